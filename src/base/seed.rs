@@ -5,7 +5,7 @@
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-/// The exclusive upper bound of the `seed` that a bot gets in a request.
+/// The exclusive upper bound of the random `seed` that a bot gets in a move request.
 const REQUEST_SEED_BOUND: u64 = 1 << 31;
 
 /// A seeded random generator, which gives the same numbers in every release.

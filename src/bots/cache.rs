@@ -65,7 +65,8 @@ fn clean_and_lock(root: &Path) -> Option<File> {
         .open(root.join(LOCK_FILE_NAME))
         .ok()?;
     if lock.try_lock().is_ok() {
-        // No other referee is running, so any temporary files were left by one that was killed.
+        // No other referee is running, so any temporary files were left by a referee that was
+        // killed.
         let _ = seal::remove_or_move_aside(&root.join(temporary_folder_name()));
         let kept = [LOCK_FILE_NAME.to_owned(), name_of_entry(PSEUDONYM_SECRET_KEY).ok()?];
         for entry in root.read_dir().ok()?.flatten() {
@@ -82,8 +83,8 @@ fn clean_and_lock(root: &Path) -> Option<File> {
     lock.lock_shared().ok().map(|()| lock)
 }
 
-/// Returns the name of this machine's temporary folder in the cache. Each machine has its own,
-/// because the machines of a cluster may share a cache without sharing file locks.
+/// Returns the name of this machine's temporary folder in the cache. Each machine has its own
+/// folder, because the machines of a cluster may share a cache without sharing file locks.
 fn temporary_folder_name() -> String {
     let machine = fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
     format!("temporary-{}", machine.trim())

@@ -144,7 +144,8 @@ impl Checkpoint {
     }
 
     /// Returns whether this checkpoint is already among `entered`, whose hashes must be known. The
-    /// checkpoint's files are read and hashed only if their sizes and dates match no entered one.
+    /// checkpoint's files are read and hashed only if their sizes and dates match no entered
+    /// checkpoint.
     pub fn is_already_entered(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
         let namesakes = Vec::from_iter(entered.iter().filter(|it| self.has_same_name_as(it)));
         if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {

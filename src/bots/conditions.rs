@@ -61,7 +61,8 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// Returns the memory limit in bytes for the process that `launch` starts, if it has one.
+    /// Returns the memory limit in bytes for the process that `launch` starts, or `None` if there
+    /// is no limit.
     pub fn memory_limit_for(&self, launch: &LaunchSpec) -> Option<u64> {
         self.memory_bytes.or(self.sandbox_memory_bytes.filter(|_| launch.is_sandboxed))
     }

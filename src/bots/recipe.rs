@@ -40,8 +40,8 @@ pub struct BotRecipe {
     pub files: Vec<PathBuf>,
     pub origin: FileOrigin,
     pub driver: Option<Driver>,
-    /// The stored copy of the bot's files. If there is one, the bot runs from it instead of from
-    /// the originals.
+    /// The stored copy of the bot's files. A bot with a snapshot runs from that copy instead of
+    /// from the originals.
     pub snapshot: Option<Snapshot>,
 }
 
@@ -169,7 +169,8 @@ impl BotRecipe {
             || self.driver_to_copy().is_some()
     }
 
-    /// Returns the commit that the bot's files come from, if they come from one.
+    /// Returns the commit that the bot's files come from, or `None` if the files are not from a git
+    /// commit.
     pub fn revision(&self) -> Option<&Revision> {
         match &self.origin {
             FileOrigin::Revision(revision) => Some(revision),
@@ -177,8 +178,8 @@ impl BotRecipe {
         }
     }
 
-    /// Returns the bot's driver if that driver must be copied beside the bot's files, as every
-    /// driver but the one for Python functions must.
+    /// Returns the bot's driver if that driver must be copied beside the bot's files. Every driver
+    /// must be copied, except the driver for Python functions.
     pub fn driver_to_copy(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.function().is_none())
     }

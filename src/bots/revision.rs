@@ -136,7 +136,7 @@ impl Revision {
         Ok(names.split_terminator('\0').map(|name| self.repository.join(name)).collect())
     }
 
-    /// Returns when `path` was last changed, in this commit or an earlier one.
+    /// Returns when `path` was last changed, in this commit or an earlier commit.
     pub fn last_change_time(&self, path: &Path) -> Option<SystemTime> {
         let last_change = ["log", "-1", "--format=%ct", &self.commit, "--"];
         let seconds =

@@ -41,8 +41,8 @@ impl Student {
     }
 
     /// Returns a key that identifies the student in every download, even after a change of name.
-    /// The email address is preferred, because an id that comes with one was typed in by hand and
-    /// may not be unique.
+    /// The email address is preferred, because an id that comes with an email address was typed in
+    /// by hand and may not be unique.
     pub fn identity_key(&self) -> String {
         match (self.id.as_str(), self.email.as_str()) {
             ("", "") => format!("name {}", self.name),
@@ -79,8 +79,8 @@ pub struct Submission {
     /// The results folder of `referee grade` that holds the submission's files, if the bot was
     /// taken from such a folder.
     pub graded_in: Option<PathBuf>,
-    /// Whether the students are shown under pseudonyms, in which case their file names must be
-    /// hidden too.
+    /// Whether the students are shown under pseudonyms, in which case the students' file names must
+    /// be hidden too.
     pub is_anonymous: bool,
     /// Notes for the user on the choices that were made among the submission's files.
     pub notes: Vec<String>,

@@ -57,7 +57,8 @@ impl PseudonymKey {
         Ok(PseudonymKey { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
     }
 
-    /// Loads the pseudonym key of `run_folder`, or returns an empty key if there is none.
+    /// Loads the pseudonym key of `run_folder`, or returns an empty key if the folder has no key
+    /// file.
     pub fn load_or_new(run_folder: Option<&Path>) -> Result<PseudonymKey> {
         run_folder
             .filter(|folder| folder.join(KEY_FILE).exists())
@@ -162,7 +163,7 @@ fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
         )
     };
     if !path.is_file() {
-        return Err(unusable("it is gone".into()));
+        return Err(unusable("the file is missing".into()));
     }
     let sheet = Spreadsheet::read(path, KEY_COLUMNS[0])?;
     if let Some(title) = KEY_COLUMNS.into_iter().find(|title| sheet.column(title).is_none()) {

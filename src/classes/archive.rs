@@ -205,7 +205,8 @@ impl Archive {
     }
 }
 
-/// Converts a file's date in a zip. A zip has no time zone, so the date is taken for UTC.
+/// Converts the modification time of a file in a zip to a `SystemTime`. A zip stores no time zone,
+/// so the time is read as UTC.
 fn to_system_time(date: zip::DateTime) -> Option<SystemTime> {
     humantime::parse_rfc3339_weak(&date.to_string()).ok()
 }
@@ -239,8 +240,8 @@ fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>>
         } else {
             continue;
         };
-        // An empty file is created so that its student is still listed. Even if the name is
-        // invalid, its folder is created.
+        // An empty file replaces the damaged file, so that its student is still listed. Even if the
+        // file's name is invalid, the folder that would contain it is created.
         let _ = create_file_with_parents(&folder.join(&member.path));
         damaged.push((member.path, reason));
     }

@@ -134,6 +134,8 @@ pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmis
     if is_canvas { by_id.into_values().map(submission_from_files).collect() } else { Vec::new() }
 }
 
+/// Builds one student's submission from that student's files in a Canvas download. The files get
+/// their original names back, and only the newest upload of each name is used.
 fn submission_from_files(mut files: Vec<(&PathBuf, FileName)>) -> FoundSubmission {
     files.sort_by_key(|(_, name)| std::cmp::Reverse(name.file_id));
     let mut submission = Submission::from_student(&files[0].1.student, &files[0].1.id, CANVAS);

@@ -217,6 +217,8 @@ impl FolderSearch<'_> {
         Ok((!is_one).then(|| paths.iter().map(|path| submission_from_path(path)).collect()))
     }
 
+    /// Returns a bot for each usable submission that was found in the folder or zip `source`. Every
+    /// other submission is added to `skipped`, with the reason.
     fn bots_from_submissions(
         &mut self,
         source: &Path,

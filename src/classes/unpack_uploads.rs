@@ -74,8 +74,8 @@ fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
     .into())
 }
 
-/// Returns the zips under `folder` that should be unpacked. If the folder has a program, there are
-/// none, since a zip beside a program is its data or an old copy.
+/// Returns the zips under `folder` that should be unpacked. If the folder has a program, the list
+/// is empty, since a zip beside a program is its data or an old copy.
 fn zips_to_unpack(folder: &Path) -> Vec<PathBuf> {
     let could_play =
         |file: &Path| is_program(file) && !is_test_path(file.strip_prefix(folder).unwrap_or(file));

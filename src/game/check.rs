@@ -22,7 +22,7 @@ use crate::protocol::wire::Turn;
 
 const SEED: u64 = 1;
 
-/// A test game: its title, its opening, and the colour that the bot plays.
+/// One test game of `referee check`: its title, its opening, and the colour that the bot plays.
 struct CheckGame {
     title: &'static str,
     opening: Game,
@@ -34,7 +34,8 @@ pub enum Finding<'a> {
     Started(Duration),
     DidNotStart(&'a Forfeit),
     Passed(&'static str),
-    /// A test game was left out, because it does not begin at the start position.
+    /// A test game was skipped because it does not begin at the start position. The text is the
+    /// game's title.
     Skipped(&'static str),
     Failed(&'static str, &'a CompletedGame, Color),
     /// The bot finished its games, but its process exited between them.
@@ -45,8 +46,8 @@ pub enum Finding<'a> {
     Reproducible(bool),
 }
 
-/// Plays the test games, passes each finding to `report`, and returns whether the bot is ready.
-/// With `from_start_only`, only games that begin at the start position are played.
+/// Plays the test games, passes each finding to `report`, and returns whether the bot passed. With
+/// `from_start_only`, only games that begin at the start position are played.
 pub fn check_bot(
     entrant: &Entrant,
     conditions: &Conditions,
@@ -72,7 +73,7 @@ pub fn check_bot(
         if played.record.ending.is_forfeit() {
             return report(Finding::Failed(trial.title, &played, trial.color)).map(|()| false);
         }
-        // A bot that exits between games loses none of them, but has to be started for each.
+        // A bot that exits between games does not forfeit, but must be restarted for each game.
         report(if number == 3 && keeps_process && player.start_count() > 1 {
             Finding::Restarted
         } else {
@@ -101,7 +102,8 @@ pub fn check_bot(
     report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
 }
 
-/// Asks for the first move of each of `trials` in one batch, and returns what went wrong.
+/// Asks the bot for its first move in every test game of `trials`, all in one batched request.
+/// Returns the first forfeit, or `None` if every move was legal.
 fn failure_in_a_batch(
     trials: &[CheckGame],
     player: &mut BotPlayer,
@@ -118,7 +120,7 @@ fn failure_in_a_batch(
     })
 }
 
-/// Asks a new process for the next move of `game`, with its clock full.
+/// Starts a new process of the bot, and asks it for the next move of `game` with a full clock.
 pub fn ask_for_one_move(
     entrant: &Entrant,
     conditions: &Conditions,
@@ -178,7 +180,7 @@ fn check_games(size: Size, keeps_process: bool) -> Vec<CheckGame> {
     ]
 }
 
-/// The opponent in test games, which picks a random legal move from the request's seed.
+/// The bot's opponent in test games, which plays a random legal move chosen by the request's seed.
 pub struct RandomOpponent;
 
 impl Player for RandomOpponent {

@@ -1,4 +1,4 @@
-//! Keeps each side's time during a game.
+//! Tracks how much thinking time each player has left during a game.
 
 use std::time::Duration;
 
@@ -7,15 +7,15 @@ use crate::othello::{ByColor, Game};
 use crate::protocol::ClockReading;
 use crate::protocol::wire::Turn;
 
-/// One side's time during a game.
+/// One player's clock, which holds the thinking time that the player has left in a game.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     /// The longest time that the next move may take.
     pub left: Duration,
     /// How far the clock is below zero. Increments pay off this debt before they add to `left`.
     overdrawn: Duration,
-    /// The time added after each move. It is `None` if the game has a limit for each move and no
-    /// clock.
+    /// The time that is added to the clock after each move. `None` if the game has a time limit for
+    /// each move instead of a clock.
     pub increment: Option<Duration>,
 }
 
@@ -47,7 +47,7 @@ impl Clock {
     }
 }
 
-/// Builds the turn for the side to move, with the current readings of both clocks.
+/// Builds the move request (`Turn`) for the side to move, with the time left on both clocks.
 pub fn build_turn<'a>(
     game_number: u64,
     game: &'a Game,

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::othello::{ByColor, Color};
 
-/// A bot's place in its run's roster. Bots are only ever added at the end, so it never changes.
+/// A bot's index in its run's list of bots. The index never changes, because new bots are only
+/// added at the end of the list.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -44,12 +45,12 @@ pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixture {
     pub number: u64,
-    /// The round, counted from 1, which selects the opening. Two bots play at most one pair of
-    /// games in a round.
+    /// The game's round, counted from 1, which selects the opening. Two bots play each other at
+    /// most twice in a round, once with each colour.
     pub round: u64,
     pub bots: ByColor<BotId>,
-    /// A number from which each request's `seed` is derived, together with the run's seed and the
-    /// move number.
+    /// The number from which the random `seed` of each move request in this game is derived,
+    /// together with the run's seed and the move number.
     pub seed_key: u64,
 }
 
@@ -64,7 +65,8 @@ impl Fixture {
         pairing_of([self.bots.black, self.bots.white])
     }
 
-    /// Returns the colour of the bot that is earlier in the roster.
+    /// Returns the colour that is played by whichever of the two bots comes first in the run's list
+    /// of bots.
     pub fn first_bots_color(&self) -> Color {
         if self.bots.black < self.bots.white { Color::Black } else { Color::White }
     }

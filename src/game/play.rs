@@ -1,7 +1,7 @@
-//! The game loop, which tournaments, `check`, `replay --rerun` and `play` all use.
+//! Runs the game loop, which tournaments, `check`, `replay --rerun` and `play` all use.
 //!
 //! The loop plays a list of games between two players. The list has more than one game only if both
-//! players take batches.
+//! players accept batches, which are requests for the moves of several games at once.
 
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ use crate::base::time_limit::TimeControl;
 use crate::othello::{ByColor, Color, Game, Step};
 use crate::protocol::wire::Turn;
 
-/// All that decides a game, besides its players.
+/// The settings of one game: its place in the schedule, its seed, its opening and its time
+/// controls.
 pub struct GameSetup<'a> {
     pub fixture: Fixture,
     pub run_seed: u64,
@@ -25,7 +26,8 @@ pub struct GameSetup<'a> {
 }
 
 impl GameSetup<'_> {
-    /// Sets up a game that belongs to no run, in which both sides have the same time.
+    /// Returns the setup for a game outside any run, in which both sides have the same time
+    /// control.
     pub fn standalone(
         number: u64,
         run_seed: u64,
@@ -37,15 +39,15 @@ impl GameSetup<'_> {
     }
 }
 
-/// A game that has ended, with what was seen of any forfeit.
+/// A finished game: its record, and the evidence of any forfeit.
 pub struct CompletedGame {
     /// The game's record. Its `detail` is empty until `evidence::record_with_cause` fills it in.
     pub record: Record,
-    /// The forfeit of each side, if it has one. Both sides forfeit only if neither bot can start.
+    /// The forfeit of each side that forfeited. Both sides forfeit only if neither bot can start.
     pub forfeits: ByColor<Option<Box<Forfeit>>>,
 }
 
-/// A legal move, just after a player has made it.
+/// A legal move that a player has just made, as the game loop passes it to the `on_step` callback.
 pub struct MadeMove<'a> {
     pub step: Step,
     pub game: &'a Game,
@@ -57,13 +59,13 @@ pub struct MadeMove<'a> {
 }
 
 impl MadeMove<'_> {
-    /// Returns the move's time and the search figures that the bot reported. The reply is parsed
-    /// again here, so that runs which do not record moves skip that work.
+    /// Returns the move's time and the search statistics that the bot reported, such as its depth.
+    /// The bot's reply is parsed again here, so that runs which do not record moves skip that work.
     pub fn timing_and_figures(&self) -> MoveStats {
         MoveStats { figures: self.player.last_figures(self.index_in_batch), ..self.timing() }
     }
 
-    /// Returns the move's time, without the search figures.
+    /// Returns the time that the move took, without the bot's search statistics.
     pub fn timing(&self) -> MoveStats {
         let ply = self.game.moves().len();
         MoveStats { ply, color: self.step.mover(), time: self.time, figures: Default::default() }
@@ -79,7 +81,7 @@ pub struct PlayedBatch {
     pub failure: Option<(BotId, Ending)>,
 }
 
-/// Plays one game.
+/// Plays one game from its opening to its end, and calls `on_step` after each legal move.
 pub fn play(
     setup: &GameSetup,
     players: ByColor<&mut dyn Player>,
@@ -89,8 +91,8 @@ pub fn play(
     played.games.pop().flatten().context("a game without batches was left unfinished")
 }
 
-/// Plays games between two players side by side, and asks each player for all of its moves at once.
-/// `players` have the colours of the first game.
+/// Plays several games between two players side by side, and asks each player for its moves in all
+/// the games at once. `players` is indexed by each player's colour in the first game.
 pub fn play_batch(
     setups: &[GameSetup],
     mut players: ByColor<&mut dyn Player>,
@@ -139,11 +141,12 @@ pub fn play_batch(
 /// A game in progress.
 ///
 /// Games that are played together may give a player different colours, so each player is identified
-/// by its seat, which is its colour in the first of the games.
+/// by its colour in the first of those games.
 struct ActiveGame<'a> {
     index: usize,
     setup: &'a GameSetup<'a>,
-    /// For each colour in this game, the seat of the player who has that colour.
+    /// For each colour in this game, the colour that the same player has in the first game of the
+    /// batch.
     first_game_colors: ByColor<Color>,
     game: Game,
     clocks: ByColor<Clock>,
@@ -153,8 +156,8 @@ struct ActiveGame<'a> {
 }
 
 impl<'a> ActiveGame<'a> {
-    /// Starts a game from its opening. `bots`, and `failures` with their known failures to start,
-    /// are indexed by seat.
+    /// Starts a game from its opening. `failures` holds each bot's known failure to start. Both
+    /// `bots` and `failures` are indexed by each player's colour in the first game of the batch.
     fn new(
         index: usize,
         setup: &'a GameSetup<'a>,
@@ -176,7 +179,8 @@ impl<'a> ActiveGame<'a> {
         }
     }
 
-    /// Returns the seat of the player who is to move, or `None` once the game has ended.
+    /// Returns which player is to move, identified by that player's colour in the first game of the
+    /// batch. Returns `None` once the game has ended.
     #[inline(always)]
     fn movers_first_game_color(&self) -> Option<Color> {
         match (&self.forfeits.black, &self.forfeits.white, self.resigner) {
@@ -192,7 +196,8 @@ impl<'a> ActiveGame<'a> {
         clock::build_turn(fixture.number, &self.game, &self.clocks, seed)
     }
 
-    /// Judges what `mover` has chosen, and plays the move if it is legal.
+    /// Applies the choice of `mover` to the game: plays a legal move and charges its time, or
+    /// records a resignation or a forfeit.
     #[inline(always)]
     fn apply_choice(
         &mut self,

@@ -18,33 +18,34 @@ use crate::process::TrafficRecorder;
 use crate::process::signals::CancelToken;
 use crate::protocol::search_stats::ReportedSearchStats;
 
-/// Bots are compared in this many runs, each with new processes and its share of the positions.
+/// The number of groups into which the test positions are split when bots are compared. Each group
+/// is answered by new processes.
 pub const RUNS: usize = 8;
-/// The number of failures after which a bot is not asked any more.
+/// The number of failed answers after which a bot is not asked about any more test positions.
 const MAX_FAILURES: usize = 10;
-/// The number of positions in which a bot is asked both with and without the move history, to find
-/// out whether it needs the history.
+/// The number of positions used to find out whether a bot needs the move history. The bot is asked
+/// without the history, and is asked again with the history if it fails.
 const HISTORY_TRIALS: usize = 4;
 
-/// Why a bot gave no legal move.
+/// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum NoMove {
-    #[error("it resigned")]
+    #[error("the bot resigned")]
     Resigned,
     #[error("{ending}: {cause}")]
     Forfeited { ending: Ending, cause: String },
 }
 
-/// A bot's reply in one position.
+/// A bot's reply in one test position: its move, the time taken, and its search statistics.
 #[derive(Clone, Debug)]
 pub struct QuizReply {
-    /// A legal move, or why there was none.
+    /// The legal move that the bot chose, or the reason why the bot gave no legal move.
     pub square: Result<Square, NoMove>,
     pub time: Duration,
     pub figures: ReportedSearchStats,
 }
 
-/// The conditions and the seed under which bots are asked about positions.
+/// The settings and the random seed with which bots are asked for moves in test positions.
 pub struct Quiz<'a> {
     pub conditions: &'a Conditions,
     pub seed: u64,
@@ -87,7 +88,8 @@ impl Quiz<'_> {
         Ok(replies)
     }
 
-    /// Asks a new process of the bot about one position. The lines that are exchanged go to `tap`.
+    /// Starts a new process of the bot, and asks it for a move in one test position. The requests
+    /// and answers are passed to `recorder`.
     pub fn ask_new_process(
         &self,
         entrant: &Entrant,
@@ -127,8 +129,8 @@ impl Quiz<'_> {
         Ok(())
     }
 
-    /// Asks for a move in one position. Each position counts as a separate game, whose seed is
-    /// derived from the board.
+    /// Asks the bot for a move in one test position. Each position counts as a separate game, whose
+    /// seed is derived from the board.
     fn ask(&self, player: &mut BotPlayer, problem: &TestPosition) -> Result<QuizReply> {
         let (own, other) = problem.position().bitboards();
         let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
@@ -147,7 +149,8 @@ impl Quiz<'_> {
     }
 }
 
-/// Starts a bot outside any run, and refuses it if it does not answer its warm-up. Its traffic goes to `tap`.
+/// Starts a bot outside any run, and returns it as a player. Fails if the bot does not answer its
+/// warm-up request. The bot's requests and answers go to the traffic recorder, if one is given.
 pub fn start_bot<'a>(
     entrant: &'a Entrant,
     conditions: &'a Conditions,

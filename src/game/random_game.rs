@@ -3,8 +3,8 @@
 use crate::base::seed::SeededRng;
 use crate::othello::{Game, Position, Size};
 
-/// Plays random games until one reaches a position that `is_wanted` accepts and that has a legal
-/// move, and returns that game.
+/// Plays random games until a game reaches a position that `is_wanted` accepts and that has a legal
+/// move. Returns that game, stopped at that position.
 pub fn game_reaching(
     size: Size,
     rng: &mut SeededRng,
@@ -19,14 +19,15 @@ pub fn game_reaching(
     game
 }
 
-/// Returns a game with this many empty squares and a choice of moves. It is the same one every time.
+/// Returns a random game, stopped with `empties` empty squares and at least two legal moves. The
+/// seed is fixed, so every call returns the same game.
 pub fn game_with_empties(size: Size, empties: u8) -> Game {
     game_reaching(size, &mut SeededRng::new(1), &|it| {
         it.empties() == empties && it.legal_moves().len() > 1
     })
 }
 
-/// Returns a game that is half played.
+/// Returns a fixed random game, stopped when half of the empty squares have been filled.
 pub fn middle_game(size: Size) -> Game {
     game_with_empties(size, Position::start(size).empties() / 2)
 }

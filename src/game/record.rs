@@ -1,4 +1,4 @@
-//! The record that is kept of a finished game.
+//! Defines the record that is kept of a finished game.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -57,7 +57,7 @@ impl fmt::Display for Ending {
     }
 }
 
-/// Who won a game, if anybody did.
+/// The result of a game: a win for one colour, a draw, or no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Win(Color),
@@ -101,8 +101,8 @@ impl Outcome {
     }
 }
 
-/// The number of moves that a bot made itself, and the time that they took. Times are whole
-/// microseconds, which is the precision of `games.csv`.
+/// The number of moves that a bot made in a game after the opening, and their total and longest
+/// times. Times are whole microseconds, which is the precision of `games.csv`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MoveTimeTotals {
     pub moves: u64,
@@ -131,7 +131,7 @@ impl MoveTimeTotals {
     }
 }
 
-/// The time that a bot spent on one move, and the search figures that it reported.
+/// The time that a bot spent on one move, and the search statistics that the bot reported.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveStats {
     /// The number of the move in the game, counted from 1.
@@ -150,7 +150,7 @@ pub struct Record {
     pub outcome: Outcome,
     pub ending: Ending,
     pub move_times: ByColor<MoveTimeTotals>,
-    /// The cause of the forfeit, in one line. It is empty if nobody forfeited.
+    /// The cause of the game's forfeit in one line, or an empty string if nobody forfeited.
     pub detail: String,
     /// Whether the game was lost on time by a bot that got little CPU from a busy machine. Only
     /// releases up to 1.1.0 recorded such games.
@@ -186,8 +186,8 @@ fn forfeiter(fixture: &Fixture, outcome: Outcome, ending: Ending) -> Option<BotI
 pub struct EarlyGameHashes {
     /// The hash of the position at the end of the opening.
     pub opening: u64,
-    /// The hash of the opening, together with the bots' moves until half of the squares that the
-    /// opening left empty are filled.
+    /// The hash of the opening's final position and of the bots' early moves. The moves are
+    /// included until half of the squares that the opening left empty are filled.
     pub first_half: u64,
 }
 
@@ -196,7 +196,8 @@ impl Record {
         self.result_with_hashes(self.fingerprint(), self.early_game_hashes())
     }
 
-    /// Returns the game's result with fingerprints that the caller has worked out.
+    /// Returns the game's result for a scheduler, using hashes that the caller has already
+    /// computed.
     pub fn result_with_hashes(
         &self,
         fingerprint: u64,
@@ -213,6 +214,9 @@ impl Record {
         }
     }
 
+    /// Hashes the game's opening and its early moves. The moves are hashed in whichever of the
+    /// board's eight rotations and reflections sorts first, so that mirrored games get equal
+    /// hashes.
     fn early_game_hashes(&self) -> EarlyGameHashes {
         let start = *self.game.truncated(self.opening_plies).position();
         let mut hasher = DefaultHasher::new();
@@ -235,8 +239,8 @@ impl Record {
         EarlyGameHashes { opening, first_half: hasher.finish() }
     }
 
-    /// Returns the bot that lost by forfeit, if there is one. A game in which neither bot could
-    /// start counts against neither.
+    /// Returns the bot that lost the game by forfeit, or `None` if no bot did. A game in which
+    /// neither bot could start counts against neither bot.
     pub fn forfeiter(&self) -> Option<BotId> {
         forfeiter(&self.fixture, self.outcome, self.ending)
     }

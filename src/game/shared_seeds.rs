@@ -45,8 +45,8 @@ impl Player for Searcher {
     }
 }
 
-/// Plays the changed bot against the original, and returns the changed bot's half-points in each
-/// pair.
+/// Plays a test player with changed weights against the original player, and returns the changed
+/// player's half-points in each pair of games.
 fn play_against_original(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
     let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
     let half_points = |round: u64, color: Color| {
@@ -89,7 +89,8 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
         };
         let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
 
-        // The true Elo lead is placed at each bound of the test in turn.
+        // The sequential test (SPRT) is run with the true Elo lead as its lower bound, and then as
+        // its upper bound, to measure both error rates.
         let lead = elo::from_score(after.mean).unwrap();
         let errors =
             [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {

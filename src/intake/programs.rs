@@ -196,6 +196,9 @@ pub fn choose_program_by_name(
     detect_form_of_choice(choice, conditions)
 }
 
+/// Chooses which of the programs in the bot's folder is the bot, by starting the likely programs
+/// and seeing which of them answer a request. Programs called `main.*` or `bot.*` are tried first.
+/// Unedited starter code is passed over if the folder also has the author's own work.
 fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let all = &bot.alternatives;
     let is_starter = |it: &&CandidateProgram| {

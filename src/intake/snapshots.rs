@@ -64,6 +64,8 @@ pub fn build_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant
     Ok(entrant.with_parameter_values(&conditions.trial_values))
 }
 
+/// Takes a snapshot of each bot that has files but no snapshot yet, records which files the bot
+/// uses, and updates its version hash. Fails if a bot needs a file that its copy cannot have.
 fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()> {
     bots.retain(|bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_none()));
     let store = SnapshotStore::for_run_folder(builder.run_folder);

@@ -16,8 +16,8 @@ pub fn trial_start(entrant: &Entrant, conditions: &Conditions) -> Result<Option<
     player.trial_start()
 }
 
-/// Starts a bot and returns why it did not answer, as [`trial_start`] does. If the bot's files turn out
-/// to differ from the version that was entered, the error is reported as bad input.
+/// Starts a bot and returns why it did not answer, as [`trial_start`] does. If the bot's files turn
+/// out to differ from the version that was entered, the error is reported as bad input.
 pub fn trial_start_or_bad_input(
     entrant: &Entrant,
     conditions: &Conditions,

@@ -65,8 +65,9 @@ pub fn version_difference(
     Ok(file.map(VersionDifference::File).or((!is_set_up_alike).then_some(VersionDifference::Setup)))
 }
 
-/// Returns a file that differs between two checkpoints of the same bot. Unlike [`version_difference`], this
-/// function ignores the setup and the checkpoint files of `new` and `earlier`.
+/// Returns a file that differs between two checkpoints of the same bot. Unlike
+/// [`version_difference`], this function ignores the setup and the checkpoint files of `new` and
+/// `earlier`.
 pub fn difference_in_code(
     new: &Bot,
     stored: &Bot,
@@ -126,7 +127,8 @@ impl LoadedVersion<'_> {
                 VersionedFiles::All if self.snapshot.is_isolated => true,
                 VersionedFiles::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
-        // A new release of a built-in driver is no change to the submission.
+        // A built-in driver's files are left out, so that a new release of the referee does not
+        // look like a change to the submission.
         let is_driver = |name: &str| {
             self.recipe.driver.iter().flat_map(Driver::embedded_source_files).any(|it| it.0 == name)
         };
@@ -135,7 +137,7 @@ impl LoadedVersion<'_> {
         in_copy.filter(move |(name, _)| !is_driver(name)).chain(in_place)
     }
 
-    /// Returns what `other` calls the file that this version calls `name`.
+    /// Returns the path, in the version `other`, of the file whose path in this version is `name`.
     fn file_name_in_version(&self, other: &LoadedVersion, name: &str) -> String {
         let moves = moved_path_pairs(
             &self.recipe.dir,
@@ -148,6 +150,9 @@ impl LoadedVersion<'_> {
         moved.map_or(name.to_owned(), |path| relative_name(&other.recipe.dir, &path))
     }
 
+    /// Returns the name of a file that differs between this version and `stored`, skipping names
+    /// that `is_left_out` accepts. A file differs if it counts towards either version and has other
+    /// contents in the other, or if a bot looked for the file and only one version has it.
     fn file_differing_from(
         &self,
         stored: &LoadedVersion,
@@ -282,7 +287,7 @@ fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe)
     }
 }
 
-/// Copies the version and the file list of `stored` to `bot`. `stored` is the same bot as an
+/// Copies the version hash and the file list of `stored` to `bot`. `stored` is the same bot, as an
 /// earlier command saved it in the run folder.
 pub fn copy_version_and_file_list(bot: &mut Bot, stored: &Bot) {
     bot.version.clone_from(&stored.version);

@@ -28,8 +28,8 @@ fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
     Ok(words.iter().map(|word| word.replace(BACKSLASH_PLACEHOLDER, "\\")).collect())
 }
 
-/// Quotes `word` for Windows, if necessary. It uses double quotes, the only kind that `cmd.exe`
-/// understands.
+/// Quotes `word` for Windows, if necessary. Double quotes are used, since they are the only kind
+/// that `cmd.exe` understands.
 fn quote_keeping_backslashes(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "\\/:._-+=~@".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {

@@ -69,9 +69,9 @@ pub(super) struct CpuMeter {
 }
 
 impl CpuMeter {
-    /// Starts measuring from a first `sample`, which was `taken` at that time on the caller's
-    /// clock. `is_waking` says that the bot is about to be sent a request, and so counts as ready
-    /// to run from this sample on.
+    /// Starts measuring from a first `sample`, which was taken at `latest_sample_time` on the
+    /// caller's clock. `is_waking` says that the bot is about to be sent a request, and so counts
+    /// as ready to run from this sample on.
     pub fn start(sample: CpuSample, latest_sample_time: Duration, is_waking: bool) -> CpuMeter {
         CpuMeter {
             was_busy: is_waking || sample.busy_threads() > 0,

@@ -275,7 +275,8 @@ fn ensure_unused(out: &Path) -> Result<()> {
             shell_quoted_path(out)
         );
     }
-    // `discard` removes files, so a folder that cannot be listed must not pass for empty.
+    // A folder that cannot be listed must not be treated as empty, because `discard` would later
+    // remove files from it.
     let mut listed =
         out.read_dir().map_err(|error| path_error("read", out, error, CHOOSE_OUT_ADVICE))?;
     // An empty lock file is accepted, because another referee may just have created it and not yet

@@ -21,7 +21,7 @@ use crate::base::saved_table::{CellSplitter, read_table};
 use crate::game::record::{MoveStats, Record};
 use crate::othello::Square;
 
-/// The name of the file in a run folder that lists each move with its time and search figures.
+/// The name of the file in a run folder that lists each move with its time and search statistics.
 pub const MOVES_FILE: &str = "moves.csv";
 const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 

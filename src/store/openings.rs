@@ -50,7 +50,7 @@ impl OpeningSource {
     }
 
     /// Returns the openings of the run in `folder`, generated from `seed` or read from the stored
-    /// copy. It fails if the stored copy has been edited.
+    /// copy. Fails if the stored copy has been edited.
     pub fn load(&self, size: Size, seed: u64, last_round: u64, folder: &Path) -> Result<Book> {
         let path = folder.join(OPENINGS_FILE);
         match *self {

@@ -19,7 +19,8 @@ use crate::othello::{ByColor, Color, Game, Size};
 
 /// The number of columns in `games.csv`.
 pub const COLUMNS: usize = 23;
-/// The number of columns in the `games.csv` of a run begun in format 1, whose last is `detail`.
+/// The number of columns in the `games.csv` of a run begun in format 1, in which the last column is
+/// `detail`.
 const FORMAT_1_COLUMNS: usize = 18;
 
 /// A writer and parser for the rows of one run's `games.csv`.

@@ -44,8 +44,8 @@ pub struct RunRules {
     pub last_round: u64,
     /// The list of the run's games, if they are all known in advance.
     pub fixtures: Option<Arc<dyn FixtureList>>,
-    /// The sequential test (SPRT) between the first two bots, if there is one. Its verdict ends the
-    /// run.
+    /// The sequential test (SPRT) between the first two bots, if the run has such a test. The
+    /// test's verdict ends the run.
     pub sprt: Option<Sprt>,
     /// The bots that are exempt from `--max-forfeits`.
     pub exempt_from_max_forfeits: BTreeSet<BotId>,

@@ -24,11 +24,11 @@ const MAX_BATCH_SIZE: usize = 8192;
 pub struct Settings {
     pub kind: KindSettings,
     pub seed: u64,
-    /// Whether the two games of a colour-swapped pair give the bots the same seeds. It is false for
-    /// plain tournaments begun before format 3.
+    /// Whether the two games of a colour-swapped pair give the bots the same seeds. The setting is
+    /// false for plain tournaments begun before format 3.
     pub pairs_share_seeds: bool,
     /// The number of colour-swapped pairs of games: for each pairing, for each match or in total,
-    /// depending on the kind of run. It is `None` if only the results decide when the run ends.
+    /// depending on the kind of run. `None` if only the results decide when the run ends.
     pub rounds: Option<u64>,
     pub openings: OpeningSource,
     /// Whether the run continues when a bot cannot start (`--keep-going`).
@@ -63,7 +63,7 @@ impl KindSettings {
     }
 }
 
-/// The limits on how much of the machine a run uses. They do not affect the games. A limit that is
+/// The limits on how much of the machine a run uses, which do not affect the games. A limit that is
 /// `None` takes a default that suits the current machine.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ResourceLimits {

@@ -16,8 +16,8 @@ use crate::bots::revision::Revision;
 use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
 
-/// The most files of one folder that are hashed. In a larger folder only the source files are, so
-/// that runs start quickly.
+/// The most files of one folder that are hashed. In a larger folder only the source files are
+/// hashed, so that runs start quickly.
 const MAX_HASHED_FILES: usize = 1000;
 
 /// The paths that a bot's command, environment and `files` setting name.

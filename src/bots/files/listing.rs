@@ -80,8 +80,8 @@ impl WorkingCopyContents {
         items.filter_map(|(name, item)| Some((name, item.digest()?)))
     }
 
-    /// Returns whether the snapshot shows for certain whether the path `name` existed when the bot
-    /// was entered. It does if it includes the path, or the whole folder that would contain the
+    /// Returns whether the snapshot can tell if the path `name` existed when the bot was entered.
+    /// The snapshot can tell if it includes that path, or the whole folder that would contain the
     /// path.
     pub fn knows_if_path_existed(&self, name: &str) -> bool {
         let path = join_normalized(&self.dir, name);

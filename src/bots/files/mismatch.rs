@@ -31,7 +31,9 @@ pub enum FileMismatch {
 }
 
 impl FileMismatch {
-    /// Returns the mismatch for a changed `file` that the bot with `recipe` reads where it lies.
+    /// Returns the mismatch to report when `file` has changed in its original location. The kind of
+    /// mismatch depends on whether the bot with `recipe` runs from a git revision, from a snapshot,
+    /// or from its own folder.
     pub fn for_changed_file(recipe: &BotRecipe, file: String) -> FileMismatch {
         if recipe.revision().is_some() {
             FileMismatch::DiffersFromCommit(file)

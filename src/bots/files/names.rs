@@ -17,10 +17,12 @@ pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
     }
 }
 
-/// Returns the name by which the `files` key of the bot's `[[bot]]` table can list the absolute `path`.
+/// Returns the name by which the `files` key of the bot's `[[bot]]` table can list the absolute
+/// `path`.
 ///
 /// A bot that is named by its file runs in that file's folder, while its `files` are relative to
-/// `referee.toml`. If those may be two folders, the name is absolute, so that it is right in both.
+/// `referee.toml`. If those two folders may differ, the name is absolute, so that it is right in
+/// both.
 pub fn name_for_bot_table(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
     match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {

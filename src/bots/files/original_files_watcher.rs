@@ -46,8 +46,8 @@ pub struct OriginalFilesWatcher {
     watched_files: BTreeMap<String, WatchedFile>,
     /// The folders whose contents the bot has listed.
     pub listed_folders: BTreeSet<PathBuf>,
-    /// Whether a changed data file is a mismatch even if the bot, whose writes cannot be seen, may
-    /// have changed the file itself.
+    /// Whether to report a changed data file as a mismatch when the referee cannot see the bot's
+    /// writes, and so cannot tell whether the bot changed the file itself.
     pub refuses_unexplained_changes: bool,
 }
 
@@ -66,8 +66,8 @@ struct WatchedFile {
 struct BotWriteCounts {
     /// The file's id in the file system (its inode on Unix) when it was last checked.
     file_id: Option<u64>,
-    /// The number of times that the bot has removed or replaced the file, less the changes of file
-    /// id that have been seen since.
+    /// The number of times that the bot has removed or replaced the file, minus the changes of the
+    /// file's id that have been seen so far.
     replacements: u64,
     /// The number of times that the bot has opened the file for writing.
     opens: u64,
@@ -176,6 +176,9 @@ impl OriginalFilesWatcher {
             .transpose()
     }
 
+    /// Checks the watched file `name` against its recorded hash, and returns a mismatch if the file
+    /// has changed in a way that the bot's own writes do not explain. If those writes cannot be
+    /// seen, a changed data file is usually recorded in `list` as written by the bot instead.
     fn verify_file(
         &mut self,
         name: &str,

@@ -1,5 +1,5 @@
-//! Decides how much of a bot's project a snapshot copies: all of a small project, and only the
-//! parts that the bot uses of a large one.
+//! Decides how much of a bot's project a snapshot copies: all of a small project, but of a large
+//! project only the parts that the bot uses.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -35,8 +35,8 @@ pub struct PathsUsedInTrial {
 pub struct NeedsTrialStart;
 
 /// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
-/// project is added whole. From a large one, only source files and what the bot was `seen` to use
-/// are added.
+/// project is added whole. From a large project, only source files and the paths that the bot used
+/// in a trial start (`seen`) are added.
 pub fn add_project(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,

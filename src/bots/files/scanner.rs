@@ -67,8 +67,8 @@ impl ProjectScanner {
             .map_or(path.to_owned(), |(_, tree)| rebase_path(path, &self.project, tree))
     }
 
-    /// Adds a file, or a folder with everything in it, and subtracts its size from `size_budget`. If it
-    /// does not fit in `size_budget`, nothing is added.
+    /// Adds a file, or a folder with everything in it, and subtracts its size from `size_budget`.
+    /// If the file or folder does not fit in `size_budget`, nothing is added.
     pub fn add_within_limit(
         &mut self,
         path: &Path,
@@ -101,8 +101,8 @@ impl ProjectScanner {
             })
     }
 
-    /// Adds the file or folder at `source` as if it were at `path`. If it does not fit in `size_budget`,
-    /// nothing is added.
+    /// Adds the file or folder at `source` as if it were at `path`. If the file or folder does not
+    /// fit in `size_budget`, nothing is added.
     pub fn add_from_source(
         &mut self,
         source: &Path,
@@ -146,6 +146,9 @@ impl ProjectScanner {
         self.found_items.insert(path.to_owned(), (SnapshotItem::Installed, path.to_owned()));
     }
 
+    /// Appends the file or folder at `source`, and everything inside it, to `items` as if it were
+    /// at `path`. `links` is the number of symbolic links that were followed to get there. Fails if
+    /// the files do not fit in `size_budget`.
     fn walk(
         &self,
         source: &Path,
@@ -278,12 +281,16 @@ impl ProjectScanner {
     }
 }
 
-/// Chooses the date for a commit's file, which has the hash `digest`. Git stores no dates.
+/// Chooses the modification time for a file from a git commit, since git stores no such times.
+/// `digest` is the hash of the file.
 ///
-/// A file that is the same in the work tree has its date there, and any other has the date of the
-/// last commit that changed it. But the files that were added to the copy, of which the newest has
-/// the date `newest_added`, may have been made from the work tree's version of this file. An edited
-/// file is therefore never older than those, so that `make` or a cache makes them again.
+/// A file that is unchanged in the work tree keeps its time from the work tree. Any other file gets
+/// the time of the last commit that changed it, with one exception.
+///
+/// Files that were added to the copy from outside the commit may have been generated from the work
+/// tree's edited version of this file. `newest_added` is the time of the newest added file. An
+/// edited file that would not be newer than that gets the current time, so that `make` or a cache
+/// generates the added files again.
 fn date_at_revision(
     revision: &Revision,
     path: &Path,

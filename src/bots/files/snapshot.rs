@@ -37,11 +37,11 @@ pub struct Snapshot {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SnapshotStorage {
-    /// The files are in the run's `SnapshotStore`, and this is the hash of the listing that names
-    /// them.
+    /// The snapshot's files are in the run's `SnapshotStore`. The string is the hash of the listing
+    /// that names the files.
     SnapshotListing(String),
-    /// The files are in the folder `snapshots/NAME`, as in run folders of formats 2 and 3. `dir` is
-    /// the bot's working folder inside that folder.
+    /// The snapshot's files are in the folder `snapshots/NAME`, as in run folders of formats 2 and
+    /// 3. `dir` is the bot's working folder inside that folder.
     Folder { name: String, dir: String, is_whole: bool },
 }
 
@@ -55,5 +55,6 @@ pub enum VersionedFiles {
     /// The files that the bot uses count towards its version, and so do all data files, because the
     /// referee cannot see the files that a C library opens.
     UsedAndData,
+    /// Every file of the snapshot counts towards the bot's version.
     All,
 }

@@ -273,8 +273,8 @@ fn identity_digest(
     digest_of(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
 }
 
-/// Returns the commit that git should report inside the working copy. A student's submission gets
-/// one only if it has a build and its own repository.
+/// Returns the commit that git should report inside the working copy. A student's submission gets a
+/// commit only if it has a build and its own repository.
 fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head = || {

@@ -28,7 +28,7 @@ pub const SNAPSHOTS_FOLDER: &str = "snapshots";
 /// The storage for the files of one run's snapshots, in which each file is named by its hash.
 #[derive(Clone, Debug)]
 pub struct SnapshotStore {
-    /// The run's folder. If there is none, files are stored only until the command ends.
+    /// The run's folder. If there is no run folder, files are stored only until the command ends.
     run_folder: Option<PathBuf>,
 }
 

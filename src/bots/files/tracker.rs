@@ -43,7 +43,7 @@ pub struct FileTracker {
     has_ignored_time_to_save: AtomicBool,
 }
 
-/// The changing part of a file tracker: the bot's file list, and the watchers that update it.
+/// The mutable state of a file tracker: the bot's file list, and the watchers that update the list.
 #[derive(Debug)]
 pub struct TrackerState {
     /// The bot's original recipe, whose paths point to the user's files and not to a working copy.
@@ -52,11 +52,13 @@ pub struct TrackerState {
     pub originals_watcher: OriginalFilesWatcher,
     pub copy_watcher: Option<WorkingCopyWatcher>,
     pub program_copy: Option<ProgramCopy>,
-    /// The first file mismatch or error that the tracker found. Once set, it is never cleared.
+    /// The first file mismatch or error that the tracker found. Once set, the field is never
+    /// cleared.
     pub first_problem: Option<Result<FileMismatch>>,
 }
 
-/// The fixed facts that a file tracker needs about the folders in which its bot runs.
+/// The folders that a file tracker needs to know about for its bot, and other facts that do not
+/// change while the bot runs.
 #[derive(Debug, Default)]
 pub struct BotFolders {
     pub project: PathBuf,
@@ -96,8 +98,9 @@ impl FileTracker {
         self.has_started.load(SeqCst)
     }
 
-    /// Stops watching which files the bot opens if the watching has interfered with the bot, as it
-    /// does with `sudo`. Returns whether it had, in which case the bot is worth starting again.
+    /// Stops watching which files the bot opens if the watching has interfered with the bot, as
+    /// happens with `sudo`. Returns `true` in that case, because the bot is then worth starting
+    /// again.
     pub fn stop_watching_if_hindered(&self) -> bool {
         let is_hindered = self.is_hindered_by_watching.load(SeqCst);
         if is_hindered {
@@ -106,8 +109,9 @@ impl FileTracker {
         is_hindered
     }
 
-    /// Makes every change to the bot's data files a mismatch, unless the bot is known to write the
-    /// file. This matters only where the bot's writes cannot be seen.
+    /// Makes the tracker report every change to the bot's data files as a mismatch, unless the bot
+    /// is known to write the file. The setting matters only on systems where the bot's writes
+    /// cannot be seen.
     pub fn refuse_unexplained_changes(&self) {
         self.update_state(|state| {
             state.originals_watcher.refuses_unexplained_changes = true;
@@ -154,9 +158,9 @@ impl FileTracker {
         lock_ignoring_poison(&self.files.as_ref()?.0).copy_watcher.as_ref().map(ask)
     }
 
-    /// Records the current time as the time when the bot was entered, unless one is recorded
-    /// already. Files changed after that time cannot join the bot's file list. Call this after the
-    /// bot's trial start.
+    /// Records the current time as the time when the bot was entered, unless an entry time is
+    /// already recorded. Files changed after that time cannot join the bot's file list. Call this
+    /// after the bot's trial start.
     pub fn record_entry_time(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);

@@ -1,8 +1,8 @@
 //! Records which files a bot uses in its working copy, and supplies files that the copy lacks.
 //!
-//! A "miss" is a file or folder that the bot looks for, that its copy lacks, and that exists in the
-//! original location. If the original has not changed since the bot was entered, it is added to the
-//! copy and the game is played again. Otherwise the run stops.
+//! A path is "missing" if the bot looks for it, the bot's copy lacks it, and it exists in the
+//! original location. If the original has not changed since the bot was entered, the original is
+//! added to the copy and the game is played again. Otherwise the run stops.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

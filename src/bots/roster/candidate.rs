@@ -28,5 +28,5 @@ impl CandidateBot {
 }
 
 /// A callback that returns the bots in a folder or a zip. It also receives the driver that those
-/// bots will run through, if there is one.
+/// bots will run through, if they have a driver.
 pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;

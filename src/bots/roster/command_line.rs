@@ -26,7 +26,7 @@ impl CommandLine {
             CommandLine::Words(words) => words.clone(),
             CommandLine::Text(text) => command_line::split(text).map_err(|_| {
                 bad_input!(
-                    "`{}` is no file, and as a command line it has an unclosed quote. \
+                    "`{}` is not a file, and as a command line it has an unclosed quote. \
                      Check the path, or close the quote.",
                     excerpt_for_message(text)
                 )

@@ -65,7 +65,7 @@ pub struct BotEntry {
     /// function's name.
     #[serde(skip)]
     pub(super) is_named_after_function: bool,
-    /// Whether other entries may have the same name as this one, as the versions of one bot in a
+    /// Whether other entries may have the same name as this entry, as the versions of one bot in a
     /// league do.
     #[serde(skip)]
     pub is_version: bool,

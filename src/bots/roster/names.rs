@@ -14,6 +14,9 @@ use crate::bots::bot::Bot;
 
 const MAX_NAME_LENGTH: usize = 100;
 
+/// Returns the bots with their final names. A name that the user chose is kept, and is an error if
+/// it is repeated, except among a league's versions. Other bots that share a name get a suffix from
+/// their commands, and then a number if necessary.
 pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
     let mut namesakes: HashMap<&str, SameNameGroup> = HashMap::new();

@@ -161,8 +161,8 @@ impl Installation {
     }
 }
 
-/// Runs `program` with `arguments`, and returns each line of its output as a path. There is always
-/// at least one.
+/// Runs `program` with `arguments`, and returns each line of its output as a path. The list always
+/// has at least one path.
 fn run_and_read_paths(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
     let argv = [path_to_string(program)]
         .into_iter()

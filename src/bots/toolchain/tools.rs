@@ -1,4 +1,4 @@
-//! Runs compilers and builds for one bot, in its sandbox if it has one.
+//! Runs compilers and builds for one bot, inside the sandbox if the bot is sandboxed.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,8 +20,8 @@ const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 /// The tools and settings with which one bot is built and started.
 pub struct Toolchain<'a> {
     pub sandbox: Option<&'a RunSandbox>,
-    /// The run's folder, in which snapshots are stored. If there is none, snapshots go in the
-    /// cache.
+    /// The run's folder, in which snapshots are stored. If there is no run folder, snapshots go in
+    /// the cache.
     pub run_folder: Option<&'a Path>,
     pub protocol: Protocol,
     pub conditions: &'a Conditions,

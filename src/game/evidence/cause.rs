@@ -158,8 +158,8 @@ fn describe_disconnect(forfeit: &Forfeit) -> String {
 /// other languages print it first.
 fn find_error_line(stderr: &str) -> Option<&str> {
     let mut lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
-    // The order in which the two pipes were read is chance, so lines from stdout are always put
-    // before those from stderr.
+    // Lines from stdout are sorted before lines from stderr, because the order in which the two
+    // pipes were read is a matter of chance.
     lines.sort_by_key(|line| !line.starts_with(STDOUT_LOG_PREFIX));
     let is_error = |line: &str| {
         !line.starts_with([' ', '\t'])

@@ -1,4 +1,4 @@
-//! Says why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
+//! Explains why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
 
 mod cause;
 mod reply;
@@ -51,7 +51,8 @@ pub fn record_with_cause(played: &CompletedGame) -> Record {
     Record { detail, ..played.record.clone() }
 }
 
-/// Replaces the record's detail, which may quote a bot, with a fixed phrase.
+/// Returns the game's record with the cause of any forfeit replaced by a fixed phrase, because the
+/// cause may quote a bot's output.
 pub fn redact_detail(record: Record) -> Record {
     let detail = if record.detail.is_empty() { "" } else { "the cause is private" };
     Record { detail: detail.to_owned(), ..record }
@@ -61,7 +62,8 @@ pub fn game_heading(number: u64, names: ByColor<&str>) -> String {
     format!("Game {number}: {} (Black, X) against {} (White, O)", names.black, names.white)
 }
 
-/// Everything known about the forfeits in a game.
+/// The full explanation of the forfeits in one game, split into the sections of
+/// `forfeits/GAME.txt`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
     /// The lines that say which game it was and which bot forfeited. Only this field and `command`
@@ -69,9 +71,9 @@ pub struct Evidence {
     pub heading: String,
     /// The likely cause, the board, the request and the reply, each in a section with a title.
     pub observations: String,
-    /// The last lines of the bot's stderr. It is `None` if no process was started.
+    /// The last lines of the bot's stderr, or `None` if no process was started.
     pub stderr: Option<String>,
-    /// The command that plays the game again.
+    /// The command that the user can type to play the forfeited game again.
     pub command: Option<String>,
 }
 
@@ -198,8 +200,8 @@ fn text_or_placeholder(text: &str) -> &str {
     if text.is_empty() { "(nothing)" } else { text }
 }
 
-/// Returns a line about the sandbox's limits, to print after one of `bots` has failed. The line is
-/// empty if none of them is sandboxed.
+/// Returns a line of advice about the sandbox's limits, to print after one of `bots` has failed.
+/// Returns an empty string if no bot in `bots` is sandboxed.
 pub fn sandbox_advice<'a>(
     bots: impl IntoIterator<Item = &'a Bot>,
     conditions: &Conditions,
@@ -213,8 +215,8 @@ pub fn sandbox_advice<'a>(
     }
 }
 
-/// Describes a failure to start for the terminal. For an anonymous bot, the description leaves out
-/// everything that the bot printed.
+/// Describes why a bot failed to start, for printing in the terminal. For an anonymous bot, the
+/// description leaves out everything that the bot printed.
 pub fn start_failure_for_terminal(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
         true => "the cause is private; to see the cause, run `referee check` on the same \

@@ -76,8 +76,8 @@ pub fn describe_debug_output(line: &[u8]) -> String {
     format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
 }
 
-/// Describes the mistake in a line that the warm-up skipped as a banner, if the line was probably
-/// meant as a reply.
+/// Describes the mistake in a malformed reply to the warm-up request, which the referee skipped as
+/// start-up text. Returns `None` if the skipped line does not look like a reply.
 pub fn describe_skipped_reply(forfeit: &Forfeit) -> Option<String> {
     let line = &forfeit.previous_reply;
     match forfeit.protocol {

@@ -6,6 +6,8 @@ use crate::bots::Protocol;
 use crate::game::player::{Forfeit, LateAnswer, TimeoutDetails};
 use crate::protocol::wire::read_reply;
 
+/// Returns the likely cause of a timeout, with advice on how to fix it. Specific mistakes, such as
+/// output that is not flushed, are checked before the bot is called too slow.
 pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     let TimeoutDetails { limit, is_on_clock, charged_time, cpu, late_answer } = *silence;
     let limit_text = match is_on_clock {

@@ -1,7 +1,9 @@
-//! Picks the balanced openings out of a seeded list, as the rounds need them.
+//! Picks the balanced (nearly even) openings out of a seeded list of random openings, as the rounds
+//! need them.
 //!
-//! Evaluating the whole list at once would take minutes. Each pick is saved before it is played, so
-//! a run keeps its openings even if a later version of the engine would evaluate them differently.
+//! Evaluating the whole list at once would take minutes. Each picked opening is saved before it is
+//! played, so a run keeps its openings even if a later version of the engine would evaluate them
+//! differently.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
@@ -18,19 +20,21 @@ use crate::othello::Game;
 pub struct BalancedPicks {
     /// The indexes of the picked openings in the list of candidates, in ascending order.
     picked_indexes: Vec<usize>,
-    /// How many candidates have been evaluated.
+    /// How many of the candidate openings the engine has evaluated so far.
     evaluated_count: usize,
     file: PathBuf,
-    /// How many picks the file holds. `saved_bytes` is their length in the file.
+    /// How many of the picked openings have been saved to `file`. `saved_bytes` is the number of
+    /// bytes that they take up there.
     saved_count: usize,
     saved_bytes: u64,
 }
 
 impl BalancedPicks {
-    /// Continues from the picks in `stored`, which is the text of `file`. Returns `None` if those
-    /// openings were not picked from `candidates`.
+    /// Restores the balanced openings that were picked earlier from `stored`, the text of `file`.
+    /// Returns `None` if those openings were not picked from `candidates`.
     pub fn resume(candidates: &[Game], file: PathBuf, stored: &str) -> Option<BalancedPicks> {
-        // A line may have been cut short when the referee was killed.
+        // An incomplete last line is ignored, because the referee may have been killed while
+        // writing it.
         let whole_lines = &stored[..stored.rfind('\n').map_or(0, |end| end + 1)];
         let mut later = candidates.iter().enumerate();
         let place_of = |line: &str| {
@@ -53,16 +57,16 @@ impl BalancedPicks {
         &self.picked_indexes
     }
 
-    /// Estimates how many picks there will be in all, assuming that the remaining candidates pass
-    /// as often as those evaluated so far.
+    /// Estimates how many of all the `candidates` are balanced, assuming that the remaining
+    /// candidates are balanced as often as those evaluated so far.
     pub fn expected_count(&self, candidates: &[Game]) -> u64 {
         (self.picked_indexes.len() as u64 * candidates.len() as u64)
             .checked_div(self.evaluated_count as u64)
             .unwrap_or(0)
     }
 
-    /// Evaluates one more candidate, and returns `true`. Returns `false` instead if there are
-    /// already `wanted` picks, or no candidate is left.
+    /// Evaluates the next candidate opening, picks it if it is balanced, and returns `true`.
+    /// Returns `false` instead if `wanted` openings are already picked, or no candidate is left.
     pub fn evaluate_next(&mut self, candidates: &[Game], wanted: u64) -> bool {
         let next = candidates
             .get(self.evaluated_count)

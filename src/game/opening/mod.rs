@@ -1,5 +1,5 @@
-//! The openings that games start from. Each round takes the next opening, and the list repeats when
-//! it runs out.
+//! Provides the openings that games start from. Each round takes the next opening, and the list
+//! repeats when it runs out.
 
 mod balanced;
 mod file;
@@ -24,7 +24,7 @@ pub fn default_plies(size: Size) -> u8 {
     size.width()
 }
 
-/// Returns the longest random opening allowed, which is half the number of squares.
+/// Returns the most moves that a random opening may have, which is half the number of squares.
 pub fn max_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
@@ -40,7 +40,8 @@ pub enum BalanceError {
 /// A run's list of openings. The list is never empty, and each opening leaves a legal move to play.
 pub struct Book {
     openings: Vec<Game>,
-    /// In a balanced book, the entries of `openings` that are balanced and so are played.
+    /// For a book of balanced openings, the entries of `openings` that have been found to be
+    /// balanced. Only those entries are played. `None` for any other book.
     picks: Option<Mutex<BalancedPicks>>,
 }
 
@@ -55,8 +56,8 @@ impl Book {
         Book::of(seeded::openings(size, plies, seed).take(rounds as usize).collect())
     }
 
-    /// Returns the random openings that are balanced. The book continues from the picks in
-    /// `stored`, which is the text of `file`.
+    /// Returns a book of the seeded random openings that the engine rates as nearly even. `stored`
+    /// is the text of `file`, which holds the openings that were picked earlier in the run.
     pub fn balanced(
         size: Size,
         plies: u8,
@@ -74,8 +75,8 @@ impl Book {
         Ok(Book { openings, picks: Some(Mutex::new(picks)) })
     }
 
-    /// Parses the text that `to_text` wrote, and keeps any repeated openings. An empty line is the
-    /// start position.
+    /// Parses a book from the text that [`Book::to_text`] wrote, and keeps any repeated openings.
+    /// An empty line stands for the start position.
     pub fn from_text(text: &str, size: Size) -> Option<Book> {
         let opening =
             |line| Game::from_transcript(size, line).ok().filter(|game| game.to_move().is_some());
@@ -83,8 +84,8 @@ impl Book {
         (!openings.is_empty()).then_some(Book::of(openings))
     }
 
-    /// Removes each opening that reaches the position of an earlier one, even rotated or mirrored.
-    /// Also returns how many were removed.
+    /// Removes each opening that reaches the same position as an earlier opening, even rotated or
+    /// mirrored. Returns the book, and the number of openings that were removed.
     pub fn deduplicate(mut self) -> (Book, usize) {
         if self.picks.is_some() {
             return (self, 0);
@@ -100,7 +101,7 @@ impl Book {
         self.openings
     }
 
-    /// Returns the book with its openings in an order that `seed` fixes.
+    /// Returns the book with its openings shuffled. The same `seed` always gives the same order.
     pub fn shuffled(mut self, seed: u64) -> Book {
         SeededRng::new(seed).shuffle(&mut self.openings);
         self
@@ -135,8 +136,8 @@ impl Book {
             .map_or(self.openings.len() as u64, |picks| picks.expected_count(&self.openings))
     }
 
-    /// Returns the openings as text, one on each line. A balanced book gives only those that it has
-    /// picked so far.
+    /// Returns the openings as text, one opening on each line. For a balanced book, only the
+    /// openings picked so far are included.
     pub fn to_text(&self) -> String {
         match self.picks() {
             Some(picks) => to_transcript_lines(

@@ -1,18 +1,19 @@
-//! Generates openings of random moves. Stored runs depend on their exact order, so it must never
-//! change.
+//! Generates openings of random moves from a seed. The order of the openings must never change,
+//! because stored runs depend on it.
 
 use foldhash::{HashSet, HashSetExt};
 
 use crate::base::seed::SeededRng;
 use crate::othello::{Game, Size, Square};
 
-/// Up to this depth every distinct opening is listed; 8x8 has about 67,000.
+/// The greatest opening length, in moves, at which all distinct openings are enumerated. Longer
+/// openings are sampled at random. An 8x8 board has about 67,000 openings of this length.
 const MAX_ENUMERATED_PLIES: u8 = 8;
-/// The number of openings that are drawn, when they are deeper than `MAX_ENUMERATED_PLIES`, before the list
-/// repeats.
+/// The number of random openings that are sampled before the list repeats. The limit applies to
+/// openings longer than `MAX_ENUMERATED_PLIES`.
 const MAX_SAMPLED_OPENINGS: u64 = 100_000;
 
-/// Returns how many different random openings there are of this length.
+/// Returns how many different random openings of `plies` moves a run can use before they repeat.
 pub fn seeded_opening_count(size: Size, plies: u8) -> u64 {
     let listed: [u64; MAX_ENUMERATED_PLIES as usize + 1] = match size {
         Size::Four => [1, 1, 3, 11, 30, 92, 251, 587, 1272],
@@ -22,8 +23,8 @@ pub fn seeded_opening_count(size: Size, plies: u8) -> u64 {
     listed.get(usize::from(plies)).copied().unwrap_or(MAX_SAMPLED_OPENINGS)
 }
 
-/// Returns openings in an order that the seed fixes. No two are rotations or reflections of each
-/// other.
+/// Returns random openings of `plies` moves, in an order that `seed` determines. No two openings
+/// are rotations or reflections of each other.
 pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
     let mut rng = SeededRng::new(seed);
     if plies > MAX_ENUMERATED_PLIES {
@@ -53,8 +54,8 @@ fn enumerate_openings(size: Size, plies: u8) -> Vec<Game> {
     level
 }
 
-/// Applies a random one of the four symmetries that keep the start position. Without that, every
-/// listed opening would begin with the same move.
+/// Rotates or reflects `game` by a random one of the four symmetries that leave the start position
+/// unchanged. Otherwise every enumerated opening would begin with the same move.
 fn apply_random_symmetry(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     let size = game.position().size();
     let symmetry = rng.random_below(4);
@@ -88,8 +89,8 @@ fn sample_distinct_openings(
         .filter(move |game| seen.insert(game.position().canonical()))
 }
 
-/// Adds a move to an opening, unless the opponent would then have to pass. A random opening
-/// contains no pass.
+/// Returns `game` with the move `square` added, or `None` if the move is illegal or leaves the
+/// opponent without a move. A random opening never contains a pass.
 fn extend_without_pass(mut game: Game, square: Square) -> Option<Game> {
     let mover = game.position().turn();
     game.play(square).ok()?;

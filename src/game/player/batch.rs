@@ -14,10 +14,11 @@ use crate::protocol::wire::{
     Turn, items_of_batch, read_reply, single_batch_item, write_batch, write_request,
 };
 
-/// A batch's line may be longer than an ordinary one by this many bytes for each reply.
+/// The number of bytes that each reply in a batch adds to the length limit for a bot's line.
 const EXTRA_BYTES_PER_REPLY: usize = 1024;
 
-/// The dialect of a `batch:` program, which gets an array even when there is only one request.
+/// The protocol implementation for a `batch:` bot, which gets a JSON array even when there is only
+/// one request.
 pub struct BatchDialect;
 
 impl Dialect for BatchDialect {
@@ -49,9 +50,11 @@ impl Dialect for BatchDialect {
     }
 }
 
-/// Asks for the move of each of `turns`. Each is charged an equal share of the batch's time.
+/// Asks the bot for a move in each of `turns` with one request. Each move is charged an equal share
+/// of the time that the batch took.
 ///
-/// A wrong reply forfeits only its own game, and the process plays on. An error is about the whole batch.
+/// A wrong reply forfeits only its own game, and the process keeps playing. An `Err` means that the
+/// whole batch failed.
 pub fn ask_batch(
     conversation: &mut Conversation,
     turns: &[Turn],
@@ -66,7 +69,7 @@ pub fn ask_batch(
     Ok(turns.iter().zip(replies).map(|(turn, reply)| parse_choice(reply, turn, time)).collect())
 }
 
-/// Returns the figures of each reply in a batch's line.
+/// Returns the search statistics of each reply in `line`, a bot's answer to a batch.
 pub fn parse_batch_figures(line: &[u8]) -> Vec<ReportedSearchStats> {
     items_of_batch(line).into_iter().flatten().map(ReportedSearchStats::from_reply).collect()
 }

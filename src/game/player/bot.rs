@@ -30,27 +30,27 @@ pub struct BotPlayer<'a> {
     conditions: &'a Conditions,
     recorder: Option<Arc<dyn TrafficRecorder>>,
     cancel_token: CancelToken,
-    /// The bot's failure to start, if that is already known. Its games are then forfeited at once,
-    /// without another attempt.
+    /// The bot's failure to start, if an earlier attempt has already failed. The bot's games are
+    /// then forfeited at once, without another attempt.
     pub known_start_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
     start_count: u64,
-    /// The number of times that missing files had been added to the bot's copy when the last
-    /// process was started.
+    /// The number of times that missing files had been added to the bot's working copy when the
+    /// last process was started.
     file_additions_at_start: u64,
-    /// A shortage of cores that was seen in one of the bot's earlier processes.
+    /// The evidence, from one of the bot's earlier processes, that the bot kept several threads
+    /// busy on one CPU core.
     core_shortage: Option<CoreShortage>,
     /// The number of moves that would have been timeouts if the bot had been charged for time spent
     /// waiting for a core.
     pub excused_timeouts: u64,
     is_first_turn: bool,
     was_last_move_instant: bool,
-    /// Whether a new process is warmed up with a position from the middle of a game. If that fails,
-    /// the start position is used. A function that is compiled on first use, as under JAX, may skip
-    /// most of its code in the start position.
+    /// Whether a new process's warm-up request uses a position from the middle of a game, rather
+    /// than the start position. A function that is compiled on first use, as under JAX, may skip
+    /// most of its code in the start position. The flag is cleared if such a warm-up fails.
     warms_up_mid_game: bool,
-    /// The search figures of each reply in the last batch. They are parsed when they are first
-    /// needed.
+    /// The search statistics of each reply in the last batch, which are parsed when first needed.
     batch_figures: Option<OnceCell<Vec<ReportedSearchStats>>>,
 }
 
@@ -85,8 +85,8 @@ impl<'a> BotPlayer<'a> {
         BotPlayer::from_cow(Cow::Borrowed(entrant), conditions, recorder, cancel_token)
     }
 
-    /// Creates a player that owns its entrant. This is for entrants that are made during a run, as
-    /// in a tuning.
+    /// Creates a player that owns its `Entrant` instead of borrowing it. This suits bots that are
+    /// created during a run, as when parameters are tuned.
     pub fn with_owned_entrant(
         entrant: Entrant,
         conditions: &'a Conditions,
@@ -120,8 +120,9 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Starts a process and warms it up before any game, and returns the failure if there is one. A
-    /// protocol without a warm-up plays one trial turn instead.
+    /// Starts a process of the bot and sends it a warm-up request, before any game is played.
+    /// Returns the failure, or `None` if the bot answered. Under a protocol without a warm-up, the
+    /// bot is asked for one trial move instead.
     pub fn trial_start(&mut self) -> Result<Option<Box<Forfeit>>> {
         match self.start(true, &mut || ()) {
             Ok(process) if process.dialect.is_one_game_per_process() => {
@@ -138,8 +139,8 @@ impl<'a> BotPlayer<'a> {
         Ok(None)
     }
 
-    /// Asks for one move with full clocks, outside any real game. If a move is returned, it is
-    /// legal.
+    /// Asks the bot for one move with full clocks, outside any real game. An illegal move is
+    /// returned as a forfeit.
     pub fn ask_standalone_move(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let choice = loop {
@@ -166,8 +167,9 @@ impl<'a> BotPlayer<'a> {
         self.start_count
     }
 
-    /// Ends the bot's process if a missing file has been added to the bot's copy since the process
-    /// started. Returns whether it did so, in which case the process's last game does not count.
+    /// Ends the bot's process if a missing file has been added to the bot's working copy since the
+    /// process started. Returns `true` in that case, and the process's last game must then not
+    /// count.
     pub fn shut_down_if_outdated(&mut self) -> bool {
         let additions = self.entrant.tracker.copy_addition_count();
         let is_outdated =
@@ -178,13 +180,13 @@ impl<'a> BotPlayer<'a> {
         is_outdated
     }
 
-    /// Returns the evidence, if there is any, that one of the bot's processes kept several threads
-    /// busy on one core.
+    /// Returns a [`CoreShortage`] if one of the bot's processes kept several threads busy while it
+    /// was restricted to one CPU core.
     pub fn core_shortage(&self) -> Option<CoreShortage> {
         self.core_shortage.or_else(|| self.process.as_ref()?.conversation.link.core_shortage())
     }
 
-    /// Measures the memory that the bot's process uses. The result is 0 if no process is running.
+    /// Returns the bytes of memory that the bot's process uses, or 0 if no process is running.
     pub fn memory_in_use(&self) -> u64 {
         self.process.as_ref().map_or(0, |process| process.conversation.link.memory_in_use())
     }
@@ -205,8 +207,8 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Tells the process to exit, but does not wait for it, so that several processes can exit at
-    /// the same time.
+    /// Tells the bot's process to exit without waiting for it, so that several processes can exit
+    /// at the same time.
     pub fn request_exit(&mut self) {
         self.process.iter_mut().for_each(Process::request_exit);
     }
@@ -244,6 +246,9 @@ impl<'a> BotPlayer<'a> {
         })
     }
 
+    /// Starts and warms up a process of the bot. The bot is started again if watching its files
+    /// interfered with it, if a missing file has been added to its working copy, or if it failed on
+    /// a warm-up position from the middle of a game.
     fn start(
         &mut self,
         is_trial: bool,
@@ -262,8 +267,8 @@ impl<'a> BotPlayer<'a> {
                 Err(AskError::Referee(_)) => return outcome,
                 Err(AskError::Forfeit(_))
                     if was_observed && tracker.stop_watching_if_hindered() => {}
-                // The process missed a file that has now been added to its copy, so it is started
-                // again.
+                // The process lacked a file that has now been added to the bot's working copy, so
+                // the bot is started again.
                 _ if self.file_additions_at_start != tracker.copy_addition_count() => {}
                 Err(AskError::Forfeit(forfeit))
                     if forfeit.has_read_request && self.warms_up_mid_game =>
@@ -306,8 +311,8 @@ impl<'a> BotPlayer<'a> {
         Ok(process)
     }
 
-    /// Asks for the first move of a game. A process that died or wrote something between games is
-    /// replaced without a penalty.
+    /// Asks the bot for its first move of a game, and starts a process if necessary. A process that
+    /// died or wrote to stdout between games is replaced without a penalty.
     fn first_move(
         &mut self,
         turn: &Turn,
@@ -317,7 +322,8 @@ impl<'a> BotPlayer<'a> {
             && process.is_reusable()?
         {
             match self.next_move(turn, true, on_thinking) {
-                // The process was already exiting when it was checked, so it is replaced too.
+                // The process was already exiting when `is_reusable` checked it, so a new process
+                // replaces it without a penalty.
                 Err(AskError::Forfeit(forfeit))
                     if matches!(forfeit.reason, ForfeitReason::Disconnected)
                         && !forfeit.has_read_request => {}
@@ -329,6 +335,9 @@ impl<'a> BotPlayer<'a> {
         self.next_move(turn, true, on_thinking)
     }
 
+    /// Asks the bot's running process for one move, under the turn's time limit plus the time
+    /// margin. `is_first` marks the bot's first move of a game, before which the process is told to
+    /// reset.
     #[inline(always)]
     fn next_move(
         &mut self,
@@ -357,8 +366,9 @@ impl<'a> BotPlayer<'a> {
                 return Err(self.fail_current_process(failure, &timer, turn.time_limit + startup));
             }
         }
-        // The final read before a deadline can accept an answer that is slightly late, so the
-        // clock's overdraft is checked here too.
+        // The bot times out at once if its clock is further below zero than the time margin allows.
+        // That can happen because the last read before a deadline may accept a slightly late
+        // answer.
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
             return Err(self.fail_current_process(
@@ -382,7 +392,8 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Asks for a batch of moves, which may take as long as all their limits together.
+    /// Asks the bot for a move in each of `turns` with one batched request. The time limit for the
+    /// batch is the sum of the turns' limits.
     fn next_moves(
         &mut self,
         turns: &[Turn],
@@ -432,8 +443,8 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Collects the evidence of a failure, and then kills the process, so that nothing that it
-    /// wrote can reach another game.
+    /// Collects the evidence of a bot's failure, and then kills the process, so that its leftover
+    /// output cannot be read as an answer in another game.
     fn diagnose_failure(
         &self,
         process: Process,

@@ -1,11 +1,11 @@
-//! Speaks the protocol of CodinGame's Othello.
+//! Speaks the protocol of the Othello game on the CodinGame website.
 
 use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
 use crate::othello::{Color, Game, Square};
 use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
-/// The dialect of a bot that was written for CodinGame.
+/// The protocol implementation for a bot that was written for CodinGame.
 #[derive(Default)]
 pub struct Codingame {
     /// The number of moves in the game just after the bot's last move.
@@ -34,7 +34,8 @@ impl Dialect for Codingame {
 }
 
 impl Codingame {
-    /// Returns the square of a reply, whose form is `[EXPERT] SQUARE [MSG TEXT]`.
+    /// Returns the square in a CodinGame reply of the form `[EXPERT] SQUARE [MSG TEXT]`, and
+    /// records whether the bot asked for `EXPERT` mode.
     fn read_action(&mut self, line: &str) -> String {
         let action = line.split_once("MSG").map_or(line, |(action, _)| action);
         self.is_expert |= action.contains("EXPERT");

@@ -1,5 +1,5 @@
-//! The interface that each protocol implements. Deadlines, processes and evidence work in the same
-//! way for all protocols.
+//! Defines `Dialect`, the interface that each bot protocol implements. Deadlines, processes and
+//! forfeit evidence work in the same way for all protocols.
 
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
@@ -7,29 +7,30 @@ use crate::process::{LinkError, ProcessLink, RequestTimer};
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
 
-/// Marks a line in the log of stderr that did not come from there.
+/// The prefix for a line from a bot's stdout that is copied into the bot's stderr log.
 pub const STDOUT_LOG_PREFIX: &str = "(on stdout) ";
 
-/// One protocol's way of talking to a bot. Each process has its own value of this trait, which
-/// holds the state of the conversation.
+/// The implementation of one protocol for asking a bot for moves. Each process has its own
+/// `Dialect` value, which holds the state of the conversation with that process.
 pub trait Dialect {
-    /// Returns whether a process plays only one game, and has no warm-up.
+    /// Returns whether this protocol needs a new process for each game. Such a process gets no
+    /// warm-up request.
     fn is_one_game_per_process(&self) -> bool {
         false
     }
 
-    /// Returns whether the bot may write lines that are not answers to anything.
+    /// Returns whether this protocol lets the bot write lines that do not answer any request.
     fn may_write_unprompted(&self) -> bool {
         false
     }
 
-    /// Returns whether a line that is not blank would count as the bot's answer.
+    /// Returns whether this protocol treats the given non-blank line as the bot's answer.
     fn is_answer(&self, _: &[u8]) -> bool {
         true
     }
 
-    /// Sends a new process its first request, whose answer is thrown away. The turn belongs to game
-    /// 0.
+    /// Sends a new process a warm-up request, and discards the answer. A warm-up turn has game
+    /// number 0.
     fn warm_up(
         &mut self,
         _: &mut Conversation,
@@ -39,8 +40,7 @@ pub trait Dialect {
         Ok(())
     }
 
-    /// Prepares a process for a new game. The time that this takes is not charged to the first
-    /// move.
+    /// Prepares the bot's process for a new game. The time spent is not charged to the first move.
     fn reset(
         &mut self,
         _: &mut Conversation,
@@ -50,7 +50,7 @@ pub trait Dialect {
         Ok(())
     }
 
-    /// Asks for a move, and returns the square, or `None` if the bot resigns.
+    /// Asks the bot for a move, and returns the square, or `None` if the bot resigns.
     fn ask(
         &mut self,
         conversation: &mut Conversation,
@@ -58,12 +58,14 @@ pub trait Dialect {
         timer: &mut RequestTimer,
     ) -> Result<Option<Square>, ExchangeError>;
 
-    /// Returns the search figures that came with the last answer to `ask`.
+    /// Returns the search statistics, such as the depth, that came with the bot's last answer to
+    /// `ask`.
     fn figures(&self, _: &Conversation) -> ReportedSearchStats {
         ReportedSearchStats::default()
     }
 
-    /// Returns the bytes to send to the bot before its input is closed.
+    /// Returns the command that tells the bot to quit, which is sent before the bot's stdin is
+    /// closed. The command is empty if the protocol has none.
     fn quit_command(&self) -> &'static [u8] {
         b""
     }
@@ -102,7 +104,8 @@ impl Conversation {
         }
     }
 
-    /// Sends what `write` writes, and leaves the next non-blank line in `reply`.
+    /// Sends the bot the request that `write` produces, and stores the bot's next non-blank line in
+    /// `reply`.
     #[inline(always)]
     pub fn exchange(
         &mut self,
@@ -118,8 +121,8 @@ impl Conversation {
         self.link.receive_nonblank_line(timer, &mut self.reply)
     }
 
-    /// Reads lines until one is an answer. The lines before it, such as a library's banner, go to
-    /// the log.
+    /// Reads the bot's lines until `is_answer` accepts a line. Earlier lines, such as a library's
+    /// start-up message, go to the bot's log.
     pub fn skip_banner(
         &mut self,
         timer: &mut RequestTimer,
@@ -133,7 +136,8 @@ impl Conversation {
         Ok(())
     }
 
-    /// Discards the line in `reply`, and reads the next one.
+    /// Moves the current line to `previous_reply`, and reads the bot's next non-blank line into
+    /// `reply`.
     pub fn next_line(&mut self, timer: &mut RequestTimer) -> Result<(), LinkError> {
         std::mem::swap(&mut self.reply, &mut self.previous_reply);
         self.link.receive_nonblank_line(timer, &mut self.reply)

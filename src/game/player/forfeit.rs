@@ -1,5 +1,5 @@
-//! The facts that were observed when a player failed. The `evidence` module turns them into
-//! sentences.
+//! Defines the facts that are recorded when a bot forfeits. The `evidence` module turns those facts
+//! into sentences.
 
 use std::time::Duration;
 
@@ -13,12 +13,12 @@ use crate::process::{CpuTime, Exit};
 pub struct Forfeit {
     pub reason: ForfeitReason,
     pub protocol: Protocol,
-    /// A protocol other than the configured one, which the bot turned out to answer.
+    /// The protocol that the bot seems to speak, if that differs from its configured protocol.
     pub likely_protocol: Option<Protocol>,
     pub was_sent_clock: bool,
-    /// In a tuning, the parameter values that the bot had, as in `gap=0`.
+    /// The parameter values that the bot had in a tuning run, as text such as `gap=0`.
     pub parameter_values: String,
-    /// Whether the bot failed during its warm-up or before it.
+    /// Whether the bot failed before it had answered its warm-up request.
     pub is_start_failure: bool,
     /// The number of requests that the process had answered, including the warm-up.
     pub answer_count: u64,
@@ -43,7 +43,7 @@ pub enum ForfeitReason {
     Illegal(Square, IllegalMove),
     /// The bot's move was this text, which is not the name of a square.
     NotASquare(String),
-    /// The line is not an answer in the bot's protocol.
+    /// The bot's reply is not a valid answer in the bot's protocol.
     UnreadableReply,
     /// A GTP engine answered with an error.
     CommandRefused,
@@ -56,13 +56,14 @@ pub enum ForfeitReason {
     },
 }
 
-/// The facts about a move that was not answered in time.
+/// The details of a timeout: the limit, how the bot spent its time, and whether it answered late.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeoutDetails {
     pub limit: Duration,
-    /// Whether the limit was what remained of a clock.
+    /// Whether the time limit was the rest of a game clock, rather than a limit for each move.
     pub is_on_clock: bool,
-    /// The time that the bot really had for the move. `cpu` says how its threads spent that time.
+    /// The time that was charged to the bot for the move. `cpu` says how the bot's threads spent
+    /// that time.
     pub charged_time: Duration,
     pub cpu: CpuTime,
     pub late_answer: LateAnswer,
@@ -73,12 +74,13 @@ pub struct TimeoutDetails {
 pub enum LateAnswer {
     Never,
     JustAfter,
-    /// The answer arrived when the bot was told to exit, as output that was never flushed does.
+    /// The answer arrived only when the bot's stdin was closed, which suggests that the bot does
+    /// not flush its output.
     AtExit,
 }
 
 impl Forfeit {
-    /// Creates a forfeit that has only a symptom, because there is no process to examine.
+    /// Creates a forfeit that records only its `reason`, for when there is no process to examine.
     pub fn from_reason(reason: ForfeitReason) -> Box<Forfeit> {
         Box::new(Forfeit {
             is_start_failure: matches!(reason, ForfeitReason::NotRunnable(_)),

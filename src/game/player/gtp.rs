@@ -1,8 +1,8 @@
 //! Speaks the part of the Go Text Protocol (GTP) that GRhino, Edax and Egaroucid all understand.
 //!
 //! A pass is never sent, since GRhino rejects it and all three engines infer it. Time commands are
-//! sent only if the user asks for them, because Edax raises its level when it gets one, and
-//! Egaroucid does not know them.
+//! sent only if the user asks for them, because Edax raises its level when it gets a time command,
+//! and Egaroucid does not know such commands.
 
 use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
 use super::forfeit::ForfeitReason;
@@ -10,9 +10,9 @@ use crate::othello::Square;
 use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
-/// The dialect of an engine that speaks GTP.
+/// The protocol implementation for an engine that speaks GTP (the Go Text Protocol).
 pub struct Gtp {
-    /// How many moves of this game the engine has seen.
+    /// How many moves of the current game the engine already knows.
     known_plies: usize,
     sends_clock: bool,
 }
@@ -88,8 +88,8 @@ impl Dialect for Gtp {
     }
 }
 
-/// Returns the time limit in whole seconds, as GTP requires. It is at least 1, since some engines
-/// take 0 to mean no limit.
+/// Returns the time limit in whole seconds, as GTP requires. The result is at least 1, since some
+/// engines take 0 to mean no limit.
 fn whole_seconds(turn: &Turn) -> u64 {
     turn.time_limit.as_secs().max(1)
 }
@@ -103,7 +103,7 @@ fn send_command(
     finish_response(conversation, timer)
 }
 
-/// Sends a command that the engine is allowed to refuse as unknown.
+/// Sends a GTP command, and ignores the error if the engine refuses the command.
 fn send_optional_command(
     conversation: &mut Conversation,
     text: &str,

@@ -7,7 +7,7 @@ use crate::process::RequestTimer;
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::{Turn, read_reply, read_reply_fast, write_request};
 
-/// The dialect of a bot that reads one JSON request on each line.
+/// The protocol implementation for a bot that reads one JSON request on each line.
 pub struct Json;
 
 impl Dialect for Json {

@@ -1,4 +1,4 @@
-//! The players of a game. A player is a bot that speaks any of the protocols, or a person.
+//! Defines the players of a game. A player is a bot that speaks any of the protocols, or a person.
 
 mod batch;
 mod bot;
@@ -30,22 +30,23 @@ pub enum Choice {
     Forfeit(Box<Forfeit>),
 }
 
-/// Anything that can be asked for moves.
+/// A participant in a game, such as a bot or a person, that can be asked for moves.
 ///
 /// A player's own failure is returned as a [`Forfeit`]. An `Err` means that the referee failed, and
 /// the game is then not scored.
 pub trait Player {
-    /// Announces a new game. A player that is known not to start forfeits it here.
+    /// Tells the player that a new game begins. Returns a forfeit if the player is already known to
+    /// be unable to start.
     fn begin_game(&mut self) -> Option<Box<Forfeit>> {
         None
     }
 
-    /// Chooses a move. While the player is thinking for long enough to need the whole core, it
-    /// calls `on_thinking`, possibly many times.
+    /// Asks the player for a move. A player that thinks for long enough to need the whole CPU core
+    /// calls `on_thinking`, possibly many times, so that its opponent can be paused.
     fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice>;
 
-    /// Chooses a legal move in each of several games at once. The inner error means that the whole
-    /// batch failed, so that no single game is to blame.
+    /// Asks the player for a move in each of several games at once. The inner error means that the
+    /// whole batch failed, so that no single game is to blame.
     fn choose_batch(
         &mut self,
         _: &[Turn],
@@ -54,17 +55,19 @@ pub trait Player {
         anyhow::bail!("a player that takes no batches was given several games at once")
     }
 
-    /// Tells the player that the square it has just chosen is illegal, and returns the evidence.
+    /// Tells the player that the square it has just chosen is illegal, and returns the resulting
+    /// forfeit.
     fn reject_illegal_move(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
         Ok(Forfeit::from_reason(ForfeitReason::Illegal(square, why)))
     }
 
-    /// Returns the search figures that the player reported with the move that it has just chosen.
-    /// `place` is the index of the move in its batch, or 0 without batches.
+    /// Returns the search statistics that the player reported with its latest move. The argument is
+    /// the index of the move in its batch, or 0 without batches.
     fn last_figures(&self, _place: usize) -> ReportedSearchStats {
         ReportedSearchStats::default()
     }
 
-    /// Keeps the player off the CPU until its next turn.
+    /// Suspends the player until its next turn, so that it uses no CPU time while its opponent
+    /// thinks.
     fn pause(&mut self) {}
 }

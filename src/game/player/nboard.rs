@@ -1,6 +1,6 @@
 //! Speaks the protocol of the NBoard program, which NTest and Edax understand.
 //!
-//! Only `ping` and `go` are answered, and an engine may write other lines at any time.
+//! An engine answers only the commands `ping` and `go`, and may write other lines at any time.
 
 use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
 use crate::othello::Square;
@@ -11,7 +11,7 @@ use crate::protocol::wire::Turn;
 
 const ANSWER_PREFIX: &[u8] = b"===";
 
-/// The dialect of an engine that speaks NBoard's protocol.
+/// The protocol implementation for an engine that speaks the NBoard protocol.
 pub struct Nboard {
     depth: u8,
     pings: u64,
@@ -27,7 +27,8 @@ impl Nboard {
         Nboard { depth, pings: 0, known_plies: 0, nodes: None }
     }
 
-    /// Sends commands that have no answer, and waits until the engine has dealt with them.
+    /// Sends NBoard `commands` that have no answer, followed by a `ping`. Waits for the matching
+    /// `pong`, which shows that the engine has processed the commands.
     fn send_and_await_pong(
         &mut self,
         conversation: &mut Conversation,
@@ -75,8 +76,8 @@ impl Dialect for Nboard {
         timer: &mut RequestTimer,
     ) -> Result<(), ExchangeError> {
         self.known_plies = turn.game.moves().len();
-        // The protocol can state only a time for the whole game, so a limit for each move is
-        // multiplied up.
+        // The NBoard protocol can state only a time for the whole game, so a limit for each move is
+        // multiplied by the number of moves that the engine has left.
         let moves_left = u32::from(turn.game.position().empties()).div_ceil(2);
         let time =
             if turn.clock.is_some() { turn.time_limit } else { turn.time_limit * moves_left };

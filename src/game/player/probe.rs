@@ -1,5 +1,5 @@
-//! Finds out whether a bot that did not start speaks another protocol, by trying each protocol on
-//! it.
+//! Detects whether a bot that failed to start speaks a different protocol, by sending the bot a
+//! request in each of the other protocols.
 
 use std::mem::discriminant;
 use std::time::Duration;
@@ -15,15 +15,15 @@ use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Size};
 use crate::process::{LinkError, ProcessLink, RequestTimer};
 
-/// How long the bot may take to answer in each protocol. CodinGame allows the same time for a first
-/// turn.
+/// How long a bot may take to answer when another protocol is tried on it. CodinGame allows the
+/// same time for a first turn.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How long to wait for buffered output after the bot's input has been closed.
 const WAIT_AFTER_CLOSING_INPUT: Duration = Duration::from_millis(300);
 
-/// Returns the other protocol that the bot answers, if there is one. `open` starts a new process of
-/// the bot.
+/// Returns the protocol that the bot seems to speak instead of its configured protocol, or `None`
+/// if the bot answers in no other protocol. `open` starts a new process of the bot.
 pub fn likely_protocol(
     failure: &Forfeit,
     mut open: impl FnMut() -> Option<ProcessLink>,
@@ -51,7 +51,7 @@ pub fn likely_protocol(
     Ok(None)
 }
 
-/// Returns whether the process answers a first request in its dialect.
+/// Returns whether the process answers a first request in the protocol that is being tried.
 fn answers_first_request(process: &mut Process) -> Result<bool, ExchangeError> {
     let Process { conversation, dialect, .. } = process;
     let clocks =

@@ -1,5 +1,5 @@
-//! One running process of a bot. The process ends either by being asked to exit, or by being
-//! examined and killed after a failure.
+//! Manages one running process of a bot. The process ends either by being asked to exit, or by
+//! being examined and killed after a failure.
 
 use std::time::{Duration, Instant};
 
@@ -18,9 +18,10 @@ use crate::bots::files::tracker::FileTracker;
 use crate::bots::{Entrant, Protocol};
 use crate::process::{LinkError, ProcessLink, RequestTimer};
 
-/// How long a process that is no longer needed gets to exit by itself.
+/// How long a bot's process is given to exit by itself before it is killed.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
-/// How much longer a process gets to exit if it may be saving a file, such as what it has learnt.
+/// The extra time that a bot's process is given to exit if it may be saving a file, such as the
+/// weights that it has learnt.
 const TIME_TO_SAVE: Duration = Duration::from_secs(10);
 
 /// How long a bot that has forfeited is watched for further output that could show the cause.
@@ -55,8 +56,8 @@ impl Process {
         }
     }
 
-    /// Returns whether the process can play another game. A process that has only just died may
-    /// pass this check, and is then detected by its first request.
+    /// Returns whether the bot's process can play another game. A process that has only just died
+    /// may pass this check, and its death is then noticed at the next request.
     pub fn is_reusable(&mut self) -> Result<bool> {
         Ok(self.dialect.may_write_unprompted() || self.conversation.link.is_idle()?)
     }
@@ -68,22 +69,24 @@ impl Process {
         let link = &mut self.conversation.link;
         let farewell = self.dialect.quit_command();
         if !farewell.is_empty() {
-            // An error is ignored, because the process is killed soon in any case.
+            // A failure to send the quit command is ignored, because the process is soon killed
+            // anyway.
             let _ = link.send(farewell, &mut RequestTimer::new(Duration::ZERO));
         }
         link.close_input();
         self.exit_requested_at = Some(Instant::now());
     }
 
-    /// Asks the process to exit, waits for that, and kills the process if it does not. `tracker`
-    /// knows whether the bot writes files.
+    /// Asks the bot's process to exit, and kills the process if it does not exit in time. The
+    /// process gets longer if `tracker` shows that the bot may be saving a file.
     pub fn shut_down(mut self, tracker: &FileTracker) {
         self.request_exit();
-        // A CodinGame bot is not waited for, since many of them loop for ever at the end of their
-        // input.
+        // A CodinGame bot is not waited for, since many such bots loop for ever when their input
+        // ends.
         let since = self.exit_requested_at.filter(|_| !self.dialect.is_one_game_per_process());
         let timeout = since.map(|since| TIME_TO_EXIT.saturating_sub(since.elapsed()));
-        // An error is ignored, because it can lose only the last lines of the bot's log.
+        // An error while waiting for the exit is ignored, because at worst the last lines of the
+        // bot's log are lost.
         let mut outlasts = |timeout| matches!(self.conversation.link.await_exit(timeout), Ok(None));
         if outlasts(timeout.unwrap_or_default())
             && since.is_some()
@@ -94,7 +97,7 @@ impl Process {
         }
     }
 
-    /// Ends a process that has failed, and returns everything that can be observed about the
+    /// Ends a bot's process that has failed, and returns a forfeit with all the evidence of the
     /// failure.
     pub fn into_forfeit(
         self,
@@ -161,6 +164,7 @@ impl Process {
     }
 }
 
+/// Returns whether a bot that timed out has answered since, or answers once its stdin is closed.
 fn detect_late_answer(
     link: &mut ProcessLink,
     dialect: &dyn Dialect,
@@ -176,8 +180,8 @@ fn detect_late_answer(
         return Ok(LateAnswer::JustAfter);
     }
     link.close_input();
-    // A bot that never flushes fails in its warm-up. No game is held up then, so the wait can be
-    // longer.
+    // A bot that never flushes its output fails during its warm-up. No game is waiting at that
+    // point, so the referee can wait longer for the output.
     link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { TIME_TO_EXIT })?;
     Ok(if has_answered(link) { LateAnswer::AtExit } else { LateAnswer::Never })
 }

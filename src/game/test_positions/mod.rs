@@ -1,4 +1,5 @@
-//! Test positions for a bot or the solver, which come from a seeded set or from a file.
+//! Provides test positions for a bot or the solver, either generated from a seed or read from a
+//! file.
 
 mod seeded;
 
@@ -18,14 +19,14 @@ use crate::othello::{Game, Position, Size};
 pub use seeded::seeded_test_positions;
 
 const MAX_FILE_SIZE: ByteSize = ByteSize::mib(64);
-/// The number of board characters in a row that show a line to be a board. No list of moves has so
-/// many.
+/// The number of board characters, such as `X`, `O` and `-`, that a line must start with to be read
+/// as a board. No list of moves starts with so many.
 const MIN_BOARD_CHARACTERS: usize = 4;
 
 /// A test position, with the moves that led to it if they are known.
 #[derive(Clone, Copy, Debug)]
 pub struct TestPosition {
-    /// The position's line in a file of boards, or otherwise its number in the set, counted from 1.
+    /// The test position's number, counted from 1. For a file of boards, this is the line number.
     pub number: usize,
     pub game: Game,
     /// Whether only the board is known, and not the moves that led to it.
@@ -41,7 +42,8 @@ impl TestPosition {
         TestPosition { number, game: Game::from_board(position), is_board_only: true }
     }
 
-    /// Reads a transcript, or a line of OBF.
+    /// Parses a test position from a list of moves, or from a board in OBF (Othello Board File)
+    /// format.
     pub fn parse(text: &str, size: Size) -> Result<TestPosition> {
         if is_board(text) {
             let position =
@@ -49,7 +51,7 @@ impl TestPosition {
             return Ok(TestPosition::from_board(1, position));
         }
         let game = Game::from_transcript(size, text).map_err(|error| {
-            bad_input!("in the transcript, {error}. Fix it, or check --size (now {size}).")
+            bad_input!("in the transcript, {error}. Fix the moves, or check --size (now {size}).")
         })?;
         Ok(TestPosition { number: 1, game, is_board_only: false })
     }
@@ -87,7 +89,7 @@ pub fn distinct_test_positions(games: impl IntoIterator<Item = Game>) -> Vec<Tes
 /// The contents of a file of positions, which are either boards or lists of moves.
 pub enum PositionFileContents {
     Boards(Vec<TestPosition>),
-    /// Lines of moves, some of which may be whole games.
+    /// The file holds lists of moves, some of which may be whole games.
     Moves(ImportedOpenings),
 }
 

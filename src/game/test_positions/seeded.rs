@@ -1,5 +1,5 @@
-//! Generates the positions that `bench` uses by default. They cover every phase of the game, and
-//! most are late enough for the solver to check.
+//! Generates the test positions that `referee bench` uses by default. The positions cover every
+//! phase of the game, and most are late enough for the solver to check.
 
 use super::{TestPosition, distinct_test_positions};
 use crate::base::seed::SeededRng;
@@ -7,8 +7,9 @@ use crate::engine::builtin::{Builtin, EngineCache};
 use crate::engine::level::Level;
 use crate::othello::{Game, Position, Size};
 
-/// The most empty squares that count as a late position. Each number of empty squares gets `ENDGAME_POSITIONS_PER_PLY`
-/// positions up to this limit, and `EARLY_POSITIONS_PER_PLY` above it.
+/// The most empty squares that an endgame test position has. The default set has up to
+/// `ENDGAME_POSITIONS_PER_PLY` positions for each number of empty squares up to this limit, and up
+/// to `EARLY_POSITIONS_PER_PLY` for each higher number.
 const MAX_ENDGAME_EMPTIES: u8 = 14;
 const ENDGAME_POSITIONS_PER_PLY: usize = 32;
 const EARLY_POSITIONS_PER_PLY: usize = 8;
@@ -18,8 +19,8 @@ const GAMES: usize = 400;
 pub fn seeded_test_positions(size: Size, seed: u64) -> Vec<TestPosition> {
     let mut rng = SeededRng::new(seed);
     let mut memory = EngineCache::default();
-    // Random games are one-sided and have more passes, while a level's games resemble those that a
-    // bot will really play. The set takes from both.
+    // Half of the games are random, since such games are one-sided and have more passes. The other
+    // half are played by a built-in level, whose games resemble those of a real bot.
     let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
     let mut by_empties = vec![Vec::new(); size.squares().len()];
     for player in players.into_iter().cycle().take(GAMES) {

@@ -1,4 +1,5 @@
-//! Lists the forms that a Python function may expect, with the likeliest first.
+//! Lists the forms (board and move formats) that a Python function may expect, with the likeliest
+//! first.
 
 use std::collections::HashSet;
 
@@ -15,7 +16,7 @@ pub const CHARACTER_CELL_VALUES: [&str; 9] =
 
 const BORDERED_NOTATIONS: [&str; 3] = ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
-/// A form that the search will try.
+/// A form (a board and move format) that will be tried on a Python function.
 pub struct CandidateForm {
     pub form: Form,
     /// Whether the form's cell values come from constants in the program's own code.

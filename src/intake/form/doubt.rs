@@ -5,7 +5,7 @@ use crate::bots::form::Form;
 /// An open question about how to call a Python function, which only the user can answer.
 pub struct FormDoubt {
     pub kind: FormDoubtKind,
-    /// A one-line description of the problem.
+    /// A one-line description of what is unclear about the Python function.
     pub summary: String,
     /// A diagram of a position, and what the function did in that position. The text is empty if no
     /// position shows the problem.
@@ -14,7 +14,7 @@ pub struct FormDoubt {
 
 /// The reason why the trial did not find exactly one way to call a function.
 pub enum FormDoubtKind {
-    /// Both forms give legal moves, but not the same moves.
+    /// The function gives legal moves under both forms, but chooses different moves under each.
     TwoFormsFit([Form; 2]),
     /// The function reads the cells, but under this form it plays the same whoever owns the discs,
     /// so the form's cell values may be wrong.

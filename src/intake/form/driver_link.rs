@@ -18,8 +18,8 @@ use crate::process::signals::CancelToken;
 use crate::process::{LaunchSpec, LinkError, ProcessLink, RequestTimer};
 use crate::protocol::wire::write_request;
 
-/// How long the driver is given, after an import has timed out, to report where the import is
-/// stuck.
+/// How long the Python driver is given, after importing the bot's file has timed out, to report
+/// where the import is stuck.
 const STUCK_IMPORT_REPORT_TIME: Duration = Duration::from_secs(2);
 
 /// The first message from the driver, which reports the result of importing the bot's file.

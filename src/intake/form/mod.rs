@@ -47,8 +47,8 @@ pub enum FormDetection {
     NoFunctionNamed(Vec<String>),
 }
 
-/// Finds the form of `function` in the file of `bot`. A form that is found is usually cached on
-/// disk, so that the same code does not have to be tried again.
+/// Finds the form (the board and move format) of `function` in the file of `bot`. A form that is
+/// found is usually cached on disk, so that the same code does not have to be tried again.
 pub fn detect_form(
     bot: &Bot,
     function: &PythonFunction,

@@ -5,14 +5,14 @@ use crate::base::seed::SeededRng;
 use crate::game::random_game::game_reaching;
 use crate::othello::{Color, Game, Position, Size, Square};
 
-/// The number of "telling" positions: late positions in which a function that misreads the board
-/// seldom gives a legal move.
+/// The number of diagnostic test positions: late positions in which a function that misreads the
+/// board seldom gives a legal move.
 pub const DIAGNOSTIC_POSITION_COUNT: usize = 60;
 const VARIED_POSITION_COUNT: usize = 150;
 
-/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITION_COUNT`] positions are late in the
-/// game, where a misread board seldom gives a legal answer. The rest come from every phase of the
-/// game, and offer a choice of moves so that two forms can play differently.
+/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITION_COUNT`] positions
+/// are late in the game, where a misread board seldom gives a legal answer. The rest come from
+/// every phase of the game, and offer a choice of moves so that two forms can play differently.
 pub fn trial_games(size: Size) -> Vec<Game> {
     let mut rng = SeededRng::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {

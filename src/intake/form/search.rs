@@ -15,8 +15,8 @@ use super::positions::DIAGNOSTIC_POSITION_COUNT;
 use crate::bots::form::{FLAT_CONTAINER, Form, NUMPY_CONTAINER, SCORES_NOTATION, TEXT_CONTAINER};
 use crate::othello::Game;
 
-/// The fewest answers that are needed to accept a form. At most one answer in this many may be
-/// illegal.
+/// The fewest answers that a Python function must give under a form before the form is accepted. At
+/// most one answer in this many may be illegal.
 const ANSWERS_NEEDED: usize = 10;
 /// How long the function may think in total while two forms are compared. After this time, the
 /// comparison covers only the first `ANSWERS_NEEDED` positions, whose answers are already known.
@@ -143,6 +143,9 @@ impl<'a> FormSearch<'a> {
         Ok(FormSearchResult::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
+    /// Compares `form`, which gives legal moves, with each plausible rival among `others`. Returns
+    /// the first disagreement, or else the form to use. A rival replaces `form` if the two differ
+    /// in their container and the function modifies the caller's board only under `form`.
     fn compare_with_other_forms(
         &mut self,
         form: &Form,
@@ -241,6 +244,8 @@ impl<'a> FormSearch<'a> {
         (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
     }
 
+    /// Returns whether nearly all of the function's answers under `form` are legal in the
+    /// diagnostic positions. The function is asked only until the result is clear.
     fn gives_legal_moves(&mut self, form: &Form) -> Result<bool> {
         let values = cell_values(form);
         let mut wrong = 0;
@@ -264,6 +269,9 @@ impl<'a> FormSearch<'a> {
         Ok(false)
     }
 
+    /// Looks for a test position in which the function chooses different moves under `form` and
+    /// `rival`. Returns `None` if no such position is found in time, or if the forms have the same
+    /// cell values and the function plays at random.
     fn find_disagreement(&mut self, form: &Form, rival: &Form) -> Result<Option<FormSearchResult>> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
@@ -323,6 +331,8 @@ impl<'a> FormSearch<'a> {
         (Form { square_notation, ..form.clone() }, place)
     }
 
+    /// Returns the function's answer under `form` in the test position with the index `place`. The
+    /// function is called only if the answer is not cached yet.
     fn get_or_ask_answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
         let question = self.answer_cache_key(form, place);
         if let Some(answer) = self.answers.get(&question) {

@@ -20,27 +20,26 @@ impl ProcessLink {
         self.pipes.close_stdin();
     }
 
-    /// Collects the process's output until it exits or the timeout `import_timeout` passes. Returns how
-    /// the process ended, or `None` if it is still running.
+    /// Collects the process's output until the process exits or `timeout` passes. Returns how the
+    /// process ended, or `None` if it is still running.
     pub fn await_exit(&mut self, timeout: Duration) -> anyhow::Result<Option<Exit>> {
         self.collect_output_with_grace(timeout, |_| false)
     }
 
-    /// Collects the process's output until a whole line has arrived, the process exits, or the
-    /// timeout `import_timeout` passes. Returns how the process ended, if it has.
+    /// Collects the process's output until a whole line has arrived, the process exits, or
+    /// `timeout` passes. Returns how the process ended, if it has.
     pub fn await_more_output(&mut self, timeout: Duration) -> anyhow::Result<Option<Exit>> {
         self.collect_output_with_grace(timeout, ProcessLink::has_line_waiting)
     }
 
-    /// Returns whether a whole line that is not blank has been read from stdout and not yet handed
-    /// out.
+    /// Returns whether a whole line that is not blank has been read from stdout and not yet
+    /// returned to the caller.
     pub fn has_line_waiting(&self) -> bool {
         self.unread_stdout().trim_ascii_start().contains(&b'\n')
     }
 
-    /// Collects output until the process exits, `is_enough` returns true, or the timeout `import_timeout`
-    /// passes. The timeout is extended while a busy machine keeps the process waiting for a CPU
-    /// core.
+    /// Collects output until the process exits, `is_enough` returns true, or `timeout` passes. The
+    /// timeout is extended while a busy machine keeps the process waiting for a CPU core.
     fn collect_output_with_grace(
         &mut self,
         timeout: Duration,
@@ -65,8 +64,8 @@ impl ProcessLink {
         Ok(exit)
     }
 
-    /// Collects output until the process exits, `is_enough` returns true, or the timeout `import_timeout`
-    /// passes. Returns how the process ended, if it has.
+    /// Collects output until the process exits, `is_enough` returns true, or `timeout` passes.
+    /// Returns how the process ended, if it has.
     pub(in crate::process) fn collect_output(
         &mut self,
         timeout: Duration,

@@ -119,7 +119,7 @@ impl ProcessLink {
     }
 
     /// Resumes the process if it is paused, and writes `bytes` to its stdin within the time limit
-    /// of `wait`.
+    /// of `timer`.
     #[inline(always)]
     pub fn send(&mut self, mut bytes: &[u8], timer: &mut RequestTimer) -> Result<(), LinkError> {
         self.cancel_token.check()?;
@@ -291,7 +291,8 @@ impl ProcessLink {
             self.check_memory()?;
             match (is_ready, has_exited) {
                 (true, _) => return Ok(()),
-                // A child of the bot may hold the pipe open, so there need be no end of file.
+                // The bot has exited, which counts as a disconnect even without an end of file,
+                // because a child of the bot may still hold the pipe open.
                 (false, true) => return Err(LinkError::Disconnected),
                 (false, false) => {}
             }
@@ -312,7 +313,7 @@ impl ProcessLink {
         timer.add_sample(take, SamplePoint::Waiting);
         anyhow::ensure!(
             !timer.is_machine_too_busy() || self.child.is_blocked_by_listener(),
-            "the machine is too busy to give bots their time: one has waited {} for a core. Stop other programs, or play fewer games at once with -j.",
+            "the machine is too busy to give bots their time: a bot has waited {} for a core. Stop other programs, or play fewer games at once with -j.",
             format_short_duration(timer.uncharged_time())
         );
         Ok(())

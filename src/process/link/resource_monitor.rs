@@ -59,7 +59,7 @@ impl ResourceMonitor {
     }
 
     /// Records how many threads were `busy` during a slow answer. After enough multithreaded
-    /// answers in a row, it checks whether the bot is short of cores.
+    /// answers in a row, the monitor checks whether the bot is short of cores.
     pub fn record_busy_threads(&mut self, busy: usize) {
         if busy < 2 {
             self.multithreaded_answers = 0;

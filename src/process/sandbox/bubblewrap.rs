@@ -19,7 +19,7 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(60);
 const INSTALL_ADVICE: &str =
     "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
-const NO_SANDBOX_ADVICE: &str = "Bots that you trust can run without it: give --no-sandbox.";
+const NO_SANDBOX_ADVICE: &str = "Bots that you trust can run without the sandbox: give --no-sandbox.";
 
 /// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
 /// user namespace.
@@ -34,7 +34,7 @@ Or allow them to every program, until the next restart:
 
 impl Bubblewrap {
     /// Finds bubblewrap and tests it by running `true` in a sandbox. If the test fails, the error
-    /// tells the user how to fix it.
+    /// tells the user how to fix the problem.
     pub fn find_working() -> Result<Bubblewrap> {
         // The result is cached, because `referee grade` calls this function once for each student.
         static WORKING: OnceLock<Bubblewrap> = OnceLock::new();
@@ -90,7 +90,7 @@ pub fn unenforced_limit_warnings() -> Vec<String> {
     }
     if !bubblewrap.can_forbid_namespaces && !os::is_host_root() {
         gaps.push(
-            "this bubblewrap cannot keep bots from making user namespaces, which lay more of the kernel open; 0.8 or later can".into(),
+            "this bubblewrap cannot keep bots from making user namespaces, which expose more of the kernel to attack; 0.8 or later can".into(),
         );
     }
     if !os::can_limit_tasks() {

@@ -32,7 +32,7 @@ impl OtherUser {
         );
         if let Err(failure) = run_to_completion::run_to_completion(&trial, Duration::from_secs(60))?
         {
-            refuse!("--bot-user needs root and util-linux's setpriv, and a trial {failure}");
+            refuse!("--bot-user needs root and util-linux's setpriv, and a test command {failure}");
         }
         Ok(user)
     }

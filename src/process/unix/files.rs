@@ -17,7 +17,7 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     // started.
     match fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
         Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
-        // Some cluster file systems have no locks, and the referee then carries on without one.
+        // Some cluster file systems have no locks, and the referee then carries on without a lock.
         Ok(()) | Err(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP) => Ok(true),
         Err(error) => Err(error.into()),
     }

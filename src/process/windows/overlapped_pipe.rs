@@ -91,7 +91,8 @@ impl OverlappedPipe {
         }
         let pipe = self.pipe.as_raw_handle();
         let buffer = self.buffer.as_mut_ptr();
-        // SAFETY: the buffer is this long, and it and `overlapped` stay put until the read has ended.
+        // SAFETY: the buffer holds `PIPE_BYTES` bytes. Neither the buffer nor `overlapped` moves
+        // until the read has ended.
         self.mark_pending(unsafe {
             ReadFile(pipe, buffer, PIPE_BYTES, null_mut(), self.overlapped)
         })
@@ -105,7 +106,8 @@ impl OverlappedPipe {
         let pipe = self.pipe.as_raw_handle();
         let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
         let buffer = self.buffer.as_ptr();
-        // SAFETY: the buffer is this long, and it and `overlapped` stay put until the write has ended.
+        // SAFETY: the buffer holds `length` bytes. Neither the buffer nor `overlapped` moves until
+        // the write has ended.
         self.mark_pending(unsafe { WriteFile(pipe, buffer, length, null_mut(), self.overlapped) })
     }
 
@@ -145,7 +147,7 @@ impl OverlappedPipe {
 
     fn overlapped_result(&self, should_wait: BOOL) -> io::Result<usize> {
         let mut length = 0;
-        // SAFETY: `overlapped` is that of the last transfer on this pipe.
+        // SAFETY: `overlapped` belongs to the last read or write on this pipe.
         check_success(unsafe {
             GetOverlappedResult(
                 self.pipe.as_raw_handle(),
@@ -161,7 +163,7 @@ impl OverlappedPipe {
 impl Drop for OverlappedPipe {
     fn drop(&mut self) {
         if self.is_pending {
-            // SAFETY: `overlapped` is that of the pending transfer.
+            // SAFETY: `overlapped` belongs to the pending read or write.
             unsafe { CancelIoEx(self.pipe.as_raw_handle(), self.overlapped) };
             let _ = self.overlapped_result(TRUE);
         }
@@ -170,5 +172,6 @@ impl Drop for OverlappedPipe {
     }
 }
 
-// SAFETY: the pointer is owned, and a transfer may be finished on any thread.
+// SAFETY: the pipe owns the `overlapped` pointer, and Windows lets any thread finish a pending read
+// or write.
 unsafe impl Send for OverlappedPipe {}

@@ -84,7 +84,7 @@ impl Pipes {
             std::thread::sleep(timeout);
         } else if ready == [false; 2] {
             let milliseconds = timeout.as_micros().div_ceil(1000) as u32;
-            // SAFETY: there are this many handles, and all are open.
+            // SAFETY: `events` holds as many handles as the count states, and all of them are open.
             let outcome = unsafe {
                 WaitForMultipleObjects(events.len() as u32, events.as_ptr(), FALSE, milliseconds)
             };

@@ -1,4 +1,4 @@
-//! Collects the openings that a format's parser finds.
+//! Collects the openings that a parser finds in an openings file, whatever the file's format.
 
 use std::fmt::Display;
 
@@ -23,19 +23,19 @@ pub struct ImportedOpenings {
     pub games_with_custom_start: usize,
 }
 
-/// How many moves to take from each line or game of the file.
+/// How many moves to keep from each line or game of an openings file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MovesToKeep {
-    /// Take all the moves. The game must not be over after them.
+    /// Keep all the moves as an opening. The moves must not finish the game.
     Opening,
-    /// Take at most this many moves.
+    /// Keep at most this many moves from the start of each game.
     FirstMoves(u8),
-    /// Take all the moves, even if they end the game.
+    /// Keep all the moves, even if they finish the game.
     WholeGame,
 }
 
-/// A collector for the games that a format's parser finds. It also builds the parser's error
-/// messages.
+/// A collector for the games that a parser finds in an openings file. The collector also builds the
+/// parser's error messages.
 pub struct OpeningCollector {
     pub file: String,
     pub size: Size,
@@ -60,15 +60,15 @@ impl OpeningCollector {
     pub fn check_count(&self, count: usize) -> Result<()> {
         if count > MAX_OPENINGS_PER_FILE {
             refuse!(
-                "{} has more than {MAX_OPENINGS_PER_FILE} openings, which is the limit. Use a part of it.",
+                "{} has more than {MAX_OPENINGS_PER_FILE} openings, which is the limit. Use a shorter file.",
                 self.file
             );
         }
         Ok(())
     }
 
-    /// Adds a game, cut to the wanted length. `place` says where in the file the game is, for error
-    /// messages.
+    /// Adds `game` to the collected openings, shortened as `moves_to_keep` requires. `place` says
+    /// where the game is in the file, for error messages.
     pub fn add(&mut self, game: Game, place: impl Display) -> Result<()> {
         let opening = match self.moves_to_keep {
             MovesToKeep::FirstMoves(plies) => game.truncated(plies.into()),
@@ -86,7 +86,8 @@ impl OpeningCollector {
         self.check_count(self.openings.len())
     }
 
-    /// Fails if `text`, which a parser is about to pass over, has a line with two squares or more.
+    /// Fails if a line of `text`, which the parser is about to skip, names two or more squares.
+    /// Such a line is probably an opening that would be silently lost.
     pub fn ensure_no_moves_in(&self, text: &str, place: &str) -> Result<()> {
         if let Some((_, line)) = non_comment_lines(text).find(|(_, line)| count_squares(line) > 1) {
             refuse!(
@@ -123,7 +124,7 @@ impl OpeningCollector {
                 games_with_custom_start,
             })
         } else if games_ended_early > 0 {
-            refuse!("every game in {file} is over within --opening-plies. Ask for fewer.")
+            refuse!("every game in {file} is over within --opening-plies. Give --opening-plies a smaller number.")
         } else if games_with_custom_start > 0 {
             refuse!(
                 "no game in {file} begins at the start position on {size}, as an opening must. Check --size, or use other games."

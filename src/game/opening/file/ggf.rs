@@ -42,15 +42,15 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
 /// A tag of a GGF game: its name and its value.
 type Tag<'a> = (&'a str, &'a str);
 
-/// Why the text after a `(;` is not a game in GGF.
+/// The reason why the text after a `(;` is not a valid GGF game.
 #[derive(Debug, thiserror::Error)]
 enum GgfError {
     #[error("it is cut off before its `;)`")]
     CutOff,
     #[error("{0:?} is not the name of a tag")]
     StrayText(String),
-    /// The file is in SGF. That format begins as GGF does, but has `GM[2]` and puts a `;` between
-    /// moves.
+    /// The file is in SGF (Smart Game Format). SGF begins as GGF does, but has `GM[2]` and puts a
+    /// `;` between moves.
     #[error("Save the games as GGF or PGN, or as one line of moves each, such as f5d6c3.")]
     Sgf,
 }

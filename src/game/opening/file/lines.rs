@@ -1,4 +1,4 @@
-//! Parses a list that has one opening on each line.
+//! Parses an openings file that has one list of moves on each line.
 
 use anyhow::Result;
 
@@ -25,7 +25,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
                 reader.file
             ),
             Err(error) => {
-                let fix = "Fix the line, put # before it or before its name";
+                let fix = "Fix the line, put # before the line or its name";
                 return Err(reader.parse_error(place, error, fix));
             }
         }
@@ -33,7 +33,8 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     Ok(())
 }
 
-/// A line of the file, with its number. It is formatted only if an error has to name it.
+/// A line of an openings file, with its line number. The line is formatted only if an error message
+/// has to quote it.
 struct NumberedLine<'a> {
     number: usize,
     line: &'a str,
@@ -51,8 +52,8 @@ pub fn is_separator_line(line: &str) -> bool {
     line.chars().all(|c| "-=_+|:,;\" \t".contains(c))
 }
 
-/// Returns whether the line is a title, a row of column names or a count. A line that names a
-/// square never is, because it may be a mistyped opening.
+/// Returns whether the line is a heading: a title, a row of column names or a count. A line that
+/// names a square is never a heading, because it may be a mistyped opening.
 fn is_header(line: &str) -> bool {
     let names_a_square = line.as_bytes().windows(2).any(|pair| Square::from_ascii(pair).is_some());
     let has_a_word = line.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 3);

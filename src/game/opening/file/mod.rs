@@ -25,7 +25,8 @@ use collector::OpeningCollector;
 pub use collector::{ImportedOpenings, MovesToKeep};
 
 const MAX_FILE_SIZE: ByteSize = ByteSize::mib(64);
-/// The longest line that is accepted. Parsing a line takes many times its length in memory.
+/// The longest line that an openings file may have. There is a limit because parsing a line takes
+/// many times its length in memory.
 const MAX_LINE_SIZE: ByteSize = ByteSize::mib(1);
 
 impl ImportedOpenings {

@@ -1,7 +1,8 @@
-//! Separates the moves on a line from an opening's name or a result that stands beside them.
+//! Separates the moves on a line of an openings file from the opening's name or result on the same
+//! line.
 //!
-//! In doubt, no moves are returned. If a mistyped move were taken for a name, the opening would be
-//! shortened without any warning.
+//! If the split is unclear, no moves are returned. A mistyped move that was taken for a name would
+//! shorten the opening without any warning.
 
 use std::ops::Range;
 
@@ -9,8 +10,8 @@ use crate::othello::{Game, Size, Square};
 
 const SEPARATORS: &str = ",;|:=\"“”()[]{}";
 
-/// Returns the moves of a line that has a name before or after them. A result or a score is treated
-/// like a name.
+/// Returns the moves of a line that may have an opening's name before or after the moves. A result
+/// or a score is treated like a name. Returns `None` if the other words could be mistyped moves.
 pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
     let mut words = word_ranges(line);
     let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
@@ -34,8 +35,8 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
         let mut inner_gaps = moves.windows(2).map(|pair| gap(&pair[0], &pair[1]));
         let name: Vec<&str> = name.iter().map(|word| &line[word.clone()]).collect();
         let is_name = match gap(last, first) {
-            // A name with several squares in it is really a second opening, or the rest of this
-            // one.
+            // A word with several squares in it is not a name, but a second opening or the rest of
+            // the first opening.
             _ if name.iter().any(|word| count_squares(word) > 1) => false,
             _ if is_result(name[0]) => {
                 // If the moves are separated from each other, a bare number may be a move whose
@@ -49,8 +50,8 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
                         .any(|it| it == gap(last, first));
                 count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
             }
-            // If a gap between the moves is wider than this one, the name may really begin at that
-            // gap.
+            // Only a space separates the name from the moves. If a wider gap lies between two
+            // moves, the name may really begin at that wider gap.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
                     && is_certainly_a_name(&name)
@@ -73,14 +74,14 @@ fn is_result(word: &str) -> bool {
         && figures.chars().all(|c| c.is_numeric() || "+-−–./".contains(c))
 }
 
-/// Counts the squares in those words of `text` that are nothing but moves.
+/// Counts the squares named in `text`. Only words that consist entirely of moves are counted.
 pub fn count_squares(text: &str) -> usize {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| is_moves(word));
     words.map(|word| word.matches(|c: char| c.is_ascii_digit()).count()).sum()
 }
 
-/// Returns whether the words could be a name. This lenient test is for words that are set off by a
-/// separator which is not used between the moves.
+/// Returns whether the words could be an opening's name rather than mistyped moves. This lenient
+/// test is for words that are set off by a separator which is not used between the moves.
 fn may_be_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     let is_like_a_square = is_short(nearest)
@@ -88,8 +89,8 @@ fn may_be_a_name(words: &[&str]) -> bool {
     !has_letter_next_to_digit(nearest) && !is_like_a_square
 }
 
-/// Returns whether the words are certainly a name. This strict test is for words that stand where
-/// another move could stand.
+/// Returns whether the words are certainly an opening's name rather than mistyped moves. This
+/// strict test is for words that stand where another move could stand.
 fn is_certainly_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     !is_short(nearest)

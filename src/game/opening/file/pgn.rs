@@ -18,7 +18,7 @@ fn is_tag(line: &str) -> bool {
     name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
-/// The text of one game: the names of its tags, and its lines of moves.
+/// The text of one PGN game: the names of its tags, and its lines of moves.
 #[derive(Default)]
 struct GameText {
     tags: Vec<String>,
@@ -61,7 +61,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     Ok(())
 }
 
-/// Returns the text without its comments and variations, or `None` if one of them is never closed.
+/// Returns PGN move text without its comments and variations, or `None` if a bracket is unmatched.
 fn main_line(text: &str) -> Option<String> {
     let mut kept = String::new();
     let mut depth = 0_usize;

@@ -9,8 +9,8 @@ use crate::othello::{Game, IllegalMove, Size, Square};
 
 const HEADER_BYTES: usize = 16;
 const RECORD_BYTES: usize = 68;
-/// The offset of the first move in a record. The players, the tournament and the scores come before
-/// it.
+/// The byte offset of the first move in a WTHOR game record. The players, the tournament and the
+/// scores come before the moves.
 const FIRST_MOVE_OFFSET: usize = 8;
 
 pub fn read(bytes: &[u8], reader: &mut OpeningCollector) -> Result<()> {
@@ -59,8 +59,8 @@ enum BadMove {
     Illegal(usize, IllegalMove),
 }
 
-/// Decodes the moves of a record. A move is 10 times its row plus its column, both counted from 1,
-/// and zeros pad the record.
+/// Decodes the moves of a WTHOR game record. Each move is one byte: 10 times its row plus its
+/// column, both counted from 1. Zeros pad the end of the record.
 fn decode_game(codes: &[u8]) -> Result<Game, BadMove> {
     let length = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
     let mut game = Game::new(Size::Eight);

@@ -170,7 +170,8 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
         let text = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
         let path = Path::new(OsStr::from_bytes(text.to_bytes()));
         let start = match folder {
-            // An empty path stands for a file that is open already.
+            // An empty path refers to a file that is already open, so the system call is not
+            // reported.
             _ if text.is_empty() => return Err(io::ErrorKind::InvalidInput.into()),
             _ if path.is_absolute() => PathBuf::new(),
             libc::AT_FDCWD => process.join("cwd").read_link()?,

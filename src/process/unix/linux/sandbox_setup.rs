@@ -121,7 +121,8 @@ impl SandboxSetup {
     pub fn limit_tasks_and_start(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.info_pipe));
-        // A bubblewrap that has failed says why on stderr, where the caller will find it.
+        // If bubblewrap failed before writing its report, the reason is on its stderr, where the
+        // caller will find it.
         let Ok(BubblewrapInfo { first_process }) = BubblewrapInfo::deserialize(&mut report) else {
             return Ok(());
         };
