@@ -37,7 +37,8 @@ impl Run {
         };
         if !Run::exists_in(&folder) {
             refuse!(
-                "{} is not a run folder: it has no {RUN_JSON}. Name a run folder, such as results/latest.",
+                "{} is not a run folder: it has no {RUN_JSON}. Name a run folder, such as \
+                 results/latest.",
                 named.display()
             );
         }

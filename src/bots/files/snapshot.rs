@@ -40,8 +40,8 @@ pub enum SnapshotStorage {
     /// The snapshot's files are in the run's `SnapshotStore`. The string is the hash of the listing
     /// that names the files.
     SnapshotListing(String),
-    /// The snapshot's files are in the folder `snapshots/NAME`, as in run folders of formats 2 and
-    /// 3. `dir` is the bot's working folder inside that folder.
+    /// The snapshot's files are in the folder `snapshots/NAME`, as in run folders of formats 2
+    /// and 3. `dir` is the bot's working folder inside that folder.
     Folder { name: String, dir: String, is_whole: bool },
 }
 

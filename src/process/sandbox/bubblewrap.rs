@@ -19,7 +19,8 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(60);
 const INSTALL_ADVICE: &str =
     "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
-const NO_SANDBOX_ADVICE: &str = "Bots that you trust can run without the sandbox: give --no-sandbox.";
+const NO_SANDBOX_ADVICE: &str =
+    "Bots that you trust can run without the sandbox: give --no-sandbox.";
 
 /// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
 /// user namespace.

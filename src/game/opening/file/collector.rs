@@ -124,7 +124,10 @@ impl OpeningCollector {
                 games_with_custom_start,
             })
         } else if games_ended_early > 0 {
-            refuse!("every game in {file} is over within --opening-plies. Give --opening-plies a smaller number.")
+            refuse!(
+                "every game in {file} is over within --opening-plies. Give --opening-plies a \
+                 smaller number."
+            )
         } else if games_with_custom_start > 0 {
             refuse!(
                 "no game in {file} begins at the start position on {size}, as an opening must. Check --size, or use other games."
