@@ -1,4 +1,5 @@
-//! The native bots: instant ones for the referee and its peer, and ones that load the CPU.
+//! Implements the benchmarks' native (compiled) bots. Some answer instantly, to time the referee
+//! and the other game runner that it is compared with. The rest keep the CPU busy.
 
 use std::hint::black_box;
 use std::io::{self, BufRead, Write};
@@ -7,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use memchr::memmem;
 use rust_reversi_core::board::{Board, Turn};
 
+/// Runs the bot that `arguments` name, on stdin and stdout.
 pub fn serve(arguments: &[String]) -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["instant"] => answer_requests(|| Ok(())),
@@ -30,7 +32,7 @@ pub fn serve(arguments: &[String]) -> Result<()> {
         }
         #[cfg(unix)]
         ["worker"] => {
-            // SAFETY: it takes no arguments.
+            // SAFETY: `setsid` takes no arguments, and touches none of this process's memory.
             unsafe { libc::setsid() };
             println!();
             think(u64::MAX);
@@ -43,7 +45,7 @@ pub fn serve(arguments: &[String]) -> Result<()> {
     }
 }
 
-/// Plays the first legal move of each request in a batch.
+/// Runs a bot that accepts batches, and plays the first legal move of each request.
 fn answer_batches() -> Result<()> {
     let key = memmem::Finder::new(br#""legal_moves":["#);
     for line in io::BufReader::with_capacity(1 << 16, io::stdin()).split(b'\n') {
@@ -56,13 +58,15 @@ fn answer_batches() -> Result<()> {
     Ok(())
 }
 
-/// A fixed amount of work, which takes longer on a shared core.
+/// Does a fixed amount of computation, which takes longer if the CPU core is shared with another
+/// process.
 pub fn think(steps: u64) {
     (0..steps).fold(1u64, |state, step| black_box(state.wrapping_mul(31) ^ step));
 }
 
-/// Ends the last move's workers and starts new ones, each of which spins in a session of its own.
-/// Every other move has none, so that the referee cannot learn to expect them.
+/// Kills the bot's worker processes if it has any, and otherwise starts three. Each worker runs a
+/// busy loop in a Unix session of its own. Workers exist only after every second move, so that the
+/// referee cannot learn to expect them.
 #[cfg(unix)]
 fn replace_workers(workers: &mut Vec<std::process::Child>) -> Result<()> {
     use std::io::Read;
@@ -81,6 +85,8 @@ fn replace_workers(workers: &mut Vec<std::process::Child>) -> Result<()> {
     Ok(())
 }
 
+/// Answers each request with a legal move that the request's seed picks, after calling
+/// `before_answering`. The JSON is searched and not parsed, for speed.
 fn answer_requests(mut before_answering: impl FnMut() -> Result<()>) -> Result<()> {
     let mut input = io::stdin().lock();
     let mut output = io::stdout().lock();
@@ -95,7 +101,7 @@ fn answer_requests(mut before_answering: impl FnMut() -> Result<()>) -> Result<(
         let moves = after(&moves_key)?;
         let digits = after(&seed_key)?.iter().take_while(|byte| byte.is_ascii_digit());
         let seed = digits.fold(0, |seed, digit| 10 * seed + usize::from(digit - b'0'));
-        // Each move takes five bytes: `"d3",`.
+        // Each move in the list `legal_moves` takes five bytes, as in `"d3",`.
         let chosen =
             5 * (seed % (memchr::memchr(b']', moves).context("not a request")?.div_ceil(5)));
         let mut reply = *b"{\"move\":\"..\"}\n";
@@ -107,6 +113,8 @@ fn answer_requests(mut before_answering: impl FnMut() -> Result<()>) -> Result<(
     Ok(())
 }
 
+/// Plays random moves for the side `turn`, in the protocol of `LocalArena`, the game runner that
+/// the referee is compared with.
 fn answer_the_peer(turn: Turn) -> Result<()> {
     let mut board = Board::new();
     let mut output = io::stdout().lock();

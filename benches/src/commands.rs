@@ -1,4 +1,5 @@
-//! Every command, at a usual size and at ten times that, from the shell and from Python.
+//! Times the referee's commands at a usual size and at ten times that size, from the shell and from
+//! Python.
 
 use std::fs;
 use std::time::Instant;
@@ -8,7 +9,8 @@ use rust_reversi_core::board::Board;
 
 use crate::harness::{HERE, Harness, at_most, medians};
 
-/// Each has `{n}` for its size, `{run}` for a run of that many rounds, and `{out}` for a new folder.
+/// The command lines to time, each with its usual size. `{n}` stands for the size, `{run}` for a
+/// finished run of that many rounds, and `{out}` for a new folder.
 const COMMANDS: [(u64, &str); 16] = [
     (1000, "random greedy --rounds {n} --out {out}"),
     (100, "random greedy minimax:1 level:1 --swiss 3 --rounds {n} --out {out}"),
@@ -28,7 +30,8 @@ const COMMANDS: [(u64, &str); 16] = [
     (100, "check greedy"),
 ];
 
-/// The same from Python, where `{function}` is a function that takes `shift`.
+/// The calls of the Python package to time, with the same placeholders as in `COMMANDS`.
+/// `{function}` stands for a Python bot that has a parameter `shift`.
 const CALLS: [(u64, &str); 6] = [
     (1000, "play('random', 'greedy', rounds={n}, out={out})"),
     (100, "rate('greedy', within=1, rounds={n}, out={out})"),
@@ -47,6 +50,8 @@ pub fn small_and_large(harness: &Harness) -> Result<()> {
     from_python(harness)
 }
 
+/// Fills in the placeholders of each job, and prints how long the job takes at its usual size and
+/// at ten times that size. `quote` formats a folder's path for the job's text.
 fn at_two_sizes(
     harness: &Harness,
     jobs: &[(u64, &str)],
@@ -103,6 +108,7 @@ fn many_parameters(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
+/// Times `referee report` on a run that has a file of about 900,000 random openings.
 fn many_openings(harness: &Harness) -> Result<()> {
     let mut rng = 1_u64;
     let mut opening = || {
@@ -125,7 +131,8 @@ fn many_openings(harness: &Harness) -> Result<()> {
 }
 
 fn from_python(harness: &Harness) -> Result<()> {
-    // The package finds its program as an installer records it.
+    // The Python package finds the referee's executable in the `RECORD` file that an installer
+    // writes, so such a file is written here.
     let site = harness.new_folder();
     let record = format!("{site}/othello_referee-0.dist-info");
     fs::create_dir_all(&record)?;

@@ -1,4 +1,4 @@
-//! The time and the disk that it takes to enter a bot in a league.
+//! Measures the time and the disk space that it takes to add a bot to a league.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use crate::harness::{HERE, Harness, at_most, medians};
 
-/// Returns a new project with a Python bot, and this many files of 40 KiB that all differ.
+/// Creates a folder with a Python bot and `files` different data files of about 40 KiB, and returns
+/// the folder's path.
 fn project(harness: &Harness, files: u64) -> Result<String> {
     let folder = harness.new_folder();
     fs::create_dir_all(format!("{folder}/data"))?;

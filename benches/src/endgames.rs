@@ -1,4 +1,4 @@
-//! The solver, on a published problem set and on a run.
+//! Times the exact solver, on published endgame problems and on the games of a run.
 
 use std::time::Instant;
 
@@ -35,11 +35,12 @@ pub fn solve_and_analyze(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// Times problems of 18 to 22 empty squares: in the last release, on one core and on all.
+/// Times the solver on positions with 18 to 22 empty squares: in the last release, and in the
+/// current code on one core and on all cores.
 pub fn solver(harness: &Harness) -> Result<()> {
     let problems = problems(harness)?;
     let last = harness.at_commit(LAST_RELEASE)?;
-    // To rayon, no threads means one for each core.
+    // With `RAYON_NUM_THREADS=0`, rayon starts one thread for each core.
     let time = |harness: &Harness, threads: &str| {
         let began = Instant::now();
         for transcript in &problems {
@@ -62,7 +63,8 @@ pub fn solver(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// Three transcripts for each number of empty squares, from games that no weights influence.
+/// Returns the transcripts of three positions for each number of empty squares from 18 to 22. They
+/// come from games between `minimax` bots, so they do not depend on the engine's weights.
 fn problems(harness: &Harness) -> Result<Vec<String>> {
     let (run, _) = harness.play(&["minimax:4", "minimax:5"], 8, &["--seed", "1"])?;
     let mut games: Vec<String> =

@@ -1,11 +1,12 @@
-//! The engine's strength, and what its filter for openings is worth.
+//! Measures the engine's strength, and how many games `--balanced` openings save.
 
 use anyhow::{Context, Result, ensure};
 
 use crate::harness::{Harness, at_least};
 use crate::league::table;
 
-/// The score of `bot` in each round of a match, from 0 to 1. No game may be a forfeit.
+/// Returns the score of `bot`, from 0 to 1, in each round of the two-bot run in the folder `run`.
+/// Fails if a game was not played to the end.
 pub fn round_scores(run: &str, bot: &str) -> Result<Vec<f64>> {
     let mut games = Vec::new();
     for game in table(&format!("{run}/games.csv"))? {
@@ -27,10 +28,12 @@ pub fn variance(values: &[f64]) -> f64 {
     values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64
 }
 
-/// `engine:timed` at 5 ms a move, against an outside engine that takes about ten times as long.
+/// Plays `engine:timed` at 5 ms a move against the outside engine GRhino, which takes about ten
+/// times as long.
 pub fn against_grhino(harness: &Harness) -> Result<()> {
     let bots = ["engine=engine:timed", "grhino=gtp:/usr/games/gtp-rhino -l 3 -b 0"];
-    // Only GRhino needs a long limit, and `engine:timed` would use all of it.
+    // GRhino gets its extra time from `--time-margin`, because `engine:timed` would use all of a
+    // longer `--move-time`.
     let flags = ["--seed", "1", "--move-time", "5ms", "--time-margin", "10s"];
     let (run, _) = harness.play(&bots, 50, &flags).context("this needs Debian's grhino")?;
     for bot in table(&format!("{run}/standings.csv"))? {
@@ -43,10 +46,13 @@ pub fn against_grhino(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The games that a verdict needs are in proportion to a round's variance over its squared lead.
+/// Measures how many times fewer games a comparison of two bots needs with `--balanced`. The number
+/// of games needed is proportional to the variance of a round's score, divided by the square of the
+/// lead over 50%.
 pub fn balanced_openings(harness: &Harness) -> Result<()> {
     let games_needed = |name: &str, flags: &[&str]| -> Result<f64> {
-        // With many more rounds, balanced openings would come round again.
+        // The match is limited to 8,000 rounds, because a much longer match would repeat balanced
+        // openings.
         let (run, _) = harness.play(&["deep=engine:5", "engine:4"], 8_000, flags)?;
         let scores = round_scores(&run, "deep")?;
         let spread = variance(&scores);

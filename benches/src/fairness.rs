@@ -1,4 +1,5 @@
-//! How much longer a fixed think takes while other bots burn CPU out of turn.
+//! Measures how much longer a bot's fixed computation takes while other bots use the CPU out of
+//! turn.
 
 use std::time::Instant;
 

@@ -1,12 +1,15 @@
-//! The least that any referee must do: write a line, and block until the answer.
-//! Each core has one thread and its two bots, with no rules, deadlines or files.
-//! It is also built for Windows, by `rustc` alone, so there it uses no crates.
+//! Measures the "floor": the speed of a program that does only what every referee must do, which is
+//! to write a request and wait for the reply. Each core has one thread and two bots, with no rules,
+//! deadlines or files.
+//!
+//! This file is also built for Windows by `rustc` alone, so it must use no crates on Windows.
 
 use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-/// A request from the middle of a game, so of average length.
+/// The request that is sent every time. It comes from the middle of a game, so its length is
+/// average.
 const REQUEST: &str = concat!(
     r#"{"protocol":1,"game":1234,"size":8,"player":1,"board":[[0,0,0,0,0,0,0,0],[0,0,0,2,1,2,0,0],"#,
     r#"[0,1,1,2,2,2,2,0],[0,1,2,1,1,2,2,0],[2,2,2,1,1,1,2,0],[0,2,1,2,2,1,1,0],[0,0,1,1,2,2,0,0],[0,0,1,0,2,0,0,0]],"#,
@@ -16,7 +19,8 @@ const REQUEST: &str = concat!(
     "\n"
 );
 
-/// Round trips a second, on all cores together.
+/// Returns how many requests a second the command `bot` answers, on all cores together.
+/// `for_each_core` is the number of requests to time on each core.
 pub fn round_trips(bot: &[String], for_each_core: usize) -> io::Result<f64> {
     let cores = std::thread::available_parallelism()?.get();
     std::thread::scope(|scope| {
@@ -36,12 +40,14 @@ fn pin_to_core(nth: usize) -> io::Result<()> {
     Ok(sched_setaffinity(None, &only)?)
 }
 
-/// The referee does not pin there either.
+/// Does nothing, because outside Linux the referee does not pin its threads to cores either.
 #[cfg(not(target_os = "linux"))]
 fn pin_to_core(_: usize) -> io::Result<()> {
     Ok(())
 }
 
+/// Starts two processes of `bot` on one core, sends them `trips` timed requests in turn, and
+/// returns the number of replies a second.
 fn ping_pong(nth_core: usize, bot: &[String], trips: usize) -> io::Result<f64> {
     pin_to_core(nth_core)?;
     let start = || {
@@ -51,7 +57,8 @@ fn ping_pong(nth_core: usize, bot: &[String], trips: usize) -> io::Result<f64> {
     let mut reply = [0; 256];
     let mut began = Instant::now();
     for trip in 0..trips + 2 {
-        // Start-up is not timed here, though it is for the referee.
+        // The first request to each bot is not timed, which leaves out the bots' start-up. The
+        // referee's own figure does include start-up.
         if trip == 2 {
             began = Instant::now();
         }

@@ -1,4 +1,5 @@
-//! What grading costs as the class grows, and what grading it again does.
+//! Measures how the time of `referee grade` grows with the class, and how long it takes to grade
+//! unchanged work again.
 
 use std::fs;
 
@@ -31,7 +32,8 @@ pub fn as_the_class_grows(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// A folder as Canvas gives it. No two files are the same, so no games are shared.
+/// Creates a folder of submissions that are named as in a Canvas download, and returns its path. No
+/// two files are the same, so no students share games.
 fn class(harness: &Harness, students: u32) -> Result<String> {
     let folder = harness.new_folder();
     fs::create_dir(&folder)?;

@@ -1,4 +1,4 @@
-//! Builds and runs the referee, and sums up repeated measurements.
+//! Builds and runs the referee, and summarizes repeated measurements.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -10,14 +10,17 @@ use anyhow::{Context, Result, ensure};
 
 pub const HERE: &str = env!("CARGO_MANIFEST_DIR");
 
+/// A release build of the referee to measure, with a temporary folder for its runs.
 pub struct Harness {
     referee: PathBuf,
     scratch: tempfile::TempDir,
     folders: Cell<u32>,
-    /// The interpreter itself, since a version manager's wrapper would be timed too.
+    /// The path of the real Python interpreter. The `python3` command may be a version manager's
+    /// wrapper, whose start-up would be timed too.
     pub python: String,
 }
 
+/// The wall-clock time, CPU time and peak memory of one `referee` command.
 pub struct Cost {
     pub seconds: f64,
     /// The CPU time of the referee and all its bots.
@@ -45,7 +48,8 @@ impl Harness {
         })
     }
 
-    /// The same harness for the referee of an earlier commit, which is built under `target/`.
+    /// Returns a harness for the referee as it was at the git commit `commit`. That version is
+    /// built under `target/`, unless it is there already.
     pub fn at_commit(&self, commit: &str) -> Result<Harness> {
         let project = Path::new(HERE).join("..");
         let source = project.join("target").join(commit);
@@ -69,6 +73,7 @@ impl Harness {
         Ok(self.referee.metadata()?.len())
     }
 
+    /// Returns an unused path inside the temporary folder. Nothing is created at the path.
     pub fn new_folder(&self) -> String {
         self.scratch
             .path()
@@ -87,6 +92,8 @@ impl Harness {
         command
     }
 
+    /// Runs the referee with `arguments`, and returns the time and memory that it used. Fails
+    /// unless the referee exits with status 0.
     pub fn time(&self, arguments: &[&str]) -> Result<Cost> {
         let began = Instant::now();
         let pid = self.command(arguments).spawn()?.id() as i32;
@@ -107,7 +114,8 @@ impl Harness {
         })
     }
 
-    /// Plays a tournament with default settings but for `flags`, and gives its folder.
+    /// Plays a tournament of `bots` with the extra options `flags`, and returns the run's folder
+    /// and the time and memory that the run used.
     pub fn play(&self, bots: &[&str], rounds: u64, flags: &[&str]) -> Result<(String, Cost)> {
         let (out, rounds) = (self.new_folder(), rounds.to_string());
         let cost = self.time(&[bots, &["--rounds", &rounds, "--out", &out], flags].concat())?;
@@ -115,7 +123,7 @@ impl Harness {
     }
 }
 
-/// The command line of one of this program's own bots.
+/// Returns the command line that starts this benchmark program as the bot `mode` (see `bots.rs`).
 pub fn native_bot(mode: &str) -> Result<Vec<String>> {
     Ok([std::env::current_exe()?.display().to_string(), "bot".into()]
         .into_iter()
@@ -127,7 +135,8 @@ pub fn command_line(words: &[String]) -> String {
     words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" ")
 }
 
-/// Adds up `value` over a run's games, none of which may be a forfeit.
+/// Returns the sum of `value` over the rows of a run's `games.csv`. Fails if a game was not played
+/// to the end.
 pub fn sum_over_games(
     run: &str,
     value: impl Fn(&HashMap<String, String>) -> Result<f64>,
@@ -150,8 +159,8 @@ pub fn sum_over_games(
 
 pub type Trial<'a> = &'a dyn Fn() -> Result<f64>;
 
-/// Runs the trials in turn, `repeats` times over, so that a noisy minute harms them all alike.
-/// Prints and returns each one's median.
+/// Takes each measurement in `trials` `repeats` times, and prints and returns the median of each.
+/// The measurements take turns, so that a busy period on the machine affects them all alike.
 pub fn medians<const N: usize>(
     unit: &str,
     repeats: usize,

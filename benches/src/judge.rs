@@ -1,4 +1,5 @@
-//! How far the engine's judgement can be trusted, by the solver and by bots of known strength.
+//! Measures how accurate the engine's judgement of moves is, by comparing it with the exact solver
+//! and by analysing bots of known strength.
 
 use std::collections::HashMap;
 
@@ -9,7 +10,8 @@ use crate::league::table;
 
 const TERMS: [&str; 4] = ["--seed", "1", "--move-time", "60s"];
 
-/// The solver on the whole game, and the top level against the solver.
+/// Times the solver on the whole 6x6 game, and counts how often `level:10` gives up a win or a draw
+/// on 6x6.
 pub fn on_six(harness: &Harness) -> Result<()> {
     at_most("solve --size 6, seconds", harness.time(&["solve", "--size", "6"])?.seconds, 300.0);
     let (run, _) =
@@ -34,7 +36,8 @@ pub fn on_six(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The stronger of two bots must come out as the one that loses fewer discs.
+/// Checks that `referee analyze --whole` finds that the stronger of two bots loses fewer discs, for
+/// several pairs of bots.
 pub fn order_of_bots(harness: &Harness) -> Result<()> {
     let levels = (2..=10).map(|level| [format!("level:{level}"), format!("level:{}", level - 1)]);
     let mut wrong = 0.0;
@@ -62,7 +65,8 @@ pub fn order_of_bots(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The discs that each move with 18 to 22 empty squares loses, as estimated and as solved.
+/// Compares the engine's estimate of the discs that a move loses with the solver's exact value, for
+/// moves with 18 to 22 empty squares.
 pub fn against_the_solver(harness: &Harness) -> Result<()> {
     for bots in [["level:4", "level:5"], ["level:8", "level:9"]] {
         let (run, _) = harness.play(&bots, 15, &TERMS)?;

@@ -1,4 +1,5 @@
-//! Entering a bot in a large league, and how well ratings predict other matches.
+//! Measures how long it takes to add a bot to a large league, and how well ratings predict the
+//! results of other matches.
 
 use std::collections::HashMap;
 use std::fs;
@@ -9,7 +10,7 @@ use anyhow::{Result, ensure};
 use crate::harness::{Harness, at_most, medians};
 
 const VERSIONS: usize = 500;
-/// Bots of three styles, none of them a level.
+/// The bots whose ratings are tested. They have three styles of play, and none is a built-in level.
 const STYLES: [&str; 10] = [
     "greedy",
     "minimax:1",
@@ -22,7 +23,8 @@ const STYLES: [&str; 10] = [
     "engine:3",
     "engine:4",
 ];
-/// Beyond this gap, a match of this length measures too little to compare.
+/// The largest rating difference, in Elo, at which a prediction is tested. A more one-sided match
+/// of 500 rounds measures the difference too imprecisely.
 const WIDEST_GAP: f64 = 400.0;
 
 pub fn entering_a_bot(harness: &Harness) -> Result<()> {
@@ -31,7 +33,8 @@ pub fn entering_a_bot(harness: &Harness) -> Result<()> {
     let bots: Vec<String> =
         (0..VERSIONS).zip(kinds).map(|(id, kind)| format!("b{id}={kind}")).collect();
     let mut start = vec!["league", &league, "--seed", "1", "--within", "1", "--rounds", "500000"];
-    // Filling the league is not what is measured, so no process is started twice.
+    // The process limit is raised so that no bot is started twice. That speeds up filling the
+    // league, which has no target to meet.
     start.extend(["--max-processes", "1000"]);
     start.extend(bots.iter().map(String::as_str));
     println!(
@@ -96,6 +99,7 @@ pub fn predicting_matches(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
+/// Reads the CSV file at `path`, and returns each row as a map from column titles to cells.
 pub fn table(path: &str) -> Result<Vec<HashMap<String, String>>> {
     Ok(csv::Reader::from_path(path)?.into_deserialize().collect::<Result<_, _>>()?)
 }

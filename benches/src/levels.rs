@@ -1,12 +1,13 @@
-//! Rates the levels in a field with other kinds of bot, for `src/engine/level.rs`. The games follow
-//! from their seeds, so every run gives the same figures.
+//! Measures the ratings of the built-in levels for `src/engine/level.rs`, in matches that also
+//! include other kinds of bot. The seeds are fixed, so every run gives the same figures.
 
 use anyhow::Result;
 
 use crate::engine::{round_scores, variance};
 use crate::harness::{Harness, at_most};
 
-/// The scale, and then bots of other styles.
+/// The bots to rate: `random` and the levels, which make up the rating scale, and then bots with
+/// other styles of play.
 const FIELD: [&str; 15] = [
     "random",
     "level:1",
@@ -26,23 +27,28 @@ const FIELD: [&str; 15] = [
 ];
 const TOP: usize = 10;
 
-/// Rounds between each level and the one below. Errors add up along the scale, so cheap steps get many.
+/// The number of rounds between each level and the bot just below it on the scale. Errors add up
+/// along the scale, so the levels that play quickly get many rounds.
 const STEP_ROUNDS: [u64; TOP] =
     [50_000, 50_000, 50_000, 50_000, 50_000, 50_000, 30_000, 20_000, 9000, 4000];
-/// On 4x4 the whole scale is one step of the others', so every level meets every other.
+/// The number of rounds between every two bots of the scale on 4x4. Every level plays every other,
+/// because the whole 4x4 scale is about as wide as one step of the 8x8 scale.
 const ROUNDS_ON_FOUR: u64 = 3000;
-/// Each bot of another style, and the levels that it meets.
+/// Each bot that is not part of the scale, with the three bots of the scale that it plays. All are
+/// indices into `FIELD`.
 const VISITS: [(usize, [usize; 3]); 4] =
     [(11, [0, 1, 2]), (12, [1, 2, 3]), (13, [2, 3, 4]), (14, [4, 5, 6])];
 const VISIT_ROUNDS: u64 = 1000;
 
-/// Intervals come from fitting this many parts of the games apart; Student's t for that many.
+/// The number of parts into which the games are split. Ratings are fitted to each part separately,
+/// and their spread gives the confidence intervals. `STUDENT_95` is the quantile of Student's t for
+/// this many parts.
 const PARTS: usize = 100;
 const STUDENT_95: f64 = 1.984;
 
 struct Match {
     bots: [usize; 2],
-    /// The first bot's, by round.
+    /// The first bot's score in each round, from 0 to 1.
     scores: Vec<f64>,
 }
 
@@ -92,7 +98,8 @@ pub fn rate_the_scale(harness: &Harness, size: &str) -> Result<()> {
     Ok(())
 }
 
-/// Bradley-Terry ratings by Zermelo's iteration, with `random` at 0.
+/// Fits Bradley-Terry ratings to `matches` by Zermelo's iteration, and returns them in Elo, with
+/// `random` at 0.
 fn fit(matches: &[Match]) -> [f64; FIELD.len()] {
     let totals: Vec<f64> = matches.iter().map(|played| played.scores.iter().sum()).collect();
     let mut strengths = [1.0; FIELD.len()];

@@ -1,4 +1,5 @@
-//! Measures the referee as a whole process. Name sections to run only those; see `docs/performance.md`.
+//! Runs benchmarks that measure the referee as a whole process. Give the names of sections as
+//! arguments to run only those sections. See `docs/performance.md`.
 
 mod bots;
 mod commands;
@@ -63,7 +64,7 @@ const SECTIONS: &[(&str, Section)] = &[
 fn main() -> Result<()> {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    // This program is also the native bots.
+    // With the first argument `bot`, this program runs as one of the benchmarks' bots.
     if let Some(("bot", rest)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest))
     {
         return bots::serve(rest);

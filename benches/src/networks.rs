@@ -1,4 +1,5 @@
-//! A small PyTorch network: in batches, in a tuning and in a league. `python3` must have PyTorch.
+//! Measures the referee with a bot that is a small PyTorch network: in batches, in a tuning and in
+//! a league. `python3` must have PyTorch installed.
 
 use std::process::Command;
 use std::time::Duration;
@@ -9,7 +10,9 @@ use crate::harness::{HERE, Harness, at_least, at_most, medians};
 use crate::release::LAST_RELEASE;
 
 const FORM: [&str; 4] = ["--size", "6", "--form", "numpy 0,1,-1 scores"];
-/// The last release takes no scores for an answer, so both are given this function beside it.
+/// The source of a Python function that returns the network's best legal move. The last release
+/// does not accept a list of scores as an answer, so both versions of the referee call this
+/// function when they are compared.
 const PICK: &str = "
 import numpy
 import network
@@ -27,7 +30,8 @@ fn python(harness: &Harness, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Returns a new folder with the network's code and this many checkpoints.
+/// Creates a folder with the network's code and `checkpoints` files of saved weights, and returns
+/// the folder's path.
 fn project(harness: &Harness, checkpoints: usize) -> Result<String> {
     let folder = harness.new_folder();
     std::fs::create_dir_all(format!("{folder}/saved"))?;
@@ -37,7 +41,8 @@ fn project(harness: &Harness, checkpoints: usize) -> Result<String> {
     Ok(folder)
 }
 
-/// Games a second on one core, with start-up included for the referee and left out for the script.
+/// Measures the network's games a second on one core: without batches, with batches, and in a
+/// Python script that needs no referee. Start-up is timed for the referee, but not for the script.
 pub fn batches(harness: &Harness) -> Result<()> {
     let folder = project(harness, 1)?;
     let weights = format!("{folder}/saved/step_00.pt");
@@ -61,7 +66,8 @@ pub fn batches(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The CPU time of jobs that start the network many times, beside the last release.
+/// Measures the CPU time of a tuning and a league, which start the network many times, and compares
+/// it with the last release's.
 pub fn starts(harness: &Harness) -> Result<()> {
     let last = harness.at_commit(LAST_RELEASE)?;
     let folder = project(harness, 8)?;
@@ -99,7 +105,8 @@ pub fn starts(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The most memory that a league of 60 checkpoints takes, with each shared page counted once.
+/// Measures the peak memory of a league of 60 checkpoints. A page that processes share is counted
+/// once.
 pub fn memory(harness: &Harness) -> Result<()> {
     let folder = project(harness, 60)?;
     let (bot, each) =
@@ -116,7 +123,8 @@ pub fn memory(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// Adds up the proportional memory of a process and its descendants. Any may end meanwhile.
+/// Returns the total proportional set size (PSS) of a process and its descendants, in KiB. A
+/// process that exits during the measurement counts as 0.
 fn kibibytes_under(pid: &str) -> f64 {
     let read = |file| std::fs::read_to_string(file).unwrap_or_default();
     let figures = read(format!("/proc/{pid}/smaps_rollup").into());

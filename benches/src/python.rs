@@ -1,4 +1,5 @@
-//! A Python function, against the same bot with its own loop.
+//! Compares the speed of a Python bot that is called as a function with the speed of the same bot
+//! when it reads the requests itself.
 
 use anyhow::Result;
 

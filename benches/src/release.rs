@@ -1,4 +1,4 @@
-//! This referee beside the last release.
+//! Compares the speed of the current referee with that of the last release.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! Time and memory as runs grow, in games and in bots.
+//! Measures the referee's time and memory on runs with many games or many bots.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -23,7 +23,8 @@ pub fn ratings(harness: &Harness) -> Result<()> {
     describe_report(&run)
 }
 
-/// `report` draws every stage again, so its time bounds that of the draws.
+/// Measures how long it takes to pair one stage of a Swiss tournament of 500 bots. `referee report`
+/// pairs every stage again, so its time is an upper bound.
 pub fn a_large_swiss(harness: &Harness) -> Result<()> {
     let bots: Vec<&str> =
         ["random", "greedy", "minimax:1", "minimax:2"].into_iter().cycle().take(500).collect();
@@ -66,7 +67,8 @@ pub fn a_million_games(harness: &Harness) -> Result<()> {
         ],
     )?;
 
-    // The smaller run goes before and after, to average out the machine's drift.
+    // The smaller run is timed both before and after the large run, to average out changes in the
+    // machine's speed.
     let (_, before) = harness.play(&BOTS, 50_000, &[])?;
     let (run, million) = harness.play(&BOTS, 500_000, &[])?;
     let (_, after) = harness.play(&BOTS, 50_000, &[])?;
@@ -89,7 +91,8 @@ pub fn a_million_games(harness: &Harness) -> Result<()> {
     describe_report(&run)
 }
 
-/// `report.html` is written straight after `pairings.csv`, so their times show how long it took.
+/// Prints the size of a run's `report.html`, and how long it took to write. The file is written
+/// straight after `pairings.csv`, so the time is the difference between their modification times.
 fn describe_report(run: &str) -> Result<()> {
     let (before, report) =
         (fs::metadata(format!("{run}/pairings.csv"))?, fs::metadata(format!("{run}/report.html"))?);

@@ -1,4 +1,6 @@
-//! Moves a second with bots that do not think, against the floor and the peer.
+//! Measures the referee's moves a second with bots that answer instantly. The result is compared
+//! with the "floor" (see `floor.rs`), and with the "peer", which is another Othello game runner,
+//! `LocalArena`.
 
 use std::time::Instant;
 
@@ -66,7 +68,8 @@ fn python_bot(harness: &Harness) -> [String; 2] {
     [harness.python.clone(), format!("{HERE}/../bots/starter.py")]
 }
 
-/// `LocalArena` plays two games at once, and reports the discs at their ends.
+/// Returns the moves a second of `LocalArena` when `bot` plays itself. `LocalArena` plays two games
+/// at once and reports the final discs, from which the moves are counted.
 fn peer(bot: &[String], games: usize) -> Result<f64> {
     let (began, mut arena) = (Instant::now(), LocalArena::new(bot.to_vec(), bot.to_vec(), false));
     arena.play_n(games).map_err(|error| anyhow!("the peer failed: {error:?}"))?;

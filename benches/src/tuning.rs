@@ -1,4 +1,5 @@
-//! Tunes a two-ply searcher from poor weights, and plays the result against good ones.
+//! Measures how well `referee tune` works. A bot that searches two moves ahead is tuned from poor
+//! weights, and then plays against good reference weights.
 
 use std::io::{self, Write};
 
@@ -14,7 +15,7 @@ const WEIGHTS: [(&str, i32, i32, i32, i32); 5] = [
     ("frontier", 0, 0, 30, 4),
     ("disc", 10, -20, 20, 0),
 ];
-/// With the final match, these make 20,000 games.
+/// The number of rounds of tuning. Together with the final match, they make 20,000 games.
 const TUNING_ROUNDS: &str = "9500";
 const MATCH_ROUNDS: &str = "500";
 const ROUNDS_AGAINST_THE_REFERENCE: u64 = 2000;
@@ -55,7 +56,8 @@ pub fn against_reference_weights(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// The bot: alpha-beta, two plies deep, with the weights in the order of [`WEIGHTS`].
+/// Runs the bot that is tuned, which is an alpha-beta search two moves deep. `weights` must be in
+/// the order of [`WEIGHTS`].
 pub fn serve(weights: &[&str]) -> Result<()> {
     let weights: Vec<i32> =
         weights.iter().map(|weight| weight.parse()).collect::<Result<_, _>>()?;
@@ -79,7 +81,8 @@ pub fn serve(weights: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The value for the first of the two sides, which is to move, and its best move.
+/// Searches to `depth` by alpha-beta. Returns the value for the side to move, whose discs are
+/// `own`, and that side's best move as a bitboard.
 fn search(
     [own, other]: [u64; 2],
     depth: u32,
@@ -111,6 +114,7 @@ fn search(
     (alpha, best)
 }
 
+/// Returns the weighted sum of the features in [`WEIGHTS`], for the side whose discs are `own`.
 fn merit(own: u64, other: u64, weights: &[i32]) -> i32 {
     const CORNERS: u64 = 0x8100_0000_0000_0081;
     const X_SQUARES: u64 = 0x0042_0000_0000_4200;
@@ -127,6 +131,8 @@ fn merit(own: u64, other: u64, weights: &[i32]) -> i32 {
     terms.map(|((sign, squares), weight)| sign * weight * squares.count_ones() as i32).sum()
 }
 
+/// Moves each square of the bitboard `squares` one step in `direction`, from 0 to 7. Squares that
+/// leave the board are dropped.
 fn step(squares: u64, direction: usize) -> u64 {
     const NOT_A: u64 = 0xfefe_fefe_fefe_fefe;
     const NOT_H: u64 = 0x7f7f_7f7f_7f7f_7f7f;
@@ -135,7 +141,8 @@ fn step(squares: u64, direction: usize) -> u64 {
     if direction.is_multiple_of(2) { squares << shift & onward } else { squares >> shift & back }
 }
 
-/// The unbroken lines of `other` that begin next to `from`.
+/// Returns the unbroken runs of `other` discs that begin next to a square of `from`, in one
+/// direction.
 fn lines(from: u64, other: u64, direction: usize) -> u64 {
     (0..6).fold(0, |line, _| step(from | line, direction) & other)
 }

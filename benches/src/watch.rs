@@ -1,4 +1,5 @@
-//! What `--watch` costs a run of instant bots, with a page asking as a browser does.
+//! Measures how much `--watch` slows a run of bots that answer instantly, while a client sends the
+//! same requests as a browser.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -52,7 +53,8 @@ fn watched(harness: &Harness, bots: &[&str], rounds: u64) -> Result<f64> {
     })
 }
 
-/// Asks for each new report until the server has gone, and gives the last one's version.
+/// Asks the live page's server for each new report until the server stops, and returns the last
+/// report's version number.
 fn follow_reports(address: &str) -> u64 {
     let mut seen = 0;
     while let Ok(response) = get(address, &format!("/report?seen={seen}")) {

@@ -212,7 +212,7 @@ fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer])
         " A new process answers differently, so check what the bot remembers from earlier positions, and whether its move depends on the time."
     };
     Ok(format!(
-        "The smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
+        "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
         diagram(&fault.problem),
         describe_answer(&entrant.name, fault),
         command_for_position(&fault.problem)

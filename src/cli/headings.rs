@@ -1,4 +1,5 @@
-//! Gathers the options that only some users need under headings of their own, at the end of `--help`.
+//! Gathers the options that only some users need under headings of their own, at the end of
+//! `--help`.
 
 use clap::Command;
 

@@ -57,7 +57,8 @@ pub struct Arguments {
     /// plays at random; for .py, .cpp or .java
     #[arg(long)]
     search: bool,
-    /// Write an adapter for this Python file or notebook, whose player needs its own board or game object
+    /// Write an adapter for this Python file or notebook, whose player needs its own board or game
+    /// object
     #[arg(long = "for", value_name = "PROGRAM", conflicts_with = "search")]
     program: Option<PathBuf>,
 }

@@ -37,7 +37,8 @@ pub struct Arguments {
     /// their stderr. The run's folder is not changed
     #[arg(long)]
     rerun: bool,
-    /// Show only the position in which this move was chosen; moves count from 1, the opening included
+    /// Show only the position in which this move was chosen; moves count from 1, the opening
+    /// included
     #[arg(long, value_name = "N", conflicts_with = "rerun")]
     ply: Option<usize>,
 }
@@ -120,8 +121,8 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             CancelToken::default(),
         )
     });
-    // In the run, a bot failed its trial start and so neither side moved. The rerun tries both bots
-    // first, to end in the same way.
+    // If the recorded game ended because a bot could not start, both bots get a trial start first,
+    // so that the rerun can end in the same way.
     if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
         for color in Color::BOTH {
             players[color].known_start_failure = players[color].trial_start()?;

@@ -56,8 +56,8 @@ impl Engine {
         Engine::with_exact_empties(depth, (2 * depth).min(depth + 6))
     }
 
-    /// Creates an engine that looks `depth` moves ahead, and plays perfectly once at most `solved`
-    /// squares are empty.
+    /// Creates an engine that looks `depth` moves ahead, and plays perfectly once at most
+    /// `exact_empties` squares are empty.
     pub fn with_exact_empties(depth: u8, exact_empties: u8) -> Engine {
         let table = TranspositionTable::new(u32::from(depth + 5).min(19));
         Engine { table, depth: depth.into(), exact_empties, solver: None }

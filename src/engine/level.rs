@@ -282,8 +282,8 @@ impl Level {
         let mut rng = SeededRng::new(seed.into());
         let candidates = position.successors().map(|(square, next)| {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
-            // The sum of three uniform random numbers from `-blur` to `noise_std_dev` is roughly normal,
-            // with a standard deviation of about `noise_std_dev`.
+            // The sum of three uniform random numbers from `-noise_std_dev` to `noise_std_dev` is
+            // roughly normal, with a standard deviation of about `noise_std_dev`.
             let error: i32 = (0..3)
                 .map(|_| rng.random_below(2 * noise_std_dev as usize + 1) as i32 - noise_std_dev)
                 .sum();

@@ -1,6 +1,6 @@
-//! Writes and parses the protocol's JSON lines by hand, without allocating memory. This code runs
-//! for every move, and using serde with [`super::Request`] would cost a third of the referee's
-//! speed. A test checks that both ways give the same text.
+//! Writes and parses the protocol's JSON lines by hand. A single request and a usual reply need no
+//! memory allocation. This code runs for every move, and using serde with [`super::Request`] would
+//! cost a third of the referee's speed. A test checks that both ways give the same text.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

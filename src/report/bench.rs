@@ -94,7 +94,7 @@ pub fn describe_answer(name: &str, answer: &Answer) -> String {
     )
 }
 
-/// Says why the bot gave no legal move, if it gave none.
+/// Returns why the bot gave no legal move, or `None` if its move was legal.
 fn failure_reason(answer: &Answer) -> Option<String> {
     answer.reply.square.as_ref().err().map(ToString::to_string)
 }

@@ -47,7 +47,7 @@ impl Card {
     }
 }
 
-/// One thing that a [`Card`] holds.
+/// One item in a [`Card`], such as a paragraph, a table or a chart.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {

@@ -129,7 +129,8 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// Replaces the CSV files and the page in `folder`. The caller must hold `Run::lock_derived_files`.
+    /// Writes the document's CSV files and its HTML page in `folder`. The caller must hold
+    /// `Run::lock_derived_files`.
     pub fn save(&mut self, folder: &Path) -> Result<()> {
         let remedy = format!("run: referee report {}", shell_quoted_path(folder));
         self.sheets().try_for_each(|sheet| sheet.save_as(&sheet.path_in(folder), &remedy))?;

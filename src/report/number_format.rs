@@ -12,7 +12,8 @@ pub fn format_decimal(value: Option<f64>, places: usize) -> String {
     value.map_or("-".into(), |_| decimal_cell(value, places))
 }
 
-/// Writes a number with `places` digits after the point, and with its sign unless it rounds to zero.
+/// Writes a number with `places` digits after the point, and with its sign unless it rounds to
+/// zero.
 pub fn format_signed(value: Option<f64>, places: usize) -> String {
     match decimal_cell(value, places) {
         shown if shown.is_empty() => "-".into(),

@@ -156,7 +156,7 @@ pub struct MoveTimesAndEvals {
 }
 
 impl MoveTimesAndEvals {
-    /// Collects the time and the evaluation from each move's note.
+    /// Collects the time and the evaluation from each move's `MoveStats`.
     pub fn of(notes: &[MoveStats]) -> MoveTimesAndEvals {
         let mut figures = MoveTimesAndEvals::default();
         // The last move is added first, so that each list is resized only once.

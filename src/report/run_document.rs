@@ -29,8 +29,9 @@ use crate::store::{Manifest, Run};
 
 const IN_PROGRESS_NOTE: &str = "Not all games have been played, so these figures may change.";
 
-/// Builds the document that shows a run's results. For the live `--watch` page, `live_times_and_evals` holds
-/// each move's time and evaluation. If it is `None`, they are read from `moves.csv`.
+/// Builds the document that shows a run's results. For the live `--watch` page,
+/// `live_times_and_evals` holds each move's time and evaluation. If it is `None`, they are read
+/// from `moves.csv`.
 pub fn build_run_document<'a>(
     overview: &'a RunOverview,
     presentation: &'a dyn KindReportSource,

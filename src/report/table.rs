@@ -29,6 +29,7 @@ struct Column {
     align: Align,
 }
 
+/// The side of a column to which its text is aligned.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Align {

@@ -85,8 +85,8 @@ impl<'a> BotCache<'a> {
         BotCache { settings, bots: Vec::new() }
     }
 
-    /// Returns the seats of `bots`, and creates any that are missing. All other bots are paused, or
-    /// evicted if the worker would exceed its limits on processes or idle memory.
+    /// Returns the cache entries of `bots`, and creates any that are missing. All other bots are
+    /// paused, or evicted if the worker would exceed its limits on processes or idle memory.
     pub fn activate_bots<const N: usize>(
         &mut self,
         bots: [(BotId, Option<ParameterValues>); N],

@@ -40,13 +40,15 @@ pub struct Dispatcher<'a> {
 }
 
 /// A reorder buffer for runs whose games must be counted in the order in which they were handed
-/// out. `waiting_games` holds, by ticket, the games that finished before their turn.
+/// out. `waiting_games` holds, by sequence number, the games that finished before their turn.
 #[derive(Default)]
 struct ReorderBuffer {
     waiting_games: BTreeMap<u64, FinishedGame>,
     next_sequence_number: u64,
 }
 
+/// Waits until the workers have reported `count` trial starts, and returns the bots that did not
+/// start.
 pub fn wait_for_trial_starts(
     count: usize,
     workers: &Receiver<WorkerMessage>,
@@ -150,6 +152,8 @@ impl Dispatcher<'_> {
         Ok(())
     }
 
+    /// Appends a finished game to the games file, adds it to the tally, and tells the listener. For
+    /// a forfeit, the evidence is saved too, up to a limit for each bot.
     fn store_game(&mut self, game: &FinishedGame) -> Result<()> {
         let record = self.shared.record_of(&game.played);
         if let Some(bot) = record.forfeiter() {

@@ -28,7 +28,7 @@ impl GamePool {
         self.games.entry(game.fixture.pairing()).or_default().push_back(game);
     }
 
-    /// Removes and returns up to `most` games of the pairing that suits `worker` best. `seated`
+    /// Removes and returns up to `most` games of the pairing that suits `worker` best. `live_bots`
     /// lists the bots that the worker has alive, and a pairing of two such bots is preferred.
     pub fn take(&mut self, worker: usize, live_bots: &[BotId], most: usize) -> Vec<PlannedGame> {
         self.live_bots_by_worker.insert(worker, live_bots.to_vec());
@@ -51,6 +51,10 @@ impl GamePool {
             links[one][usize::from(!is_here[other])] += 1;
             links[other][usize::from(!is_here[one])] += 1;
         }
+        // The best pairing needs no new process. Failing that, pairings whose bots are not both
+        // alive on other workers come first, then those that need the fewest new processes, and
+        // then those whose new bots have many pairings left with this worker's bots and few with
+        // others.
         let merit = |pairing: &&Pairing| {
             let new = || pairing.iter().filter(|&&bot| !is_here[bot]);
             let is_live_on_other_workers = pairing.iter().all(|&bot| is_elsewhere[bot]);

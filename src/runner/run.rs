@@ -139,20 +139,22 @@ pub fn run(
         is_interrupted.map_err(|cause| RunStoppedError { cause, folder: run.folder.clone() })?;
 
     if run.manifest.settings.max_forfeits.is_some() {
-        // The ledger is rebuilt from the stored games, because the scheduler may have been given
-        // results that were dropped when the forfeit limit ended the run.
+        // The run's state is rebuilt from the stored games, because the scheduler may have been
+        // given results that were dropped when the forfeit limit ended the run.
         (state, _) = RunState::read(&run, new_scheduler)?;
     }
     Ok(RunOutcome { folder, run, state, is_interrupted })
 }
 
-/// Copies the scheduler's bookmark, which records the run's progress, into the manifest in memory.
-/// Returns whether this kind of run has a bookmark.
+/// Copies the scheduler's updated settings, which record the run's progress, into the manifest in
+/// memory. Returns whether this kind of run records its progress in its settings.
 fn copy_progress_to_manifest(run: &mut Run, state: &RunState) -> bool {
     let kind = state.scheduler.lock().settings_to_save();
     kind.map(|kind| run.manifest.settings.kind = kind).is_some()
 }
 
+/// Reads the games of a run that is being resumed, and returns its state and its open games file.
+/// Fails if the run cannot be changed to the requested number of rounds.
 fn reopen_stored_run(
     folder: &LockedRunFolder,
     run: &mut Run,

@@ -28,8 +28,8 @@ pub struct RunState {
 }
 
 impl RunState {
-    /// Creates a ledger from a run's stored games. `read` must pass each stored game to the
-    /// callback that it receives. The value that `read` returns is returned with the ledger.
+    /// Creates the state of a run from its stored games. `read` must pass each stored game to the
+    /// callback that it receives. The value that `read` returns is returned with the state.
     pub fn from_games<T>(
         run: &Run,
         new_scheduler: SchedulerFactory,
@@ -48,7 +48,8 @@ impl RunState {
         ))
     }
 
-    /// Creates a ledger by reading the run's stored games. Nothing in the run folder is changed.
+    /// Creates the state of a run by reading its stored games. Nothing in the run folder is
+    /// changed.
     pub fn read(
         run: &Run,
         new_scheduler: SchedulerFactory,

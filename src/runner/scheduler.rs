@@ -82,8 +82,8 @@ impl<'a> StoredGames<'a> {
         self.0(&mut on_record)
     }
 
-    /// Passes every stored game to [`Scheduler::record`], and returns the scheduler. Use this
-    /// method for a scheduler that treats a stored game like a game that it handed out itself.
+    /// Passes every stored game to [`Scheduler::record_result`], and returns the scheduler. Use
+    /// this method for a scheduler that treats a stored game like a game that it handed out itself.
     pub fn replay_into<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
         self.read(|record| scheduler.record_result(record))?;
         Ok(scheduler)

@@ -1,7 +1,8 @@
 //! Schedules runs that are played in stages, where the games of each stage depend on the results of
 //! the earlier stages.
 //!
-//! A [`StagePlanner`] chooses each stage's games, and [`StagedScheduler`] turns the planner into a [`Scheduler`].
+//! A [`StagePlanner`] chooses each stage's games, and [`StagedScheduler`] turns the planner into a
+//! [`Scheduler`].
 
 use std::collections::BTreeMap;
 
@@ -33,7 +34,8 @@ impl GamePair {
 
 /// A strategy that chooses each stage's pairs of games from the results of the earlier stages.
 ///
-/// The methods `planned_game_count`, `may_play` and `settings_to_save` mean the same as in [`Scheduler`].
+/// The methods `planned_game_count`, `may_play` and `settings_to_save` mean the same as in
+/// [`Scheduler`].
 pub trait StagePlanner: Send + 'static {
     /// Gives the planner the result of a game. Results are given in the order of the games'
     /// numbers.
@@ -56,8 +58,8 @@ pub trait StagePlanner: Send + 'static {
     }
 }
 
-/// A [`Scheduler`] that hands out the games of a [`StagePlanner`] one stage at a time. The next stage is
-/// planned once every game of the current stage has a result.
+/// A [`Scheduler`] that hands out the games of a [`StagePlanner`] one stage at a time. The next
+/// stage is planned once every game of the current stage has a result.
 pub struct StagedScheduler<P> {
     pub planner: P,
     next_game_number: u64,
@@ -112,6 +114,7 @@ impl<P: StagePlanner> StagedScheduler<P> {
         Ok(())
     }
 
+    /// Asks the planner for the next stage's pairs, and turns each pair into two numbered games.
     fn begin_stage(&mut self) -> Result<()> {
         self.stage_games.clear();
         for GamePair { round, bots, values } in self.planner.plan_next_stage()? {

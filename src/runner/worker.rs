@@ -114,6 +114,8 @@ impl Worker<'_> {
         Ok(self.dispatcher.send(message).map_err(|_| Interrupted)?)
     }
 
+    /// Takes part in the bots' trial starts, and then plays blocks of games from the queue until no
+    /// games are left.
     fn run(&mut self) -> Result<()> {
         let shared = self.shared;
         for bot in std::iter::from_fn(|| lock_ignoring_poison(&shared.bots_awaiting_trial).pop()) {

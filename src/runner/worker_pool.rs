@@ -117,6 +117,8 @@ impl WorkerPool<'_> {
     }
 }
 
+/// Reports the bots that failed their trial start. Returns an error if there are any, unless
+/// `--keep-going` was given.
 fn handle_start_failures(
     manifest: &Manifest,
     failures: &StartFailures,

@@ -24,8 +24,8 @@ use crate::store::rules::FixtureList;
 /// class.
 pub const PUBLIC_FOLDER: &str = "public";
 
-/// Writes the folder `public` inside a run's `folder`, and returns its path.
-/// With `may_print`, its document is also the result that `--json` prints.
+/// Writes the folder `public` inside a run's `folder`, and returns its path. If `may_print` is true
+/// and `--json` was given, the anonymous results are also printed.
 pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) -> Result<PathBuf> {
     let real = kinds.open_run(folder)?;
     let _lock = real.lock_derived_files()?;

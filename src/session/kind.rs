@@ -76,7 +76,7 @@ pub trait KindCommand: Parser {
     fn run(self, kinds: KindRegistry) -> Result<ExitStatus>;
 }
 
-/// The functions of one [`RunKind`] of run with its type erased, so that all kinds fit in one list.
+/// The functions of one [`RunKind`] with its type erased, so that all kinds fit in one list.
 pub struct KindEntry {
     key: &'static str,
     rules: fn(&Manifest) -> Result<RunRules>,

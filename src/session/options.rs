@@ -24,9 +24,8 @@ const DEFAULT_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 
 /// Fills each unset field of `$first` from `$later`. A boolean switch is on if it is on in either.
 ///
-/// A crate that derives a merge treats each field separately, and so could replace only this macro.
-/// The `fill_unset_from` methods would still be needed, because `--move-time` overrides the key `tc`, and
-/// a path in the config file is relative to that file's folder. `tests/cli/config.rs` tests both.
+/// The `fill_unset_from` methods add the rules that involve more than one field or a path, which
+/// `tests/cli/config.rs` tests.
 macro_rules! fill_unset_from {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
         $($first.$value = $first.$value.take().or($later.$value);)*
@@ -121,7 +120,8 @@ pub struct GameOptions {
     /// Extra time that a bot gets for loading, each time it is started [default: 10s]
     #[arg(long, value_name = "TIME")]
     startup_time: Option<TimeSpan>,
-    /// The most resident memory for a bot's processes together, such as 512MiB [default: 2GiB in the sandbox]
+    /// The most resident memory for a bot's processes together, such as 512MiB [default: 2GiB in
+    /// the sandbox]
     #[arg(long, value_name = "BYTES")]
     memory: Option<MemoryLimit>,
     /// Restart the bots for each game

@@ -131,8 +131,8 @@ impl RepeatedOpeningStats {
     }
 
     /// Returns how many pairs of games, in total, would carry as much information as `wanted`
-    /// independent pairs, when the run has `listed` openings. Returns `None` if that may be too few
-    /// openings.
+    /// independent pairs, when the run has `listed` openings. Returns `None` if the run may have
+    /// too few openings to give that much information.
     pub fn pairs_needed(&self, pairs: &GamePairCounts, wanted: f64, listed: u64) -> Option<f64> {
         if self.same_opening_couples == 0 {
             return (wanted <= listed as f64).then_some(wanted);
@@ -186,7 +186,7 @@ impl RepeatedOpeningStats {
 }
 
 /// Returns the quantile of Student's t distribution for a two-sided 95% confidence interval, with
-/// `freedom` degrees of freedom. From 5 degrees on, it uses the Cornish-Fisher expansion.
+/// the given degrees of freedom. From 5 degrees on, it uses the Cornish-Fisher expansion.
 pub(super) fn student_t_95(degrees_of_freedom: f64) -> f64 {
     const SMALL_SAMPLE_QUANTILES: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
     let freedom = degrees_of_freedom.round().max(1.0);

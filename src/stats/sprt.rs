@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::pairs::{GamePairCounts, Moments, outcome_scores, regularised_weights};
 use super::{NotConverged, elo};
 
-/// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than has
-/// been seen to be needed.
+/// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than
+/// has been seen to be needed.
 const MAX_NEWTON_STEPS: usize = 1000;
 /// The iteration limit for `fit_normalized`. It is far more than has been seen to be needed.
 const MAX_REFITS: usize = 100_000;

@@ -1,9 +1,10 @@
 //! Reads one HTTP request from a connection and writes its response. `httparse` does the parsing.
 //!
-//! A server crate would have to pass the tests in `tests/cli/play.rs`. A browser sends the cookies
-//! of every site on this machine, and opens connections on which it asks nothing. `oxhttp` refuses
-//! headers over 8 KiB and answers a silent connection with an error, which the browser may take for
-//! its next page. It also cannot say which free port it took. The larger servers need an async runtime.
+//! The server is not taken from a crate, because a crate would have to pass the tests in
+//! `tests/cli/play.rs`. A browser sends the cookies of every site on this machine, and opens
+//! connections on which it asks nothing. `oxhttp` refuses headers over 8 KiB and answers a silent
+//! connection with an error, which the browser may take for its next page. It also cannot say which
+//! free port it took. The larger servers need an async runtime.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

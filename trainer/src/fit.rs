@@ -1,4 +1,5 @@
-//! Fits the weights to labelled positions, by stochastic gradient descent on the squared error.
+//! Fits the evaluation's weights to labelled positions, by stochastic gradient descent on the
+//! squared error.
 
 use std::array::from_fn;
 use std::marker::PhantomData;
@@ -10,40 +11,49 @@ use crate::engine::eval::size_constants::{Board8x8, SizeConstants};
 use crate::engine::eval::{Node, UNITS_PER_DISC, Weights};
 use crate::self_play::Sample;
 
-/// The most that any board has.
+/// The largest number of game phases that any board size has. Each phase has its own weights.
 const PHASE_COUNT: usize = Board8x8::PHASE_COUNT;
 const PATTERNS: usize = Board8x8::LAYOUT.pattern_count;
-/// The weights of this many positions are fetched from memory together.
+/// The number of positions that are trained on as one batch, so that their weights can be fetched
+/// from memory together.
 const BATCH: usize = 8;
 const EPOCHS: usize = 3;
 const FIRST_RATE: f32 = 0.01;
-/// Most fillings are rare, so a position teaches every phase: by this factor less for each step away.
+/// The factor by which a position's update to the weights shrinks for each game phase away from the
+/// position's own phase. Updates are shared between phases because most ways to fill a pattern are
+/// rare.
 const PHASE_SHARING: f32 = 0.85;
-/// It also teaches the opposite about the same filling with the colours swapped, by this factor.
+/// The factor by which a position's update is also applied, with the opposite sign, to the same
+/// patterns with the colours swapped.
 const COLOR_SHARING: f32 = 0.7;
 
-/// Starts from zero, since rare fillings would keep the noise of earlier, cruder labels.
+/// Shuffles `samples`, and returns the weights that are fitted to them. The fit starts from zero,
+/// because the weights of rare patterns would otherwise keep the noise of earlier, cruder labels.
 pub fn fit<G: SizeConstants>(samples: &mut [Sample], rng: &mut SeededRng) -> Weights<G> {
     let mut model = Model::new();
     model.descend(samples, rng);
     model.weights()
 }
 
-/// One weight in all phases, in discs.
+/// The values of one weight in all phases of the game, in discs.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Phases([f32; PHASE_COUNT]);
 
+/// The evaluation's weights while they are being trained, as floating-point numbers.
 struct Model<G> {
     grid: PhantomData<G>,
     weights: Vec<Phases>,
-    /// For each place in a phase, the index of its weight: mirror images share one.
+    /// For each index among one phase's weights in the engine, the index in `weights` that is
+    /// trained for it. Patterns that are mirror images of each other share one weight.
     shared: Vec<u32>,
-    /// How much a position of one phase teaches each phase.
+    /// The factor `shares[from][to]` scales the update that a position in phase `from` makes to the
+    /// weights of phase `to`.
     shares: [[f32; PHASE_COUNT]; PHASE_COUNT],
 }
 
-/// The indices of the weights that one position teaches.
+/// The game phase of one training position, and the indices of the weights that the position
+/// updates. `swapped` is for the same patterns with the colours swapped.
 struct Lesson {
     phase: usize,
     patterns: [u32; PATTERNS],
@@ -57,6 +67,8 @@ impl Lesson {
 }
 
 impl<G: SizeConstants> Model<G> {
+    /// Creates a model whose weights are all zero, and works out which patterns share a weight
+    /// because they are mirror images.
     fn new() -> Self {
         let mut shared: Vec<u32> = (0..Weights::<G>::WEIGHTS_PER_PHASE as u32).collect();
         let mut start = WEIGHT_TABLE_PADDING;
@@ -88,6 +100,8 @@ impl<G: SizeConstants> Model<G> {
         }
     }
 
+    /// Trains on `samples` in random order `EPOCHS` times, with a learning rate that falls linearly
+    /// towards zero.
     fn descend(&mut self, samples: &mut [Sample], rng: &mut SeededRng) {
         let steps = EPOCHS * samples.len().div_ceil(BATCH);
         let mut steps_left = steps;
@@ -104,6 +118,8 @@ impl<G: SizeConstants> Model<G> {
         }
     }
 
+    /// Takes one step of gradient descent for each position in `batch`, with the learning rate
+    /// `rate`.
     #[inline(always)]
     fn learn(&mut self, cpu: impl InstructionSet, batch: &[Sample], rate: f32) {
         let mut lessons = [Lesson::EMPTY; BATCH];
@@ -128,6 +144,8 @@ impl<G: SizeConstants> Model<G> {
         }
     }
 
+    /// Finds the weights that `sample` updates, and starts to load its pattern weights into the
+    /// processor's cache.
     #[inline(always)]
     fn lesson(&self, cpu: impl InstructionSet, sample: &Sample) -> Lesson {
         let node = Node::<G>::new(sample.board);
@@ -148,6 +166,7 @@ impl<G: SizeConstants> Model<G> {
         lesson
     }
 
+    /// Adds `steps`, which has an amount for each phase, to each weight whose index is in `places`.
     #[inline(always)]
     fn nudge(&mut self, places: &[u32], steps: [f32; PHASE_COUNT]) {
         for &place in places {
@@ -157,7 +176,8 @@ impl<G: SizeConstants> Model<G> {
         }
     }
 
-    /// The weights as the engine takes them. They are never freed.
+    /// Returns the weights rounded to signed bytes, in the layout that the engine reads. The memory
+    /// is never freed.
     fn weights(&self) -> Weights<G> {
         let rounded = (0..G::PHASE_COUNT).flat_map(|phase| {
             let discs = self.shared.iter().map(move |&place| self.weights[place as usize].0[phase]);
@@ -167,7 +187,8 @@ impl<G: SizeConstants> Model<G> {
     }
 }
 
-/// The ways in which a view of the board maps a shape onto itself, as orders of its squares.
+/// Returns each rotation or reflection of the board that maps `shape` onto itself, as a permutation
+/// of the shape's squares.
 fn mirrors(shape: &PatternShape, width: u8) -> impl Iterator<Item = Vec<usize>> {
     let place = |square: u8| shape.squares.iter().position(|&own| own == square);
     (0..8).filter_map(move |view| {
@@ -175,7 +196,7 @@ fn mirrors(shape: &PatternShape, width: u8) -> impl Iterator<Item = Vec<usize>> 
     })
 }
 
-/// Prints the root mean square error in each phase.
+/// Prints the root mean square error of the evaluation on `samples`, for each phase of the game.
 pub fn print_errors<G: SizeConstants>(weights: Weights<G>, samples: &[Sample]) {
     let mut errors = [const { Vec::new() }; PHASE_COUNT];
     for sample in samples {

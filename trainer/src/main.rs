@@ -1,9 +1,10 @@
-//! Learns the engine's weights from nothing, by self-play. See `docs/engine.md`.
+//! Trains the weights of the engine's evaluation by self-play, without any outside games. See
+//! `docs/engine.md`.
 
 mod fit;
 mod self_play;
 
-// The referee's own sources, of which the trainer needs only a part.
+// These modules are the referee's own source files. The trainer uses only a part of them.
 #[path = "../../src/base"]
 #[expect(dead_code)]
 mod base {
@@ -34,10 +35,11 @@ use engine::search::table::TranspositionTable;
 use self_play::{Generation, Sample};
 
 const USAGE: &str = "give 6 or 8, the file to write, and optionally a file of weights to refine";
-/// One game in this many is kept out of training, to measure the error on.
+/// One game in this many is kept out of training, and is used to measure the evaluation's error.
 const HELD_OUT: usize = 50;
 
-/// Each generation plays with the weights that the one before it led to. These start from none.
+/// The generations of self-play that train the first weights, starting from all zeroes. Each
+/// generation plays with the weights that were fitted in the previous generation.
 const BOOTSTRAP: [Generation; 6] = [
     Generation { games: 5_000, depth: 1, solved: 6, lambda: 1.0, keeps_earlier: false },
     Generation { games: 10_000, depth: 1, solved: 8, lambda: 0.9, keeps_earlier: false },
@@ -47,14 +49,15 @@ const BOOTSTRAP: [Generation; 6] = [
     Generation { games: 50_000, depth: 4, solved: 10, lambda: 0.7, keeps_earlier: false },
 ];
 
-/// These improve on any weights.
+/// The generations of self-play that improve existing weights for the 8x8 board.
 const REFINEMENT: [Generation; 3] = [
     Generation { games: 25_000, depth: 4, solved: 10, lambda: 0.85, keeps_earlier: false },
     Generation { games: 30_000, depth: 4, solved: 10, lambda: 0.8, keeps_earlier: false },
     Generation { games: 40_000, depth: 4, solved: 11, lambda: 0.75, keeps_earlier: true },
 ];
 
-/// On 6x6 games are short, so there can be more of them, and more of each is solved.
+/// The generations of self-play that improve existing weights for the 6x6 board. Games on 6x6 are
+/// short, so more of them are played, and more of each game is solved exactly.
 const REFINEMENT_ON_SIX: [Generation; 3] = [
     Generation { games: 60_000, depth: 4, solved: 11, lambda: 0.85, keeps_earlier: false },
     Generation { games: 100_000, depth: 4, solved: 12, lambda: 0.8, keeps_earlier: false },
@@ -70,6 +73,9 @@ fn main() -> Result<()> {
     }
 }
 
+/// Trains the weights for the board size `G`. `files` names the file to write and, optionally, a
+/// file of weights to start from. Without the second file, the `BOOTSTRAP` generations run before
+/// those in `refinement`.
 fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result<()> {
     let length = G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE;
     let (output, first) = match files {
@@ -90,7 +96,8 @@ fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result
     train(refinement, first, 2, output).map(drop)
 }
 
-/// Writes the weights to `output` after each generation.
+/// Plays each generation's games and fits new weights to them, starting with `weights`. Writes the
+/// weights to the file `output` after each generation, and returns the last weights.
 fn train<G: SizeConstants>(
     generations: &[Generation],
     mut weights: Weights<G>,

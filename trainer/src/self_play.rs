@@ -1,4 +1,5 @@
-//! Plays games, and labels each position with the margin that it leads to.
+//! Plays the engine against itself, and labels each position with the final lead in discs that the
+//! side to move can expect.
 
 use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
@@ -10,29 +11,38 @@ use crate::engine::search::root::{RootMove, RootSearchResult, SearchDepth};
 use crate::engine::search::table::TranspositionTable;
 use crate::othello::Position;
 
-/// One later move in so many is random too, by game. A search meets mostly positions after bad moves.
+/// The odds of a random move after the opening. Each game picks one of these numbers, and plays
+/// about one move in that many at random. Random moves are needed because most positions that a
+/// search evaluates come after bad moves.
 const RANDOM_MOVE_ODDS: [usize; 4] = [5, 10, 20, 40];
 
+/// The settings of one generation of training, in which the engine plays `games` games against
+/// itself with a search of `depth` moves.
 #[derive(Debug)]
 pub struct Generation {
     pub games: usize,
     pub depth: u32,
-    /// From this many empty squares on, labels are exact.
+    /// The number of empty squares at or below which positions are solved, so that their labels are
+    /// exact.
     pub solved: u8,
-    /// How much of a label comes from the next position's label, and not from its own search: TD(λ).
-    /// At 1 even random moves count, so the label is the game's result.
+    /// The λ of TD(λ) learning: the share of a position's label that comes from the next position's
+    /// label, and not from the position's own search. At 1, labels are passed back even through
+    /// random moves, so they reflect how the game actually went.
     pub lambda: f32,
     /// Whether the positions of earlier generations are still trained on.
     pub keeps_earlier: bool,
 }
 
-/// A position in which the side to move has a move, and its margin in discs.
+/// A training position in which the side to move has a legal move, labelled with that side's
+/// expected final lead in discs.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub board: Board,
     pub margin: f32,
 }
 
+/// One move of a self-play game: the position, the search's choice, and whether the chosen move was
+/// played.
 struct Ply {
     position: Position,
     choice: RootSearchResult,
@@ -40,13 +50,15 @@ struct Ply {
 }
 
 impl Generation {
+    /// Plays one game of the engine against itself, with some random moves, and returns the game's
+    /// labelled positions.
     pub fn play<G: SizeConstants>(
         &self,
         weights: Weights<G>,
         table: &mut TranspositionTable,
         rng: &mut SeededRng,
     ) -> Vec<Sample> {
-        // A game opens with up to this many random moves.
+        // Each game begins with from 2 to `longest_opening` random moves.
         let longest_opening = 2 * usize::from(G::SIZE.width()) - 2;
         let opening = 2 + rng.random_below(longest_opening - 1);
         let odds = RANDOM_MOVE_ODDS[rng.random_below(RANDOM_MOVE_ODDS.len())];
@@ -86,6 +98,9 @@ impl Generation {
     }
 }
 
+/// Labels a game's positions, from the last to the first. A label is the search's value, moved by
+/// the share `lambda` towards the next position's label. An exact value is not moved. Unless
+/// `lambda` is 1, neither is the value of a position in which the search's move was not played.
 fn labelled(plies: &[Ply], lambda: f32) -> Vec<Sample> {
     let mut samples = Vec::new();
     let mut later = None;

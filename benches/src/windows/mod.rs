@@ -1,4 +1,5 @@
-//! Moves a second under Wine, against the floor there. It needs what `.ci/run` installs.
+//! Measures the moves a second of the Windows build under Wine, and compares them with the floor
+//! (see `floor.rs`) under Wine. The tools that `.ci/run` installs are needed.
 
 use std::process::Command;
 

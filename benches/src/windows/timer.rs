@@ -1,7 +1,8 @@
-//! A Windows program that measures from inside, so that Wine's own start is not timed.
+//! A Windows program that takes the benchmark's times from inside Wine, so that Wine's own start is
+//! not timed.
 //!
 //! `timer REFEREE floor TRIPS` prints the floor's round trips a second with the built-in `random`,
-//! and `timer REFEREE referee ARGUMENTS` the seconds that the referee takes.
+//! and `timer REFEREE referee ARGUMENTS` prints the seconds that the referee takes.
 
 use std::io;
 use std::process::Command;

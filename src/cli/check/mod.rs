@@ -129,7 +129,7 @@ fn parse_unfinished_game(transcript: &str, size: Size) -> Result<Game> {
 fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
     let mover = game.position().turn();
     console::print_result(format!(
-        "{}\n\n{} has {mover} (* is legal). Lines marked > go to it, < are its answers, and ! are its stderr.\n",
+        "{}\n\n{} has {mover} (* is legal). Lines marked > go to the bot, < are its answers, and ! are its stderr.\n",
         game.position().diagram(game.moves().last().copied()),
         entrant.name
     ))?;

@@ -9,10 +9,12 @@ pub const INFINITY: i32 = 1_000_000;
 /// The value of each disc of the lead in a finished game. It is large enough to outweigh any
 /// evaluation of an unfinished game.
 const FINAL_DISC_VALUE: i32 = 10_000;
+/// The value of holding a corner.
 const CORNER_VALUE: i32 = 100;
 /// The penalty for a disc diagonally next to an empty corner (an X-square), which tends to give the
 /// opponent that corner.
 const X_SQUARE_VALUE: i32 = -40;
+/// The value of each legal move that a side has.
 const LEGAL_MOVE_VALUE: i32 = 8;
 
 /// Returns the value of the move that led to `next`, searched to `depth`. A result below `best` is

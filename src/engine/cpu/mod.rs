@@ -6,8 +6,8 @@ mod instructions;
 
 pub use instructions::{InstructionSet, Portable};
 
-/// Evaluates `$work` with `$cpu` bound to the fastest [`InstructionSet`] implementation that the processor
-/// supports.
+/// Evaluates `$work` with `$cpu` bound to the fastest [`InstructionSet`] implementation that the
+/// processor supports.
 macro_rules! with_cpu {
     (|$cpu:ident| $work:expr) => {
         'chosen: {

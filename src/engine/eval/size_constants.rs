@@ -108,8 +108,8 @@ impl SizeConstants for Board6x6 {
     }
 }
 
-/// Evaluates `$work` with `$grid` bound to the [`SizeConstants`] type for the board size `$size`. The 4x4
-/// board has no learned evaluation, so for that size it evaluates `$exact` instead.
+/// Evaluates `$work` with `$grid` bound to the [`SizeConstants`] type for the board size `$size`.
+/// The 4x4 board has no learned evaluation, so for that size it evaluates `$exact` instead.
 macro_rules! with_grid {
     ($size:expr, |$grid:ident| $work:expr, $exact:expr) => {
         match $size {

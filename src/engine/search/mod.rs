@@ -37,7 +37,7 @@ pub struct Search<'a, C, G> {
     is_exact: bool,
     evaluations: u64,
     stop_callback: Option<StopCallback<'a>>,
-    /// The node count at which the `stop` callback is next called.
+    /// The node count at which `stop_callback` is next called.
     next_stop_check: u64,
     /// Whether the search was told to stop. The values that it returns after that are meaningless.
     has_stopped: bool,

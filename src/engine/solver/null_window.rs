@@ -73,6 +73,8 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         )
     }
 
+    /// Carries out a null-window search of a position that has too many empty squares for the
+    /// endgame search, using the transposition table.
     #[inline(always)]
     fn search_with_table(&mut self, board: Board, empties: u32, target: i32) -> i32 {
         let legal = self.legal_moves(board);

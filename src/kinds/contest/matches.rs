@@ -168,8 +168,8 @@ impl MatchHistory {
         self.all_matches[this_stage..].iter().filter(|played| played.decided_by.is_none())
     }
 
-    /// Returns a place for each bot, indexed by bot id, with its seed and total discs but no points
-    /// or rank yet.
+    /// Returns a standing for each bot, indexed by bot id, with its seed and total discs but no
+    /// points or rank yet.
     pub fn unranked_standings(&self) -> Vec<ContestStanding> {
         let mut places = vec![ContestStanding::default(); self.contest.seeding.len()];
         for (seed, &bot) in (1..).zip(&self.contest.seeding) {
@@ -185,7 +185,7 @@ impl MatchHistory {
         places
     }
 
-    /// Returns a snapshot of the matches and byes so far, with `places` as the standings.
+    /// Returns a snapshot of the matches and byes so far, together with `standings`.
     pub fn results(&self, standings: Vec<ContestStanding>) -> ContestResults {
         ContestResults {
             format: self.contest.system,

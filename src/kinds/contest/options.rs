@@ -16,6 +16,8 @@ use crate::report::terminal::console;
 use crate::session::options::{fill_unset_from, resolve_config_path};
 use crate::session::{KindRegistry, RunRequest};
 
+// The options that ask for a Swiss or knockout tournament. This is not a doc comment, because clap
+// could show a doc comment in `--help`.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct ContestOptions {

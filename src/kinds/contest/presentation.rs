@@ -102,7 +102,8 @@ impl ContestResults {
     }
 }
 
-/// Starts the table of places, with the columns that the page and the terminal both show.
+/// Starts building the table of the bots' ranks, with the columns that the page and the terminal
+/// both show.
 fn places_table(overview: &RunOverview, sheet: &ContestResults) -> TableBuilder<Standing> {
     let is_swiss = sheet.format != ContestFormat::Knockout;
     let buchholz = |own: &Standing| sheet.place_of(own).buchholz.unwrap_or_default();

@@ -75,8 +75,8 @@ impl GradingBuilder<'_> {
     /// Replaces the grading's entries with `cases`, and tries all work that has not played before.
     ///
     /// Work that does not start gets no bot, so every call tries such work again. The stored bots
-    /// in `crashed` are tried again too. If such a bot no longer only crashes, it is added as a new
-    /// version and plays new games.
+    /// in `crashed` are tried again too. If such a bot does not crash in its trial games, or
+    /// finishes at least one, it is added as a new version and plays new games.
     pub fn set_students(
         &mut self,
         cases: Vec<ResolvedStudent>,

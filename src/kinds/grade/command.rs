@@ -33,7 +33,8 @@ const AUTOGRADER_SEED: u64 = 1;
     if is_moot { flag.hide(true) } else { flag }
 }))]
 pub struct Arguments {
-    /// A download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or any folder or zip with an entry for each student
+    /// A download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or any folder or zip
+    /// with an entry for each student
     #[arg(value_name = "WORK", required = true, value_hint = clap::ValueHint::AnyPath)]
     work: Vec<String>,
     /// The Moodle assignment's grading worksheet, which is filled in as moodle.csv

@@ -1,7 +1,7 @@
 //! Reads and writes `decisions.csv`, which holds the questions for the teacher and the teacher's
 //! answers.
 //!
-//! An answer applies to one submission, which the "ticket" in the row's `work` column identifies.
+//! An answer applies to one submission, which the "work id" in the row's `work` column identifies.
 //! If the submission changes, the answer "lapses": it moves to the `lapsed` column and no longer
 //! applies. Nothing that the teacher has typed is ever lost.
 
@@ -33,7 +33,7 @@ const COLUMN_TITLES: [&str; 11] = [
     "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
     "lapsed", "work",
 ];
-/// The number of characters that a ticket takes from each of its two hashes: the hash of the
+/// The number of characters that a work id takes from each of its two hashes: the hash of the
 /// student, and the hash of the work.
 const HASH_PART_LENGTH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
@@ -66,7 +66,7 @@ pub struct Decisions {
     /// Whether the file holds the previous assignment's decisions, which `save` moves to
     /// `earlier/`.
     is_file_outdated: bool,
-    /// The index of each student's answered row, keyed by the student's part of the ticket.
+    /// The index of each student's answered row, keyed by the student's part of the work id.
     row_by_student: HashMap<String, usize>,
     /// The rows whose answers have lapsed in this call.
     lapsed_rows: BTreeSet<usize>,
@@ -75,14 +75,14 @@ pub struct Decisions {
     pub absent_submission_count: usize,
 }
 
-/// Returns the first part of a ticket, which identifies the student. The part starts with a letter,
-/// so that spreadsheet programs keep the ticket as text.
+/// Returns the first part of a work id, which identifies the student. The part starts with a
+/// letter, so that spreadsheet programs keep the work id as text.
 fn work_id_prefix(student: &Student) -> Result<String> {
     Ok(format!("w{}", &digest_of(&student.identity_key())?[..HASH_PART_LENGTH]))
 }
 
-/// Returns the ticket for a student's work: a short hash of `student`, followed by a short hash of
-/// `work`. The ticket is stored in the `work` column, and ties a row to one submission.
+/// Returns the work id for a student's work: a short hash of `student`, followed by a short hash of
+/// `work`. The work id is stored in the `work` column, and ties a row to one submission.
 pub fn make_work_id(student: &Student, work: &impl Serialize) -> Result<String> {
     Ok(work_id_prefix(student)? + &digest_of(work)?[..HASH_PART_LENGTH])
 }
@@ -185,7 +185,7 @@ impl Decisions {
         }
     }
 
-    /// Matches each answered row to one of `students`, by id, name and ticket. The ticket is used
+    /// Matches each answered row to one of `students`, by id, name and work id. The work id is used
     /// because a spreadsheet program may have altered a name or an id. A row about a submission
     /// that is now absent lapses. Any other row that does not match exactly one student is an
     /// error, as is a second row for the same student.
@@ -236,14 +236,13 @@ impl Decisions {
         Ok(())
     }
 
-    /// Returns the teacher's decision about the work that `ticket` identifies, and writes the
-    /// ticket into the student's row. If the row is about other work by the student, its answers
-    /// lapse.
+    /// Returns the teacher's decision about the work that `work_id` identifies, and writes the work
+    /// id into the student's row. If the row is about other work by the student, its answers lapse.
     pub fn resolve_decision(&mut self, work_id: &str) -> Result<Decision> {
         let start = &work_id[..=HASH_PART_LENGTH];
         let Some(&row) = self.row_by_student.get(start) else { return Ok(Decision::default()) };
-        // Only a row with a different ticket of the same student lapses. A row with no ticket, or
-        // with another student's ticket, has just been added by the teacher.
+        // Only a row with a different work id of the same student lapses. A row with no work id, or
+        // with another student's work id, has just been added by the teacher.
         if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != work_id {
             self.move_answers_to_lapsed(row);
         }
@@ -284,7 +283,7 @@ impl Decisions {
         self.set_cell(row, "lapsed", &kept.join(" | "));
     }
 
-    /// Adds or updates a row for each item of `open`, which is a student, a ticket and a question.
+    /// Adds or updates a row for each item of `open`, which is a student, a work id and a question.
     /// A question that several students have also gets an "everybody" row. Rows of questions that
     /// are no longer open are removed, unless the teacher has typed in them.
     pub fn set_open_questions(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {

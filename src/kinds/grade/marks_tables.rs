@@ -30,8 +30,9 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
             SheetValue::decimal(mark.goals.get(place).and_then(|goal| goal.score), 4)
         });
     }
-    // The columns marked `private` are left out when the run is published. Classmates know who was
-    // late, so `late` would identify students, and `bot` would show whose work is identical.
+    // The columns that are marked as private are left out when the run is published. Classmates
+    // know who was late, so `late` would identify students, and `bot` would show whose work is
+    // identical.
     sheet
         .column("too_close", move |(mark, _)| {
             let too_close =

@@ -51,6 +51,7 @@ use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
 
 const MAX_GRADING_ROUNDS: u64 = 10_000;
 
+/// The entry for gradings in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<GradingSettings>()
     .with_command::<command::Arguments>()
     .with_options::<GoalOptions>();

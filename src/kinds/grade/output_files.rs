@@ -67,8 +67,8 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
             ask(mark, format!("the bot never played: {}. Fill in `points`", group.error));
         }
     }
-    // A grading that was saved in format 2 of `run.json` has no tickets, and so gets no rows, until
-    // `referee grade` is run on its folder again.
+    // A grading that was saved in format 2 of `run.json` has no work ids, and so gets no rows,
+    // until `referee grade` is run on its folder again.
     open.retain(|(_, work_id, _)| !work_id.is_empty());
     open.sort_by_cached_key(|(student, ..)| student.name.to_lowercase());
     let mut decisions = Decisions::read(run.private_path(DECISIONS_FILE))?;
@@ -117,7 +117,7 @@ fn write_marks(
 /// because the teacher may have edited the file.
 struct BackupWriter {
     output_folder: PathBuf,
-    /// The numbered folder under `backup_folder/` that receives this call's backups.
+    /// The numbered folder under `earlier/` that receives this call's backups.
     backup_folder: PathBuf,
 }
 

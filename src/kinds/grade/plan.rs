@@ -31,7 +31,8 @@ pub struct StoredGrading {
     pub goals: Vec<(String, Option<Target>)>,
     /// The driver or the function that the students' work was called through.
     pub driver: Option<Driver>,
-    /// The tickets (see `decisions::ticket`) of the work that was given 0 because it never played.
+    /// The work ids (see `decisions::make_work_id`) of the work that was given 0 because it never
+    /// played.
     pub work_ids_given_zero: HashSet<String>,
 }
 
@@ -73,7 +74,8 @@ pub struct GradingPlan {
     pub students: Vec<PlannedStudent>,
     /// The new contents of `decisions.csv`, in which decisions about changed work have lapsed.
     pub decisions: Decisions,
-    /// The labels of the files that are nobody's work.
+    /// The labels of the files that were skipped, because they match no student and contain no
+    /// program.
     pub skipped_files: Vec<String>,
 }
 
@@ -183,7 +185,8 @@ fn detect_assignment_change(
 }
 
 /// Returns whether at least three of the `earlier` students, and more than half of them, have work
-/// that has changed or is now absent.
+/// that has changed or is now absent. Such a change suggests that the downloads belong to another
+/// assignment.
 fn has_most_work_changed(earlier: &[StudentEntry], students: &[PlannedStudent]) -> bool {
     let now: HashSet<&String> = students.iter().map(|it| &it.work_id).collect();
     let has_changed =

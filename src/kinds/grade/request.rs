@@ -1,5 +1,5 @@
 //! Carries out one call of `referee grade`. It reads the marks folder and the submissions, asks
-//! `plan` what to do, tries the students' programs, and plays the games.
+//! `plan_grading` what to do, tries the students' programs, and plays the games.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -52,7 +52,7 @@ pub struct GradeRequest {
 }
 
 impl GradeRequest {
-    /// Grades the work into the folder `out`, which may hold an earlier grading.
+    /// Grades the work into `marks_folder`, which may hold an earlier grading.
     pub fn run_grading(self, request: &RunRequest, marks_folder: &Path) -> Result<ExitStatus> {
         let (locked, stored_manifest) = Run::exists_in(marks_folder)
             .then(|| request.kinds.lock_run(marks_folder))
@@ -240,7 +240,8 @@ fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
     read_marks(&Run { folder: out.to_owned(), manifest: manifest.clone() })
 }
 
-/// Collects what `plan` needs to know about the grading that the marks folder already holds.
+/// Collects what `plan_grading` needs to know about the grading that the marks folder already
+/// holds.
 fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
     let Marks { grade, marks, .. } = marks;
     let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_to_copy());

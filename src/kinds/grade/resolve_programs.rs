@@ -35,8 +35,8 @@ const MAX_CHAINED_DOUBTS: usize = 4;
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
 pub struct ResolvedStudent {
-    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that `GradingBuilder::set_students`
-    /// replaces.
+    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that
+    /// `GradingBuilder::set_students` replaces.
     pub entry: StudentEntry,
     pub bot: Option<Bot>,
 }
@@ -351,6 +351,7 @@ impl ProgramResolver<'_> {
         labels.pop_first().filter(|_| labels.is_empty())
     }
 
+    /// Returns the doubt about which upload to mark, with each possible upload as an answer to try.
     fn ask_which_upload(&self, doubt: UploadDoubt, answer: &ProgramSelection) -> SelectionOutcome {
         let uploads = match doubt {
             UploadDoubt::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
@@ -380,6 +381,8 @@ impl ProgramResolver<'_> {
     }
 }
 
+/// Turns a doubt about how to call a student's function into answers to try, a question for the
+/// teacher, or a failure.
 fn ask_about_function(
     FormDoubt { kind, summary, evidence }: FormDoubt,
     answer: &ProgramSelection,

@@ -15,8 +15,8 @@ use crate::results::standings::OpeningSupply;
 use crate::runner::{NextGame, Scheduler, StoredGames};
 use crate::store::{Manifest, Run};
 
-/// The maximum number of times that one call plays a game that is spoilt by a problem with the
-/// machine, such as a bot that cannot be started. The next call tries the game again.
+/// The maximum number of times that one call plays a game that does not count because of a problem
+/// with the machine, such as a bot that cannot be started. The next call tries the game again.
 const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 
 /// The scheduler of a grading. It also keeps the scores from which the marks are computed.
@@ -29,8 +29,9 @@ pub struct GradingScheduler {
     next_game_number: u64,
     queued_games: VecDeque<Fixture>,
     games_in_progress: usize,
-    /// The spoilt games, which are to be played again. They are planned only after all other games
-    /// have ended, so that their game numbers do not depend on how many games run at once (`-j`).
+    /// The games to play again, because a problem with the machine kept them from counting. They
+    /// are planned only after all other games have ended, so that their game numbers do not depend
+    /// on how many games run at once (`-j`).
     games_to_replay: BTreeSet<RequiredGame>,
     attempts: BTreeMap<RequiredGame, u8>,
     /// The bots with games to play.
@@ -108,8 +109,8 @@ impl GradingScheduler {
         }
     }
 
-    /// Queues a game for each of `seats`. The games take the lowest unused numbers, so that games
-    /// that were lost when the referee was killed get the same numbers again.
+    /// Adds `games` to the queue. The games take the lowest unused numbers, so that games that were
+    /// lost when the referee was killed get the same numbers again.
     fn queue_games(&mut self, games: impl IntoIterator<Item = RequiredGame>) {
         for game in games {
             while !self.used_game_numbers.insert(self.next_game_number) {
@@ -208,8 +209,8 @@ mod tests {
         GradingScheduler::new(grade, 3, OpeningSupply::Sample, history).unwrap()
     }
 
-    /// Plays all of the grading's games and returns their records. `result_of` gives each game's winner,
-    /// its ending, and whether the loser was starved of CPU time.
+    /// Plays all of the grading's games and returns their records. `result_of` gives each game's
+    /// winner, its ending, and whether the loser was starved of CPU time.
     fn play(
         grading: &mut GradingScheduler,
         result_of: impl Fn(Fixture) -> (BotId, Ending, bool),

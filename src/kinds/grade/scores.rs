@@ -14,7 +14,7 @@ use crate::stats::pairs::GamePairCounts;
 const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
 
 /// A game that a student's bot has to play, identified by the opponent, the round and the bot's
-/// colour. The game is played again if a problem with the machine spoils it.
+/// colour. The game is played again if a problem with the machine keeps it from counting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RequiredGame {
     pub bot: BotId,
@@ -53,6 +53,7 @@ struct PlayedGame {
     validity: Validity,
 }
 
+/// Whether a game counts towards a student's mark, and if not, why not.
 #[derive(Clone, Copy, PartialEq)]
 enum Validity {
     Counts {
@@ -89,8 +90,9 @@ impl Scores {
         Scores { games_by_bot, opponents: grade.current_opponents(), rounds, opening_supply }
     }
 
-    /// Records a game that has ended. If the game was spoilt, returns the `RequiredGame` that has to be
-    /// played again. Games of replaced work and of removed goals are ignored.
+    /// Records a game that has ended. If a problem with the machine keeps the game from counting,
+    /// returns the `RequiredGame` that has to be played again. Games of replaced work and of
+    /// removed goals are ignored.
     pub fn add_game(&mut self, record: &Record) -> Option<RequiredGame> {
         let bots = record.fixture.bots;
         let is_white = self.opponents.contains(&bots.black);
@@ -148,8 +150,9 @@ impl Scores {
         })
     }
 
-    /// Returns the games to play again: spoilt games, and games in which a bot did not start
-    /// although it started when it was added to the grading.
+    /// Returns the games to play again: games that did not count because of a problem with the
+    /// machine, and games in which a bot did not start although it started when it was added to the
+    /// grading.
     pub fn games_to_replay(&self) -> impl Iterator<Item = RequiredGame> {
         self.games_by_bot.values().flat_map(|bot_games| {
             let games = bot_games.games.iter().filter(|(_, game)| {
@@ -226,6 +229,8 @@ impl BotGames {
         (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)
     }
 
+    /// Keeps a lost game for the student's feedback, if it is the first forfeit of its kind or one
+    /// of the first few other losses against its opponent.
     fn keep_as_example(&mut self, required_game: RequiredGame, loss: &Record) {
         if loss.ending.is_forfeit() {
             let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };

@@ -77,7 +77,8 @@ pub struct StudentEntry {
     /// A hash that identifies the upload. The members of a team have the same hash.
     #[serde(default)]
     pub upload: String,
-    /// The text in the `work` column of `decisions.csv` that identifies this student and this work.
+    /// The work id: the text in the `work` column of `decisions.csv` that identifies this student
+    /// and this work.
     #[serde(default)]
     pub ticket: String,
     /// Whether the teacher has given the form of the student's function in `decisions.csv`.

@@ -43,7 +43,8 @@ pub enum UploadDoubt {
     UnknownUploadOrder,
 }
 
-/// Returns each student's uploads, and the labels of the files that are nobody's work.
+/// Returns each student's uploads, and the labels of the files that match no student and contain no
+/// program.
 ///
 /// If there is a download from a course website, each plain file or folder is mailed work, and is
 /// matched by name to a student in the download. Otherwise the name of each file or folder is taken
@@ -157,7 +158,7 @@ impl StudentUploads {
         different.take(if programs.is_empty() { 1 } else { usize::MAX }).collect()
     }
 
-    /// Returns the ticket that identifies this student and this work in `decisions.csv`.
+    /// Returns the work id that identifies this student and this work in `decisions.csv`.
     pub fn work_id(&self) -> Result<String> {
         let digests = self.candidate_uploads().into_iter().map(|it| &it.submission.digest);
         make_work_id(&self.student, &BTreeSet::from_iter(digests))

@@ -62,8 +62,8 @@ pub struct Question {
 }
 
 impl Failure {
-    /// Creates a failure, and shortens the paths in `account` so that they do not show where the
-    /// teacher's machine keeps its copy of the work.
+    /// Creates a failure, and shortens the paths in `description` so that they do not show where
+    /// the teacher's machine keeps its copy of the work.
     pub fn new(stage: FailedStage, description: &str) -> Failure {
         Failure { stage, account: with_short_paths(description) }
     }

@@ -71,8 +71,7 @@ impl LeagueEditor {
                 || names.iter().filter(|name| **name == bot.name).count() > 1
             {
                 // A version that has a training step, or shares its name with another bot in this
-                // command, is compared with all earlier versions at that step. If it matches one,
-                // it is not added again as if the bot had been reverted.
+                // command, is added only if it differs from every earlier version at that step.
                 let stored = self
                     .versions_of(&bot.name)
                     .into_iter()
@@ -271,7 +270,7 @@ impl LeagueEditor {
         let name = truncate_with_ellipsis(&printable(name), 100);
         let advice = match closest_spelling(&name, self.bots.iter().map(|bot| bot.name.as_str())) {
             Some(similar) => format!("Did you mean `{similar}`?"),
-            None => "Its standings.csv lists the names.".to_owned(),
+            None => "The league's standings.csv lists the names.".to_owned(),
         };
         refuse!("{option}: the league has no bot named `{name}`. {advice}")
     }

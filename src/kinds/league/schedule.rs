@@ -20,8 +20,9 @@ use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::KindSettings;
 
-/// The number of rounds for which a league's supply of openings is worked out. A list this long is
-/// treated as endless, because one pairing rarely gets the same opening from it twice.
+/// The number of rounds that is assumed when estimating whether a league's pairings will replay
+/// openings. A list of openings this long is treated as endless, because one pairing rarely gets
+/// the same opening twice.
 const OPENING_SUPPLY_ROUNDS: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.

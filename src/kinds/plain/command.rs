@@ -18,11 +18,14 @@ const DEFAULT_ROUNDS: u64 = 100;
 /// The built-in bots that play if the user names no bot, or only one.
 const DEFAULT_BOTS: [&str; 2] = ["random", "greedy"];
 
+// The arguments of `referee [BOT]...`, the default command. This is not a doc comment, because clap
+// could show a doc comment in `--help`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// [NAME=][gtp:|nboard:|codingame:]WHAT, where WHAT is a built-in (random, greedy, minimax:DEPTH,
-    /// level:1 to level:10, engine:DEPTH, engine:timed, perfect), a file, a folder of bots, or a command line in quotes
+    /// [NAME=][gtp:|nboard:|codingame:]WHAT, where WHAT is a built-in (random, greedy,
+    /// minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed, perfect), a file, a folder
+    /// of bots, or a command line in quotes
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     pub bots: Vec<String>,
     #[command(flatten)]

@@ -15,6 +15,7 @@ use crate::session::results::{JsonOption, show_stored_results, with_locked_run_v
 use crate::session::{ExitStatus, KindRegistry};
 use crate::store::{LockedRunFolder, Manifest, Run, merge};
 
+/// The arguments of `referee merge`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {

@@ -13,6 +13,8 @@ use crate::session::config::Config;
 use crate::session::options::fill_unset_from;
 use crate::stats::sprt::{EloModel, Sprt};
 
+// The options of a round robin that choose who plays whom and when the run ends. This is not a doc
+// comment, because clap could show a doc comment in `--help`.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Tournament")]

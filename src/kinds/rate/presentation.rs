@@ -57,7 +57,8 @@ impl KindReportSource for RatingProgress {
 /// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
 /// computed only on a 4x4 board, and are otherwise `None`.
 fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
-    // A live page does not show the shares until the run is over, and solving every game takes time.
+    // A live page does not show the fractions of perfect moves until the run is over, and solving
+    // every game takes time.
     let is_wanted = overview.size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
     let scope = AnalysisSettings::new(Size::Four, 0, Some(0));
@@ -99,7 +100,7 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
     let ScoreStats { games, forfeits, .. } = standing.score_stats;
     if progress == RatingStatus::CannotBeRated {
         return format!(
-            "{name} has no rating: it forfeited {forfeits} of its {games} games. Run `referee check` on it to find out why."
+            "{name} has no rating: it forfeited {forfeits} of its {games} games. Run `referee check` on that bot to find out why."
         );
     }
     let rating = match standing.fixed_scale_rating {

@@ -179,6 +179,8 @@ impl GameAnalyzer {
         }
     }
 
+    /// Finds the mistakes in one game, going backwards from its last move as the top of this file
+    /// describes.
     fn analyze_game(&mut self, record: &Record) -> GameAnalysis {
         let mut review = GameAnalysis::default();
         let steps = (1..).zip(record.game.steps()).skip(record.opening_plies);

@@ -62,9 +62,9 @@ impl Answer {
 /// Scores every reply, and returns a list of answers for each bot. Calls `on_position` each time a
 /// position is finished.
 ///
-/// Positions with at most `solved` empty squares are solved exactly. So is any position within the
-/// solver's limit that a bot claims to have solved, until that bot has made a wrong claim or failed
-/// to move. The engine estimates the other positions.
+/// Positions with at most `exact_empties` empty squares are solved exactly. So is any position
+/// within the solver's limit that a bot claims to have solved, until that bot has made a wrong
+/// claim or failed to move. The engine estimates the other positions.
 pub fn score_replies(
     problems: &[TestPosition],
     replies: Vec<Vec<Option<QuizReply>>>,

@@ -14,9 +14,9 @@ use crate::stats::repeated_openings::{OpeningTotals, RepeatedOpeningStats};
 use crate::store::Settings;
 use crate::store::openings::OpeningSource;
 
-/// The mask of the low bits of a game's hash key, which come from the whole game. The high bits
-/// come from the game's first half, so games with the same first half are neighbours in a sorted
-/// set.
+/// The mask that selects the low 30 bits of a game's key, which are a hash of the whole game. The
+/// high bits are a hash of the game's first half, so games with the same first half are neighbours
+/// in a sorted set.
 const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 
 /// The totals of the games between two bots, from the point of view of the bot that is listed
@@ -218,6 +218,9 @@ impl PairingTallies {
         Some(half_points)
     }
 
+    /// Adds one game to its pairing's totals, and notes whether the game, or its first half,
+    /// repeats an earlier game. Returns what must be kept until the other game of the pair is
+    /// added.
     fn add_game(&mut self, game: &GameResult, half_points: u8) -> HalfPair {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
         let first_half =

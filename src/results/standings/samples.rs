@@ -14,8 +14,8 @@ const HARD_SAMPLE_LIMIT: usize = 5000;
 /// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
 type SampleGroup = (Pairing, Ending, Option<BotId>);
 
-/// The rank of a game in the competition for a place in the report. Games with lower values are
-/// kept first.
+/// The sort key that decides which games are kept for the report. Games with lower keys are kept
+/// first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Priority {
     /// The game's index, in order of game number, among the games with the same bots, ending and

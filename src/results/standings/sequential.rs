@@ -42,8 +42,8 @@ pub struct SequentialTest {
     llr_history_spacing: u64,
     /// The number of counted pairs of games in which the baseline bot forfeited a game.
     pub forfeited_pairs: u64,
-    /// The value of `--max-forfeits`. If it is set, it replaces the rule that a pass must not rest
-    /// on the baseline's forfeits.
+    /// The value of `--max-forfeits`. If it is not set, the new bot cannot pass when the baseline
+    /// forfeited in more than a tenth of the pairs.
     max_forfeits: Option<u64>,
     /// The number of forfeits by each of the two bots in the rounds counted so far. Merged shards
     /// can hold later games too, and forfeits in those games do not affect the test.

@@ -9,8 +9,8 @@ use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
 use crate::stats::rating::groups::component_labels;
 use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_error};
 
-/// The largest share of the target margin of error that may be taken up by uncertainty that no game
-/// can remove. Above this share, the target counts as unreachable.
+/// The largest share of the target margin of error that may come from uncertainty that no further
+/// game can remove. If that uncertainty is larger, the target counts as unreachable.
 const MAX_IRREDUCIBLE_ERROR_SHARE: f64 = 0.7;
 
 /// The state of a league bot's rating: whether it needs more games, and if not, why not.
@@ -38,7 +38,8 @@ pub struct LeagueAssessment<'a> {
     /// Each bot's rating relative to the anchor bot, or `None` unless the league has an anchor that
     /// has been rated.
     pub anchored_ratings: Option<Vec<Option<Rating>>>,
-    /// For each bot, whether its rating needs more games. It is `None` for a former or retired bot.
+    /// For each bot, whether its rating needs more games. It is `None` for an earlier version or a
+    /// retired bot.
     pub statuses: Vec<Option<PrecisionStatus>>,
     /// The bots whose mean rating is the zero of `ratings`, or `None` if the zero is the mean of
     /// all bots.

@@ -18,13 +18,13 @@ pub enum VarianceMethod {
     /// Uses the same variance as the two bots' own confidence interval, which is on the high side
     /// until they have played many games.
     Conservative,
-    /// Adds no safety margin to the variance. This suits a league with many short matches, where
-    /// the margins would add up instead of fading.
+    /// Adds no safety margin to the variance. A league has many short matches, and a margin on each
+    /// would make its intervals too wide.
     Unbiased,
 }
 
 impl VarianceMethod {
-    /// Returns the variance of the points in `totals_from_pairs`, where `score` is the first bot's expected
+    /// Returns the variance of the points in `totals`, where `score` is the first bot's expected
     /// score.
     fn variance(self, totals: &PairingTotals, score: f64) -> f64 {
         let PairingTotals { games, pairs, .. } = totals;
@@ -248,7 +248,7 @@ impl<'a> BradleyTerryModel<'a> {
     }
 }
 
-/// Returns the score that `strengths` predict for the first bot of `totals_from_pairs`.
+/// Returns the score that `strengths` predict for the first bot of `totals`.
 fn predicted_score(strengths: &[f64], totals: &PairingTotals) -> f64 {
     expected_score((strengths[totals.bots[0]] - strengths[totals.bots[1]]) * PER_LOG_ODDS)
 }

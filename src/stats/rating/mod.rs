@@ -167,9 +167,9 @@ pub(super) fn elo_margin_of_error(variance: f64) -> f64 {
     Z95 * PER_LOG_ODDS * variance.sqrt()
 }
 
-/// Returns whether `best`, the highest of `rating_count` ratings, is significantly above `other`. The
-/// highest of many ratings is partly high by luck, so the p-value is multiplied by the number of
-/// ways to choose two ratings (the Bonferroni correction).
+/// Returns whether `best`, the highest of `rating_count` ratings, is significantly above `other`.
+/// The highest of many ratings is partly high by luck, so the p-value is multiplied by the number
+/// of ways to choose two ratings (the Bonferroni correction).
 pub fn is_clearly_best(best: Rating, other: Rating, rating_count: usize) -> bool {
     let Some((low, high)) = best.low.zip(other.high) else { return false };
     let deviation =

@@ -36,10 +36,16 @@ let farewell = "";
 /** Whether this page has asked for the next game. */
 let hasAskedForGame = false;
 
-/** @type {(side: string) => boolean} */
+/**
+ * Returns whether a person, and not a bot, plays `side`.
+ * @type {(side: string) => boolean}
+ */
 const isPerson = (side) => view.opponent === null || side === view.color;
 
-/** @type {(side: string) => string} */
+/**
+ * Returns the name to show for the player of `side`.
+ * @type {(side: string) => string}
+ */
 function playerName(side) {
   if (view.opponent === null) return sideName(side);
   return side === view.color ? "You" : view.opponent;
@@ -100,6 +106,7 @@ function story(moves, turn) {
   return `${played} ${playerName(otherSide(last.color))} had no legal move, and passed${passes.length > 1 ? ` ${passes.length} times` : ""}.`;
 }
 
+/** Redraws the board, the players and the status text, for the moves that are shown so far. */
 function draw() {
   const all = view.moves.map(decodeMove);
   const moves = all.slice(0, shown);
@@ -120,13 +127,13 @@ function draw() {
   if (!isOver) byId("evidence").replaceChildren();
   else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
 
-  const restart = isConnected ? "" : `For a new game, start it again with\n--port ${view.port}\n`;
+  const restart = isConnected ? "" : `For a new game, start the referee again with\n--port ${view.port}\n`;
   if (isOver) {
     const ending = view.detail ?? `Black ${discs.black}, White ${discs.white}.`;
     return say(resultByName(), `${story(moves, null)} ${ending} ${restart && `The referee has stopped. ${restart}`} ${notice}`);
   }
   if (!isConnected && view.result === null) return say("The referee has stopped", `This game cannot be continued. ${restart} ${notice}`);
-  if (view.is_preparing) return say(`Getting ${view.opponent} ready…`, `If its files have changed, it is built again. Starting a new game cancels the build. ${notice}`);
+  if (view.is_preparing) return say(`Getting ${view.opponent} ready…`, `If the bot's files have changed, the bot is built again. Starting a new game cancels the build. ${notice}`);
   const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
   say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice} ${farewell}`);
 }
@@ -136,7 +143,10 @@ function resultByName() {
   return view.winner === view.color ? "You win" : `${view.opponent} wins`;
 }
 
-/** @type {(status: string, remark: string) => void} */
+/**
+ * Sets the status line and the remark under it.
+ * @type {(status: string, remark: string) => void}
+ */
 function say(status, remark) {
   byId("status").textContent = status;
   byId("remark").textContent = remark;
@@ -167,6 +177,7 @@ function offerSizes(wanted) {
   byId("color-choice").hidden = name === null;
 }
 
+/** Resets the board and the menus for a game that the page has not shown before. */
 function setUpGame() {
   shown = view.moves.length;
   notice = "";
@@ -194,6 +205,7 @@ function takeLeaveOf(earlier) {
   scrollTo(0, 0);
 }
 
+/** Keeps asking the referee for the game's latest state, and shows each change. */
 async function follow() {
   for (;;) {
     const query = view && isConnected ? `?seen=${view.version}` : "";
@@ -215,7 +227,11 @@ async function follow() {
   }
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * Handles a key: an arrow moves the focus, "?" asks for a hint, and a letter followed by a digit
+ * chooses a square.
+ * @param {KeyboardEvent} event
+ */
 function onKey(event) {
   if (!board || event.target.closest("select") || event.ctrlKey || event.metaKey || event.altKey) return;
   // Shift must not clear the typed column, because some keyboards need Shift for their digits.

@@ -134,7 +134,7 @@ struct GameState {
     view: GameView,
     /// A game that the page has asked for, and that has not begun.
     requested_game: Option<GameChoice>,
-    /// The signal that cancels the current game when the page asks for a new one.
+    /// The token that cancels the current game when the page asks for a new one.
     cancel_token: CancelToken,
 }
 
@@ -212,7 +212,7 @@ impl SharedGame {
     }
 
     /// Waits until the page asks for a game. Returns the game's number, the page's choices, and the
-    /// signal that will cancel the game.
+    /// token that will cancel the game.
     pub fn await_new_game(&self) -> Result<(u64, GameChoice, CancelToken)> {
         self.wait_for(&CancelToken::default(), |state| {
             Some((state.view.game, state.requested_game.take()?, state.cancel_token.clone()))

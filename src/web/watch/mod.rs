@@ -1,6 +1,6 @@
 //! Implements `--watch`, which serves a web page that shows a run while it is being played.
 //!
-//! The runner's thread only leaves copies of its data in the `GameFeed`, and never waits for a
+//! The runner's thread only leaves copies of its data in `SharedWatchState`, and never waits for a
 //! lock. The server's threads compute the ratings and the JSON, and only while a page is asking.
 
 mod feed;

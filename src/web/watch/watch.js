@@ -26,8 +26,8 @@ let run = null;
 /** The identity of the referee process and of the run that the report came from. */
 let source = null;
 /**
- * The reason why the referee stopped early, if it sent one. @type {?{headline: string, details:
- * string}}
+ * The reason why the referee stopped early, if it sent one.
+ * @type {?{headline: string, details: string}}
  */
 let alarm = null;
 /** The version of the report that the page has. */
@@ -41,6 +41,7 @@ const ask = (path) => fetch(path).then((response) => response.json());
 
 const askForReport = () => ask(`/report?seen=${seen}&page=${PAGE}`).catch(() => undefined);
 
+/** Creates the small board, the players' lines and the caption for one game. */
 function smallBoard(game) {
   const element = html("div", { class: "board" });
   const seats = SIDES.map((side) => new Seat(side, game[side]));
@@ -98,6 +99,10 @@ function startOver() {
   location.reload();
 }
 
+/**
+ * Keeps asking the referee for the next report, and shows it. Reloads the page if a restarted
+ * referee is serving a different run.
+ */
 async function followReport() {
   for (;;) {
     const edition = await askForReport();
@@ -126,6 +131,10 @@ async function followReport() {
   }
 }
 
+/**
+ * Keeps asking the referee for the games in progress, and passes them to the small boards and the
+ * projector view.
+ */
 async function followGames() {
   for (;;) {
     const feed = await ask("/games").catch(() => null);

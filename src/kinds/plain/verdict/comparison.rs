@@ -23,7 +23,7 @@ pub fn describe_comparison(run: &Run, head_to_head: &HeadToHeadResult) -> Option
     };
     if figures.forfeits.max(figures.forfeit_wins) == figures.games {
         return Some(format!(
-            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Run `referee check` on it to find out why.",
+            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Run `referee check` on that bot to find out why.",
             figures.games
         ));
     }
@@ -131,7 +131,7 @@ pub fn describe_forfeits(manifest: &Manifest, head_to_head: &HeadToHeadResult) -
     let lost = sides.into_iter().filter(|&(_, count)| count > 0);
     lost.map(|(bot, count)| {
         let advice = if 2 * count > figures.games {
-            " Run `referee check` on it to find out why."
+            " Run `referee check` on that bot to find out why."
         } else {
             ""
         };

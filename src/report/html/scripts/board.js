@@ -76,7 +76,8 @@ export class Board {
    * Fills `element` with an empty board that has `size` squares on each side.
    * @param {HTMLElement} element
    * @param {number} size
-   * @param {(square: string) => void} [onChoice] if given, each square is a button that calls this function
+   * @param {(square: string) => void} [onChoice] if given, each square is a button that calls this
+   *   function
    */
   constructor(element, size, onChoice) {
     this.size = size;

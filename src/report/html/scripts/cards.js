@@ -132,7 +132,8 @@ function drawContent(tagged, page) {
 
 /**
  * Draws a card's box, title and note around `children`.
- * @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean}, ...children: Node[]) => HTMLElement}
+ * @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean},
+ *   ...children: Node[]) => HTMLElement}
  */
 export const frame = ({ id, title, note, is_narrow }, ...children) =>
   html(

@@ -14,7 +14,8 @@ import { html, svg } from "dom";
  * @property {string} [tone]
  * @property {number} [bar_width]
  * @property {"dashed" | "dots"} [style]
- * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[], levels?: any[][], ticks?: [number, string][], series: Series[]}} Spec
+ * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[],
+ *   levels?: any[][], ticks?: [number, string][], series: Series[]}} Spec
  */
 
 const MARGIN = { right: 14, top: 12, bottom: 24 };
@@ -68,7 +69,8 @@ const colourOf = (series, index) => `color:var(--${series.tone ?? `hue-${index %
 
 /**
  * Returns the SVG shapes of one series. `x` and `y` convert the data's values to pixels.
- * @type {(series: Series, x: (value: number) => number, y: (value: number) => number) => SVGElement[]}
+ * @type {(series: Series, x: (value: number) => number, y: (value: number) => number) =>
+ *   SVGElement[]}
  */
 function shapes({ points, band = [], bounds = [], point_names = [], bar_width, style, name }, x, y) {
   const tip = (/** @type {number[]} */ point, /** @type {string} */ ownName) =>
@@ -145,7 +147,8 @@ export class Chart {
 
   /**
    * Returns the whole chart as an SVG element of the given size in pixels.
-   * @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) => SVGElement}
+   * @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) =>
+   *   SVGElement}
    */
   #draw({ title, unit = "", reach = [], span = [], levels = [], ticks: labelled = [], series }, width, height, onPick) {
     const bounds = series.flatMap(({ bounds = [] }) => bounds.map(({ point }) => point));

@@ -24,13 +24,15 @@ function fillElement(element, attributes, children) {
 
 /**
  * Creates an HTML element with attributes and children.
- * @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) => HTMLElement}
+ * @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) =>
+ *   HTMLElement}
  */
 export const html = (tag, attributes = {}, ...children) => fillElement(document.createElement(tag), attributes, children);
 
 /**
  * Creates an SVG element with attributes and children.
- * @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) => SVGElement}
+ * @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) =>
+ *   SVGElement}
  */
 export const svg = (tag, attributes = {}, ...children) =>
   fillElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

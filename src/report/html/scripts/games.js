@@ -65,7 +65,7 @@ function countInRun() {
 }
 
 /**
- * Returns the line under the list that says how many games match. `here` counts the matches on the
+ * Returns the line under the list that says how many games match. `here` counts such games on the
  * page, and `shown` those that are listed.
  * @type {(here: number, shown: number) => string}
  */

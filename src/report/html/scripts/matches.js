@@ -2,7 +2,7 @@
 import { html, wrappable } from "dom";
 
 /**
- * One box of the bracket, as bracket.rs writes it. A bye has one name, and a slot that no bot has
+ * One box of the bracket, as matches.rs defines it. A bye has one name, and a slot that no bot has
  * reached has no names.
  * @typedef {object} Match
  * @property {string} stage

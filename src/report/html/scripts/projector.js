@@ -115,7 +115,8 @@ function clockOf(game, side, moves) {
 /**
  * Draws the board and the players at the current move, and returns the text and the tables to show
  * beside them.
- * @type {(game: object, known: RevealedResults) => {title: string, text: string, strong?: string, parts: HTMLElement[]}}
+ * @type {(game: object, known: RevealedResults) => {title: string, text: string, strong?: string,
+ *   parts: HTMLElement[]}}
  */
 function drawGame(game, known) {
   const moves = game.moves.map(decodeMove);

@@ -7,7 +7,8 @@ import { button, html } from "dom";
 /**
  * A move that was worse than the best move. Each margin is the mover's final lead in discs, which
  * is either exact or estimated.
- * @typedef {{ply: number, played: string, best: string, best_margin: number, played_margin: number, exact: boolean}} Mistake
+ * @typedef {{ply: number, played: string, best: string, best_margin: number,
+ *   played_margin: number, exact: boolean}} Mistake
  */
 
 /** How many of each side's worst moves get a button. */
@@ -96,7 +97,7 @@ export function evidenceParts(evidence) {
   const command = titled("To play it again:", "command", evidence.command);
   if (evidence.stderr === null) return [html("pre", {}, evidence.account), ...command];
   const whole = html("details", {}, html("summary", {}, "All the evidence"), html("pre", {}, evidence.account));
-  return [...titled("The end of its stderr:", "stderr", evidence.stderr), ...command, whole];
+  return [...titled("The end of the bot's stderr:", "stderr", evidence.stderr), ...command, whole];
 }
 
 /**
