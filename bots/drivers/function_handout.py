@@ -6,6 +6,7 @@ that the code refers to. It makes no difference whether the student imported it 
 
 from __future__ import annotations
 
+import ast
 import inspect
 from types import CodeType, FunctionType
 
@@ -23,7 +24,7 @@ def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> boo
         return True
     pairs: list[tuple[object, object]]
     if isinstance(copy, FunctionType) and isinstance(original, FunctionType):
-        if instructions_of(copy.__code__) != instructions_of(original.__code__):
+        if not has_same_source(copy, original):
             return False
         pairs = [(copy.__defaults__, original.__defaults__)]
         pairs += [(copy.__kwdefaults__, original.__kwdefaults__)]
@@ -51,10 +52,15 @@ def is_equal(one: object, other: object) -> bool:
         return False
 
 
-def instructions_of(code: CodeType) -> list[object]:
-    """Returns what decides the behaviour of `code`, without its file name and line numbers."""
-    constants = [instructions_of(it) if inspect.iscode(it) else it for it in code.co_consts]
-    return [code.co_code, code.co_names, code.co_varnames, constants]
+def has_same_source(one: FunctionType, other: FunctionType) -> bool:
+    """Returns whether two functions have the same source code, apart from comments and layout."""
+    try:
+        sources = [inspect.getsource(it.__code__) for it in (one, other)]
+        # A method's source is indented, so it can be parsed only as the body of a statement.
+        trees = [ast.parse(f"if True:\n{it}" if it[0].isspace() else it) for it in sources]
+    except (OSError, SyntaxError):
+        return False
+    return ast.dump(trees[0]) == ast.dump(trees[1])
 
 
 def names_in(code: CodeType) -> set[str]:

@@ -105,8 +105,8 @@ fn no_program_message(files: &[PathBuf]) -> String {
             "{} is not a zip, and other kinds of archive cannot be opened; unpack it first",
             file_name_of(archive)
         ),
-        None if files.is_empty() => "no program in it".to_owned(),
-        None => format!("no program in it, only {}{more}", names.join(", ")),
+        None if files.is_empty() => "the submission has no program".to_owned(),
+        None => format!("the submission has no program, only {}{more}", names.join(", ")),
     }
 }
 

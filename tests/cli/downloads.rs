@@ -68,7 +68,7 @@ fn a_canvas_download_is_grouped_by_student_and_named_as_before_the_upload() {
     let notes = [
         "oyelaranbo: bot.sh is not used, because there is a later upload",
         "diazcy: no file was handed in",
-        "khandi: no program in it, only essay.pdf",
+        "khandi: the submission has no program, only essay.pdf",
     ];
     enter("hw3", &files, &["leeann/11", "oyelaranbo/12", "wangli/13", "wangli/14"], &notes);
 }

@@ -103,7 +103,7 @@ fn a_class_that_is_imported_from_the_handout_is_not_the_students_player() {
 #[test]
 #[ignore = "needs Python"]
 fn an_unchanged_copy_of_the_handout_is_never_marked_as_a_students_work() {
-    let helper = "def pick(moves): return moves[0]\n";
+    let helper = "import operator\ndef pick(moves): return operator.getitem(moves, 0)\n";
     let sample =
         "class Sample:\n    def place(self, legal_moves: list[str]): return pick(legal_moves)\n";
     let own = "class Mine:\n    def place(self, legal_moves: list[str]): return legal_moves[-1]\n";
@@ -112,8 +112,9 @@ fn an_unchanged_copy_of_the_handout_is_never_marked_as_a_students_work() {
     lab.write("course.py", &handout);
     lab.write("class/beside/copy.py", handout.replace('\n', "\r\n"));
     lab.write("class/beside/mine.py", own);
-    lab.write("class/helper_edited.py", handout.replace("[0]", "[-1]"));
+    lab.write("class/helper_edited.py", handout.replace(", 0)", ", -1)"));
     lab.write("class/only_copied.py", &handout);
+    lab.write("class/only_in_a_cell.ipynb", notebook(&["!pip install course", &handout]));
     lab.write("class/only_pasted.py", format!("# My homework\n\n{sample}"));
     lab.write("class/pasted_above.py", format!("{handout}{own}"));
     lab.write("class/patched.py", format!("{handout}{own}Sample.place = Mine.place\ndel Mine\n"));
@@ -121,10 +122,10 @@ fn an_unchanged_copy_of_the_handout_is_never_marked_as_a_students_work() {
     let options =
         format!("--size 4 --rounds 2 --seed 1 --no-sandbox --move-time 1min --startup-time 1min");
     lab.ok(&format!(
-        "grade class --function place --handout course.py --goal greedy,0,10 {options}"
+        "grade class --function place --handout course.py --definitions-only --goal greedy,0,10 {options}"
     ))
     .prints("apart from unchanged code from the handout");
-    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["10", "10", "", "", "10", "10"]);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["10", "10", "", "", "", "10", "10"]);
     lab.ok(&format!("grade last.py --function place --goal greedy,0,10 {options} --out last"));
     let moves = |run| BTreeSet::from_iter(column(&lab.games(run), "moves"));
     assert_eq!(moves("marks"), moves("last"));

@@ -144,10 +144,12 @@ fn the_file_that_the_assignment_asked_for_is_suggested_and_settles_the_class() {
         lab.write(&format!("class/{student}/{other}.py"), place(0));
     }
     lab.write("class/cy/three.py", "def place(board, stone): return None\n");
+    lab.write("class/cy/four.py", format!("import absent\n{}", place(1)));
     let command = grade("class --function place");
     lab.ok(&command)
         .prints("2 of these students have a working ai.py")
-        .prints("Tried without success: `three.py` (");
+        .prints("Tried without success: `four.py` (the file cannot be imported")
+        .prints("`three.py` (");
     for options in ["--program ai.py", ""] {
         lab.ok(&format!("{command} {options}")).prints("Marked 2 of 3 students");
         expect_in(&row_of(&lab, "bo")["notes"], "ai.py plays");
