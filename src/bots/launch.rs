@@ -42,10 +42,10 @@ pub struct PreparedLaunch {
 pub fn prepare_launch(
     bot: &mut Bot,
     toolchain: &Toolchain,
-    copier: &mut WorkingCopyFactory,
+    copy_factory: &mut WorkingCopyFactory,
 ) -> Result<PreparedLaunch> {
     let mut list = bot.files.clone();
-    let checked_out = create_working_copy_if_needed(bot, &mut list, toolchain, copier)?;
+    let checked_out = create_working_copy_if_needed(bot, &mut list, toolchain, copy_factory)?;
     let recipe = match &mut bot.program {
         Program::Files(recipe) => recipe,
         Program::Unusable(reason) => return Err(bot_setup_error!("{reason}")),
@@ -88,8 +88,8 @@ pub fn prepare_launch(
     if let Some((word, file)) =
         program_to_copy(recipe, is_kept).filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
     {
-        let digest = list.kept_program.clone().map_or_else(|| copier.store.add(&file), Ok)?;
-        let kept = ProgramCopy::new(recipe, &file, &digest, &copier.store)?;
+        let digest = list.kept_program.clone().map_or_else(|| copy_factory.store.add(&file), Ok)?;
+        let kept = ProgramCopy::new(recipe, &file, &digest, &copy_factory.store)?;
         placed.command[word] = kept.command_argument();
         job.readable_paths.push(kept.copy_path.clone());
         (list.kept_program, program_copy) = (Some(digest), Some(kept));
@@ -173,13 +173,13 @@ fn create_working_copy_if_needed(
     bot: &Bot,
     list: &mut FileList,
     toolchain: &Toolchain,
-    copier: &mut WorkingCopyFactory,
+    copy_factory: &mut WorkingCopyFactory,
 ) -> Result<Option<BotInWorkingCopy>> {
     let Some(recipe) = bot.recipe() else { return Ok(None) };
     let is_sandboxed = toolchain.sandbox.is_some();
     if let Some(snapshot) = &recipe.snapshot {
-        list.since = snapshot.time_of_entry(list, &copier.store);
-        copier
+        list.since = snapshot.time_of_entry(list, &copy_factory.store);
+        copy_factory
             .create_working_copy(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed)
             .map(Some)
     } else if recipe.command.is_empty() || !recipe.dir.is_dir() {
@@ -191,9 +191,9 @@ fn create_working_copy_if_needed(
         // A copy is needed because a single file in a class folder must not import other students'
         // files, and a sandboxed build must not write to the user's files. The run does not store
         // this snapshot, and checks the original files instead.
-        let (snapshot, list) =
-            Snapshotter::for_one_bot(&copier.store).take_snapshot(bot, recipe, toolchain, None)?;
-        copier.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
+        let (snapshot, list) = Snapshotter::for_one_bot(&copy_factory.store)
+            .take_snapshot(bot, recipe, toolchain, None)?;
+        copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
     } else {
         Ok(None)
     }

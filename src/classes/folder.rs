@@ -222,17 +222,17 @@ impl FolderSearch<'_> {
     fn bots_from_submissions(
         &mut self,
         source: &Path,
-        hand_ins: Vec<FoundSubmission>,
+        submissions: Vec<FoundSubmission>,
         unpacked: Option<&UnpackedZip>,
     ) -> Result<Vec<CandidateBot>> {
         let mut namesakes: HashMap<String, usize> = HashMap::new();
-        let authors: BTreeSet<_> = hand_ins
+        let authors: BTreeSet<_> = submissions
             .iter()
             .map(|it| (it.submission.student_names(), &it.submission.students[0].id))
             .collect();
         authors.into_iter().for_each(|(name, _)| *namesakes.entry(name).or_default() += 1);
         let mut found = Vec::new();
-        for FoundSubmission { mut submission, paths, files } in hand_ins {
+        for FoundSubmission { mut submission, paths, files } in submissions {
             let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
             let is_download = submission.system != CourseWebsite::FOLDER;
             let entry = if is_download { name.clone() } else { file_name_of(&paths[0]) };

@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry(bot)));
     let graded = inherited_grading_settings(&entries, KINDS)?.map(|it| it.options);
     let mut conditions = config.conditions_with_fallbacks(arguments.game.clone(), graded)?;
-    let problems = arguments.load_test_positions(&mut conditions)?;
+    let test_positions = arguments.load_test_positions(&mut conditions)?;
     if arguments.position.is_none() {
         arguments.check_output_replaceable()?;
     }
@@ -98,16 +98,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     }
     let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
     let quiz = Quiz { conditions: &conditions, seed: arguments.seed };
-    if problems[0].is_board_only {
+    if test_positions[0].is_board_only {
         entrants.iter().try_for_each(|entrant| quiz.ensure_history_not_needed(entrant))?;
     }
     let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
     let answers = match arguments.position {
-        Some(_) => test_single_position(&quiz, &entrants, &problems, arguments.empties)?,
-        None => test_all_positions(&quiz, &entrants, &problems, arguments.empties)?,
+        Some(_) => test_single_position(&quiz, &entrants, &test_positions, arguments.empties)?,
+        None => test_all_positions(&quiz, &entrants, &test_positions, arguments.empties)?,
     };
     let comparison = match &answers[..] {
-        [first, second] => Some(BenchComparison::of(&problems, [first, second])),
+        [first, second] => Some(BenchComparison::of(&test_positions, [first, second])),
         _ => None,
     };
     let mut blocks = Vec::from(bench::json(&names, &answers, comparison.as_ref()));
@@ -147,7 +147,7 @@ impl Arguments {
             _ => seeded_test_positions(conditions.size, self.seed),
         };
         let listed = all.len();
-        all.retain(|problem| problem.game.to_move().is_some());
+        all.retain(|test_position| test_position.game.to_move().is_some());
         let Some(first) = all.first() else {
             refuse!(
                 "there is no position in which the side to move has a move. Give a position from earlier in the game."
@@ -203,7 +203,7 @@ impl Arguments {
 /// process of the bot about it again. The text is empty if the bot has no fault.
 fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
     let Some(fault) = answers.iter().find(|it| it.has_fault()) else { return Ok(String::new()) };
-    let again = quiz.ask_new_process(entrant, &fault.problem, None)?;
+    let again = quiz.ask_new_process(entrant, &fault.test_position, None)?;
     let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
         && again.figures.solved == fault.reply.figures.solved;
     let remark = if is_alike {
@@ -213,9 +213,9 @@ fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer])
     };
     Ok(format!(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
-        diagram(&fault.problem),
+        diagram(&fault.test_position),
         describe_answer(&entrant.name, fault),
-        command_for_position(&fault.problem)
+        command_for_position(&fault.test_position)
     ))
 }
 
@@ -225,19 +225,21 @@ fn describe_first_difference(names: [&str; 2], comparison: &BenchComparison) -> 
     let [one, other] = [0, 1].map(|bot| describe_answer(names[bot], answers[bot]));
     format!(
         "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
-        diagram(&first.problem),
-        command_for_position(&first.problem)
+        diagram(&first.test_position),
+        command_for_position(&first.test_position)
     )
 }
 
 /// Returns the user's own command line, with flags added so that it tests only `problem`.
-fn command_for_position(problem: &TestPosition) -> String {
+fn command_for_position(test_position: &TestPosition) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let place = words.iter().position(|word| word == "--").unwrap_or(words.len());
-    let size = problem.position().size().width().to_string();
-    words
-        .splice(place..place, ["--size".to_owned(), size, "--position".to_owned(), problem.text()]);
+    let size = test_position.position().size().width().to_string();
+    words.splice(
+        place..place,
+        ["--size".to_owned(), size, "--position".to_owned(), test_position.text()],
+    );
     format!("referee {}", Vec::from_iter(words.iter().map(|word| quote(word))).join(" "))
 }
 
@@ -245,13 +247,13 @@ fn command_for_position(problem: &TestPosition) -> String {
 fn test_all_positions(
     quiz: &Quiz,
     entrants: &[Entrant],
-    problems: &[TestPosition],
+    test_positions: &[TestPosition],
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
     let Conditions { size, time, .. } = quiz.conditions;
     console::print_result(format!(
         "Asking {} on {size}, {time}",
-        count_with_noun(problems.len(), "position")
+        count_with_noun(test_positions.len(), "position")
     ))?;
     let counter = |total: usize, what: &'static str| {
         let (mut progress, mut done) = (Progress::new(0, Some(total as u64)), 0);
@@ -260,9 +262,17 @@ fn test_all_positions(
             progress.show(done, || format!("{done}/{total} {what}"));
         }
     };
-    let replies =
-        quiz.ask_all(entrants, problems, counter(problems.len() * entrants.len(), "answers"))?;
-    score_replies(problems, replies, empties, counter(problems.len(), "positions judged"))
+    let replies = quiz.ask_all(
+        entrants,
+        test_positions,
+        counter(test_positions.len() * entrants.len(), "answers"),
+    )?;
+    score_replies(
+        test_positions,
+        replies,
+        empties,
+        counter(test_positions.len(), "positions judged"),
+    )
 }
 
 /// Asks each bot for its move in the first position, prints the messages exchanged, and judges the
@@ -270,16 +280,16 @@ fn test_all_positions(
 fn test_single_position(
     quiz: &Quiz,
     entrants: &[Entrant],
-    problems: &[TestPosition],
+    test_positions: &[TestPosition],
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
-    console::print_result(format!("{}\n", diagram(&problems[0])))?;
+    console::print_result(format!("{}\n", diagram(&test_positions[0])))?;
     let ask = |it: &Entrant| {
         Ok(vec![Some(quiz.ask_new_process(
             it,
-            &problems[0],
+            &test_positions[0],
             Some(Arc::new(BotTrafficPrinter::new(&it.name))),
         )?)])
     };
-    score_replies(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())
+    score_replies(test_positions, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())
 }

@@ -25,7 +25,7 @@ pub fn positions_in(path: &Path, size: Size) -> Result<Vec<TestPosition>> {
         return positions_of_run(path);
     }
     match read_positions(path, size)? {
-        PositionFileContents::Boards(problems) => Ok(problems),
+        PositionFileContents::Boards(test_positions) => Ok(test_positions),
         PositionFileContents::Moves(import) => Ok(positions_of_move_lists(path, import)),
     }
 }
@@ -40,10 +40,10 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
         let is_taken_apart = is_over && whole_games <= MAX_GAMES;
         game_prefixes_from(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
-    let problems = distinct_test_positions(stages);
+    let test_positions = distinct_test_positions(stages);
     note_dropped_games(path, import.games_with_custom_start, "beginning from another board");
     note_games_over_limit(path, whole_games);
-    problems
+    test_positions
 }
 
 /// Returns the distinct positions after the opening in the first games of the run at `path`.

@@ -125,9 +125,9 @@ pub fn ask_for_one_move(
     entrant: &Entrant,
     conditions: &Conditions,
     game: &Game,
-    tap: Arc<dyn TrafficRecorder>,
+    recorder: Arc<dyn TrafficRecorder>,
 ) -> Result<Choice> {
-    let mut player = BotPlayer::new(entrant, conditions, Some(tap), CancelToken::default());
+    let mut player = BotPlayer::new(entrant, conditions, Some(recorder), CancelToken::default());
     match player.trial_start()? {
         Some(failure) => Ok(Choice::Forfeit(failure)),
         None => {

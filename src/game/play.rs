@@ -174,7 +174,7 @@ impl<'a> ActiveGame<'a> {
             game: *setup.opening,
             clocks: setup.time.map(Clock::new),
             move_times: ByColor::default(),
-            forfeits: first_game_colors.map(|seat| failures[seat].clone()),
+            forfeits: first_game_colors.map(|first_game_color| failures[first_game_color].clone()),
             resigner: None,
         }
     }

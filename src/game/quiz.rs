@@ -57,23 +57,23 @@ impl Quiz<'_> {
     pub fn ask_all(
         &self,
         entrants: &[Entrant],
-        problems: &[TestPosition],
+        test_positions: &[TestPosition],
         mut on_reply: impl FnMut(),
     ) -> Result<Vec<Vec<Option<QuizReply>>>> {
-        let mut replies = vec![vec![None; problems.len()]; entrants.len()];
+        let mut replies = vec![vec![None; test_positions.len()]; entrants.len()];
         let mut failures = vec![0; entrants.len()];
         let runs = if entrants.len() > 1 { RUNS } else { 1 };
-        for run in 0..runs.min(problems.len()) {
+        for run in 0..runs.min(test_positions.len()) {
             let mut players = entrants
                 .iter()
                 .map(|it| start_bot(it, self.conditions, None))
                 .collect::<Result<Vec<_>>>()?;
-            for (turn, place) in (run..problems.len()).step_by(runs).enumerate() {
+            for (turn, place) in (run..test_positions.len()).step_by(runs).enumerate() {
                 // The bots take turns to go first, so that a slow spell of the machine affects them
                 // all equally.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
                     if failures[bot] < MAX_FAILURES {
-                        let reply = self.ask(&mut players[bot], &problems[place])?;
+                        let reply = self.ask(&mut players[bot], &test_positions[place])?;
                         failures[bot] += usize::from(reply.square.is_err());
                         replies[bot][place] = Some(reply);
                     }
@@ -93,10 +93,10 @@ impl Quiz<'_> {
     pub fn ask_new_process(
         &self,
         entrant: &Entrant,
-        problem: &TestPosition,
+        test_position: &TestPosition,
         recorder: Option<Arc<dyn TrafficRecorder>>,
     ) -> Result<QuizReply> {
-        self.ask(&mut start_bot(entrant, self.conditions, recorder)?, problem)
+        self.ask(&mut start_bot(entrant, self.conditions, recorder)?, test_position)
     }
 
     /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
@@ -111,14 +111,14 @@ impl Quiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for problem in known.iter().step_by(known.len() / HISTORY_TRIALS) {
+        for test_position in known.iter().step_by(known.len() / HISTORY_TRIALS) {
             let bare = TestPosition {
-                number: problem.number + 1,
-                game: Game::from_board(*problem.position()),
+                number: test_position.number + 1,
+                game: Game::from_board(*test_position.position()),
                 is_board_only: true,
             };
             if self.ask(&mut player, &bare)?.square.is_err()
-                && self.ask(&mut player, problem)?.square.is_ok()
+                && self.ask(&mut player, test_position)?.square.is_ok()
             {
                 refuse!(
                     "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These positions are boards without moves. {instead}",
@@ -131,17 +131,18 @@ impl Quiz<'_> {
 
     /// Asks the bot for a move in one test position. Each position counts as a separate game, whose
     /// seed is derived from the board.
-    fn ask(&self, player: &mut BotPlayer, problem: &TestPosition) -> Result<QuizReply> {
-        let (own, other) = problem.position().bitboards();
+    fn ask(&self, player: &mut BotPlayer, test_position: &TestPosition) -> Result<QuizReply> {
+        let (own, other) = test_position.position().bitboards();
         let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
-        let choice = player.ask_standalone_move(problem.number as u64, &problem.game, seed)?;
+        let choice =
+            player.ask_standalone_move(test_position.number as u64, &test_position.game, seed)?;
         let figures = player.last_figures(0);
         player.end_game();
         let (square, time) = match choice {
             Choice::Move(square, time) => (Ok(square), time),
             Choice::Resign => (Err(NoMove::Resigned), Duration::ZERO),
             Choice::Forfeit(forfeit) => {
-                let cause = evidence::likely_cause(&forfeit, &problem.game, 0);
+                let cause = evidence::likely_cause(&forfeit, &test_position.game, 0);
                 (Err(NoMove::Forfeited { ending: forfeit.ending(), cause }), Duration::ZERO)
             }
         };
@@ -154,9 +155,9 @@ impl Quiz<'_> {
 pub fn start_bot<'a>(
     entrant: &'a Entrant,
     conditions: &'a Conditions,
-    tap: Option<Arc<dyn TrafficRecorder>>,
+    recorder: Option<Arc<dyn TrafficRecorder>>,
 ) -> Result<BotPlayer<'a>> {
-    let mut player = BotPlayer::new(entrant, conditions, tap, CancelToken::default());
+    let mut player = BotPlayer::new(entrant, conditions, recorder, CancelToken::default());
     if let Some(failure) = player.trial_start()? {
         let description = evidence::describe_start_failure(&failure, &Game::new(conditions.size));
         refuse!("{} could not start: {description}", entrant.name);

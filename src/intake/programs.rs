@@ -277,9 +277,10 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                 ),
             },
             // A broken program is listed too, so that the teacher sees that it was handed in.
-            working.iter().copied().chain(
-                trials.iter().filter(|it| it.may_be_intended_bot(one)).map(|it| it.program),
-            ),
+            working
+                .iter()
+                .copied()
+                .chain(trials.iter().filter(|it| it.may_be_intended_bot(one)).map(|it| it.program)),
         ),
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {

@@ -100,8 +100,8 @@ fn failure_reason(answer: &Answer) -> Option<String> {
 }
 
 /// Returns an indented drawing of a test position, with a line that says whose turn it is.
-pub fn diagram(problem: &TestPosition) -> String {
-    let position = problem.position();
+pub fn diagram(test_position: &TestPosition) -> String {
+    let position = test_position.position();
     indented(&format!(
         "{}\n\n{} is to move, with {}.",
         position.diagram(None),
@@ -142,12 +142,12 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
         names.iter().zip(answers).flat_map(|(name, own)| own.iter().map(move |it| (name, it)))
     };
     Sheet::of(rows)
-        .column("number", |(_, it)| it.problem.number)
+        .column("number", |(_, it)| it.test_position.number)
         .column("bot", |&(name, _)| name)
-        .column("position", |(_, it)| it.problem.position().board_text())
-        .column("to_move", |(_, it)| it.problem.position().turn().lowercase_name())
-        .column("history", |(_, it)| it.problem.game.transcript().to_string())
-        .column("empties", |(_, it)| it.problem.position().empties())
+        .column("position", |(_, it)| it.test_position.position().board_text())
+        .column("to_move", |(_, it)| it.test_position.position().turn().lowercase_name())
+        .column("history", |(_, it)| it.test_position.game.transcript().to_string())
+        .column("empties", |(_, it)| it.test_position.position().empties())
         .column("move", |(_, it)| it.reply.square.as_ref().ok().copied())
         .column("best_move", |(_, it)| it.move_value.map(|it| it.best_move))
         .column("margin", |(_, it)| it.move_value.map(|it| it.margin))
@@ -172,8 +172,9 @@ pub fn json(
 ) -> [Block<'static>; 2] {
     let of_bot = |(name, own): (&String, &Vec<Answer>)| {
         let fault = own.iter().find(|it| it.has_fault());
-        let fault = fault
-            .map(|it| json!({"position": it.problem.text(), "account": describe_answer(name, it)}));
+        let fault = fault.map(
+            |it| json!({"position": it.test_position.text(), "account": describe_answer(name, it)}),
+        );
         let (all, by_empties) = (Summary::of(own), Summary::by_empties(own));
         (name.clone(), json!({"all": all, "by_empties": by_empties, "smallest_fault": fault}))
     };
@@ -182,7 +183,7 @@ pub fn json(
             "same": it.first_difference.is_none(),
             "other_moves": it.differing_moves,
             "other_nodes": it.differing_node_counts,
-            "first_difference": it.first_difference.map(|[answer, _]| answer.problem.text()),
+            "first_difference": it.first_difference.map(|[answer, _]| answer.test_position.text()),
             "speed": it.speed_ratio,
         })
     });

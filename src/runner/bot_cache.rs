@@ -123,7 +123,7 @@ impl<'a> BotCache<'a> {
         bot: BotId,
         parameter_values: Option<ParameterValues>,
     ) -> Result<CachedBot<'a>> {
-        let BotCacheSettings { entrants, conditions, logs, cancel_token: halt, .. } = self.settings;
+        let BotCacheSettings { entrants, conditions, logs, cancel_token, .. } = self.settings;
         let entrant = entrants.get(&bot).context("a bot that is not ready was given a game")?;
         let entrant = parameter_values
             .as_ref()
@@ -132,7 +132,7 @@ impl<'a> BotCache<'a> {
             entrant,
             conditions,
             Some(logs[&bot].clone()),
-            halt.clone(),
+            cancel_token.clone(),
         );
         let last_file_check = (Instant::now(), 0);
         Ok(CachedBot {

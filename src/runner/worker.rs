@@ -129,7 +129,7 @@ impl Worker<'_> {
         shared.start_failures.wait();
         let (mut block, mut live_bots) = (Vec::new(), Vec::new());
         loop {
-            let (cached_bots, halt) =
+            let (cached_bots, cancel_token) =
                 (&mut self.bot_cache.bots, &shared.cache_settings.cancel_token);
             live_bots.clear();
             live_bots.extend(cached_bots.iter().map(|cached_bot| cached_bot.bot));
@@ -138,7 +138,7 @@ impl Worker<'_> {
                 self.index,
                 &mut live_bots,
                 &self.batch_sizes,
-                halt,
+                cancel_token,
             )?;
             if cached_bots.iter().map(|cached_bot| &cached_bot.bot).ne(&live_bots) {
                 cached_bots.sort_by_cached_key(|cached_bot| {
@@ -195,9 +195,9 @@ impl Worker<'_> {
     /// a file that has since been added to its working copy.
     fn play_batch(&mut self, games: &[AssignedGame]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
-        let BotCacheSettings { entrants, cancel_token: halt, .. } = &shared.cache_settings;
+        let BotCacheSettings { entrants, cancel_token, .. } = &shared.cache_settings;
         let (settings, in_play) = (&shared.manifest.settings, &shared.current_games[self.index]);
-        halt.check()?;
+        cancel_token.check()?;
         let began = Instant::now();
         let AssignedGame { fixture, values, .. } = games[0].clone();
         let [black, white] = self.bot_cache.activate_bots([
@@ -209,7 +209,7 @@ impl Worker<'_> {
                 shared.start_failures.wait().get(&cached_bot.bot).cloned();
         }
         let setup = |&AssignedGame { fixture, .. }| {
-            let opening = shared.book.prepare_opening(fixture.round, halt)?;
+            let opening = shared.book.prepare_opening(fixture.round, cancel_token)?;
             let time = fixture.bots.map(|bot| entrants[&bot].time);
             Ok(GameSetup { fixture, run_seed: settings.seed, opening, time })
         };

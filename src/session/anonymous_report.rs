@@ -65,13 +65,13 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
             add(redact_detail(record))
         })
     };
-    let (ledger, _) = RunState::from_games(
+    let (run_state, _) = RunState::from_games(
         &shown,
         &|manifest, history| kinds.scheduler(manifest, history),
         read,
     )?;
 
-    let view = ledger.view(&shown);
+    let view = run_state.view(&shown);
     let presentation = kinds.presentation(view)?;
     let mut rankings = presentation.rankings(view.tally)?;
     if order_tells {

@@ -78,11 +78,11 @@ pub fn with_locked_run_view<T>(
     let folder = kinds.open_run(folder)?;
     let _lock = folder.lock_derived_files()?;
     let run = kinds.open_run(&folder.folder)?;
-    let (ledger, reading) = kinds.read_run_state(&run)?;
+    let (run_state, reading) = kinds.read_run_state(&run)?;
     if reading.truncated_line_bytes > 0 {
         console::warn("the last row of games.csv is cut short, and is left out.");
     }
-    write(ledger.view(&run))
+    write(run_state.view(&run))
 }
 
 /// Writes and prints the results of a run that is not being played. If the run is unfinished, a

@@ -178,9 +178,9 @@ fn probabilities_for_multiplier<const K: usize>(
 ) -> [f64; K] {
     let divisors = gaps.map(|gap| 1.0 + tilt * gap);
     let mut fit: [f64; K] = std::array::from_fn(|i| seen[i] / divisors[i]);
-    if let Some(spoilt) = divisors.iter().position(|&divisor| divisor < 1e-6) {
-        fit[spoilt] = 0.0;
-        fit[spoilt] = 1.0 - fit.iter().sum::<f64>();
+    if let Some(games_to_replay) = divisors.iter().position(|&divisor| divisor < 1e-6) {
+        fit[games_to_replay] = 0.0;
+        fit[games_to_replay] = 1.0 - fit.iter().sum::<f64>();
     }
     fit
 }

@@ -239,7 +239,7 @@ fn a_linked_manifest_shows_nothing_of_what_it_leads_to() {
     let lab = Lab::new();
     lab.write("secret", "the answer is d3");
     lab.link(lab.path("secret"), "class/bo/bot.toml");
-    let outcome = lab.run(&format!("random class {QUICK}")).refuses("links to no valid bot.toml");
+    let outcome = lab.run(&format!("random class {QUICK}")).refuses("is not a valid bot.toml");
     assert!(!outcome.stderr.contains("the answer"));
 }
 

@@ -27,7 +27,7 @@ use crate::process::files::{is_executable, mode_of};
 
 /// The most nested symbolic links that are followed out of the project. The limit ends a loop of
 /// links.
-const MAX_SYMLINK_DEPTH: usize = 8;
+pub const MAX_SYMLINK_DEPTH: usize = 8;
 
 /// Collects the files and folders of a bot's project for a snapshot's listing. Its paths are those
 /// of the user's original files.

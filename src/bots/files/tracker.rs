@@ -18,6 +18,7 @@ use super::names::{join_normalized, name_in_file_list};
 use super::original_files_watcher::{OriginalFilesWatcher, record_final_hashes};
 use super::program_copy::ProgramCopy;
 use super::project::PathsUsedInTrial;
+use super::scanner::MAX_SYMLINK_DEPTH;
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::files::{parent_folder, path_to_string, real_path};
 use crate::base::sync::lock_ignoring_poison;
@@ -329,7 +330,7 @@ impl TrackerState {
         let mut named = join_normalized(Path::new(""), path);
         if let Some(watch) = copy_watcher {
             // Both a symbolic link in the working copy and its target are recorded as used.
-            for _ in 0..8 {
+            for _ in 0..MAX_SYMLINK_DEPTH {
                 let Some(original) = watch.copy.original_path_of(&real) else { break };
                 watch.record_file_use(&real, &original, how, recipe, list)?;
                 match real.read_link().ok().filter(|_| how != FileUse::Remove) {

@@ -46,8 +46,8 @@ impl TestPosition {
     /// format.
     pub fn parse(text: &str, size: Size) -> Result<TestPosition> {
         if is_board(text) {
-            let position =
-                obf::parse_line(text).map_err(|problem| bad_input!("in the board, {problem}."))?;
+            let position = obf::parse_line(text)
+                .map_err(|test_position| bad_input!("in the board, {test_position}."))?;
             return Ok(TestPosition::from_board(1, position));
         }
         let game = Game::from_transcript(size, text).map_err(|error| {
@@ -126,7 +126,7 @@ fn read_table(path: &Path, text: &str) -> Result<Vec<TestPosition>> {
             path.display()
         )
     })?;
-    let problem = |(row, cells): (usize, &Vec<String>)| {
+    let test_position = |(row, cells): (usize, &Vec<String>)| {
         let side = match cells[side].trim().to_lowercase().as_str() {
             "black" | "x" => "X",
             "white" | "o" => "O",
@@ -138,7 +138,7 @@ fn read_table(path: &Path, text: &str) -> Result<Vec<TestPosition>> {
         })?;
         Ok(TestPosition::from_board(row, position))
     };
-    (2..).zip(&sheet.rows).map(problem).collect()
+    (2..).zip(&sheet.rows).map(test_position).collect()
 }
 
 #[cfg(test)]
@@ -164,9 +164,9 @@ mod tests {
                 position.turn(),
                 position.board_text()
             );
-            for problem in [told, bare] {
+            for test_position in [told, bare] {
                 assert_eq!(
-                    TestPosition::parse(&problem.text(), size).unwrap().position(),
+                    TestPosition::parse(&test_position.text(), size).unwrap().position(),
                     &position
                 );
             }
@@ -174,7 +174,7 @@ mod tests {
             {
                 std::fs::write(&path, &text).unwrap();
                 let read = match read_positions(&path, size).unwrap() {
-                    PositionFileContents::Boards(problems) => problems[0].game,
+                    PositionFileContents::Boards(test_positions) => test_positions[0].game,
                     PositionFileContents::Moves(import) => *import.book.for_round(1),
                 };
                 assert_eq!(read.position(), &position, "{text}");

@@ -163,11 +163,11 @@ impl TrialDriverLink<'_> {
         let mut timer = RequestTimer::new(limit);
         Ok(match link.send(&line, &mut timer).and_then(|()| receive_message(link, &mut timer)) {
             Ok(answer) => FunctionAnswer { time: link.time_taken(&mut timer), ..answer },
-            Err(trouble) => {
-                let is_late = matches!(trouble, LinkError::TimedOut);
+            Err(error) => {
+                let is_late = matches!(error, LinkError::TimedOut);
                 FunctionAnswer {
-                    has_crashed: matches!(trouble, LinkError::Disconnected),
-                    account: self.close_and_describe_failure(trouble, limit)?,
+                    has_crashed: matches!(error, LinkError::Disconnected),
+                    account: self.close_and_describe_failure(error, limit)?,
                     is_late,
                     time: timer.charged_time(),
                     ..FunctionAnswer::default()

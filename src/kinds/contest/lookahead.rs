@@ -117,15 +117,15 @@ impl Lookahead {
         stages: usize,
     ) -> Option<Vec<Matching>> {
         let everyone = u64::MAX >> (MAX_BOTS - unplayed_opponents.len());
-        let mut draws = Vec::new();
+        let mut stage_pairings = Vec::new();
         for _ in 0..stages {
             let pairs = self.pair_at_random(&unplayed_opponents, everyone, &mut {
                 MAX_SEARCH_STEPS_PER_STAGE
             })?;
             unplayed_opponents = mark_pairs_as_played(unplayed_opponents, &pairs);
-            draws.push(pairs);
+            stage_pairings.push(pairs);
         }
-        Some(draws)
+        Some(stage_pairings)
     }
 
     /// Pairs the bots in the bit set `left` at random without a rematch, starting with the bot that

@@ -84,8 +84,8 @@ fn ranks_in_earlier_run(
     kinds: KindRegistry,
 ) -> Result<Vec<Option<usize>>> {
     let run = kinds.open_run(folder)?;
-    let (ledger, _) = kinds.read_run_state(&run)?;
-    let view = ledger.view(&run);
+    let (run_state, _) = kinds.read_run_state(&run)?;
+    let view = run_state.view(&run);
     if !view.is_complete() {
         console::warn(format!(
             "{} is not finished, so the seeding is based only on the games that it has played so far",

@@ -50,8 +50,8 @@ impl KindReportSource for ContestResults {
             if is_swiss { "Swiss" } else { "knockout" },
             self.standings.len()
         );
-        let mut story = KindReport::new(overview, title, conclusion(overview, self));
-        story.standings_columns = story
+        let mut report = KindReport::new(overview, title, conclusion(overview, self));
+        report.standings_columns = report
             .standings_columns
             .column("points", |own| SheetValue::decimal(Some(self.place_of(own).points), 1))
             .column("buchholz", |own| SheetValue::decimal(self.place_of(own).buchholz, 1))
@@ -79,16 +79,16 @@ impl KindReportSource for ContestResults {
             "The ranks come from the tournament's matches, not from Elo. {}",
             standings::RELATIVE_ELO_NOTE
         );
-        story.blocks.extend(cards.map(Block::Card));
-        story.blocks.extend([
+        report.blocks.extend(cards.map(Block::Card));
+        report.blocks.extend([
             Block::Card(standings::card(overview, &scale, |_| "")),
             Block::Table(last_matches_table(overview, self)),
             Block::Paragraph(describe_rematches(overview, self)),
             Block::Table(printed.build()),
             Block::CsvOnlySheet(matches_sheet(overview, self)),
         ]);
-        story.matches = match_display::matches_to_draw(overview, self);
-        Ok(story)
+        report.matches = match_display::matches_to_draw(overview, self);
+        Ok(report)
     }
 
     fn reveals_seeding(&self) -> bool {

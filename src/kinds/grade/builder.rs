@@ -79,10 +79,10 @@ impl GradingBuilder<'_> {
     /// finishes at least one, it is added as a new version and plays new games.
     pub fn set_students(
         &mut self,
-        cases: Vec<ResolvedStudent>,
+        students: Vec<ResolvedStudent>,
         crashed: &BTreeSet<BotId>,
     ) -> Result<()> {
-        let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
+        let mut bots: Vec<Bot> = students.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         let conditions = &self.manifest.settings.conditions;
         bots.iter_mut().try_for_each(|bot| anonymize_file_name(bot, conditions, self.folder))?;
@@ -132,7 +132,7 @@ impl GradingBuilder<'_> {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
             ..entry
         };
-        self.grade.entries = cases.into_iter().map(entry).collect();
+        self.grade.entries = students.into_iter().map(entry).collect();
         Ok(())
     }
 

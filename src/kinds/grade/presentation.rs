@@ -48,24 +48,24 @@ impl KindReportSource for Marks {
     fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let run = overview.run;
         let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
-        let mut story = KindReport::new(overview, title, conclusion(run, self));
+        let mut report = KindReport::new(overview, title, conclusion(run, self));
         // The usual comparison and details are left out. The students' bots never play each other,
         // and each student's feedback already reports forfeits and reproducibility.
-        story.head_to_head_display = HeadToHeadDisplay::None;
-        story.prints_details = false;
-        story.names_on_page = Some(names_on_page(run, self));
+        report.head_to_head_display = HeadToHeadDisplay::None;
+        report.prints_details = false;
+        report.names_on_page = Some(names_on_page(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
             let card = card.with_note("There are no marks until every game has been played.");
-            story.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
-            return Ok(story);
+            report.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
+            return Ok(report);
         }
         let footnote = if self.marks.iter().any(has_score_too_close_to_call) {
             TOO_CLOSE_FOOTNOTE
         } else {
             ""
         };
-        story.blocks = vec![
+        report.blocks = vec![
             Block::Card(
                 card.with_note(TOO_CLOSE_FOOTNOTE)
                     .with_content(marks_tables::brief_table(run, self)),
@@ -78,7 +78,7 @@ impl KindReportSource for Marks {
             Block::CsvOnlySheet(marks_tables::marks_sheet(run, self)),
             Block::Json("marks", marks_tables::marks_sheet(run, self).to_json()),
         ];
-        Ok(story)
+        Ok(report)
     }
 
     fn bot_of_student(&self, student: &Student) -> Option<BotId> {

@@ -130,10 +130,10 @@ impl GradingScheduler {
 
 impl Scheduler for GradingScheduler {
     fn record_result(&mut self, record: &Record) -> Result<()> {
-        let spoilt = self.scores.add_game(record);
+        let games_to_replay = self.scores.add_game(record);
 
         self.games_in_progress -= 1;
-        if let Some(game) = spoilt {
+        if let Some(game) = games_to_replay {
             let tries = self.attempts.entry(game).or_default();
             *tries += 1;
             self.games_to_replay.extend((*tries < MAX_ATTEMPTS_PER_GAME).then_some(game));

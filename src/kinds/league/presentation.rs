@@ -37,7 +37,7 @@ pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String
 
 impl KindReportSource for Arc<LeagueState> {
     fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
-        Rankings::from_ratings(tally, &self.ratings, &self.encounters)
+        Rankings::from_ratings(tally, &self.ratings, &self.totals)
     }
 
     fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
@@ -47,8 +47,8 @@ impl KindReportSource for Arc<LeagueState> {
             best_version::describe_best_versions(overview, self),
         ]
         .concat();
-        let mut story = KindReport::new(overview, title, sentences.join("\n"));
-        story.standings_columns = with_version_columns(story.standings_columns, overview, self);
+        let mut report = KindReport::new(overview, title, sentences.join("\n"));
+        report.standings_columns = with_version_columns(report.standings_columns, overview, self);
         let remarks = precision_remarks(overview, self);
         let mut notes = Vec::new();
 
@@ -80,9 +80,9 @@ impl KindReportSource for Arc<LeagueState> {
             .left_column("", |own| status_label(self.statuses[own.bot]));
         let with_labels =
             BotId::all(bots.len()).map(|bot| best_version::name_with_label(overview, bot));
-        story.names_on_page = Some(with_labels.collect());
+        report.names_on_page = Some(with_labels.collect());
         let name = |bot| best_version::name_with_label(overview, bot);
-        story.blocks = vec![
+        report.blocks = vec![
             Block::Card(standings::card_with_names(overview, &scale, name, |bot| {
                 status_label(self.statuses[bot])
             })),
@@ -91,7 +91,7 @@ impl KindReportSource for Arc<LeagueState> {
             Block::Paragraph([notes, remarks].concat().join("\n")),
             Block::Json("best", best_version::best_version_json(overview, self)),
         ];
-        Ok(story)
+        Ok(report)
     }
 }
 

@@ -41,7 +41,7 @@ pub struct LeagueState {
     /// bots are used.
     pub reference_bots: Option<Vec<usize>>,
     /// The head-to-head results from which the ratings were computed.
-    pub encounters: Vec<PairingTotals>,
+    pub totals: Vec<PairingTotals>,
 }
 
 /// The status of one version of a bot in a league.
@@ -208,8 +208,8 @@ impl StagePlanner for LeaguePlanner {
             role => role,
         };
         let roles: Vec<Role> = statuses.iter().enumerate().map(role).collect();
-        let mut encounters = self.pairings.totals_for_rating();
-        encounters.retain(|met| {
+        let mut totals = self.pairings.totals_for_rating();
+        totals.retain(|met| {
             met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::MostlyForfeits)
         });
         let used_up = self.pairings.iter().filter(|(_, met)| met.has_used_up_its_openings());
@@ -222,7 +222,7 @@ impl StagePlanner for LeaguePlanner {
             fixed_ratings: &self.known_ratings,
             starts_are_slow: self.has_checkpoints,
             roles: &roles,
-            pairing_totals: &encounters,
+            pairing_totals: &totals,
             exhausted_pairings: &used_up,
             target_elo_margin,
         };
@@ -246,7 +246,7 @@ impl StagePlanner for LeaguePlanner {
             old_versions_needing_games,
             ratings,
             reference_bots: assessment.bots_in_mean,
-            encounters,
+            totals,
         });
 
         // Each pair of games gets its own round number, and therefore its own opening.

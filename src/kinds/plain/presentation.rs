@@ -57,13 +57,13 @@ impl KindReportSource for RoundRobinSettings {
             2 => format!("{} against {}", overview.bot_name(BotId(0)), overview.bot_name(BotId(1))),
             bots => format!("A tournament of {bots} bots"),
         };
-        let mut story = KindReport::new(overview, title, verdict::conclusion(overview, self));
+        let mut report = KindReport::new(overview, title, verdict::conclusion(overview, self));
         // With two bots this warning is left out, because the conclusion already says that one bot
         // won every game.
-        story
+        report
             .caveats
             .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
-        story
+        report
             .blocks
             .extend(tally.sequential_test.iter().map(sequential_test_card).map(Block::Card));
         // With two bots the Elo column is left out. It would show each bot at half of their
@@ -78,7 +78,7 @@ impl KindReportSource for RoundRobinSettings {
             true => list_of_pairings(overview, self),
             false => matrix_of_pairings(overview),
         };
-        story.blocks.extend([
+        report.blocks.extend([
             Block::Card(standings::card(overview, standings::RELATIVE_ELO_NOTE, |_| "")),
             Block::Table(ranking.build()),
             Block::Table(pairings),
@@ -88,8 +88,8 @@ impl KindReportSource for RoundRobinSettings {
             Some(Verdict::Accepted(Hypothesis::H0)) => Some("h0"),
             _ => self.sprt.map(|_| "undecided"),
         };
-        story.blocks.push(Block::Json("verdict", verdict.into()));
-        Ok(story)
+        report.blocks.push(Block::Json("verdict", verdict.into()));
+        Ok(report)
     }
 }
 

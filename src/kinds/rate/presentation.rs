@@ -34,9 +34,9 @@ impl KindReportSource for RatingProgress {
         let title =
             format!("A rating of {} on {size}", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
-        let mut story = KindReport::new(overview, title, conclusion(overview, self, &perfect));
+        let mut report = KindReport::new(overview, title, conclusion(overview, self, &perfect));
         // The page has no heat map, because each bot plays only a few of the levels.
-        story.head_to_head_display = HeadToHeadDisplay::PerBot;
+        report.head_to_head_display = HeadToHeadDisplay::PerBot;
         let mut table = Table::of(overview.standings_with_games())
             .left_column("bot", |own| overview.bot_name(own.bot))
             .right_column("games", |own| own.score_stats.games)
@@ -47,10 +47,10 @@ impl KindReportSource for RatingProgress {
         if size == Size::Four {
             table = table.right_column("perfect moves", |own| format_percent(perfect[own.bot]));
             let share = move |own: &Standing| SheetValue::decimal(perfect[own.bot], 6);
-            story.standings_columns = story.standings_columns.column("perfect_moves", share);
+            report.standings_columns = report.standings_columns.column("perfect_moves", share);
         }
-        story.blocks.push(Block::Table(table.build()));
-        Ok(story)
+        report.blocks.push(Block::Table(table.build()));
+        Ok(report)
     }
 }
 

@@ -41,10 +41,10 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
 impl KindReportSource for TuningProgress {
     fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let title = format!("A tuning of {}", count_with_noun(self.parameters.len(), "parameter"));
-        let mut story = KindReport::new(overview, title, conclusion(overview, self));
+        let mut report = KindReport::new(overview, title, conclusion(overview, self));
         // The page has no head-to-head cards. The `plus` and `minus` bots keep changing their
         // values, so their ratings mean nothing.
-        story.head_to_head_display = HeadToHeadDisplay::None;
+        report.head_to_head_display = HeadToHeadDisplay::None;
         let printed =
             parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {
                 let is_at_an_end =
@@ -54,14 +54,14 @@ impl KindReportSource for TuningProgress {
         let files = format!(
             "{TUNED_VALUES_FILE} has these values, and tuning.csv shows how they changed during the tuning."
         );
-        story.blocks = vec![
+        report.blocks = vec![
             Block::Card(parameters_card(self)),
             Block::Card(final_match_card(overview)),
             Block::Table(printed.build().with_footnote(&files)),
             Block::CsvOnlySheet(history_sheet(self)),
             Block::Json("tuned", tuned_values_json(self)),
         ];
-        Ok(story)
+        Ok(report)
     }
 
     fn save_extra_files(&self, run: &Run) -> Result<()> {

@@ -43,12 +43,12 @@ impl Quota<'_> {
             return None;
         }
         let Some(size) = folder_size(self.folder, self.max_bytes) else {
-            return Some("was ended for making a folder that cannot be read".into());
+            return Some("was stopped because it made a folder that cannot be read".into());
         };
         self.check_due = Instant::now() + began.elapsed() * MEASUREMENT_PAUSE_FACTOR;
         let limit = ByteSize(MAX_BUILD_BYTES);
         (size >= self.max_bytes)
-            .then(|| format!("was ended for writing {limit}, the limit in the sandbox"))
+            .then(|| format!("was stopped because it wrote {limit}, the limit in the sandbox"))
     }
 }
 

@@ -25,13 +25,14 @@ pub struct BenchComparison<'a> {
 impl<'a> BenchComparison<'a> {
     /// Compares the two bots' `answers`. `problems` must be in the order in which the bots were
     /// asked, because that order tells which timing run each position was in.
-    pub fn of(problems: &[TestPosition], answers: [&'a [Answer]; 2]) -> BenchComparison<'a> {
-        let [ours, theirs] = answers
-            .map(|own| HashMap::<_, _>::from_iter(own.iter().map(|it| (it.problem.number, it))));
-        let both = |(place, problem): (usize, &TestPosition)| {
-            Some((place, [*ours.get(&problem.number)?, *theirs.get(&problem.number)?]))
+    pub fn of(test_positions: &[TestPosition], answers: [&'a [Answer]; 2]) -> BenchComparison<'a> {
+        let [ours, theirs] = answers.map(|own| {
+            HashMap::<_, _>::from_iter(own.iter().map(|it| (it.test_position.number, it)))
+        });
+        let both = |(place, test_position): (usize, &TestPosition)| {
+            Some((place, [*ours.get(&test_position.number)?, *theirs.get(&test_position.number)?]))
         };
-        let pairs = Vec::from_iter(problems.iter().enumerate().filter_map(both));
+        let pairs = Vec::from_iter(test_positions.iter().enumerate().filter_map(both));
         let count_nodes =
             answers.iter().all(|own| own.iter().any(|it| it.reply.figures.nodes.is_some()));
         let moves_differ = |[one, other]: [&Answer; 2]| {

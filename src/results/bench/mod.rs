@@ -23,7 +23,7 @@ const SCORING_DEPTH: u8 = 8;
 /// One bot's reply in one test position, with the value of its move.
 #[derive(Clone)]
 pub struct Answer {
-    pub problem: TestPosition,
+    pub test_position: TestPosition,
     pub reply: QuizReply,
     /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
     pub move_value: Option<MoveValue>,
@@ -66,19 +66,19 @@ impl Answer {
 /// within the solver's limit that a bot claims to have solved, until that bot has made a wrong
 /// claim or failed to move. The engine estimates the other positions.
 pub fn score_replies(
-    problems: &[TestPosition],
+    test_positions: &[TestPosition],
     replies: Vec<Vec<Option<QuizReply>>>,
     exact_empties: u8,
     on_position: impl FnMut() + Send,
 ) -> Result<Vec<Vec<Answer>>> {
     let on_position = Mutex::new(on_position);
     let mut answers = vec![Vec::new(); replies.len()];
-    let mut places = Vec::from_iter(0..problems.len());
-    let empties = |&place: &usize| problems[place].position().empties();
+    let mut places = Vec::from_iter(0..test_positions.len());
+    let empties = |&place: &usize| test_positions[place].position().empties();
     places.sort_by_key(empties);
     let cancel_token = CancelToken::default();
     for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
-        let (left, size) = (empties(&alike[0]), problems[alike[0]].position().size());
+        let (left, size) = (empties(&alike[0]), test_positions[alike[0]].position().size());
         let is_trusted = Vec::from_iter(
             answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::has_fault)),
         );
@@ -94,14 +94,14 @@ pub fn score_replies(
             || (Solver::new(memory), Engine::with_exact_empties(SCORING_DEPTH, 0)),
             |(solver, engine), &place| {
                 cancel_token.check()?;
-                let problem = problems[place];
+                let test_position = test_positions[place];
                 let mut answer = |reply: &QuizReply| {
                     let move_value =
                         reply.square.as_ref().ok().map(|&square| match is_exact(place) {
-                            true => exact_move_value(solver, problem.position(), square),
-                            false => estimated_move_value(engine, problem.position(), square),
+                            true => exact_move_value(solver, test_position.position(), square),
+                            false => estimated_move_value(engine, test_position.position(), square),
                         });
-                    Answer { problem, reply: reply.clone(), move_value }
+                    Answer { test_position, reply: reply.clone(), move_value }
                 };
                 let row =
                     Vec::from_iter(replies.iter().map(|own| own[place].as_ref().map(&mut answer)));

@@ -38,7 +38,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(answers: &[Answer]) -> Summary {
-        let empties = || answers.iter().map(|it| it.problem.position().empties());
+        let empties = || answers.iter().map(|it| it.test_position.position().empties());
         let count = |is_counted: &dyn Fn(&Answer) -> bool| {
             answers.iter().filter(|it| is_counted(it)).count() as u64
         };
@@ -48,8 +48,9 @@ impl Summary {
             );
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };
-        let lost =
-            |it: &Answer| it.discs_lost().filter(|_| it.problem.position().legal_moves().len() > 1);
+        let lost = |it: &Answer| {
+            it.discs_lost().filter(|_| it.test_position.position().legal_moves().len() > 1)
+        };
         let has_claim = |it: &Answer| it.move_value.is_some() && it.reply.figures.solved.is_some();
         let nodes = mean(&|it| Some(it.reply.figures.nodes? as f64));
         let seconds = mean(&|it| it.reply.figures.nodes.map(|_| it.reply.time.as_secs_f64()));
@@ -75,7 +76,7 @@ impl Summary {
     /// Returns a summary for each number of empty squares that was solved exactly, and for each
     /// range of ten above that. `answers` must be sorted by number of empty squares.
     pub fn by_empties(answers: &[Answer]) -> Vec<Summary> {
-        let empties = |it: &Answer| it.problem.position().empties();
+        let empties = |it: &Answer| it.test_position.position().empties();
         let solved = answers
             .iter()
             .filter(|it| it.move_value.is_some_and(|it| it.is_exact))

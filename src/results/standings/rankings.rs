@@ -135,9 +135,9 @@ impl<'a> Rankings<'a> {
     pub fn from_ratings(
         tally: &'a Tally,
         ratings: &[Option<Rating>],
-        encounters: &[PairingTotals],
+        totals: &[PairingTotals],
     ) -> anyhow::Result<Rankings<'a>> {
-        let readings = fixed_scale_ratings(tally, encounters)?;
+        let readings = fixed_scale_ratings(tally, totals)?;
         let mut correlation_sums = vec![0.0; tally.bots.len()];
         for (bots, pairing) in tally.pairings.iter() {
             let overlap = pairing.pairs().correlation_sum;

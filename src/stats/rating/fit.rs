@@ -64,11 +64,11 @@ impl RatingFit {
     /// other bot to such a bot. If no strength is known, games must link all bots, and the
     /// strengths sum to zero.
     pub fn new(
-        encounters: &[PairingTotals],
+        totals: &[PairingTotals],
         known: &[Option<f64>],
         spread: VarianceMethod,
     ) -> Result<RatingFit, NotConverged> {
-        let model = BradleyTerryModel::new(encounters, known);
+        let model = BradleyTerryModel::new(totals, known);
         let strengths = model.solve().ok_or(NOT_CONVERGED)?;
         let mut inverse_information =
             model.information_matrix(&strengths).cholesky().ok_or(NOT_CONVERGED)?.inverse();

@@ -89,12 +89,8 @@ pub(super) struct RatingPool {
 }
 
 impl RatingPool {
-    pub fn new(
-        run_bot_count: usize,
-        encounters: impl Iterator<Item = PairingTotals>,
-    ) -> RatingPool {
-        let mut pairing_totals: Vec<PairingTotals> =
-            encounters.filter(|met| met.games > 0.0).collect();
+    pub fn new(run_bot_count: usize, totals: impl Iterator<Item = PairingTotals>) -> RatingPool {
+        let mut pairing_totals: Vec<PairingTotals> = totals.filter(|met| met.games > 0.0).collect();
         let mut has_played = vec![false; run_bot_count];
         pairing_totals.iter().flat_map(|met| met.bots).for_each(|bot| has_played[bot] = true);
         let members: Vec<usize> = (0..run_bot_count).filter(|&bot| has_played[bot]).collect();

@@ -41,12 +41,12 @@ impl SimulatedLeague {
         self.roles.resize(self.true_elos.len(), Role::Current);
         let mut games = 0;
         loop {
-            let encounters = pairing_totals_of(&self.played);
+            let totals = pairing_totals_of(&self.played);
             let exhausted_pairings = &BTreeSet::new();
             let league = LeagueInput {
                 fixed_ratings: &[],
                 roles: &self.roles,
-                pairing_totals: &encounters,
+                pairing_totals: &totals,
                 exhausted_pairings,
                 target_elo_margin: 50.0,
                 anchor: None,

@@ -65,8 +65,8 @@ impl PlayServer<'_> {
         shared_game.set_port(port);
         on_listening(&address)?;
         loop {
-            let (number, choice, halt) = shared_game.await_new_game()?;
-            match self.play(&shared_game, number, choice, &halt) {
+            let (number, choice, cancel_token) = shared_game.await_new_game()?;
+            match self.play(&shared_game, number, choice, &cancel_token) {
                 // The game was abandoned, usually because the page has asked for a new game.
                 Err(error) if error.is::<Interrupted>() => {}
                 outcome => outcome?,

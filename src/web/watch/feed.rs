@@ -53,7 +53,7 @@ impl GameFeed {
     /// Moves the finished games out of `news` into the feed, and replaces the games in progress.
     pub fn update(
         &mut self,
-        news: &mut FinishedGameBuffer,
+        finished_games: &mut FinishedGameBuffer,
         view: RunView,
         in_play: Vec<GameInPlay>,
     ) {
@@ -64,8 +64,8 @@ impl GameFeed {
         self.in_play = in_play;
         self.in_play.sort_by_key(|game| game.fixture.number);
         self.in_play.truncate(MAX_GAMES_IN_PLAY);
-        self.figures.append(&mut news.figures);
-        self.recent.append(&mut news.recent);
+        self.figures.append(&mut finished_games.figures);
+        self.recent.append(&mut finished_games.recent);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
     }
 

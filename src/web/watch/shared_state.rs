@@ -89,12 +89,12 @@ impl SharedWatchState {
     /// Updates the games that the live page shows, unless a server thread is reading them.
     pub fn try_update_feed(
         &self,
-        news: &mut FinishedGameBuffer,
+        finished_games: &mut FinishedGameBuffer,
         view: RunView,
         in_play: Vec<GameInPlay>,
     ) {
         if let Ok(mut feed) = self.feed.try_lock() {
-            feed.update(news, view, in_play);
+            feed.update(finished_games, view, in_play);
         }
     }
 
@@ -115,9 +115,10 @@ impl SharedWatchState {
     /// report. `run` is `None` if the referee failed. Blocking is harmless here, since no games are
     /// left to delay.
     pub fn finish(&self, run: Option<RunSnapshot>, alarm: Option<StopNotice>) -> Result<()> {
-        let mut edition = lock_ignoring_poison(&self.latest_report);
-        let mut publish =
-            |document: Option<&Document>| self.publish(document, alarm.as_ref(), &mut edition);
+        let mut latest_report = lock_ignoring_poison(&self.latest_report);
+        let mut publish = |document: Option<&Document>| {
+            self.publish(document, alarm.as_ref(), &mut latest_report)
+        };
         match run {
             Some(run) => {
                 let figures = lock_ignoring_poison(&self.feed).figures.clone();
@@ -125,8 +126,8 @@ impl SharedWatchState {
             }
             None => publish(None)?,
         }
-        edition.is_final = true;
-        drop(edition);
+        latest_report.is_final = true;
+        drop(latest_report);
         let began = Instant::now();
         while !lock_ignoring_poison(&self.open_page_ids).is_empty()
             && began.elapsed() < FINAL_REPORT_TIMEOUT
@@ -137,8 +138,8 @@ impl SharedWatchState {
     }
 
     /// Moves the last finished games to the live page's feed, after all games have ended.
-    pub fn flush_finished_games(&self, news: &mut FinishedGameBuffer, view: RunView) {
-        lock_ignoring_poison(&self.feed).update(news, view, Vec::new());
+    pub fn flush_finished_games(&self, finished_games: &mut FinishedGameBuffer, view: RunView) {
+        lock_ignoring_poison(&self.feed).update(finished_games, view, Vec::new());
     }
 
     /// Returns the games in progress and the most recently finished games, as JSON.
@@ -152,33 +153,34 @@ impl SharedWatchState {
         let began = Instant::now();
         lock_ignoring_poison(&self.open_page_ids).insert(page);
         while began.elapsed() < LONG_POLL_TIMEOUT {
-            let mut edition = lock_ignoring_poison(&self.latest_report);
+            let mut latest_report = lock_ignoring_poison(&self.latest_report);
             let copy = lock_ignoring_poison(&self.pending_copy).take();
-            if let Some(copy) = copy.filter(|_| !edition.is_final) {
-                self.publish_copy(copy, &mut edition)?;
+            if let Some(copy) = copy.filter(|_| !latest_report.is_final) {
+                self.publish_copy(copy, &mut latest_report)?;
             }
-            if edition.version > 0 && edition.version != seen {
-                return Ok(edition.json.clone());
-            } else if edition.is_final {
+            if latest_report.version > 0 && latest_report.version != seen {
+                return Ok(latest_report.json.clone());
+            } else if latest_report.is_final {
                 lock_ignoring_poison(&self.open_page_ids).remove(&page);
                 break;
-            } else if edition.next_due.is_none_or(|due| Instant::now() >= due) {
+            } else if latest_report.next_due.is_none_or(|due| Instant::now() >= due) {
                 self.is_copy_wanted.store(true, Relaxed);
             }
-            drop(edition);
+            drop(latest_report);
             sleep(POLL_INTERVAL);
         }
         Ok("null".into())
     }
 
     /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
-    fn publish_copy(&self, copy: TimedRunCopy, edition: &mut PublishedReport) -> Result<()> {
+    fn publish_copy(&self, copy: TimedRunCopy, latest_report: &mut PublishedReport) -> Result<()> {
         let began = Instant::now();
         let figures = lock_ignoring_poison(&self.feed).figures.clone();
-        copy.run.with_document(&figures, true, |it| self.publish(Some(it), None, edition))??;
+        copy.run
+            .with_document(&figures, true, |it| self.publish(Some(it), None, latest_report))??;
         let rest =
             MIN_REPORT_INTERVAL.max((copy.copy_time + began.elapsed()) * REPORT_PAUSE_FACTOR);
-        edition.next_due = Some(Instant::now() + rest);
+        latest_report.next_due = Some(Instant::now() + rest);
         self.is_copy_wanted.store(false, Relaxed);
         Ok(())
     }
@@ -187,11 +189,12 @@ impl SharedWatchState {
         &self,
         document: Option<&Document>,
         alarm: Option<&StopNotice>,
-        edition: &mut PublishedReport,
+        latest_report: &mut PublishedReport,
     ) -> Result<()> {
-        let version = edition.version + 1;
-        edition.json = serde_json::to_string(&(version, document, self.run_identity.get(), alarm))?;
-        edition.version = version;
+        let version = latest_report.version + 1;
+        latest_report.json =
+            serde_json::to_string(&(version, document, self.run_identity.get(), alarm))?;
+        latest_report.version = version;
         Ok(())
     }
 }

@@ -119,13 +119,16 @@ fn an_unchanged_copy_of_the_handout_is_never_marked_as_a_students_work() {
     lab.write("class/pasted_above.py", format!("{handout}{own}"));
     lab.write("class/patched.py", format!("{handout}{own}Sample.place = Mine.place\ndel Mine\n"));
     lab.write("last.py", own);
-    let options =
-        format!("--size 4 --rounds 2 --seed 1 --no-sandbox --move-time 1min --startup-time 1min");
+    let options = "--size 4 --rounds 2 --seed 1 --no-sandbox --move-time 1min --startup-time 1min"
+        .to_string();
     lab.ok(&format!(
         "grade class --function place --handout course.py --definitions-only --goal greedy,0,10 {options}"
     ))
     .prints("apart from unchanged code from the handout");
-    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["10", "10", "", "", "", "10", "10"]);
+    assert_eq!(
+        column(&lab.table("marks/marks.csv"), "points"),
+        ["10", "10", "", "", "", "10", "10"]
+    );
     lab.ok(&format!("grade last.py --function place --goal greedy,0,10 {options} --out last"));
     let moves = |run| BTreeSet::from_iter(column(&lab.games(run), "moves"));
     assert_eq!(moves("marks"), moves("last"));

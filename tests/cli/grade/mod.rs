@@ -74,7 +74,9 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
             (number(&row, "points") - (45.0 + 60.0 * score(&lab, bot, "perfect"))).abs() < 0.01
         );
     }
-    for (row, why) in marks.iter().zip(["the submission has no program", "exit", "status 1: <b>gave up"]) {
+    for (row, why) in
+        marks.iter().zip(["the submission has no program", "exit", "status 1: <b>gave up"])
+    {
         assert_eq!((&*row["points"], &*row["score_random"]), ("0", ""));
         expect_in(&row["status"], why);
     }
@@ -187,7 +189,10 @@ fn the_autograder_script_reports_on_working_broken_and_empty_work() {
         Outcome::of(script.env("AUTOGRADER_ROOT", lab.path(""))).exits(0);
         serde_json::from_str(&lab.read("results/results.json")).unwrap()
     };
-    expect_in(results()["output"].as_str().unwrap(), "the submission has no program, only notes.txt");
+    expect_in(
+        results()["output"].as_str().unwrap(),
+        "the submission has no program, only notes.txt",
+    );
     lab.write("submission/mine.sh", BROKEN);
     let broken = results();
     assert_eq!(

@@ -96,7 +96,7 @@ fn a_build_may_write_a_gibibyte() {
             |bot| games.iter().find(|game| game["black"] == bot && game["white"] == "random");
         assert_eq!(game_of("modest").unwrap()["ending"], "finished");
         for bot in ["endless", "sudden"] {
-            expect_in(&game_of(bot).unwrap()["detail"], "was ended for writing 1.0 GiB");
+            expect_in(&game_of(bot).unwrap()["detail"], "was stopped because it wrote 1.0 GiB");
         }
     }
 }

@@ -57,7 +57,9 @@ pub fn programs_from_bot_toml(
     let file: BotToml = match TomlFile::read(&manifest)?.parse() {
         // The parse error is not shown, because it would quote a line of the link's target, which
         // could be a private file.
-        Err(_) if manifest.is_symlink() => refuse!("its {BOT_TOML} links to no valid {BOT_TOML}"),
+        Err(_) if manifest.is_symlink() => {
+            refuse!("the bot's {BOT_TOML} is a link to a file that is not a valid {BOT_TOML}")
+        }
         file => file?,
     };
     if let Some(outside) = file.files.iter().find(|name| !stays_inside_folder(name)) {
