@@ -152,8 +152,9 @@ fn refuse_shared_build_output(
             entrant.tracker.check()?.or(replaced.map(FileMismatch::Changed))
         {
             refuse!(
-                "another bot's build overwrote {}, which belongs to {}. Give each build its own \
-                 output file or `dir`.",
+                "another bot's build overwrote {}, which belongs to {}. In referee.toml, make \
+                 each bot's `build` write a different file, or give each bot its own folder with \
+                 `dir`.",
                 printable(&file),
                 bot.name
             );

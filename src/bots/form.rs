@@ -120,9 +120,10 @@ impl FromStr for Form {
             };
             if !is_new {
                 return Err(format!(
-                    "a form has up to three words, as in `numpy 0,1,-1 index`: the board's type \
-                     (one of {}); the values for an empty square, Black, White and any border; \
-                     and how a move is written (one of {})",
+                    "a form says how a function takes the board and returns its move. It has up \
+                     to three words, as in `numpy 0,1,-1 index`: the board's type (one of {}); \
+                     the values for an empty square, Black, White and any border; and how a move \
+                     is written (one of {})",
                     BOARD_CONTAINERS.join(" "),
                     spellings.join(" ")
                 ));

@@ -50,8 +50,10 @@ pub fn prepare_launch(
         Program::Files(recipe) => recipe,
         Program::Unusable(reason) => return Err(bot_setup_error!("{reason}")),
         Program::Builtin(builtin) => {
-            let referee =
-                std::env::current_exe().context("cannot find the referee's own program")?;
+            let referee = std::env::current_exe().context(
+                "cannot find the referee's own program file, which runs the built-in bots. Run \
+                 the command again, and reinstall the referee if this repeats",
+            )?;
             let argv = vec![path_to_string(&referee), "builtin".into(), builtin.to_string()];
             let launch = LaunchSpec::new(argv, Path::new("/"));
             return Ok(PreparedLaunch { launch, tracker: Arc::default(), changed_file: None });
@@ -184,7 +186,8 @@ fn create_working_copy_if_needed(
             .map(Some)
     } else if recipe.command.is_empty() || !recipe.dir.is_dir() {
         Err(bot_setup_error!(
-            "the bot's command is empty, or its folder {} no longer exists",
+            "the bot's command is empty, or its folder {} no longer exists. Check the command, \
+             or put the folder back",
             recipe.dir.display()
         ))
     } else if recipe.layout == FileScope::Loose || (is_sandboxed && recipe.build.is_some()) {
@@ -214,7 +217,8 @@ fn build_command_line(
     if let Some(function) = recipe.function() {
         if Language::from_extension(Path::new(&placed.command[0])) != Some(Language::Python) {
             return Err(bot_setup_error!(
-                "{} is not a Python file, so the function `{}` cannot be called in it",
+                "{} is not a Python file, so the function `{}` cannot be called in it. Name a \
+                 Python file, or enter the bot without a function name",
                 placed.command[0],
                 function.name
             ));

@@ -77,8 +77,8 @@ impl FromStr for Protocol {
             ("codingame", _) => Ok(Protocol::Codingame),
             (_, Some(Ok(depth @ 1..=MAX_NBOARD_DEPTH))) => Ok(Protocol::Nboard { depth }),
             _ => Err(format!(
-                "unknown variant `{text}`: the protocols are json, batch, gtp, codingame, nboard, \
-                 and nboard:DEPTH from 1 to {MAX_NBOARD_DEPTH}"
+                "unknown protocol `{text}`. Use json, batch, gtp, codingame, nboard, or \
+                 nboard:DEPTH with a DEPTH from 1 to {MAX_NBOARD_DEPTH}"
             )),
         }
     }

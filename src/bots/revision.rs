@@ -177,7 +177,11 @@ fn export_commit(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
         // Line endings are not converted, so that the files are exactly as they were committed.
         command.args(["-c", "core.autocrlf=false", "-c", "core.eol=lf"]);
         run_git(command.args(arguments))?.map_err(|complaint| {
-            anyhow!("git cannot copy {commit} out of {}: {complaint}", repository.display())
+            anyhow!(
+                "git cannot copy the files of commit {commit} out of {}. Fix the problem that \
+                 git reports, or name another commit. Git says: {complaint}",
+                repository.display()
+            )
         })
     };
     step(&["read-tree", "--no-recurse-submodules", commit])?;

@@ -87,7 +87,7 @@ impl UnpackedZip {
         if file.metadata()?.len() > MAX_DOWNLOAD_SIZE.as_u64() {
             return Err(refusal(
                 RejectedSubmission(format!(
-                    "the zip is over {MAX_DOWNLOAD_SIZE}, the limit for a download"
+                    "the zip is over {MAX_DOWNLOAD_SIZE}, the limit for a zip of submissions"
                 ))
                 .into(),
             ));
@@ -178,7 +178,9 @@ impl Archive {
         let name = truncate_with_ellipsis(&printable(&file_name_of(&member.path)), 60);
         if member.has_unsafe_path {
             let reason = format!(
-                "the path of {name} leaves its folder, or has too many levels of subfolders"
+                "the zip stores {name} under an unsafe path, such as one with `..` in it or over \
+                 {MAX_PATH_DEPTH} folders deep. Put the files in one folder, and zip that folder \
+                 again"
             );
             return Err(RejectedSubmission(reason).into());
         }
@@ -276,7 +278,10 @@ pub(super) fn create_file_with_parents(file: &Path) -> io::Result<File> {
 pub(super) fn classify_unpack_error(what: &str, error: impl Into<ZipError>) -> anyhow::Error {
     let reason = match error.into() {
         ZipError::Io(error) if is_resource_exhausted(&error) => {
-            return anyhow::Error::new(error).context("cannot unpack into the cache folder");
+            return anyhow::Error::new(error).context(
+                "cannot unpack a zip into the referee's cache folder. Check that the disk has \
+                 free space",
+            );
         }
         ZipError::Io(error) => format!("{what} cannot be unpacked ({error})"),
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {

@@ -118,7 +118,7 @@ pub fn find_roster_with(
                     ) =>
             {
                 bot.program = Program::Unusable(format!(
-                    "{} engines play only on 8x8",
+                    "{} engines play only on 8x8 boards, and this run uses another --size",
                     bot.protocol.display_name()
                 ));
             }

@@ -27,10 +27,12 @@ pub fn keep_one_bot_per_student(
             other.download == newest.download && other.unread_time != newest.unread_time
         });
         let reason = match is_unordered {
-            true => "the times of the student's attempts cannot be read, so the newest is not \
-                     known. Run `referee grade` on the download to choose one, then give its \
-                     marks folder instead"
-                .to_owned(),
+            true => {
+                "the times of the student's attempts cannot be read, so the newest is not known. \
+                 Run `referee grade` on the download, which lets you choose an attempt. Then \
+                 repeat this command with the marks folder in place of the download"
+                    .to_owned()
+            }
             false => format!(
                 "the same student has another upload, which plays instead, in {}",
                 newest.download

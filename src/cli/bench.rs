@@ -150,7 +150,8 @@ impl Arguments {
         all.retain(|test_position| test_position.game.to_move().is_some());
         let Some(first) = all.first() else {
             refuse!(
-                "there is no position in which the side to move has a move. Give a position from earlier in the game."
+                "the game is already over in every position given, so there is no move to ask \
+                 for. Give a position from earlier in the game."
             );
         };
         conditions.size = first.position().size();
@@ -180,7 +181,8 @@ impl Arguments {
                 .is_ok_and(|length| length == 0 || start == titles);
         if self.out.exists() && !is_replaceable {
             refuse!(
-                "{} is not a table as `referee bench` wrote it, so it will not be replaced. Choose another --out.",
+                "{} already exists and does not look like a table that `referee bench` wrote, so \
+                 it will not be replaced. Choose another --out.",
                 self.out.display()
             );
         }

@@ -151,7 +151,10 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
         .map_err(|error| path_error("find", program, error, "Check the path."))?;
     let name = stem_of(program);
     if name == stem_of(file) {
-        refuse!("an adapter called {name}.py would import itself. Call it adapter.py.");
+        refuse!(
+            "an adapter called {name}.py would import itself instead of your program, which has \
+             the same name. Give the adapter another name, such as adapter.py."
+        );
     }
     // A JSON string is also a Python string literal for the same text.
     let literal = |text: &str| serde_json::Value::from(text).to_string();
@@ -206,7 +209,10 @@ fn config_text_with_bot(command: &str) -> Result<Option<String>> {
                 table.decor_mut().set_prefix(std::mem::take(&mut above) + "\n");
                 tables
                     .as_array_of_tables_mut()
-                    .context("`bot` is not a list of tables")?
+                    .context(
+                        "cannot add the bot, because `bot` in referee.toml is not a list of \
+                         bots. Begin each bot with [[bot]], in double brackets",
+                    )?
                     .push(table);
             }
         }

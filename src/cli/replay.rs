@@ -199,7 +199,8 @@ fn describe_rerun_difference(
         return difference;
     }
     format!(
-        "{difference}\nA rerun has new processes, so the cause may be timing, randomness, or something that a bot remembered from earlier games. {}",
+        "{difference}\nA rerun starts the bots afresh, so the cause may be timing, randomness, \
+         or something that a bot remembered from earlier games. {}",
         if bots.iter().all(|bot| matches!(bot.protocol, Protocol::Json | Protocol::Batch)) {
             evidence::STALE_STATE_ADVICE
         } else {

@@ -88,7 +88,9 @@ pub fn play(
     on_step: impl FnMut(&MadeMove),
 ) -> Result<CompletedGame> {
     let mut played = play_batch(std::slice::from_ref(setup), players, on_step)?;
-    played.games.pop().flatten().context("a game without batches was left unfinished")
+    played.games.pop().flatten().context(
+        "a game stopped without a result. This is a bug in the referee, so please report it",
+    )
 }
 
 /// Plays several games between two players side by side, and asks each player for its moves in all

@@ -104,7 +104,8 @@ impl Quiz<'_> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
-                "{} speaks {}, which sets up a position by its moves, but these positions are boards without moves. {instead}",
+                "{} speaks {}, a protocol that needs the moves that led to each position, but \
+                 these positions are boards without moves. {instead}",
                 entrant.name,
                 entrant.protocol.display_name()
             );
@@ -121,7 +122,9 @@ impl Quiz<'_> {
                 && self.ask(&mut player, test_position)?.square.is_ok()
             {
                 refuse!(
-                    "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These positions are boards without moves. {instead}",
+                    "{} needs the moves so far: it answered a test position when the request \
+                     listed them in `history`, and failed when it did not. These positions are \
+                     boards without moves. {instead}",
                     entrant.name
                 );
             }

@@ -59,7 +59,9 @@ pub fn summarize_answers(name: &str, answers: &[Answer]) -> String {
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
         (_, 0) => format!(" The solver confirms {checked} about the final score."),
-        (_, wrong) => format!(" Of {checked} about the final score, the solver refutes {wrong}."),
+        (_, wrong) => {
+            format!(" Of {checked} about the final score, the solver finds {wrong} to be wrong.")
+        }
     };
     let rest = match unchecked_claims {
         0 => String::new(),

@@ -115,7 +115,10 @@ impl<'a> BotCache<'a> {
             self.bots[..idle].iter_mut().rev().take(max_processes_per_worker.saturating_sub(N));
         let kept = latest_first.map(fits).take_while(|&fits| fits).count();
         self.bots.drain(..idle - kept);
-        self.bots.last_chunk_mut().context("a worker must keep two processes")
+        self.bots.last_chunk_mut().context(
+            "the referee lost track of the two bots of a game. This is a bug in the referee, so \
+             please report it",
+        )
     }
 
     fn new_cached_bot(
@@ -124,7 +127,10 @@ impl<'a> BotCache<'a> {
         parameter_values: Option<ParameterValues>,
     ) -> Result<CachedBot<'a>> {
         let BotCacheSettings { entrants, conditions, logs, cancel_token, .. } = self.settings;
-        let entrant = entrants.get(&bot).context("a bot that is not ready was given a game")?;
+        let entrant = entrants.get(&bot).context(
+            "a bot that is not ready was given a game. This is a bug in the referee, so please \
+             report it",
+        )?;
         let entrant = parameter_values
             .as_ref()
             .map_or_else(|| entrant.clone(), |it| entrant.with_parameter_values(it));

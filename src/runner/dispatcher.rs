@@ -61,7 +61,10 @@ pub fn wait_for_trial_starts(
             }
             WorkerMessage::Stopped(error) => return Err(error),
             WorkerMessage::Played(_) | WorkerMessage::BatchFailed(..) => {
-                anyhow::bail!("a game began before every bot had been tried")
+                anyhow::bail!(
+                    "a game began before the referee had checked that every bot starts. This is \
+                     a bug in the referee, so please report it"
+                )
             }
         }
     }

@@ -44,7 +44,10 @@ impl RunState {
         let scheduler = SharedScheduler(Mutex::new(new_scheduler(&run.manifest, history)?));
         Ok((
             RunState { tally, scheduler },
-            outcome.context("a scheduler did not read the stored games")?,
+            outcome.context(
+                "the referee did not load the games already played before it chose the next \
+                 games. This is a bug in the referee, so please report it",
+            )?,
         ))
     }
 

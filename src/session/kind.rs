@@ -172,7 +172,10 @@ impl KindRegistry {
     pub fn entry_for(self, manifest: &Manifest) -> Result<&'static KindEntry> {
         let key = manifest.settings.kind.key();
         self.0.iter().find(|entry| entry.key == key).ok_or_else(|| {
-            bad_input!("this version of the referee knows no kind of run called `{key}`")
+            bad_input!(
+                "this version of the referee knows no kind of run called `{key}`. A newer \
+                 version may be able to read it"
+            )
         })
     }
 

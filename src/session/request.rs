@@ -310,7 +310,9 @@ fn inherit_sandbox_and_hash_seed(
     if bots.iter().any(|bot| bot.is_sandboxed(stored)) {
         if !wanted.sandbox_folders {
             refuse!(
-                "the stored run is sandboxed, so it cannot continue without the sandbox. Drop --no-sandbox, or start in another folder."
+                "the stored run is sandboxed (its bots were kept away from your files), so it \
+                 cannot continue without the sandbox. Drop --no-sandbox, or start a new run with \
+                 another --out."
             );
         }
         wanted.sandbox_memory_bytes = stored.sandbox_memory_bytes;

@@ -80,7 +80,10 @@ pub fn with_locked_run_view<T>(
     let run = kinds.open_run(&folder.folder)?;
     let (run_state, reading) = kinds.read_run_state(&run)?;
     if reading.truncated_line_bytes > 0 {
-        console::warn("the last row of games.csv is cut short, and is left out.");
+        console::warn(
+            "the last row of games.csv is cut short, and is left out. If the run was \
+             interrupted, `referee resume` plays that game again.",
+        );
     }
     write(run_state.view(&run))
 }

@@ -23,6 +23,6 @@ const Z95: f64 = 1.959_963_984_540_054;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{0} could not be computed, because the calculation did not converge on an answer. This is a \
-     bug in the referee. The games that were played are still saved."
+     bug in the referee, so please report it. The games that were played are still saved."
 )]
 pub struct NotConverged(&'static str);

@@ -166,7 +166,8 @@ impl GamesFile {
         let is_untouched = is_ours && self.file.metadata()?.len() == self.length;
         anyhow::ensure!(
             is_untouched,
-            "{} was saved over or removed while games were being added to it. Work on a copy until the run ends.",
+            "{} was saved over or removed while games were being added to it. While a run is \
+             playing, edit only a copy of that file.",
             self.path.display()
         );
         Ok(())

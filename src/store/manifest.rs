@@ -74,11 +74,16 @@ impl Manifest {
     pub(super) fn load(path: &Path, rules_of: RulesResolver) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
-            bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
+            bad_input!(
+                "{} is damaged: {problem}. Put back an earlier copy of the file. If you have \
+                 none, start a new run in another folder.",
+                path.display()
+            )
         };
         let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        let format =
-            stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format number"))?;
+        let format = stored["format"]
+            .as_u64()
+            .ok_or_else(|| damaged(&"it has no format number (the entry `format`)"))?;
         if !(1..=CURRENT_FORMAT).contains(&format) {
             refuse!(
                 "{} is in format {format}, and this referee reads formats 1 to {CURRENT_FORMAT}. Use a newer referee.",
@@ -86,7 +91,10 @@ impl Manifest {
             );
         }
         let mut current = upgrade_to_current(stored, format).ok_or_else(|| {
-            damaged(&format!("it lacks a field that every run of format {format} has"))
+            damaged(&format!(
+                "part of the run's description is missing from it (the file's format number is \
+                 {format})"
+            ))
         })?;
         upgrade_students(&mut current, parent_folder(path));
         let mut manifest: Manifest =

@@ -71,8 +71,8 @@ fn ensure_no_conflicting_games(parts: &[Run], repeated: &NumberSet) -> Result<()
                 if fingerprint != record.fingerprint() {
                     let [one, other] = [first, part].map(|run| run.folder.display());
                     refuse!(
-                        "{one} and {other} hold different games as number {}. Leave one of \
-                         the two folders out of the merge.",
+                        "{one} and {other} both have a game number {}, but the two games differ. \
+                         Leave one of the two folders out of the merge.",
                         record.fixture.number
                     );
                 }

@@ -86,7 +86,7 @@ pub fn read(
 
 /// Opens a run's `games.csv` for reading.
 pub fn open(path: &Path) -> Result<File> {
-    let fix = "Put it back: it holds the run's games.";
+    let fix = "That file holds the run's games. Put it back, or start a new run.";
     File::open(path).map_err(|error| path_error("read", path, error, fix))
 }
 

@@ -94,7 +94,7 @@ impl Settings {
             ("--size", ours.size == theirs.size),
             ("--seed", self.seed == other.seed),
             (
-                "rule for seeds, which changed after release 1.1.0",
+                "way of choosing random seeds, which changed after version 1.1.0 of the referee",
                 self.pairs_share_seeds == other.pairs_share_seeds,
             ),
             ("openings", self.openings == other.openings),

@@ -137,7 +137,9 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
         let mut line = Vec::new();
         source.read_until(b'\n', &mut line)?;
         let Ok(Status::Complete((_, length))) = httparse::parse_chunk_size(&line) else {
-            return Err(invalid_data_error("a chunk of the request's body has no length"));
+            return Err(invalid_data_error(
+                "the web request is malformed: a chunk of its body has no length",
+            ));
         };
         read_body_bytes(source, length, body)?;
         source.skip_until(b'\n')?;

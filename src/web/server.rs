@@ -55,7 +55,8 @@ fn handle_connection(
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure(
             "403 Forbidden",
-            "this server only accepts requests from the referee's own page",
+            "this server only accepts requests from the referee's own page. Open the address \
+             that the referee printed in the terminal",
         ),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
             Response::failure("400 Bad Request", error)

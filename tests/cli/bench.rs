@@ -44,11 +44,8 @@ fn a_wrong_claim_fails_with_the_smallest_position_and_a_command_that_asks_it_aga
     let lab = Lab::new();
     // It is right but for one thing: it never claims a draw.
     lab.write("liar.sh", "referee builtin engine:4 | while read -r reply; do case $reply in\n*'\"solved\":0}') echo \"${reply%0\\}}2}\" ;;\n*) echo \"$reply\" ;; esac; done\n");
-    let said = lab
-        .run("bench liar.sh --size 4 --move-time 1min")
-        .exits(3)
-        .prints("the solver refutes")
-        .stdout;
+    let said =
+        lab.run("bench liar.sh --size 4 --move-time 1min").exits(3).prints("to be wrong").stdout;
     let rows = lab.table("results/bench.csv");
     assert!(rows.iter().all(|row| (row["claim_right"] == "0") == (row["best_margin"] == "0")));
     let smallest = rows.iter().find(|row| row["claim_right"] == "0").unwrap();

@@ -101,7 +101,7 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         ("[[bot]]\ncommand = 'random'\ncolour = 1", "line 3: unknown field `colour`"),
         ("[[bot]]\ncommand = 5", "line 2: expected a string, or an array of strings"),
         ("\n[[bot]]\nname = 'x'", "line 2: missing field `command`"),
-        ("[[bot]]\ncommand = 'random'\nprotocol = 'uci'", "line 3: unknown variant `uci`"),
+        ("[[bot]]\ncommand = 'random'\nprotocol = 'uci'", "line 3: unknown protocol `uci`"),
         ("tc = '1+1'\nmove-time = '1s'", "Keep one of them"),
     ] {
         lab.write("referee.toml", text);

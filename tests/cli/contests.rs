@@ -148,7 +148,7 @@ fn flags_that_cannot_go_with_an_event_are_refused() {
         ("--knockout --shard 1/2 --seed 1", "cannot be combined with --shard"),
         ("--swiss 0", "from 1 to 1000 stages"),
         ("--knockout --rounds 10001", "Lower --rounds"),
-        ("--seeding run", "means nothing without"),
+        ("--seeding run", "has no effect without"),
     ] {
         lab.run(flags).refuses(reason);
     }

@@ -137,7 +137,7 @@ fn a_bad_archive_costs_only_its_student() {
         "cut.zip: an archive that cannot be used: it is damaged",
         "deep.zip: its zips are nested over 3 deep",
         "liar.zip: an archive that cannot be used: bot.sh",
-        "stray.zip: an archive that cannot be used: the path of bot.sh leaves its folder",
+        "stray.zip: an archive that cannot be used: the zip stores bot.sh under an unsafe path",
     ];
     enter("class", &files, &["ann/"], &notes);
 

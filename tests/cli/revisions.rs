@@ -157,7 +157,7 @@ fn a_revision_never_runs_the_program_in_a_shared_target_folder() {
     run(&format!("new=eng old=eng@HEAD {QUICK} --out run")).exits(0);
     expect_in(&log_of(&lab, "run", "new"), "edited");
     expect_in(&log_of(&lab, "run", "old"), "committed");
-    run(&format!("far far@HEAD {QUICK}")).refuses("debug/eng, which lies outside its copy");
+    run(&format!("far far@HEAD {QUICK}")).refuses("debug/eng, which is outside the referee's");
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn parts_of_different_runs_are_refused() {
     for out in ["a", "b"] {
         lab.ok(&format!("'./misfit whimsical' random --rounds 2 --seed 1 --out {out}"));
     }
-    lab.run("merge --out conflict a b").refuses("hold different games as number");
+    lab.run("merge --out conflict a b").refuses("both have a game number");
     assert!(!lab.path("conflict").exists());
 }
 

@@ -68,22 +68,22 @@ impl BotChangedError {
                  --allow-changed."
             ),
             FileMismatch::ChangedByUnknownProgram(file) => format!(
-                "the file `{file}` of the bot `{bot}` was changed during the run, and the referee \
-                 cannot see on this system which program changed it. If the bot writes the file \
-                 itself, add --allow-changed, to `referee resume` or to a new run. Otherwise put \
-                 the old file back."
+                "the file `{file}` of the bot `{bot}` was changed during the run, and the \
+                 referee cannot see on this system which program changed it. Put the old file \
+                 back. If the change is expected, for example because the bot writes the file \
+                 itself, run again or resume with --allow-changed."
             ),
             FileMismatch::ChangedOutsideCopy(file) => format!(
                 "{bot} reads {file} from outside its saved copy, and that file has changed since \
-                 this version of the bot was entered. Put the old file back, or in a league add \
-                 --retire {version}. To save a copy of a file with each version, name it in the \
-                 bot's command."
+                 this version of the bot was entered. Put the old file back. In a league, you \
+                 can instead stop playing this version: add --retire {version}. To have the \
+                 referee save the file with future versions, name it in the bot's command."
             ),
             FileMismatch::DiffersFromCommit(file) => format!(
-                "{bot} opens {file} by a path that leads out of its copy of the commit, and the \
-                 file there has changed. Put the old file back, or test a commit in which the bot \
-                 opens the file by a relative path. In a league, you can also add --retire \
-                 {version}."
+                "{bot} is played from a git commit, but it reads {file} from outside the \
+                 referee's copy of that commit, and that file has changed. Put the old file \
+                 back, or test a commit in which the bot opens the file by a relative path. In a \
+                 league, you can also add --retire {version}."
             ),
             FileMismatch::ChangedBeforeUse(file) => format!(
                 "{bot} needs {file}, which was not saved with the bot's other files, and which \
@@ -97,17 +97,18 @@ impl BotChangedError {
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
             FileMismatch::IgnoredByGit(files) => format!(
-                "{bot} needs {}, which git ignores and so is in no commit. To let this revision \
-                 use your current copy of data such as weights, {}. If the bot's code makes such a \
-                 file, give that table a `build` command that makes the file instead.",
+                "{bot} needs {}, which git ignores and so is in no commit. To use the copy that \
+                 you have now, {}. That suits data such as weights. For a file that is built \
+                 from the bot's code, set `build` in the bot's [[bot]] table to the command that \
+                 builds it.",
                 files.join(" and "),
                 add_all(files)
             ),
             FileMismatch::ProgramOutsideCopy(file) => format!(
-                "{bot} runs {file}, which lies outside its copy of the project, and so may have \
-                 been built from another version. Change the bot's `build` to put the program \
-                 inside the bot's folder. If no build makes the program, add it to `files` in the \
-                 bot's [[bot]] table."
+                "{bot} runs {file}, which is outside the referee's copy of the bot's project, \
+                 and so may have been built from another version of the code. Change the bot's \
+                 `build` to put the program inside the bot's folder. If no build makes the \
+                 program, add it to `files` in the bot's [[bot]] table."
             ),
         }
     }

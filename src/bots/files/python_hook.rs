@@ -71,7 +71,8 @@ fn report_listener_port() -> Result<u16> {
         return Ok(port);
     }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context(
-        "cannot open the local port on which Python bots report the files that they use",
+        "cannot open a network port on this computer (127.0.0.1), which the referee needs to see \
+         which files a Python bot uses. Check that no firewall blocks local connections",
     )?;
     let address = listener.local_addr()?;
     std::thread::Builder::new().spawn(move || {

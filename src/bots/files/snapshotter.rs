@@ -63,7 +63,8 @@ impl<'a> Snapshotter<'a> {
         let mut scanner = scanner_for(bot, recipe, toolchain)?;
         if recipe.command.is_empty() || !scanner.source_path_of(&recipe.dir).is_dir() {
             return Err(bot_setup_error!(
-                "the bot's folder {} no longer exists",
+                "the bot's folder {} no longer exists. Put the folder back, or enter the bot \
+                 from its new place",
                 recipe.dir.display()
             ));
         }

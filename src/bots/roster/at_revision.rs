@@ -139,7 +139,8 @@ impl BotEntry {
         let named = self.command.as_single_name().filter(is_path).filter(|_| !runs_here);
         if let Some(name) = named.filter(|name| Builtin::is_builtin_name(name)) {
             refuse!(
-                "`{}` is a built-in bot, which has no revisions in git. Remove @{} from its name.",
+                "`{}` is a built-in bot, which has no revisions (earlier versions) in git. \
+                 Remove @{} from its name.",
                 excerpt_for_message(name),
                 excerpt_for_message(rev)
             );

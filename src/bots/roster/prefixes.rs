@@ -67,8 +67,9 @@ impl BotEntry {
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
-                "`form` is for a Python function, and this bot does not name one. Add `function` \
-                 to its [[bot]] table, or write the bot as FILE.py:NAME."
+                "`form` is for a Python function (it says how the function takes the board), but \
+                 this bot does not name a function. Add `function` to its [[bot]] table, or \
+                 write the bot as FILE.py:NAME."
             ),
             (_, None) => {}
         }

@@ -53,7 +53,7 @@ pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option
     let prefix = if is_codingame { "codingame:" } else { "" };
     (!missing.is_empty()).then(|| {
         format!(
-            " by itself, since it uses crates. Run `cargo new bot`, copy {} to \
+            " by itself, since it uses crates (Rust libraries). Run `cargo new bot`, copy {} to \
              bot/src/main.rs, run `cargo add {}` and `cargo build --release` in bot, and enter \
              {prefix}bot/target/release/bot. Without those crates",
             file_name_of(main),

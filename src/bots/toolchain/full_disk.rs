@@ -31,8 +31,12 @@ pub fn check_free_space(folder: &Path, output: &str) -> Result<()> {
     let required_space = if has_complained { FREE_SPACE_FOR_BUILD } else { MIN_FREE_SPACE };
     let fill = |mut file| io::copy(&mut io::repeat(1).take(required_space.as_u64()), &mut file);
     match tempfile::tempfile_in(folder).and_then(fill) {
-        Err(error) if is_resource_exhausted(&error) => Err(error)
-            .with_context(|| format!("there is no room for a build in {}", folder.display())),
+        Err(error) if is_resource_exhausted(&error) => Err(error).with_context(|| {
+            format!(
+                "there is no room for a build in {}. Free some disk space, and try again",
+                folder.display()
+            )
+        }),
         _ => Ok(()),
     }
 }

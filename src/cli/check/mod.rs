@@ -96,7 +96,8 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
                 ));
                 if from_start_only {
                     console::note(
-                        "Under --opening-plies 0, the cases that begin in mid-game are skipped.",
+                        "Because of --opening-plies 0, the tests that begin in the middle of a \
+                         game are skipped.",
                     );
                 }
                 table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?

@@ -119,7 +119,10 @@ impl Builtin {
     /// here, so `engine:timed` searches to the fixed depth that hints use.
     pub fn choose_move(self, position: &Position, seed: u32, memory: &mut EngineCache) -> Square {
         let any_of = |mut ties: Squares| {
-            ties.nth(seed as usize % ties.len()).expect("the index is below the length")
+            ties.nth(seed as usize % ties.len()).expect(
+                "this is a bug in the referee, so please report it: a built-in bot chose a move \
+                 beyond the end of its list",
+            )
         };
         let size = position.size();
         match self {

@@ -37,12 +37,16 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
         }
         ForfeitReason::UnreadableReply => describe_unreadable_reply(forfeit),
         ForfeitReason::CommandRefused => format!(
-            "the engine answered {} with {}",
+            "the engine refused the command {} with the reply {}",
             quote(&forfeit.request),
             quote(&forfeit.reply)
         ),
         ForfeitReason::LineTooLong => {
-            format!("the bot wrote over {} KiB to stdout without ending the line", MAX_LINE / 1024)
+            format!(
+                "the bot wrote over {} KiB to stdout without ending the line; write one short \
+                 line for each answer, and print anything else to stderr",
+                MAX_LINE / 1024
+            )
         }
         ForfeitReason::TimedOut(silence) => timeout::describe_timeout(forfeit, silence),
         ForfeitReason::Disconnected => describe_disconnect(forfeit),
@@ -123,7 +127,8 @@ fn describe_illegal_move(
 fn describe_disconnect(forfeit: &Forfeit) -> String {
     let stderr = String::from_utf8_lossy(&forfeit.stderr);
     let Some(exit) = forfeit.exit else {
-        return "the program closed its stdin or stdout, but kept running".to_owned();
+        return "the program closed its stdin or stdout, but kept running; keep both open until the \
+             input ends".to_owned();
     };
     let hidden_module = ["partially initialized module '", "standard library module named '"]
         .iter()

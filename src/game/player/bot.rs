@@ -347,7 +347,8 @@ impl<'a> BotPlayer<'a> {
     ) -> Result<Choice, AskError> {
         let Some(Process { conversation, dialect, answer_count, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
-                "{} was asked to move after it had forfeited",
+                "{} was asked to move after it had forfeited. This is a bug in the referee, so \
+                 please report it",
                 self.entrant.name
             )
             .into());
@@ -439,7 +440,12 @@ impl<'a> BotPlayer<'a> {
     ) -> AskError {
         match self.take_process() {
             Some(process) => self.diagnose_failure(process, failure, timer, limit),
-            None => anyhow::anyhow!("{} has no process to examine", self.entrant.name).into(),
+            None => anyhow::anyhow!(
+                "{} failed, but the referee had lost track of the bot's program and cannot tell \
+                 why. This is a bug in the referee, so please report it",
+                self.entrant.name
+            )
+            .into(),
         }
     }
 

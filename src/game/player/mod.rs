@@ -52,7 +52,10 @@ pub trait Player {
         _: &[Turn],
         _on_thinking: &mut dyn FnMut(),
     ) -> Result<Result<Vec<Choice>, Box<Forfeit>>> {
-        anyhow::bail!("a player that takes no batches was given several games at once")
+        anyhow::bail!(
+            "a bot that plays one game at a time was given several games at once. This is a bug \
+             in the referee, so please report it"
+        )
     }
 
     /// Tells the player that the square it has just chosen is illegal, and returns the resulting

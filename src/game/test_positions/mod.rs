@@ -122,7 +122,8 @@ fn read_table(path: &Path, text: &str) -> Result<Vec<TestPosition>> {
         sheet.column("position").zip(sheet.column("to_move")).filter(|_| !sheet.rows.is_empty());
     let (board, side) = columns.ok_or_else(|| {
         bad_input!(
-            "{} needs `position` and `to_move` as titles of columns, and a row under them.",
+            "{} needs columns with the titles `position` and `to_move`, and at least one row \
+             under the titles. Add what is missing.",
             path.display()
         )
     })?;

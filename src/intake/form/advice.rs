@@ -67,8 +67,9 @@ pub fn form_doubt_advice(bot: &Bot, doubt: &FormDoubt) -> String {
         }
         (FormDoubtKind::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board in a form that was not tried, declare the \
-             form, as in --form \"{nearest}\".\nIf the function cannot find the legal moves yet, \
-             add a parameter named `legal_moves` to receive them.",
+             form (how the board and the move are written), as in --form \"{nearest}\".\nIf the \
+             function cannot find the legal moves yet, add a parameter named `legal_moves` to \
+             receive them.",
             adapter_advice(bot)
         ),
         (FormDoubtKind::IgnoresDiscColours(form), _) => format!(
@@ -81,10 +82,11 @@ pub fn form_doubt_advice(bot: &Bot, doubt: &FormDoubt) -> String {
             let words = [&first].into_iter().chain(keyword_arguments(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
-                "Declare the form that the function was written for, as in --form \"{form}\". \
-                 The right form may be neither of the two above.\nYou can also declare the form \
-                 from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    \
-                 [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
+                "Declare the form that the function was written for, as in --form \"{form}\". A \
+                 form says how the board and the move are written, and the right one may be \
+                 neither of the two above.\nYou can also declare the form from Python with \
+                 referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    [[bot]]\n    \
+                 command = {}\n    form = \"{form}\"    # or \"{other}\"",
                 toml::Value::from(command)
             )
         }

@@ -183,8 +183,8 @@ fn detect_form_by_trial(
         FormSearchResult::FormsDisagree(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(
-                "{call} gives legal moves in both the forms `{one}` and `{other}`, but chooses \
-                 different moves in each{hint}"
+                "{call} gives legal moves in both the forms `{one}` and `{other}` (two ways of \
+                 writing the board and the move), but chooses different moves in each{hint}"
             );
             let kind = FormDoubtKind::TwoFormsFit([one.clone(), other.clone()]);
             FormDoubt { kind, summary, evidence: describe_answers(&answers, &game) }
@@ -224,7 +224,8 @@ fn detect_form_by_trial(
             }
             FormDoubt {
                 summary: format!(
-                    "{call} does not give legal moves in any form that was tried ({last}){hint}"
+                    "{call} does not give legal moves in any form that was tried, that is, with \
+                     any way of writing the board and the move ({last}){hint}"
                 ),
                 kind: FormDoubtKind::NoFormFits {
                     nearest: form.clone(),

@@ -51,7 +51,7 @@ impl ContestOptions {
             Some(stages) => ("--swiss", ContestFormat::Swiss { stages }),
             None if self.knockout => ("--knockout", ContestFormat::Knockout),
             None if self.seeding.is_some() => {
-                refuse!("--seeding means nothing without --swiss or --knockout. Add one of them.")
+                refuse!("--seeding has no effect without --swiss or --knockout. Add one of them.")
             }
             None => return Ok(None),
         };

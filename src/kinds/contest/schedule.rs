@@ -24,7 +24,8 @@ impl ContestPlanner {
         seeded.sort();
         if !seeded.into_iter().eq(BotId::all(manifest.bots.len())) {
             refuse!(
-                "run.json is damaged: its seeding does not list each of its bots once. Restore an earlier copy of the file."
+                "run.json is damaged: its seeding (the bots' starting order) does not list each \
+                 bot exactly once. Restore the file from a backup, or start a new run."
             );
         }
         let squares = manifest.settings.conditions.size.squares().len() as u64;

@@ -79,7 +79,10 @@ pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
 /// autograder's `results.json`. If the mark is incomplete, the student gets the points of the
 /// complete goals, and the feedback says that the mark is incomplete.
 pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result<()> {
-    let mark = marks.marks.first().context("the autograder's grading has no student")?;
+    let mark = marks.marks.first().context(
+        "no submission was graded, so there is no mark to write for Gradescope. Check that the \
+         command names a student's submission",
+    )?;
     let tests = marks.grade.goals.iter().enumerate().map(|(index, goal)| {
         let opponent = opponent_name(run, goal.opponent);
         let marked = mark.goals.get(index);

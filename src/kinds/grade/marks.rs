@@ -139,7 +139,11 @@ impl Mark {
         } else if entry.has_decided_form && illegal >= games.max(1) && !earned.has_only_crashed {
             let doubt =
                 "the bot lost every game by an illegal move with the `form` that was chosen";
-            let question = Question::new(doubt, "Set `form` to another form, or fill in `points`");
+            let question = Question::new(
+                doubt,
+                "Set `form` to the board and move format that the function expects, such as \
+                 `numpy 0,1,-1 index`, or fill in `points`",
+            );
             Mark { status: MarkStatus::NeedsDecision(question), ..earned }
         } else {
             earned

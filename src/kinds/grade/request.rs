@@ -194,9 +194,9 @@ impl GradeRequest {
             request.inherit_and_compare_settings(&mut settings, &stored.settings)
         {
             refuse!(
-                "{} holds games that differ in their {difference} from this command, and all \
-                 students must play under the same conditions. The stored games used: {}. Leave \
-                 out the option that differs, or choose another --out.",
+                "{} holds games that differ in their {difference} from what this command asks \
+                 for, and all students must play under the same conditions. The earlier games \
+                 used: {}. Leave out the option that differs, or choose another --out.",
                 out.display(),
                 condition_phrases(stored).join(", ")
             );
@@ -235,7 +235,11 @@ impl GradeRequest {
 
 fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
     if read_kind_settings::<GradingSettings>(manifest)?.is_none() {
-        refuse!("{} holds a run that is not a grading. Choose another --out.", out.display());
+        refuse!(
+            "{} holds a run that is not a grading (`referee grade` did not write it). Choose \
+             another --out.",
+            out.display()
+        );
     }
     read_marks(&Run { folder: out.to_owned(), manifest: manifest.clone() })
 }

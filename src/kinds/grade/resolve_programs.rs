@@ -397,9 +397,10 @@ fn ask_about_function(
     match kind {
         FormDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
             // The function's parameters are left out, so that more students have the same question.
-            doubt: "the function gives legal moves in two forms, but chooses different moves in \
-                    each"
-                .into(),
+            doubt:
+                "the function gives legal moves in two forms (ways of writing the board and the \
+                 move), but chooses different moves in each"
+                    .into(),
             explanation,
             answers: forms
                 .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
@@ -423,8 +424,8 @@ fn ask_about_function(
         ),
         FormDoubtKind::NoFormFits { crash: None, nearest: form }
         | FormDoubtKind::IgnoresDiscColours(form) => asks(&format!(
-            "Fill in `points`. To let the function play anyway, set `form` to the form that the \
-             assignment asked for, such as `{form}`"
+            "Fill in `points`. To let the function play anyway, set `form` to the board and move \
+             format that the assignment asked for, such as `{form}`"
         )),
     }
 }

@@ -136,7 +136,8 @@ pub fn check_bot_count(bots: usize) -> Result<()> {
     if bots > MAX_BOTS_IN_GRADING {
         refuse!(
             "a grading holds at most {MAX_BOTS_IN_GRADING} different programs, opponents and old \
-             versions included. Choose another --out."
+             versions included. Grade fewer submissions at once, or start a new marks folder \
+             with --out."
         );
     }
     Ok(())

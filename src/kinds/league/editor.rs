@@ -169,7 +169,9 @@ impl LeagueEditor {
         {
             let what = if bot.is_anonymous() { "A file".to_owned() } else { file.to_string() };
             console::warn(format!(
-                "{what} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter the bot under another name.",
+                "{what} has changed, so the earlier checkpoints (saved training files) of {} \
+                 played with other code. To rate them all with this code, enter the bot under \
+                 another name.",
                 bot.name
             ));
             self.changes.insert(bot.name.clone(), file);
@@ -192,7 +194,8 @@ impl LeagueEditor {
         }
         if self.bots.iter().any(|earlier| earlier.name == bot.name) {
             refuse!(
-                "the league already has a `{}`, since a # in a name marks a version number. Enter this bot under another name, as NAME=BOT.",
+                "the league already has a `{}` (it names a bot's later versions NAME#2, NAME#3 \
+                 and so on). Enter this bot under another name, as in other=mine.py.",
                 bot.name
             );
         }

@@ -29,7 +29,8 @@ pub fn expand_checkpoint_entries(
 ) -> Result<Vec<BotEntry>> {
     if !entries.iter().any(BotEntry::has_checkpoint_placeholder) {
         refuse!(
-            "--each needs a bot with {{}} where the checkpoint goes, as in \"net=net.py {{}}\". Put the pattern in quotes too."
+            "--each needs a bot with {{}} where the checkpoint goes (each file that the pattern \
+             matches), as in \"net=net.py {{}}\". Put the pattern in quotes too."
         );
     }
     let found = Checkpoint::find_matching(pattern)?;

@@ -66,7 +66,10 @@ impl KindReportSource for Arc<LeagueState> {
             let name = overview.bot_name(bot);
             if self.ratings[bot].is_some() {
                 (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
-                notes.push(format!("{name} is anchored at {elo}. The intervals are measured relative to that bot, so they may be wider than --within."));
+                notes.push(format!(
+                    "{name} is anchored at {elo}. The other ratings are measured from that fixed \
+                     rating, so their 95% intervals may be wider than --within asks for."
+                ));
             } else {
                 notes.push(format!("The anchor, {name}, has no rating, so the ratings are relative to the average bot, which is 0."));
             }
@@ -136,7 +139,9 @@ pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<Str
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
-        let VersionStatus::Current(PrecisionStatus::FarFromNearestBot(nearest)) = state.statuses[bot] else {
+        let VersionStatus::Current(PrecisionStatus::FarFromNearestBot(nearest)) =
+            state.statuses[bot]
+        else {
             return None;
         };
         let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
@@ -144,8 +149,8 @@ pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<Str
             if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
             "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
-             about its rating, so the league settles for {MAX_GAMES_ACROSS_WIDE_GAP} of them. Add a \
-             {wanted} opponent to rate it more precisely.",
+             about its rating, so the league stops after {MAX_GAMES_ACROSS_WIDE_GAP} of them. \
+             Add a {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))
         ))
@@ -189,8 +194,8 @@ pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<Str
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
         format!(
-            "The average that Elo is measured from leaves out {}, whose difference in \
-             strength from the other bots is too uncertain.",
+            "The average rating, which the bots are compared with, leaves out {}, whose \
+             difference in strength from the other bots is too uncertain.",
             join_names(&names)
         )
     });

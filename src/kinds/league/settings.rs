@@ -124,7 +124,8 @@ impl LeagueSettings {
         let mut named = self.retired.iter().copied().chain(self.anchor.map(|anchor| anchor.bot));
         if !listed.into_iter().eq(BotId::all(bots)) || named.any(|bot| bot.0 >= bots) {
             refuse!(
-                "run.json is damaged: its league does not fit its list of bots. Restore an earlier copy of the file."
+                "run.json is damaged: the versions that it lists for the league do not match its \
+                 list of bots. Restore the file from a backup, or start a new league."
             );
         }
         Ok(())

@@ -51,7 +51,8 @@ impl Arguments {
         let plain = pairing.into_settings(&request.config)?;
         if plain.shard.is_some() && request.run.seed.is_none() {
             refuse!(
-                "--shard needs --seed, so that every shard plays the same run. Add one, as in --seed 1."
+                "--shard needs --seed, so that every shard (one part of a run that is split up) \
+                 plays from the same list of games. Add one, as in --seed 1."
             );
         }
         start_run(&plain, plain.sprt.is_none().then_some(DEFAULT_ROUNDS), roster, &request, &source)

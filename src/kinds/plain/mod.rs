@@ -41,7 +41,9 @@ impl RunKind for RoundRobinSettings {
         check_sprt(sprt)?;
         if self.shard.is_some() && settings.rounds.is_none() {
             refuse!(
-                "a shard sees only some of the games and cannot tell when --sprt is decided, so it needs a limit on its rounds. Add one, as in --rounds 10000."
+                "with --shard, this command plays only some of the games and cannot tell when \
+                 the --sprt test is decided, so it needs a limit on its rounds. Add one, as in \
+                 --rounds 10000."
             );
         }
         if settings.keep_going {

@@ -50,7 +50,8 @@ impl PairingOptions {
         fill_unset_from!(self from file: sprt, alpha, beta, sprt_model, shard; gauntlet);
         if tunes_sprt && self.sprt.is_none() {
             refuse!(
-                "--alpha, --beta and --sprt-model mean nothing without --sprt. Add it, as in --sprt 0,10."
+                "--alpha, --beta and --sprt-model have no effect without --sprt. Add it, as in \
+                 --sprt 0,10."
             );
         }
         let sprt = self.sprt.map(|SprtBounds(elo0, elo1)| Sprt {
@@ -102,5 +103,5 @@ fn parse_model(text: &str) -> Result<EloModel, &'static str> {
     [EloModel::Logistic, EloModel::Normalized]
         .into_iter()
         .find(|model| model.name() == text)
-        .ok_or("the models are logistic and normalized")
+        .ok_or("write logistic or normalized, the two Elo scales that the test can use")
 }

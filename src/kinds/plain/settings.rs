@@ -50,12 +50,13 @@ pub fn check_sprt(sprt: &Sprt) -> Result<()> {
     let widest = sprt.model.max_hypothesis_elo();
     if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
         refuse!(
-            "{} --sprt bounds must lie between -{widest} and {widest}. Try --sprt 0,10.",
+            "in {} Elo, the two --sprt bounds must lie between -{widest} and {widest}. Try \
+             --sprt 0,10.",
             sprt.model.name()
         );
     }
     if sprt.elo0 >= sprt.elo1 {
-        refuse!("--sprt needs its first bound below its second. Try --sprt 0,10.");
+        refuse!("the first number of --sprt must be smaller than the second. Try --sprt 0,10.");
     }
     if ![sprt.alpha, sprt.beta].iter().all(|&rate| 0.0 < rate && rate < 0.5) {
         refuse!(
@@ -90,7 +91,10 @@ impl FromStr for Shard {
             Some((Ok(index), Ok(count))) if 1 <= index && index <= count && count <= 100_000 => {
                 Ok(Shard { index, count })
             }
-            _ => Err("write K/N with K from 1 to N and N at most 100000, such as 2/8"),
+            _ => {
+                Err("write K/N to play part K of N, such as 2/8. K must be from 1 to N, and N at \
+                     most 100000")
+            }
         }
     }
 }

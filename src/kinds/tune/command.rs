@@ -60,7 +60,9 @@ impl KindCommand for Arguments {
                 seeded_opening_count(settings.conditions.size, plies)
             }
             OpeningSource::Balanced { .. } => refuse!(
-                "--balanced cannot be used for tuning, which needs the list of openings in advance to reserve some for the final match. Drop --balanced, or give --openings the openings.txt of a long balanced run."
+                "--balanced cannot be used for tuning, which needs the list of openings in \
+                 advance to reserve some for the final match. Drop --balanced, or use --openings \
+                 with the openings.txt from a long run that used --balanced."
             ),
             OpeningSource::File { .. } => book.as_ref().map_or(0, Book::count),
         };

@@ -54,7 +54,10 @@ pub enum ParameterError {
     StartOutOfRange { name: String, start: f64, min: f64, max: f64 },
     #[error("{0} is an int, so its start, minimum and maximum must be whole numbers")]
     NotAnInteger(String),
-    #[error("{0} needs its c_end and r_end above 0. Leave them out for the defaults")]
+    #[error(
+        "{0} needs its c_end and r_end above 0. These optional numbers set the size of the \
+         tuning's steps, so leave them out for the defaults"
+    )]
     BadStep(String),
 }
 

@@ -86,17 +86,23 @@ pub fn unenforced_limit_warnings() -> Vec<String> {
     let mut gaps = Vec::new();
     if !bubblewrap.can_limit_tmpfs_size {
         gaps.push(
-            "this bubblewrap cannot limit what bots write to /tmp and to their folders, which takes memory; 0.7 or later can".into(),
+            "this bubblewrap (the sandbox program) cannot limit what bots write to /tmp and to \
+             their folders, so a bot could fill the memory. Install bubblewrap 0.7 or later"
+                .into(),
         );
     }
     if !bubblewrap.can_forbid_namespaces && !os::is_host_root() {
         gaps.push(
-            "this bubblewrap cannot keep bots from making user namespaces, which expose more of the kernel to attack; 0.8 or later can".into(),
+            "this bubblewrap (the sandbox program) cannot keep bots from making user namespaces, \
+             a Linux feature that makes the sandbox easier to attack. Install bubblewrap 0.8 or \
+             later"
+                .into(),
         );
     }
     if !os::can_limit_tasks() {
         gaps.push(format!(
-            "this kernel cannot hold a bot to {MAX_TASKS} processes and threads; Linux 5.14 or later can"
+            "this version of Linux cannot limit a bot to {MAX_TASKS} processes and threads. To \
+             get that limit, use Linux 5.14 or later"
         ));
     }
     gaps

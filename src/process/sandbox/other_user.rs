@@ -32,7 +32,10 @@ impl OtherUser {
         );
         if let Err(failure) = run_to_completion::run_to_completion(&trial, Duration::from_secs(60))?
         {
-            refuse!("--bot-user needs root and util-linux's setpriv, and a test command {failure}");
+            refuse!(
+                "--bot-user needs root and the program setpriv. Run the referee as root, and \
+                 install the package util-linux. A test command {failure}"
+            );
         }
         Ok(user)
     }

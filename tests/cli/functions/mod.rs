@@ -162,7 +162,7 @@ fn each_mistake_is_named_with_its_fix() {
         ("deep.py:f", "f needs a value for `limit`"),
         ("deep.py:g", "\"deep.py:g depth=VALUE time_limit=VALUE\""),
         ("deep.py:wrong", "File \"deep.py\", line 14, in wrong"),
-        ("plain.py --function place --form pairs", "a form has up to three words"),
+        ("plain.py --function place --form pairs", "It has up to three words"),
     ] {
         lab.run(&format!("{arguments} random --move-time 20s")).refuses(advice);
     }

@@ -75,7 +75,7 @@ fn a_run_of_format_1_continues_with_its_command_and_merges_only_with_its_own_see
     let lab = with_old_run("format-1/interrupted");
     let run = "greedy random --rounds 40 --seed 2026 --tc 600+1";
     lab.ok(&format!("{run} --shard 2/2 --out new"));
-    lab.run("merge --out mixed old new").refuses("rule for seeds");
+    lab.run("merge --out mixed old new").refuses("way of choosing random seeds");
     for (shard, out) in [("", "whole"), ("--shard 1/2", "half")] {
         lab.begin_under_the_old_seeds(&format!("{run} {shard}"), out);
         lab.ok(&format!("resume {out} --rounds 40"));

@@ -58,19 +58,28 @@ pub fn programs_from_bot_toml(
         // The parse error is not shown, because it would quote a line of the link's target, which
         // could be a private file.
         Err(_) if manifest.is_symlink() => {
-            refuse!("the bot's {BOT_TOML} is a link to a file that is not a valid {BOT_TOML}")
+            refuse!(
+                "the bot's {BOT_TOML} is a link to a file that is not a valid {BOT_TOML}. \
+                 Replace the link with a real file"
+            )
         }
         file => file?,
     };
     if let Some(outside) = file.files.iter().find(|name| !stays_inside_folder(name)) {
-        refuse!("its {BOT_TOML} lists {outside}, and `files` may name only what is in its folder");
+        refuse!(
+            "its {BOT_TOML} lists {outside}, and `files` may name only what is in the bot's \
+             folder. Move the file into that folder, and correct `files`"
+        );
     }
     let mut alternatives = match &file.command {
         Some(command) => vec![candidate_from_command(command, folder)?],
         None => find_programs(folder),
     };
     if alternatives.is_empty() {
-        refuse!("its {BOT_TOML} has no `command`, and there is no main.* or bot.* beside it");
+        refuse!(
+            "its {BOT_TOML} has no `command`, and there is no main.* or bot.* beside it. Add a \
+             line such as command = \"mine.py\""
+        );
     }
     for alternative in &mut alternatives {
         alternative.recipe.build = file.build.as_ref().map(CommandLine::words).transpose()?;

@@ -125,15 +125,17 @@ impl OpeningCollector {
             })
         } else if games_ended_early > 0 {
             refuse!(
-                "every game in {file} is over within --opening-plies. Give --opening-plies a \
-                 smaller number."
+                "every game in {file} is over within the number of moves that --opening-plies \
+                 asks for. Give --opening-plies a smaller number."
             )
         } else if games_with_custom_start > 0 {
             refuse!(
                 "no game in {file} begins at the start position on {size}, as an opening must. Check --size, or use other games."
             )
         } else {
-            refuse!("{file} holds no openings. Write one transcript on each line, such as f5d6c3.")
+            refuse!(
+                "{file} holds no openings. Write one list of moves on each line, such as f5d6c3."
+            )
         }
     }
 }

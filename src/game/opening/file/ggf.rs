@@ -24,7 +24,10 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
         let mistake =
             |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
         let (tags, after) = parse_tags(body).map_err(|flaw| match flaw {
-            GgfError::Sgf => bad_input!("{} is in SGF, which is not read. {flaw}", reader.file),
+            GgfError::Sgf => bad_input!(
+                "{} is in SGF, a game format that the referee cannot read. {flaw}",
+                reader.file
+            ),
             GgfError::CutOff | GgfError::StrayText(_) => mistake(flaw.to_string()),
         })?;
         rest = after;
@@ -45,9 +48,9 @@ type Tag<'a> = (&'a str, &'a str);
 /// The reason why the text after a `(;` is not a valid GGF game.
 #[derive(Debug, thiserror::Error)]
 enum GgfError {
-    #[error("it is cut off before its `;)`")]
+    #[error("the game is cut off before the `;)` that should end it")]
     CutOff,
-    #[error("{0:?} is not the name of a tag")]
+    #[error("{0:?} is not the name of a tag, such as the B in B[f5]")]
     StrayText(String),
     /// The file is in SGF (Smart Game Format). SGF begins as GGF does, but has `GM[2]` and puts a
     /// `;` between moves.

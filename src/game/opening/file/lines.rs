@@ -21,11 +21,13 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
         match game {
             Ok(game) => reader.add(game, place)?,
             Err(_) if is_board(line) => refuse!(
-                "{}, {place}: this is a board, and bots must be told the moves that led to it. Use a list of moves, such as f5d6c3.",
+                "{}, {place}: this is a board, but an opening must give the moves that led to \
+                 the board, because bots are told those moves. Use a list of moves, such as \
+                 f5d6c3.",
                 reader.file
             ),
             Err(error) => {
-                let fix = "Fix the line, put # before the line or its name";
+                let fix = "Fix the moves, put # before any text that is not a move";
                 return Err(reader.parse_error(place, error, fix));
             }
         }

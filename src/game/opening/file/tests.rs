@@ -189,7 +189,7 @@ fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
     );
     for end in 5..usual.len() - 2 {
         assert!(
-            problem(usual[..end].to_owned() + &usual).contains("game 1: it is cut off"),
+            problem(usual[..end].to_owned() + &usual).contains("game 1: the game is cut off"),
             "{end}"
         );
     }
@@ -221,7 +221,7 @@ fn a_damaged_wthor_file_names_the_record() {
     assert!(problem(&bytes[..16 + 2 * 68]).contains("cut off at record 3 of 3"));
     assert!(problem(&bytes[..10]).contains("header"));
     bytes[16 + 68 + 8] = 90;
-    assert!(problem(&bytes).contains("record 2: move 1, 90, is not a square"));
+    assert!(problem(&bytes).contains("record 2: move 1 is stored as the number 90"));
 }
 
 #[test]

@@ -38,7 +38,8 @@ pub fn read(bytes: &[u8], reader: &mut OpeningCollector) -> Result<()> {
         );
     } else if records.len() > count || !remainder.is_empty() {
         refuse!(
-            "{file} goes on after record {count}, the last that its header counts. Fetch the file again."
+            "{file} seems to be damaged: it goes on after record {count}, which should be its \
+             last game. Fetch the file again."
         );
     }
     for (number, record) in (1..).zip(records) {
@@ -53,7 +54,7 @@ pub fn read(bytes: &[u8], reader: &mut OpeningCollector) -> Result<()> {
 /// The reason why a WTHOR record is not a valid game. Moves are numbered from 1.
 #[derive(Debug, thiserror::Error)]
 enum BadMove {
-    #[error("move {0}, {1}, is not a square")]
+    #[error("move {0} is stored as the number {1}, which is not a square")]
     NotASquare(usize, u8),
     #[error("move {0} is illegal: {1}")]
     Illegal(usize, IllegalMove),

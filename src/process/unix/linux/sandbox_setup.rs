@@ -52,7 +52,10 @@ impl SandboxSetup {
         // When no more namespaces are allowed, the kernel's error is "No space left on device". The
         // error is replaced so that it is not mistaken for a full disk.
         let namespace = namespace.map_err(|error| match error.kind() {
-            io::ErrorKind::StorageFull => io::Error::other("no user namespace can be made"),
+            io::ErrorKind::StorageFull => io::Error::other(
+                "the sandbox needs a user namespace, and Linux allows no more of them. Ask the \
+                 administrator to raise user.max_user_namespaces",
+            ),
             _ => error,
         })?;
         let filter = pipe_with_content(filter::ignore_affinity_filter())?;
