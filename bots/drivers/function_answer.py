@@ -19,11 +19,12 @@ NUMBERS = frozenset({int, float, bool})
 
 
 def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str | None:
-    """Returns the name of the square that `answer` means when it is read with `spelling`.
+    """Returns the name of the square, such as `d3`, that a bot function's `answer` means.
 
-    The answer may be a move, a move together with another value such as a score, or a dictionary
-    with the key `move`. The result is `None` if the answer does not fit the spelling. Coordinates
-    that are off the board give a description, such as `row 8, column 0`.
+    `spelling` says how the function writes a square, such as `row,column` or `index`. The answer
+    may be a move, a move together with another value such as a score, or a dictionary with the key
+    `move`. The result is `None` if the answer does not fit the spelling. Coordinates that are off
+    the board give a description, such as `row 8, column 0`.
     """
     if isinstance(answer, dict):
         answer = answer.get("move")

@@ -24,9 +24,10 @@ PLURALS = {
 
 
 def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Requests], object]:
-    """Returns a function that builds the argument for `role` from a batch of requests.
+    """Returns a function that builds one argument of the bot's function from a list of requests.
 
-    The argument has an entry for each request, except that `size` is a single number.
+    `role` says which value the argument holds, such as `board` or `player`. The argument has an
+    entry for each request, except that `size` is a single number.
     """
     if role == "size":
         return lambda requests: requests[0]["size"]

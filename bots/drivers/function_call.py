@@ -36,17 +36,18 @@ class Ambiguous(Unusable):
 
 
 class Role(str):
-    """A keyword argument's value that names a role, such as `opponent` in `human=opponent`.
+    """A keyword argument's value that stands for data from the game, as in `human=opponent`.
 
-    The parameter receives the role's value from each request, instead of this text.
+    The text is one of `ROLES`, such as `board` or `opponent`. The parameter receives that data from
+    each request, instead of this text.
     """
 
 
 def keywords_of(words: list[str]) -> dict[str, object]:
     """Parses command-line words of the form `NAME=VALUE` into keyword arguments.
 
-    Each value is read as a Python literal if possible. Any other value becomes a `Role` if it is
-    the name of a role, and otherwise stays a string.
+    Each value is read as a Python literal if possible. Any other value becomes a `Role` if it names
+    data that the driver supplies, such as `board` or `opponent`, and otherwise stays a string.
     """
     keywords: dict[str, object] = {}
     for word in words:
@@ -65,7 +66,8 @@ def keywords_of(words: list[str]) -> dict[str, object]:
 def functions_in(module: ModuleType, importer: Importer) -> Iterator[str]:
     """Yields the names of the functions and public methods that `module` itself defines.
 
-    Unchanged copies of the handout's functions and classes are left out.
+    Unchanged copies of functions and classes from the course's helper code (`--handout`) are left
+    out.
     """
     for name, value in list(vars(module).items()):
         if getattr(value, "__module__", None) != module.__name__ or importer.is_from_handout(value):
@@ -105,7 +107,10 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
 
 
 class Parameters:
-    """The parameters of a function or a constructor, with the role or fixed value of each."""
+    """The parameters of a function or a constructor, and what is passed for each.
+
+    A parameter gets either a fixed value or a "role": data from each request, such as the board.
+    """
 
     def __init__(
         self,
@@ -278,7 +283,10 @@ class Call:
             taker.fixed[key] = keywords[key]
 
     def unfilled(self) -> list[str]:
-        """Returns the names of the parameters that have no default, no role and no given value."""
+        """Returns the names of the required parameters for which the driver has no value.
+
+        These get neither data from the request, such as the board, nor a keyword argument.
+        """
         return [*(self.constructor.unfilled if self.constructor else ()), *self.parameters.unfilled]
 
     def declares_protocol(self) -> bool:

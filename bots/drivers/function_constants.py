@@ -56,7 +56,10 @@ OPERATORS = {
 
 
 class Constants:
-    """The evidence about cell values that is found in the user's loaded code."""
+    """Clues in the user's code to the values that it uses for black, white and empty squares.
+
+    A constant such as `BLACK = 1` is one such clue.
+    """
 
     def __init__(self, function: object) -> None:
         self.named: dict[str, list[object]] = {"black": [], "white": [], "empty": [], "border": []}
@@ -75,10 +78,11 @@ class Constants:
                 self.named[kind] += [] if value in self.named[kind] else [value]
 
     def pairs(self) -> list[tuple[object, object]]:
-        """Returns the candidate `(black, white)` pairs of values that the code declares.
+        """Returns the `(black, white)` pairs of values that the bot's code may use for discs.
 
-        Pairs of named constants come first. A usual pair that the code uses comes after them,
-        unless a named constant gives either of its values to the opposite colour.
+        Pairs from named constants, such as `BLACK = 1` and `WHITE = 2`, come first. A common pair
+        from `PAIRS` whose values appear in the code comes after them, unless a named constant gives
+        either of its values to the opposite colour.
         """
         blacks, whites = self.named["black"], self.named["white"]
         named = [(b, w) for b in blacks for w in whites if type(b) is type(w) and b != w]
@@ -87,10 +91,10 @@ class Constants:
         return named + [pair for pair in fitting if pair not in named]
 
     def cells(self) -> list[str]:
-        """Returns up to 24 candidates for the `empty,black,white` part of a form, such as `0,1,2`.
+        """Returns up to 24 guesses at the bot's values for `empty,black,white`, such as `0,1,2`.
 
-        If the code declares only the colours, or only the empty cell, the usual values are used for
-        the rest.
+        If the bot's code shows only the values of the colours, or only that of an empty square,
+        common values are used for the rest.
         """
         empties, pairs = self.named["empty"], self.pairs()
         if not pairs:

@@ -21,9 +21,10 @@ STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or
 
 
 def cell_named(word: str) -> object:
-    """Parses a cell value from the text of a form, such as `-1`, `X`, `space` or `None`.
+    """Parses a board cell's value as `--form` writes it, such as `-1`, `X`, `space` or `None`.
 
-    A word in single quotes, such as `'1'` or `''`, is always a string.
+    `--form` is the option that gives a function's format for boards and moves. A word in single
+    quotes, such as `'1'` or `''`, is always a string.
     """
     if re.fullmatch("'.*'", word):
         return word[1:-1]
@@ -31,9 +32,9 @@ def cell_named(word: str) -> object:
 
 
 def word_for(cell: object) -> str | None:
-    """Returns the word that stands for the value `cell` in the text of a form.
+    """Returns the word for the board value `cell` in a board format such as `lists 0,1,2 index`.
 
-    This function is the inverse of `cell_named`. The result is `None` if a form cannot express the
+    This function is the inverse of `cell_named`. The result is `None` if no word can express the
     value.
     """
     if type(cell) not in (int, str, bool, type(None)):
@@ -158,7 +159,10 @@ class Form:
         return [row * size + column + start for row, column in pairs]
 
     def reader(self, role: str, from_movers_side: bool) -> Reader:
-        """Returns a function that builds the argument for `role` from a request."""
+        """Returns a function that builds one argument of the bot's function from a request.
+
+        `role` says which value the argument holds, such as `board`, `player` or `legal_moves`.
+        """
         if role == "board":
             return self.board_reader(from_movers_side)
         if role == "player":

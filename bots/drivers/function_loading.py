@@ -87,7 +87,7 @@ class Importer:
         return load_module(self.run, self.prepare)
 
     def prepare(self, name: str) -> None:
-        """Replaces the `__main__` module, and loads the handout if there is one.
+        """Replaces the `__main__` module, and loads any helper code of the course (`--handout`).
 
         `name` is the name of the bot's module, which is imported next.
         """
@@ -127,7 +127,10 @@ class Importer:
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
     def is_from_handout(self, value: object) -> bool:
-        """Returns whether `value` is a function or class of the handout, or an unchanged copy."""
+        """Returns whether `value` comes from the course's helper code (`--handout`).
+
+        Only functions and classes count, and an unchanged copy counts too.
+        """
         if not self.handout or not (inspect.isclass(value) or inspect.isfunction(value)):
             return False
         return is_unchanged_copy(value, self.given_names.get(value.__name__), set())

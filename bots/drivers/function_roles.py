@@ -36,15 +36,19 @@ def plain(name: str) -> str:
 
 
 def role_suggested_by(name: str) -> str | None:
-    """Returns the role for which `name` is a common synonym, such as `player` for `my_color`."""
+    """Returns which game data a parameter called `name` expects, judging by common synonyms.
+
+    For example, `my_color` gives `player`. The result is one of `ROLES`, or `None`.
+    """
     return next((role for role, it in OTHER_NAMES.items() if it.fullmatch(plain(name))), None)
 
 
 def roles_by_name(needed: dict[str, bool], taken: set[str]) -> dict[str, str]:
-    """Returns a map from parameter names to roles, for the names that are synonyms of a role.
+    """Maps parameter names to the game data that they suggest, such as `my_color` to `player`.
 
-    `needed` maps each parameter's name to whether the parameter lacks a default. The roles in
-    `taken` are already assigned, and are skipped. Each role goes to at most one parameter.
+    Each kind of data is called a role. `needed` maps each parameter's name to whether the parameter
+    lacks a default. The roles in `taken` are already assigned, and are skipped. Each role goes to
+    at most one parameter.
     """
     roles = {}
     for role in OTHER_NAMES.keys() - taken:

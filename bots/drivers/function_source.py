@@ -126,8 +126,8 @@ class WithoutIPython(ast.NodeTransformer):
 def definitions_in(statements: list[ast.stmt]) -> list[ast.stmt]:
     """Returns `statements` with each loop and bare expression, such as a call, replaced by `pass`.
 
-    The blocks of `if`, `try` and `with` statements are treated in the same way. Calls that match
-    `SETS_UP` are kept.
+    The blocks of `if`, `try` and `with` statements are treated in the same way. Calls that change
+    `sys.path` or the recursion limit (see `SETS_UP`) are kept.
     """
     kept: list[ast.stmt] = []
     for statement in statements:

@@ -93,7 +93,10 @@ class WatchedCell:
 
 
 class WatchedForm(Form):
-    """A `Form` that keeps the board it gives to the function, to detect changes to the board."""
+    """A board and move format (`Form`) that is used while testing a bot's function.
+
+    It keeps the board that it gives to the function, to detect changes to the board.
+    """
 
     def __init__(self, words: str, shown: str) -> None:
         """Parses the form `words`, and sets which version of the board the function is shown.

@@ -32,8 +32,9 @@ pub struct Bot {
     /// Whether the referee tells a GTP engine how much time the engine has.
     pub send_clock: bool,
     pub files: FileList,
-    /// A hash of the bot's settings and of its files when it was entered. The bot's name and
-    /// location do not affect the hash. `None` in run folders of format 1.
+    /// A hash of the bot's settings and of its files when it joined the run. The bot's name and
+    /// location do not affect the hash. `None` if the run was saved in version 1 of the file
+    /// format.
     pub version: Option<String>,
     /// The student submission that the bot came from, if the bot was found in a folder or a zip.
     pub submission: Option<Submission>,
@@ -139,7 +140,7 @@ impl Bot {
         bot
     }
 
-    /// Returns the name of the bot's Python function, the form of its board and moves, and the
+    /// Returns the name of the bot's Python function, its format for boards and moves, and the
     /// options for importing its file. Returns `None` if the bot is not a function.
     pub fn function_call_settings(&self) -> Option<(&String, &Form, &ImportOptions)> {
         self.function().map(|function| (&function.name, &function.form, &function.loading))
@@ -204,8 +205,8 @@ impl Bot {
             Program::Unusable(_) => "cannot be run".to_owned(),
             Program::Files(recipe) => match &self.submission {
                 Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
-                // Students with identical work share one recipe, which names only one student's
-                // files, so the submission's path is shown instead.
+                // Students with identical work share one command and one set of files, which are
+                // named after only one of them, so the submission's path is shown instead.
                 Some(submission) if self.is_from_grade_results() => submission.path.clone(),
                 // The temporary folder that the zip was unpacked into would mean nothing to the
                 // user.

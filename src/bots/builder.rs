@@ -74,8 +74,9 @@ impl<'a> BotBuilder<'a> {
         work(bot, &toolchain)
     }
 
-    /// Builds each bot that needs building, updates its file list, and returns the bots ready to
-    /// launch. Any bot that needs a snapshot must already have one.
+    /// Builds each bot that needs building, updates the list of files that it uses, and returns the
+    /// bots ready to launch. If a bot must run from a snapshot (a saved copy of its files), that
+    /// snapshot must already have been taken.
     pub fn build(&self, bots: &mut [Bot]) -> Result<Vec<Entrant>> {
         let conditions = self.conditions;
         let mut factory = WorkingCopyFactory::new(SnapshotStore::for_run_folder(self.run_folder));

@@ -43,13 +43,14 @@ pub struct Checkpoint {
     pub(super) stamp: String,
     /// A hash of the contents of the checkpoint's files. Empty until the files have been read.
     pub(super) digest: String,
-    /// The name of the file or folder that the pattern's last wildcard matched. `None` in run
-    /// folders of format 3.
+    /// The name of the file or folder that the last wildcard of the `--each` pattern matched.
+    /// `None` if the run was saved in version 3 of the file format.
     pub(super) matched_name: Option<String>,
     /// The paths that make up the checkpoint: the file or folder that the last wildcard matched,
     /// and the files beside it that have the same name with another extension.
     pub parts: Vec<PathBuf>,
-    /// The paths of every checkpoint that the same pattern matched in this command.
+    /// The paths of all the checkpoints that the same `--each` pattern matched, in this call of the
+    /// referee.
     pub series: Arc<BTreeSet<PathBuf>>,
 }
 
@@ -143,9 +144,9 @@ impl Checkpoint {
         name.split('/').any(|part| part == own || is_sidecar_file(part, &stem))
     }
 
-    /// Returns whether this checkpoint is already among `entered`, whose hashes must be known. The
-    /// checkpoint's files are read and hashed only if their sizes and dates match no entered
-    /// checkpoint.
+    /// Returns whether this checkpoint is among `entered`, the checkpoints that are already in the
+    /// run, whose hashes must be known. Its files are read and hashed only if their sizes and dates
+    /// match none of those checkpoints.
     pub fn is_already_entered(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
         let namesakes = Vec::from_iter(entered.iter().filter(|it| self.has_same_name_as(it)));
         if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {
@@ -165,9 +166,9 @@ impl Checkpoint {
         self.has_same_name_as(stored) && self.digest == stored.digest
     }
 
-    /// Returns whether this checkpoint has the same label as `stored`. For a run folder of format
-    /// 3, which labelled a checkpoint by the last part of its path, the file names are compared
-    /// too.
+    /// Returns whether this checkpoint has the same label as `stored`. The file names are compared
+    /// too for a run saved in version 3 of the file format, which labelled a checkpoint by the last
+    /// part of its path.
     fn has_same_name_as(&self, stored: &Checkpoint) -> bool {
         self.label == stored.label
             || (stored.matched_name.is_none()

@@ -26,12 +26,12 @@ pub struct Conditions {
     pub send_clock: bool,
     /// Whether every bot is sandboxed.
     pub sandbox: bool,
-    /// Whether bots found in a folder of several submissions are sandboxed. Always false in run
-    /// folders older than format 3.
+    /// Whether bots found in a folder of several submissions are sandboxed. Always false for a run
+    /// that was saved before version 3 of the file format.
     #[serde(default)]
     pub sandbox_folders: bool,
-    /// The memory limit for a sandboxed bot when `memory_bytes` is not set. Run folders older than
-    /// format 3 have no such limit.
+    /// The memory limit for a sandboxed bot when `memory_bytes` is not set. A run that was saved
+    /// before version 3 of the file format has no such limit.
     #[serde(default)]
     pub sandbox_memory_bytes: Option<u64>,
     /// The value of `PYTHONHASHSEED` for each bot that does not set its own. It makes Python
@@ -43,19 +43,20 @@ pub struct Conditions {
     #[serde(skip)]
     pub bot_user: Option<u32>,
     pub sandbox_read: Vec<PathBuf>,
-    /// The driver (a wrapper program that calls a bot's code) for the bots that this command
-    /// enters. Each bot stores its own driver once it is entered.
+    /// The driver (a wrapper program that calls a bot's code) for the bots that are being added to
+    /// the run. Once added, each bot stores its own driver.
     #[serde(skip)]
     pub driver: Option<Driver>,
-    /// The board and move format that `--form` declares for the Python functions that this command
-    /// enters. A bot's own `[[bot]]` table overrides it.
+    /// The format for boards and moves that the user gave with `--form`, for the Python-function
+    /// bots that are being added to the run. A bot's own `[[bot]]` table overrides it.
     #[serde(skip)]
     pub form: Option<Form>,
-    /// The options for importing the files of the Python functions that this command enters.
+    /// The options for importing the source file of each Python-function bot that is being added to
+    /// the run.
     #[serde(skip)]
     pub loading: ImportOptions,
-    /// The values that replace each `{NAME}` placeholder while a bot that is to be tuned is tried
-    /// out before the run.
+    /// The parameter values that replace each `{NAME}` placeholder in a bot's command, when the bot
+    /// is started as a test before a run that tunes those parameters.
     #[serde(skip)]
     pub trial_values: BTreeMap<String, String>,
 }

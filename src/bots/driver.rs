@@ -49,8 +49,9 @@ impl Driver {
         Ok(Driver::File(file))
     }
 
-    /// Returns the driver that the `driver`, `function` and `form` settings select, whether they
-    /// came from flags or from a `[[bot]]` table. Fails if both a driver and a function are given.
+    /// Returns the driver (the wrapper program that calls a bot's code) that the `driver` or
+    /// `function` setting selects, from flags or from a `[[bot]]` table. `form` is the function's
+    /// format for boards and moves. Fails if both a driver and a function are given.
     pub fn from_settings(
         driver: Option<&Path>,
         function: Option<&str>,
@@ -98,8 +99,8 @@ impl Driver {
         is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
     }
 
-    /// Returns the file name of the driver's main program, for a driver that is copied beside a
-    /// submission.
+    /// Returns the file name under which this wrapper program is copied into the folder of the
+    /// student's code that it calls.
     pub fn program_name(&self) -> String {
         self.embedded_source_files().next().map_or(self.name(), |(name, _)| name.to_owned())
     }

@@ -27,7 +27,8 @@ pub struct Entrant {
     pub launch: Result<LaunchSpec, BotSetupError>,
     /// The parameter values that were substituted into the bot's command, as text such as `gap=0`.
     pub parameter_text: String,
-    /// The name of a file whose hash differed from the recorded one when the bot was prepared.
+    /// The name of a file of the bot that had changed, according to its saved hash, when the bot
+    /// was prepared for launch.
     pub changed_file: Option<String>,
     pub tracker: Arc<FileTracker>,
 }
@@ -58,15 +59,14 @@ impl Entrant {
         filled
     }
 
-    /// Fails with [`BotChangedError`] if the bot's files show that it is no longer the version that
-    /// was entered.
+    /// Fails with [`BotChangedError`] if the bot's files have changed since the bot joined the run.
     pub fn check_files(&self) -> Result<()> {
         let other = |mismatch| Err(BotChangedError { bot: self.name.clone(), mismatch }.into());
         self.tracker.check()?.map_or(Ok(()), other)
     }
 
     /// Checks the files of a bot that has just failed. Returns an error if a file was removed from
-    /// the referee's copy of the bot, or if the bot is no longer the version that was entered.
+    /// the referee's copy of the bot, or if the bot's files have changed since it joined the run.
     pub fn check_files_after_failure(&self) -> Result<()> {
         if let Some(file) = self.tracker.find_deleted_file() {
             anyhow::bail!(

@@ -41,8 +41,9 @@ const MAX_CELL_VALUES_LENGTH: usize = 60;
 pub struct Form {
     /// The Python data type that holds the board's cells: one of [`BOARD_CONTAINERS`].
     pub container: Option<&'static str>,
-    /// The values for an empty square, Black and White, with commas between them.
-    /// A fourth value, if given, fills a border around the board.
+    /// The values that stand for an empty square, Black and White on the board that the function
+    /// gets, with commas between them. If there is a fourth value, the board is padded with a ring
+    /// of extra cells that hold that value.
     pub cell_values: Option<String>,
     /// How squares are written in the function's answer and in `legal_moves`: one of
     /// [`SQUARE_NOTATIONS`].

@@ -45,14 +45,16 @@ pub const FUNCTION_DRIVER_FILES: [(&str, &str); 15] = [
 pub struct PythonFunction {
     /// The function's name, such as `choose_move`, or `MyAI.place` for a method.
     pub name: String,
-    /// The parts of the function's board and move format that the user declared with `--form`.
+    /// The parts of the function's format for boards and moves that the user gave with `--form`, so
+    /// that they need not be detected.
     pub declared: Form,
-    /// The function's complete board and move format, once it has been detected. Until then the
-    /// driver answers only the test requests that detect the format.
+    /// The function's complete format for boards and moves, once it has been detected. Until then
+    /// the wrapper program that calls the function answers only the test requests that detect the
+    /// format.
     pub form: Form,
     pub loading: ImportOptions,
-    /// Whether other parameter names, such as `color` for `player`, were recognised when the
-    /// function's form was detected. False in runs of release 1.2.0.
+    /// Whether alternative parameter names, such as `color` for `player`, were recognised when the
+    /// function's format for boards and moves was detected. False in runs of release 1.2.0.
     pub has_other_names: bool,
     /// Whether the function has a parameter called `boards`, and so answers for many games at once.
     pub takes_batches: bool,
@@ -107,8 +109,8 @@ impl Handout {
         Ok(Handout { file_name: file_name_of(file), text })
     }
 
-    /// Returns whether `file` has the handout's text. Whitespace is ignored, since an editor may
-    /// have changed the line endings or the spacing.
+    /// Returns whether `file` is a copy of this helper file, which the course gave its students.
+    /// Whitespace is ignored, since an editor may have changed the line endings or the spacing.
     pub fn is_same_as(&self, file: &Path) -> bool {
         self.text.split_whitespace().eq(read_source_or_empty(file).split_whitespace())
     }

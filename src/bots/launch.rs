@@ -38,7 +38,7 @@ pub struct PreparedLaunch {
 }
 
 /// Copies and builds `bot` as needed, and returns the command that starts it. Also records in the
-/// bot's recipe which interpreter was chosen.
+/// bot's settings which interpreter was chosen.
 pub fn prepare_launch(
     bot: &mut Bot,
     toolchain: &Toolchain,
@@ -191,9 +191,9 @@ fn create_working_copy_if_needed(
             recipe.dir.display()
         ))
     } else if recipe.layout == FileScope::Loose || (is_sandboxed && recipe.build.is_some()) {
-        // A copy is needed because a single file in a class folder must not import other students'
-        // files, and a sandboxed build must not write to the user's files. The run does not store
-        // this snapshot, and checks the original files instead.
+        // A copy is needed because a single file among a class's submissions must not import other
+        // students' files, and a sandboxed build must not write to the user's files. The run does
+        // not save this copy, and checks the original files for changes instead.
         let (snapshot, list) = Snapshotter::for_one_bot(&copy_factory.store)
             .take_snapshot(bot, recipe, toolchain, None)?;
         copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
@@ -203,7 +203,8 @@ fn create_working_copy_if_needed(
 }
 
 /// Compiles the bot if needed, and stores its complete command line and environment in `job`.
-/// `placed` is `recipe` with the paths that the bot really runs from, such as those of its copy.
+/// `recipe` holds the bot's build and run settings. `placed` holds the same settings with the paths
+/// that the bot really runs from, such as those in a copy of its project.
 fn build_command_line(
     job: &mut CommandDraft,
     recipe: &mut BotRecipe,

@@ -20,7 +20,7 @@ use crate::engine::builtin::Builtin;
 pub enum Program {
     Builtin(Builtin),
     Files(BotRecipe),
-    /// A bot that was entered but cannot run. The string says why.
+    /// A bot that takes part in the run but cannot be started. The string says why.
     Unusable(String),
 }
 
@@ -162,8 +162,8 @@ impl BotRecipe {
         self.command.iter().map(portable).collect()
     }
 
-    /// Returns whether the bot can run only from a snapshot, because its files come from an archive
-    /// or a git commit, or must have a driver copied beside them.
+    /// Returns whether the bot can run only from a saved copy of its files. That is so if they come
+    /// from an archive or a git commit, or if a wrapper program must be copied beside them.
     pub fn needs_snapshot(&self) -> bool {
         matches!(self.origin, FileOrigin::Archive | FileOrigin::Revision(_))
             || self.driver_to_copy().is_some()
@@ -178,8 +178,9 @@ impl BotRecipe {
         }
     }
 
-    /// Returns the bot's driver if that driver must be copied beside the bot's files. Every driver
-    /// must be copied, except the driver for Python functions.
+    /// Returns the bot's driver (the wrapper program that calls its code) if that driver must be
+    /// copied beside the bot's files. Every driver must be copied, except the one for Python
+    /// functions.
     pub fn driver_to_copy(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.function().is_none())
     }
@@ -217,8 +218,8 @@ impl BotRecipe {
         }
     }
 
-    /// Returns a copy of this recipe whose paths point into `tree`, the exported files of the git
-    /// `revision`, instead of into the work tree.
+    /// Returns a copy of these build and run settings whose paths point into `tree`, the exported
+    /// files of the git `revision`, instead of into the user's current files.
     pub fn with_paths_in_export(&self, revision: &Revision, tree: &Path) -> BotRecipe {
         let mut moved = BotRecipe { dir: revision.path_in_export(tree, &self.dir), ..self.clone() };
         for word in moved.command.iter_mut().chain(moved.env.values_mut()) {

@@ -32,12 +32,12 @@ fn read_file_stamps(folder: &Path) -> FileStamps {
 }
 
 /// Saves a list of the files in `folder`, so that later changes can be detected. If a build has
-/// made the list impossible to write, the folder stays unsealed and is not reused.
+/// made the list impossible to write, the folder is left without one and is not reused.
 pub fn write_seal(folder: &Path) -> Result<()> {
     let path = folder.join(SEAL_FILE_NAME);
     let text = serde_json::to_vec(&read_file_stamps(folder))?;
-    // A build may have left a symbolic link with the seal's name, and writing must not follow that
-    // link.
+    // A build may have left a symbolic link where the list of files is saved, and writing must not
+    // follow that link.
     let _ = fs::remove_file(&path);
     match fs::File::create_new(&path).and_then(|mut file| file.write_all(&text)) {
         Err(error) if is_resource_exhausted(&error) => {
@@ -55,8 +55,8 @@ pub fn remove_or_move_aside(folder: &Path) -> Result<()> {
         .with_context(|| cannot_write_message(folder))
 }
 
-/// Returns the paths added to `folder` since it was sealed. Returns `None` if the folder has no
-/// seal, or if any sealed file was changed or removed.
+/// Returns the paths added to `folder` since `write_seal` saved a list of its files. Returns `None`
+/// if there is no such list, or if any listed file was changed or removed.
 pub fn added_paths_if_intact(folder: &Path) -> Option<Vec<PathBuf>> {
     let sealed = read_seal(folder)?;
     let now = read_file_stamps(folder);
@@ -75,8 +75,8 @@ pub fn is_sealed(folder: &Path) -> bool {
     folder.join(SEAL_FILE_NAME).is_file()
 }
 
-/// Returns the paths removed from `folder` since it was sealed, or the folder itself if its seal is
-/// gone.
+/// Returns the paths removed from `folder` since `write_seal` saved a list of its files, or the
+/// folder itself if that list is gone.
 pub fn removed_paths(folder: &Path) -> Vec<PathBuf> {
     let Some(sealed) = read_seal(folder) else { return vec![folder.to_owned()] };
     sealed

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 pub struct CourseWebsite(pub Cow<'static, str>);
 
 impl CourseWebsite {
-    /// The source of submissions in an ordinary folder, where each student is named after a file or
-    /// a subfolder.
+    /// The value that is used in place of a course website for submissions in an ordinary folder,
+    /// where each student is named after a file or a subfolder.
     pub const FOLDER: CourseWebsite = CourseWebsite(Cow::Borrowed("folder"));
 }
 
@@ -126,7 +126,7 @@ impl Submission {
     }
 }
 
-/// A submission that was found in a folder but not entered, with the reason.
+/// A submission that was found in a folder but left out of the run, with the reason.
 #[derive(Clone, Debug)]
 pub struct SkippedSubmission {
     pub submission: Submission,

@@ -200,7 +200,8 @@ impl Pseudonymizer<'_> {
     }
 
     /// Creates a pseudonymizer with a new random secret, so that its pseudonyms match those of no
-    /// other run. Use it for a run that people may have seen with the real names.
+    /// other run. Use it to anonymize results that people may already have seen with the real
+    /// names.
     pub fn with_random_secret(key: &mut PseudonymKey) -> Pseudonymizer<'_> {
         Pseudonymizer::with_secret(key, rand::random::<u128>().to_string())
     }
@@ -212,8 +213,9 @@ impl Pseudonymizer<'_> {
         Pseudonymizer { key, by_identity, secret }
     }
 
-    /// Gives a pseudonym to each bot except the built-in ones. A version such as `ann#2` keeps its
-    /// number, and versions of one bot that have no number yet still share a name.
+    /// Gives a pseudonym to each bot except the built-in ones. A name with a version number, such
+    /// as `ann#2`, keeps that number after the pseudonym. Bots that had the same name get the same
+    /// pseudonym.
     pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
         let mut taken = HashSet::new();
         let mut given: HashMap<String, String> = HashMap::new();

@@ -30,7 +30,8 @@ struct EntryName<'a> {
     time: &'a str,
     /// A number that is higher for a later attempt. `None` if the time cannot be parsed.
     time_sort_key: Option<u64>,
-    /// The name under which the student uploaded the file. `None` for a receipt or a folder.
+    /// The name under which the student uploaded the file. `None` for a folder, or for the text
+    /// file that Blackboard adds to describe each attempt.
     uploaded_as: Option<&'a str>,
 }
 
@@ -87,8 +88,9 @@ fn parse_brightspace_time(time: &str) -> Option<u64> {
     Some(((year? * 100 + month as u64) * 100 + day?) * 10_000 + clock)
 }
 
-/// Returns the attempts in a download from Blackboard. Files of only one author are not taken for a
-/// download, unless `is_download` is set or the folder has a Blackboard receipt.
+/// Returns the submitted attempts in a download from Blackboard. Files of only one author are not
+/// taken for a download, unless `is_download` is set or the folder has a receipt (the text file
+/// that Blackboard adds to describe an attempt).
 pub fn find_blackboard_attempts(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmission> {
     let names: Vec<String> = paths.iter().map(|path| file_name_of(path)).collect();
     let entries = Vec::from_iter(names.iter().map(|name| parse_blackboard_name(name)));
@@ -121,8 +123,8 @@ fn assignment_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
     if everybody.len() > 1 { shared.next_back() } else { shared.next() }.unwrap_or_default()
 }
 
-/// Returns the name and the username in a receipt's first line, as in
-/// `Name: First Last (username)`.
+/// Returns the student's name and username from a receipt, the text file that Blackboard adds to
+/// describe an attempt. Its first line reads like `Name: First Last (username)`.
 fn read_receipt_author(receipt: &Path) -> Option<(String, String)> {
     let text = read_text(receipt, MAX_RECEIPT_SIZE).ok()?;
     let (_, author) = text.lines().next()?.split_once([':', '：'])?;

@@ -120,8 +120,8 @@ pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmis
     let has_one_name = |files: &Vec<(_, FileName)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
     };
-    // In an expected download, other files such as a teacher's notes do not count against the
-    // folder being from Canvas.
+    // If the caller expects a download from a course website (`is_download`), files such as a
+    // teacher's notes are not counted as evidence that the folder is not from Canvas.
     let could_be_work =
         |path: &&PathBuf| !is_download || path.is_dir() || is_program(path) || is_zip(path);
     let is_canvas_name = |path: &&PathBuf| {

@@ -95,7 +95,8 @@ pub fn find_roster_with(
             |bot| CandidateBot { bot, is_named_by_user: false, is_league_version: false };
         Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
-    // Grading keeps repeated uploads, because it chooses among them itself and can ask the teacher.
+    // For `referee grade`, all of a student's uploads are kept, because that command chooses among
+    // them itself and can ask the teacher.
     if expected_contents != ExpectedContents::ClassSubmissions {
         bots = keep_one_bot_per_student(bots, &mut skipped);
     }

@@ -1,4 +1,5 @@
-//! Enters each student only once, when several downloads or attempts contain that student's work.
+//! Keeps only one bot for each student, when several downloads or attempts contain that student's
+//! work.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -58,8 +59,9 @@ pub fn keep_one_bot_per_student(
 }
 
 /// Groups students' submissions by author, each with its index in `bots`. Two ordinary folders may
-/// hold different bots of the same name. A bot from an ordinary folder therefore joins a group only
-/// if it is named after a student in a download or a grading, as emailed work is.
+/// hold different bots of the same name. A bot from an ordinary folder, such as emailed work,
+/// therefore joins a group only if it is named after a student who is known from a course website's
+/// download or from the results of `referee grade`.
 fn group_by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
     let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_class_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));

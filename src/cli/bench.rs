@@ -232,7 +232,7 @@ fn describe_first_difference(names: [&str; 2], comparison: &BenchComparison) -> 
     )
 }
 
-/// Returns the user's own command line, with flags added so that it tests only `problem`.
+/// Returns the user's own command line, with flags added so that it tests only `test_position`.
 fn command_for_position(test_position: &TestPosition) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));

@@ -1,5 +1,5 @@
 //! Parses the command line, runs the chosen command, and sets the exit status. The commands that do
-//! not start a kind of run each have a file in this folder.
+//! not start a new run of games, such as `check` and `report`, each have a file in this folder.
 
 mod analyze;
 mod bench;
@@ -181,8 +181,8 @@ fn run_kind_subcommands() -> impl Iterator<Item = &'static ErasedCommand> {
     KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
-/// Builds the definition of the whole command line. Its help lists the subcommands for the kinds of
-/// run after `new` and `check`, and before the other subcommands.
+/// Builds the definition of the whole command line. Its help lists `new` and `check` first, then
+/// the subcommands that start a run of games, and then the others.
 fn build_clap_command() -> clap::Command {
     const COMMANDS_BEFORE_RUN_KINDS: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
@@ -197,8 +197,9 @@ fn build_clap_command() -> clap::Command {
 
 /// Runs the subcommand that was given, or a plain tournament if there is none.
 fn dispatch(matches: &ArgMatches) -> Result<ExitStatus> {
-    // The fixed subcommands are ruled out first, because getting the name of a kind's subcommand
-    // builds all its flags, which would slow the start of `referee builtin`.
+    // The subcommands of the `Command` enum are ruled out first. The others each start a run of
+    // games, and getting the name of one builds all its flags, which would slow the start of
+    // `referee builtin`.
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =

@@ -162,8 +162,9 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
         true => format!("import {name} as program"),
         false => format!("program = __import__({})", literal(&name)),
     };
-    // A function bot can import from the working folder and from its own folder. A program in a
-    // package needs its dotted name, and one in any other folder needs an entry in `sys.path`.
+    // A bot that is a Python function can import from the working folder and from its own folder.
+    // If `program` is in a package it needs its dotted name, and in any other folder it needs an
+    // entry in `sys.path`.
     let dotted = relative_slash_path(&real_path(Path::new(".")), &found.with_extension(""))
         .replace('/', ".");
     let is_in_a_package = enclosing_package_inits(&found).next().is_some()

@@ -121,8 +121,8 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             CancelToken::default(),
         )
     });
-    // If the recorded game ended because a bot could not start, both bots get a trial start first,
-    // so that the rerun can end in the same way.
+    // If the recorded game ended because a bot could not start, both bots are first started as a
+    // test, so that the rerun can end in the same way.
     if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
         for color in Color::BOTH {
             players[color].known_start_failure = players[color].trial_start()?;

@@ -72,7 +72,8 @@ impl Engine {
         self.best_move_with_biases(position, &mut unbiased_root_moves(moves))
     }
 
-    /// Returns the best of `candidates`, after adding each candidate's bias to its value.
+    /// Returns the best of the moves in `candidates`, after adding to each move's searched value
+    /// the bonus or penalty that the caller gave it.
     pub(super) fn best_move_with_biases(
         &mut self,
         position: &Position,

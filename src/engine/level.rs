@@ -20,8 +20,8 @@ struct LevelSettings {
     depth: u8,
     /// The number of empty squares at or below which the level searches to the end of the game.
     exact_empties: u8,
-    /// The bonus that the level gives a move for each disc that the move flips, in eighths of a
-    /// disc.
+    /// The bonus that this built-in bot adds to a move's value for each disc that the move flips,
+    /// in eighths of a disc.
     bonus_per_flip: i32,
     /// The standard deviation of the random noise that is added to each move's value, in eighths of
     /// a disc.

@@ -14,7 +14,7 @@ use crate::othello::{ByColor, Color};
 pub struct BotId(pub usize);
 
 impl BotId {
-    /// Returns the ids of all bots in a roster of `count` bots.
+    /// Returns the ids of all bots in a run that has `count` bots.
     pub fn all(count: usize) -> impl ExactSizeIterator<Item = BotId> + Clone {
         (0..count).map(BotId)
     }
@@ -34,7 +34,7 @@ impl<T> IndexMut<BotId> for Vec<T> {
     }
 }
 
-/// Two bots that play each other. The bot that is earlier in the roster comes first.
+/// Two bots that play each other. The bot that is earlier in the run's list of bots comes first.
 pub type Pairing = [BotId; 2];
 
 pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
@@ -55,7 +55,8 @@ pub struct Fixture {
 }
 
 impl Fixture {
-    /// Returns a fixture for a game outside any run, such as a test game of `referee check`.
+    /// Returns the number, round and colours for a game outside any run, such as a test game of
+    /// `referee check`.
     pub fn standalone(number: u64) -> Fixture {
         let bots = ByColor { black: BotId(0), white: BotId(1) };
         Fixture { number, round: 1, bots, seed_key: number }
@@ -71,7 +72,8 @@ impl Fixture {
         if self.bots.black < self.bots.white { Color::Black } else { Color::White }
     }
 
-    /// Returns a key that both games of a colour-swapped pair share: their round and their pairing.
+    /// Returns the game's round and its two bots. The two games that those bots play in one round,
+    /// one with each colour, have the same key.
     pub fn game_pair_key(&self) -> (u64, Pairing) {
         (self.round, self.pairing())
     }

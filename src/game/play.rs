@@ -74,10 +74,11 @@ impl MadeMove<'_> {
 
 /// The outcome of playing several games together.
 pub struct PlayedBatch {
-    /// The finished game for each setup. An entry is `None` if a batch failed before that game had
-    /// ended.
+    /// The finished games, in the order in which they were given. An entry is `None` if a request
+    /// for the moves of several games failed before that game had ended.
     pub games: Vec<Option<CompletedGame>>,
-    /// The bot whose batch failed, and the kind of failure.
+    /// The bot that failed a request for the moves of several games at once, and the kind of
+    /// failure.
     pub failure: Option<(BotId, Ending)>,
 }
 
@@ -147,8 +148,8 @@ pub fn play_batch(
 struct ActiveGame<'a> {
     index: usize,
     setup: &'a GameSetup<'a>,
-    /// For each colour in this game, the colour that the same player has in the first game of the
-    /// batch.
+    /// For each colour in this game, the colour that the same player has in the first of the games
+    /// that are played side by side. That colour is used to identify the player.
     first_game_colors: ByColor<Color>,
     game: Game,
     clocks: ByColor<Clock>,

@@ -196,8 +196,8 @@ impl Record {
         self.result_with_hashes(self.fingerprint(), self.early_game_hashes())
     }
 
-    /// Returns the game's result for a scheduler, using hashes that the caller has already
-    /// computed.
+    /// Returns the part of this record that is needed to choose further games. The caller passes in
+    /// the hashes of the whole game and of its early moves, which it has already computed.
     pub fn result_with_hashes(
         &self,
         fingerprint: u64,

@@ -1,5 +1,6 @@
-//! Measures, in real games, how the statistics change when both games of a pair share their seeds.
-//! Run the test with `--nocapture` to print the figures that the docs quote.
+//! Measures how the statistics of a match change when the two games of an opening (one with each
+//! colour) give the bots the same random seeds. Run the test with `--nocapture` to print the
+//! figures that the docs quote.
 
 use std::time::Duration;
 
@@ -45,8 +46,8 @@ impl Player for Searcher {
     }
 }
 
-/// Plays a test player with changed weights against the original player, and returns the changed
-/// player's half-points in each pair of games.
+/// Plays a test player with changed evaluation weights against the original player. Returns the
+/// changed player's score in each pair of games, counting 2 for a win and 1 for a draw.
 fn play_against_original(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
     let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
     let half_points = |round: u64, color: Color| {

@@ -57,8 +57,8 @@ pub fn refuse_ignored_files(
     }
     let read = files_read()?;
     let entrant = builder.build(&mut [bot.clone()])?.remove(0);
-    // An error from playing the revision is reported only if no other missing file is found,
-    // because the work tree's version may reveal several missing files at once.
+    // An error from playing the bot's git revision is reported only if no other missing file is
+    // found, because the bot in the git work tree may reveal several missing files at once.
     let first_miss = play_a_few_moves(&entrant, builder.conditions);
     let tracker = entrant.tracker;
     let is_searched = |file: &&PathBuf| {

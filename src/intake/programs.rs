@@ -30,16 +30,17 @@ pub enum ProgramChoice {
     /// Neither the files nor the trial starts show which program is the bot. `doubt` says why, and
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
-    /// The program is known, but the trial did not show how to call its function.
+    /// The program is known, but test calls did not show how to call its Python function.
     FormInDoubt(FormDoubt),
     /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
 
-/// Chooses the program of every bot in `roster`, and the form of every Python function.
+/// Chooses the program of every bot in `roster`, and detects the board and move format of every
+/// Python function.
 ///
 /// If a choice cannot be made, a submission from a folder of submissions is skipped, and any other
-/// bot is marked as unusable. An unclear form is an error, unless the bot is from such a folder.
+/// bot is marked as unusable. An unclear format is an error, unless the bot is from such a folder.
 pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
     // Most runs have nothing to choose, and returning early avoids starting the thread pool.
     let is_settled = |bot: &Bot| {
@@ -100,9 +101,9 @@ fn checkpoints_share_function(bot: &Bot) -> bool {
         && !checkpoint.includes_file(&recipe.command[0])
 }
 
-/// Finds the form of each Python function that has checkpoints, and returns the functions by bot
-/// name. The last checkpoint is tried first, because it is the best trained. An earlier checkpoint
-/// is tried only if the later ones did not reveal the form.
+/// Detects the board and move format of each Python function that has training checkpoints, and
+/// returns the functions by bot name. The last checkpoint is tried first, because it is the best
+/// trained. An earlier checkpoint is tried only if the later ones did not reveal the format.
 fn detect_checkpoint_functions(
     bots: &[Bot],
     conditions: &Conditions,
@@ -115,8 +116,8 @@ fn detect_checkpoint_functions(
         };
         match detect_form(bot, function, conditions)? {
             FormDetection::Found(function) => _ = functions.insert(bot.name.clone(), function),
-            // An unclear form may be caused by a single damaged checkpoint. If a second checkpoint
-            // is unclear too, the cause is in the code.
+            // A single damaged training checkpoint can keep the function's board format from being
+            // detected. If detection fails for a second checkpoint too, the cause is in the code.
             FormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
                 refuse!("{}", form_doubt_advice(bot, &doubt))
             }
@@ -375,7 +376,7 @@ fn start_each_program<'a>(
 }
 
 /// Starts the bot, and returns the reason why it did not answer, or `None` if it answered. A Python
-/// function whose form is unclear counts as having answered.
+/// function counts as having answered even if its board and move format is unclear.
 pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
         return Ok(match detect_form(&bot, function, conditions)? {

@@ -21,8 +21,8 @@ use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::setup_error::catch_setup_error;
 use crate::bots::{Bot, BotBuilder, BotChangedError, Conditions, Entrant, FileScope, Program};
 
-/// Builds `bots` and returns them ready to launch. A bot that cannot run from its original
-/// location, such as a bot in an archive or a git commit, is first given a snapshot.
+/// Builds `bots` and returns them ready to launch. If a bot cannot run from its original location,
+/// such as an archive or a git commit, a copy of its files (a snapshot) is stored first.
 pub fn snapshot_and_build(
     bots: &mut [Bot],
     conditions: &Conditions,
@@ -39,8 +39,9 @@ pub fn snapshot_and_build(
     Ok(entrants)
 }
 
-/// Takes a snapshot of each of `bots` that has files but no snapshot yet, and records every bot's
-/// version. A bot whose files cannot be copied is marked as unusable.
+/// Stores a copy of the files (a snapshot) of each of `bots` that has files but no copy yet, and
+/// records the hash that identifies every bot's version. A bot whose files cannot be copied is
+/// marked as unusable.
 pub fn take_snapshots(
     bots: &mut [Bot],
     conditions: &Conditions,
@@ -64,8 +65,9 @@ pub fn build_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant
     Ok(entrant.with_parameter_values(&conditions.trial_values))
 }
 
-/// Takes a snapshot of each bot that has files but no snapshot yet, records which files the bot
-/// uses, and updates its version hash. Fails if a bot needs a file that its copy cannot have.
+/// Stores a copy of the files (a snapshot) of each bot that has files but no copy yet, records
+/// which files the bot uses, and updates its version hash. Fails if a bot needs a file that cannot
+/// be added to its copy.
 fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()> {
     bots.retain(|bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_none()));
     let store = SnapshotStore::for_run_folder(builder.run_folder);
@@ -127,8 +129,9 @@ fn snapshot_files_used_in_trial(
 ) -> Result<Bot> {
     let mut in_place = bot.clone();
     if let Program::Files(recipe) = &mut in_place.program {
-        // A course's driver runs only in a copy, so the driver is left out here. The driver for a
-        // Python function is kept.
+        // The wrapper program (driver) for a course's interface works only in a copy of the bot's
+        // files, and the bot now runs in its original folder, so that wrapper is left out. The
+        // wrapper that calls a Python function is kept.
         recipe.driver.take_if(|_| bot.function().is_none());
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
@@ -218,9 +221,9 @@ fn files_read_by_work_tree(found: &Bot, builder: &BotBuilder) -> Result<Option<V
     Ok(entrant.tracker.with_copy_watcher(|watch| watch.files_read(&used, is_sandboxed)))
 }
 
-/// Gives the file of a single-file submission a neutral name. Submissions with identical files
-/// share their games, and the evidence from those games must not show what another student called
-/// the file.
+/// Gives the file of a single-file submission a generic name, such as `submission.py`. Submissions
+/// with identical files share their games, and the error reports from those games must not show
+/// what another student called the file.
 pub fn anonymize_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
     let mut loose = [Bot { version: None, ..bot.clone() }];
     let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };

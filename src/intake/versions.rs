@@ -85,7 +85,8 @@ pub fn difference_in_code(
     Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(VersionDifference::File))
 }
 
-/// A version of a bot: its recipe, its snapshot, and the files in the snapshot.
+/// One version of a bot: how it is built and started, the stored copy of its files, and the list of
+/// the files in that copy.
 struct LoadedVersion<'a> {
     recipe: &'a BotRecipe,
     snapshot: &'a Snapshot,
@@ -111,7 +112,7 @@ impl LoadedVersion<'_> {
         self.contents.get(name).and_then(SnapshotItem::digest).or(self.list.in_place.get(name))
     }
 
-    /// Lists the name and hash of each file that counts towards the version.
+    /// Lists the name and hash of each file whose change would make the bot a different version.
     fn version_defining_files(&self) -> impl Iterator<Item = (&String, &String)> {
         let is_data = |file: &Path| {
             Language::from_extension(file).is_none()
@@ -127,8 +128,8 @@ impl LoadedVersion<'_> {
                 VersionedFiles::All if self.snapshot.is_isolated => true,
                 VersionedFiles::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
-        // A built-in driver's files are left out, so that a new release of the referee does not
-        // look like a change to the submission.
+        // The files of the referee's own wrapper programs (drivers) are left out, so that a new
+        // release of the referee does not look like a change to the submission.
         let is_driver = |name: &str| {
             self.recipe.driver.iter().flat_map(Driver::embedded_source_files).any(|it| it.0 == name)
         };
@@ -150,9 +151,10 @@ impl LoadedVersion<'_> {
         moved.map_or(name.to_owned(), |path| relative_name(&other.recipe.dir, &path))
     }
 
-    /// Returns the name of a file that differs between this version and `stored`, skipping names
-    /// that `is_left_out` accepts. A file differs if it counts towards either version and has other
-    /// contents in the other, or if a bot looked for the file and only one version has it.
+    /// Returns the name of a file that differs between this version of the bot and `stored`,
+    /// skipping names that `is_left_out` accepts. A file differs if it is one of the files that
+    /// define either version and has other contents in the other, or if a bot looked for the file
+    /// and only one version has it.
     fn file_differing_from(
         &self,
         stored: &LoadedVersion,
@@ -181,9 +183,9 @@ impl LoadedVersion<'_> {
                     {
                         true
                     }
-                    // The other version lacks the file. If that version asked for the file, it
-                    // would be given the original, provided that the original has not changed since
-                    // the version was entered.
+                    // The other version's stored copy lacks the file. If that version opened the
+                    // file, it would get the user's original, so the original is compared, provided
+                    // that it has not changed since that version was added to the run.
                     None => {
                         !other.list.is_changed_since_entry(&original)
                             && current_file_digest(&original)?.as_ref() == Some(digest)
@@ -267,9 +269,9 @@ fn moved_path(
         .or_else(|| beside.find(|it| it != path && exists(it)))
 }
 
-/// Returns `list` with the files renamed from their locations in the recipe `from` to their
-/// locations in the recipe `to`. Only files that the bot reads or writes in place, outside any
-/// snapshot, are renamed.
+/// Returns `list` with its paths updated for a bot that has moved from the folder and command in
+/// `from` to those in `to`. Only files that the bot reads or writes at their original location,
+/// outside any stored copy, are renamed.
 fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     let moves = moved_path_pairs(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::os;
 use super::signals::resume_count;
 
-/// The overrun at which a lap of the stopwatch is not charged to the bot. A lap that takes this
-/// much longer than planned shows that the referee, or the whole machine, was frozen.
+/// If a wait for a bot lasts this much longer than planned, the referee or the whole machine was
+/// frozen, so the wait is not counted against the bot's time limit.
 const STALL_THRESHOLD: Duration = Duration::from_millis(100);
 
 /// The extra time that a bot gets after the referee has been suspended and resumed. A cluster's job
@@ -18,7 +18,8 @@ const GRACE_AFTER_SUSPENSION: Duration = Duration::from_millis(500);
 pub struct Stopwatch {
     limit: Duration,
     elapsed: Duration,
-    /// When the current lap began, on the system's monotonic clock.
+    /// When the elapsed time was last updated, or the stopwatch was started, on the system's
+    /// monotonic clock.
     lap_start: Duration,
     /// How many times the referee had been resumed after a suspension when the current lap began.
     resume_count: u32,

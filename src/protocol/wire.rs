@@ -23,10 +23,10 @@ pub struct Turn<'a> {
     /// The time that the player can safely spend on this move, which is sent as `time_ms`.
     pub time_budget: Duration,
     /// The time limit for this move. The player forfeits if it exceeds the limit by more than the
-    /// timeout margin.
+    /// grace period that `--time-margin` sets.
     pub time_limit: Duration,
-    /// How far the player's game clock is already below zero. This much of the timeout margin is
-    /// used up.
+    /// How far the player's game clock is already below zero. This much of the grace period for
+    /// late answers (`--time-margin`) is already used up.
     pub clock_deficit: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
@@ -82,7 +82,7 @@ pub fn items_of_batch(line: &[u8]) -> Option<Vec<&[u8]>> {
     Some(items.into_iter().map(|item| item.get().as_bytes()).collect())
 }
 
-/// Returns the text between the brackets of a batch that holds a single reply. The text is not
+/// Returns the text between the brackets of a JSON array that holds a single reply. The text is not
 /// parsed, because it may hold a value such as `NaN` that is not valid JSON.
 pub fn single_batch_item(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();

@@ -138,7 +138,8 @@ pub fn describe_bench_comparison(
     format!("{first} and {second} {likeness}.{}", speed.unwrap_or_default())
 }
 
-/// Returns the sheet of `bench.csv`, which has a row for each answer.
+/// Returns the contents of `bench.csv`, which has a row for each bot's answer in each test
+/// position.
 pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
     let rows = move || {
         names.iter().zip(answers).flat_map(|(name, own)| own.iter().map(move |it| (name, it)))

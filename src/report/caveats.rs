@@ -19,8 +19,8 @@ pub enum Caveat {
     BotChangedDuringRun(String),
 }
 
-/// Returns all of a run's warnings: those that any run can have, and `own`, which come from the
-/// kind of run.
+/// Returns all of a run's warnings: those that any run can have, and `own`, which are specific to
+/// this kind of run, such as a league or a knockout.
 pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
     let is_repetitive = |head_to_head: &HeadToHeadResult| {
         head_to_head.is_mostly_repeats()

@@ -39,7 +39,8 @@ pub struct Document<'a> {
     pub blocks: Vec<Block<'a>>,
     /// The games that a reader can replay on the page.
     pub games: Vec<Replay>,
-    /// The data for the list of games and the projector view. Only the page of a whole run has it.
+    /// The data for the list of games and the projector view, which replays games on a large board
+    /// for an audience. Only the page of a whole run has it.
     #[serde(flatten)]
     pub run: Option<RunPageData>,
     /// Whether the warnings are printed on the terminal. The HTML page always shows them.
@@ -74,7 +75,8 @@ fn serialize_cards_only<S: Serializer>(blocks: &[Block], serializer: S) -> Resul
     serializer.collect_seq(cards)
 }
 
-/// The data that a run's page needs for its list of games and its projector view.
+/// The data that a run's page needs for its list of games and its projector view, which replays
+/// games on a large board for an audience.
 #[derive(Serialize)]
 pub struct RunPageData {
     /// The name of each bot, indexed by bot id.
@@ -84,8 +86,8 @@ pub struct RunPageData {
     pub clocks: Vec<Option<[u128; 2]>>,
     /// The number of games that the run has played.
     pub played: u64,
-    /// The run's folder, quoted for the shell commands that the page suggests. A published page has
-    /// `None`, and suggests no commands.
+    /// The run's folder, quoted for the shell commands that the page suggests. It is `None` for the
+    /// anonymous copy of the page in `public/`, which suggests no commands.
     pub folder: Option<String>,
     /// Whether the page is following a run that is still playing games.
     pub is_live: bool,

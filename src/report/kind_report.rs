@@ -14,8 +14,8 @@ use crate::results::standings::{Rankings, Standing, Tally};
 use crate::runner::Scheduler;
 use crate::store::Run;
 
-/// A copy of the results that a run's scheduler holds, which can produce the parts of the report
-/// that are specific to its kind of run.
+/// A copy of a run's results, taken from the scheduler that chooses its games. It produces the
+/// parts of the report that are specific to the kind of run, such as a knockout's bracket.
 pub trait KindReportSource: Send {
     /// Ranks the bots. A kind of run overrides this method if it has its own order, as a knockout
     /// does.
@@ -32,7 +32,8 @@ pub trait KindReportSource: Send {
         None
     }
 
-    /// Returns whether the pairings would reveal the order in which the bots were seeded.
+    /// Returns whether showing who played whom would reveal the bots' seeding, which is their order
+    /// at the start of the tournament.
     fn reveals_seeding(&self) -> bool {
         false
     }
@@ -55,8 +56,8 @@ pub struct KindReport<'a> {
     pub conclusion: String,
     /// The warnings that only this kind of run gives.
     pub caveats: Vec<Caveat>,
-    /// The cards, tables and files of this kind of run. They come before the blocks that every run
-    /// has.
+    /// The page sections, tables and files that are specific to this kind of run, such as a league.
+    /// They come before the parts that every run's report has.
     pub blocks: Vec<Block<'a>>,
     /// Whether the terminal also prints the forfeits, the results by colour, the warnings and the
     /// list of files.

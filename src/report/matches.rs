@@ -49,6 +49,6 @@ pub struct RunningMatchScore {
 pub enum TieBreak {
     /// The bot with more discs over all games won. The array holds each bot's total.
     Discs([u64; 2]),
-    /// The bot with the better seed won.
+    /// The bot that was seeded higher at the start of the tournament won.
     Seeding,
 }

@@ -66,7 +66,8 @@ pub struct Replay {
     /// The mistakes that `referee analyze` found, or `None` if the game was not analysed.
     #[serde(skip_serializing_if = "Option::is_none")]
     mistakes: Option<Vec<Mistake>>,
-    /// For each side that did not win, the number of the last move by which it gave up a lead.
+    /// For each side that did not win, the number of its last move that turned a won position into
+    /// a drawn or lost position.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     deciding_moves: Vec<usize>,
     /// The number of the loser's worst move. The replay starts at that move.
@@ -140,7 +141,8 @@ impl Replay {
         }
     }
 
-    /// Adds the evidence of a forfeit, shortened for the page.
+    /// Adds the explanation of a forfeit (what happened, and the bot's stderr), shortened for the
+    /// page.
     pub fn with_evidence(self, evidence: &Evidence) -> Replay {
         Replay { evidence: Some(EvidenceExcerpt::new(evidence)), ..self }
     }
@@ -178,7 +180,7 @@ impl MoveTimesAndEvals {
     }
 }
 
-/// The evidence of a forfeit, shortened to fit on a page.
+/// The explanation of why a bot forfeited a game, shortened to fit on a page.
 #[derive(Clone, Debug, Serialize)]
 pub struct EvidenceExcerpt {
     stderr: Option<String>,

@@ -72,8 +72,9 @@ pub fn build_run_document<'a>(
     }
     Ok(Document {
         title: kind_report.title,
-        // A live page shows no verdict, because a verdict read before the run ends would be wrong
-        // more often than its confidence interval says.
+        // While games are still being played, the page shows no conclusion about which bot is
+        // stronger. A conclusion read before the run ends would be wrong more often than its
+        // confidence interval says.
         summary: if overview.is_live {
             IN_PROGRESS_NOTE.into()
         } else {
@@ -140,7 +141,8 @@ fn common_paragraphs(overview: &RunOverview) -> [String; 6] {
     ]
 }
 
-/// Collects the data that the page's scripts need for the list of games and the projector view.
+/// Collects the data that the page's scripts need for the list of games and the projector view,
+/// which replays games on a large board for an audience.
 fn run_page_data(overview: &RunOverview, matches: Vec<BracketMatch>) -> RunPageData {
     let manifest = &overview.run.manifest;
     let clock = |bot: &Bot| match bot.time.unwrap_or(manifest.settings.conditions.time) {
@@ -192,8 +194,8 @@ fn describe_results_by_colour(rankings: &Rankings) -> String {
 }
 
 /// Returns a note that explains why even the best bot loses games on a 4x4 board, which a beginner
-/// could mistake for a bug. The note is empty unless the board is 4x4 and the leader lost a game by
-/// play.
+/// could mistake for a bug. The note is empty unless the board is 4x4 and the top-ranked bot lost a
+/// game other than by forfeit.
 fn lost_openings_note(overview: &RunOverview) -> String {
     let is_beaten = |own: Standing| own.score_stats.losses > own.score_stats.forfeits;
     let remark = "On a 4x4 board, most openings are already lost for one colour. Each bot plays \
@@ -202,7 +204,8 @@ fn lost_openings_note(overview: &RunOverview) -> String {
     if is_puzzling { remark.to_owned() } else { String::new() }
 }
 
-/// Returns a card that lists the entries that were skipped and why, or `None` if none was skipped.
+/// Returns a card that lists the files and subfolders that were not accepted as bots, and why, or
+/// `None` if none was skipped.
 fn skipped_entries_card(manifest: &Manifest) -> Option<Card> {
     let table = Table::of(manifest.skipped.iter().take(MAX_BOTS))
         .left_column("Entry, and why", |entry| {

@@ -32,7 +32,8 @@ struct Column {
     key: String,
     /// The index of this column's value in each row.
     value_index: usize,
-    /// Whether the column is left out when the run is published.
+    /// Whether the column is left out of the anonymous copy of the results, in the run's `public/`
+    /// folder.
     is_private: bool,
 }
 
@@ -57,7 +58,8 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
         self
     }
 
-    /// Marks the last column as one to leave out when the run is published.
+    /// Marks the last column as one to leave out of the anonymous copy of the results, in the run's
+    /// `public/` folder.
     pub fn mark_last_column_private(mut self) -> Self {
         if let Some(last) = self.columns.last_mut() {
             last.is_private = true;
@@ -83,7 +85,8 @@ impl<'a> Sheet<'a> {
         SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
     }
 
-    /// Leaves out the columns that must not be published.
+    /// Leaves out the columns that must not appear in the anonymous copy of the results, in the
+    /// run's `public/` folder.
     pub fn drop_private_columns(&mut self) {
         self.columns.retain(|column| !column.is_private);
     }

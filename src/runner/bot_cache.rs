@@ -48,7 +48,7 @@ impl CachedBot<'_> {
     /// read an edited file. Call this before a game is stored.
     ///
     /// The check is skipped if the last check was recent, no process has started since, and the
-    /// file tracker does not ask for a check.
+    /// `FileTracker`, which records the files that the bot uses, does not ask for a check.
     pub fn check_files(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.last_file_check;
         if !entrant.tracker.needs_check()
@@ -101,8 +101,8 @@ impl<'a> BotCache<'a> {
             cached_bot.is_idle = false;
             self.bots.push(cached_bot);
         }
-        // A new player has not started its process yet, so evicting after adding the player never
-        // exceeds the limits.
+        // A bot that was just added to the cache has not started its process yet, so evicting other
+        // bots only after adding it never exceeds the limits on processes and memory.
         let BotCacheSettings { max_processes_per_worker, max_idle_memory_per_worker, .. } =
             *self.settings;
         let idle = self.bots.len() - N;

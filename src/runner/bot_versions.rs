@@ -90,9 +90,9 @@ fn has_snapshot(bot: &Bot) -> bool {
     bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
 }
 
-/// Gives `bot` the snapshot and the file list of `stored`, which is the same bot in the stored run.
-/// If `stored` has a snapshot and `bot` was entered again with different files or another setup,
-/// returns the difference instead.
+/// Makes `bot` use the saved copy of its files (its snapshot) and the file list from `stored`,
+/// which is the same bot in the run being resumed. If `stored` has such a copy, and the user has
+/// named the bot again with different files or another setup, returns the difference instead.
 fn adopt_stored_version(
     bot: &mut Bot,
     stored: &Bot,
@@ -127,7 +127,8 @@ pub fn restore_stored_bot_versions(mut manifest: Manifest, stored: &Manifest) ->
     manifest
 }
 
-/// Returns a copy of `run` in which each bot's file list is updated from the bot's file tracker.
+/// Returns a copy of `run` in which each bot's file list is updated with the files that the bot's
+/// processes were seen to use.
 pub fn with_updated_file_lists(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
     let mut manifest = run.manifest.clone();
     for (&bot, list) in

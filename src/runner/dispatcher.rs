@@ -1,5 +1,5 @@
 //! Receives finished games from the workers, writes each game to the run folder, and adds it to the
-//! tally.
+//! running totals of results.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, TryRecvError};
@@ -18,8 +18,8 @@ use crate::game::evidence::Evidence;
 use crate::results::standings::Tally;
 use crate::store::{GamesFile, Run};
 
-/// The number of messages that can wait for the dispatcher. When the channel is full, workers
-/// block.
+/// The number of messages that can wait for the dispatcher, the thread that stores finished games.
+/// When the channel is full, workers block.
 pub const CHANNEL_CAPACITY: usize = 4096;
 /// How long the dispatcher sleeps when no message is waiting. The dispatcher polls, because waking
 /// up for every game would take CPU time from a worker.
@@ -47,8 +47,8 @@ struct ReorderBuffer {
     next_sequence_number: u64,
 }
 
-/// Waits until the workers have reported `count` trial starts, and returns the bots that did not
-/// start.
+/// Waits until the workers have tried to start `count` bots, as a check before the first game, and
+/// returns the bots that did not start.
 pub fn wait_for_trial_starts(
     count: usize,
     workers: &Receiver<WorkerMessage>,
@@ -155,15 +155,15 @@ impl Dispatcher<'_> {
         Ok(())
     }
 
-    /// Appends a finished game to the games file, adds it to the tally, and tells the listener. For
-    /// a forfeit, the evidence is saved too, up to a limit for each bot.
+    /// Appends a finished game to `games.csv`, adds it to the running totals, and tells the
+    /// listener. For a forfeit, a file that explains it is saved too, up to a limit for each bot.
     fn store_game(&mut self, game: &FinishedGame) -> Result<()> {
         let record = self.shared.record_of(&game.played);
         if let Some(bot) = record.forfeiter() {
             let earlier = self.tally.bots[bot].forfeit_count();
             let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);
-            // The evidence is written before the game's row, so that a stored row never lacks its
-            // evidence file.
+            // The file that explains the forfeit is written before the game's row in `games.csv`,
+            // so that a stored row never lacks that file.
             if earlier < MAX_EVIDENCE_FILES_PER_BOT || is_over_limit {
                 self.write_evidence(&game.played)?;
             }

@@ -28,8 +28,8 @@ pub enum Event<'a> {
         bot: &'a str,
         core_shortage: CoreShortage,
     },
-    /// A bot has failed on a batch, so the batch's games are played again one at a time. This event
-    /// is sent at most once.
+    /// A bot has failed on a batch (one request for its moves in several games), so those games are
+    /// played again one at a time. This event is sent at most once.
     BatchFailed {
         bot: &'a str,
         ending: Ending,

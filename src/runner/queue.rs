@@ -22,8 +22,8 @@ use crate::store::rules::ParameterValues;
 /// Ctrl-C does not wake a waiting thread, so the worker has to poll.
 const STOP_POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_GAMES_PER_BLOCK: u64 = 32;
-/// The largest number of games in the pool, which is used when a worker cannot keep every bot
-/// alive.
+/// The most games that are held in the `GamePool`, which reorders games to save restarting bots
+/// when a worker cannot keep every bot's process running.
 const MAX_POOLED_GAMES: usize = 8192;
 
 /// A game that a worker is to play.
@@ -51,7 +51,8 @@ impl AssignedGame {
 pub struct GameQueue<'a> {
     scheduler: &'a SharedScheduler,
     workers: u64,
-    /// Whether a worker takes several games of a pairing at once, even if it cannot batch them.
+    /// Whether a worker takes several games between the same two bots from the queue at once, even
+    /// if it has to play them one after another.
     hands_out_blocks: bool,
     state: Mutex<QueueState>,
     result_arrived: Condvar,
@@ -60,12 +61,14 @@ pub struct GameQueue<'a> {
 #[derive(Default)]
 struct QueueState {
     next_sequence_number: u64,
-    /// A game that was taken from the scheduler but had a different pairing from the block being
-    /// filled. This game begins the next block.
+    /// A game that was taken from the scheduler while a block (one worker's next games, all between
+    /// the same two bots) was being filled, but that has other bots. This game begins the next
+    /// block.
     next_block_first_game: Option<PlannedGame>,
     waiting_workers: usize,
-    /// The pool from which workers choose their games. It is `None` unless games are handed out in
-    /// blocks and a worker cannot keep every bot alive.
+    /// The waiting games, from which each worker chooses those whose bots it already has running.
+    /// It is `None` unless workers take several games at once and cannot keep every bot's process
+    /// running.
     pool: Option<GamePool>,
 }
 
@@ -123,7 +126,8 @@ impl<'a> GameQueue<'a> {
         batches: &BatchSizes,
     ) -> bool {
         let mut scheduler = self.scheduler.lock();
-        // Blocks shrink towards the end, so that the workers finish together.
+        // A worker takes fewer games at once as fewer are left, so that the workers finish
+        // together.
         let share = scheduler.ready_game_count().div_ceil(self.workers);
         let mut length =
             if self.hands_out_blocks { (share / 2).clamp(1, MAX_GAMES_PER_BLOCK) } else { 1 };
@@ -156,8 +160,9 @@ impl<'a> GameQueue<'a> {
         false
     }
 
-    /// Fills `block` with games from the pool, and returns whether the worker has to wait. The pool
-    /// is refilled only when it is empty, so that no game is postponed for long.
+    /// Fills `block` with games from the pool of waiting games, preferring bots that the worker has
+    /// running, and returns whether the worker has to wait. The pool is refilled only when it is
+    /// empty, so that no game is postponed for long.
     fn fill_from_pool(
         &self,
         block: &mut Vec<AssignedGame>,

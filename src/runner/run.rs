@@ -130,8 +130,8 @@ pub fn run(
         {
             run.save_manifest().map(|()| false)
         }
-        // The manifest is saved again because its file lists have changed, as happens when a bot
-        // writes a file while exiting.
+        // `run.json` is saved again because its lists of the bots' files have changed, as happens
+        // when a bot writes a file while exiting.
         (outcome, Ok(())) if has_news => run.save_manifest().map(|()| outcome.is_err()),
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };

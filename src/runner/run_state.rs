@@ -1,4 +1,5 @@
-//! Holds the state of a run that follows from the games played so far: the tally and the scheduler.
+//! Holds the state of a run that follows from the games played so far: the running totals of
+//! results, and the scheduler that chooses the next games.
 
 use std::sync::{Mutex, MutexGuard};
 

@@ -54,8 +54,8 @@ pub trait Scheduler: Any + Send {
     /// Returns the total number of games that the run will have, if that number is known.
     fn planned_game_count(&self) -> Option<u64>;
 
-    /// Returns whether the bot may still be given a game. Only such bots are built and given a
-    /// trial start.
+    /// Returns whether the bot may still be given a game. Only such bots are built and started once
+    /// before the first game, to check that they work.
     fn may_play(&self, _: BotId) -> bool {
         true
     }

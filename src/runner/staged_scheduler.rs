@@ -119,8 +119,8 @@ impl<P: StagePlanner> StagedScheduler<P> {
         self.stage_games.clear();
         for GamePair { round, bots, values } in self.planner.plan_next_stage()? {
             for color in Color::BOTH {
-                // The seed depends on the round rather than on the game's number, so identical bots
-                // play identical games whenever they are entered.
+                // The bots' random seed depends on the round rather than on the game's number, so
+                // identical bots play identical games no matter when they join the run.
                 let fixture = Fixture {
                     number: self.next_game_number,
                     round,

@@ -33,8 +33,9 @@ pub struct SharedWorkerState<'a> {
     pub cache_settings: BotCacheSettings<'a>,
     pub queue: GameQueue<'a>,
     pub bots_awaiting_trial: Mutex<Vec<BotId>>,
-    /// The bots that failed their trial start. The value is set once all trial starts are over, or
-    /// when the run stops. Workers wait for the value before they begin any game.
+    /// The bots that failed when each bot was started once, as a check before the first game. The
+    /// value is set once all those checks are over, or when the run stops. Workers wait for the
+    /// value before they begin any game.
     pub start_failures: OnceLock<StartFailures>,
     pub tracks_moves: bool,
     /// A slot for each worker, which holds the worker's current game. The slots are filled only if
@@ -60,7 +61,7 @@ impl SharedWorkerState<'_> {
     }
 }
 
-/// A game that a worker hands to the dispatcher.
+/// A finished game that a worker sends to the dispatcher, the thread that stores games.
 pub struct FinishedGame {
     pub sequence_number: u64,
     pub played: CompletedGame,
@@ -76,8 +77,8 @@ pub struct FinishedGame {
 pub enum WorkerMessage {
     TrialStartEnded(BotId, Option<Box<Forfeit>>),
     Played(FinishedGame),
-    /// A bot has failed on a batch, so the batch's games are played again one at a time. The
-    /// `Ending` says how the bot failed.
+    /// A bot has failed on a batch (one request for its moves in several games), so those games are
+    /// played again one at a time. The `Ending` says how the bot failed.
     BatchFailed(BotId, Ending),
     Stopped(anyhow::Error),
 }
@@ -114,8 +115,8 @@ impl Worker<'_> {
         Ok(self.dispatcher.send(message).map_err(|_| Interrupted)?)
     }
 
-    /// Takes part in the bots' trial starts, and then plays blocks of games from the queue until no
-    /// games are left.
+    /// Helps the other workers to check that each bot starts, and then plays games from the queue
+    /// until no games are left.
     fn run(&mut self) -> Result<()> {
         let shared = self.shared;
         for bot in std::iter::from_fn(|| lock_ignoring_poison(&shared.bots_awaiting_trial).pop()) {
@@ -184,15 +185,15 @@ impl Worker<'_> {
 
     fn report_game(&self, game: FinishedGame) -> Result<()> {
         let record = self.shared.record_of(&game.played);
-        // The dispatcher gets the game before the scheduler does, so that no game is stored before
-        // the games from whose results it was planned.
+        // The game is sent to be stored before the scheduler learns its result. Otherwise a later
+        // game that was planned from this result could be stored first.
         self.send_to_dispatcher(WorkerMessage::Played(game))?;
         self.shared.queue.record_result(&record)
     }
 
     /// Plays `games`, which all have the same two players, as one batch. A game's entry is `None`
     /// if the game has to be played again, either because the batch failed or because a bot lacked
-    /// a file that has since been added to its working copy.
+    /// a file that has since been added to the private copy of its files from which it runs.
     fn play_batch(&mut self, games: &[AssignedGame]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
         let BotCacheSettings { entrants, cancel_token, .. } = &shared.cache_settings;

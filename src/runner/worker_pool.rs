@@ -94,8 +94,8 @@ impl WorkerPool<'_> {
             let failures =
                 wait_for_trial_starts(trials, &receiver).map_err(bot_changed_to_bad_input)?;
             handle_start_failures(&run.manifest, &failures, listener)?;
-            // The manifest is saved only after the trial starts, so that a stored run stays
-            // unchanged if it is refused because a bot does not start.
+            // `run.json` is saved only after checking that the bots start, so that a stored run
+            // stays unchanged if it is refused because a bot does not start.
             entrants.values().for_each(|entrant| entrant.tracker.record_entry_time());
             with_updated_file_lists(run, entrants)
                 .save_if_changed_from(stored_manifest.unwrap_or(&run.manifest))?;
@@ -117,8 +117,8 @@ impl WorkerPool<'_> {
     }
 }
 
-/// Reports the bots that failed their trial start. Returns an error if there are any, unless
-/// `--keep-going` was given.
+/// Reports the bots that failed to start in the check before the first game. Returns an error if
+/// there are any, unless `--keep-going` was given.
 fn handle_start_failures(
     manifest: &Manifest,
     failures: &StartFailures,

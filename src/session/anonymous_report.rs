@@ -52,8 +52,8 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     manifest.rules = kinds.rules(&manifest)?;
     let public = real.folder.join(PUBLIC_FOLDER);
     fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
-    // The stored analysis and recorded moves refer to the original game numbers. So a renumbered
-    // run is given the public folder, where it will not find those files.
+    // The stored analysis and recorded moves refer to the original game numbers. So if the games
+    // were renumbered, the report looks for those files in `public/`, where it will not find them.
     let folder = if reordering.is_some() { &public } else { &real.folder };
     let shown = Run { folder: folder.clone(), manifest };
     let read = |add: &mut dyn FnMut(Record) -> Result<()>| {
@@ -100,9 +100,9 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     Ok(public)
 }
 
-/// Returns the document without its games, and with only its first card. It is used for a run whose
-/// games were chosen from earlier results, and so cannot be renumbered to hide the order of the
-/// real names.
+/// Returns the document without its games, and with only its first section (card) of the page. It
+/// is used for a run whose games were chosen from earlier results, and so cannot be renumbered to
+/// hide the order of the real names.
 fn without_games(Document { title, facts, mut blocks, .. }: Document) -> Document {
     let mut cards = 0;
     blocks.retain(|block| {

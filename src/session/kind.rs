@@ -55,7 +55,8 @@ pub trait RunKind: Serialize + DeserializeOwned {
     /// Creates the run's scheduler, and gives it the stored games in `history`.
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler>;
 
-    /// Returns a copy of what the scheduler has found so far, from which the report is built.
+    /// Returns a copy of the results that the run's scheduler holds so far, from which the report
+    /// is built.
     fn presentation(scheduler: &Self::Scheduler) -> Box<dyn KindReportSource>;
 
     /// Returns the bots to enter when the user names this stored run's folder in place of a bot.

@@ -47,7 +47,8 @@ pub fn write_result_files(
     print(&document)
 }
 
-/// Returns the overview from which a report is built, for a run that is not being played.
+/// Bundles a run with its rankings and progress, as the input for building its report. The run must
+/// not be in progress.
 pub fn overview_of<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
     RunOverview {
         run: view.run,

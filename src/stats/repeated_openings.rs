@@ -7,11 +7,11 @@
 use super::Z95;
 use super::pairs::{GamePairCounts, Moments};
 
-/// The fewest pairs of games after which the openings can be declared used up. A few replays can
-/// end alike by chance.
+/// The fewest pairs of games that two bots must play before the referee may conclude that repeating
+/// their openings adds no information. A few repeats can end alike by chance.
 const MIN_PAIRS_FOR_EXHAUSTION: u64 = 20;
-/// The openings are used up once replaying them endlessly would remove less than this share of the
-/// score's variance.
+/// Two bots' openings count as used up, so that more games are pointless, once replaying them
+/// endlessly would remove less than this share of the score's variance.
 const MIN_REMOVABLE_VARIANCE_SHARE: f64 = 0.1;
 
 /// The totals of the pairs of games that two bots have played from one opening.

@@ -1,22 +1,22 @@
-//! Places a bot on the fixed rating scale that the built-in levels define, and chooses which levels
-//! it should play next.
+//! Places a bot on the fixed rating scale that the built-in `level:N` bots define, and chooses
+//! which levels it should play next.
 
 use super::league::input::MAX_USEFUL_ELO_GAP;
 use super::rating::{Rating, pairs_in_next_batch};
 
-/// The number of pairs of games that an unrated bot plays first, spread over the levels to find its
-/// rough strength.
+/// The number of pairs of games that an unrated bot plays first, spread over the built-in `level:N`
+/// bots to find its rough strength.
 const INITIAL_GAME_PAIRS: usize = 5;
-/// The number of pairs of games after which a bot that is far above or below every level stops
-/// playing. It then gets only a lower or an upper bound on its rating.
+/// The number of pairs of games after which a bot that is far above or below every built-in
+/// `level:N` bot stops playing. It then gets only a lower or an upper bound on its rating.
 const MAX_PAIRS_OFF_THE_SCALE: u64 = 100;
 
-/// The fixed rating scale: the Elo ratings of the built-in levels, lowest first.
+/// The fixed rating scale: the Elo ratings of the built-in `level:N` bots, lowest first.
 #[derive(Clone, Copy)]
 pub struct FixedScale<'a>(pub &'a [f64]);
 
-/// A bot's rating on the fixed scale of the levels: an estimate with its 95% confidence interval,
-/// or only a lower or an upper bound.
+/// A bot's rating on the fixed scale that the built-in `level:N` bots define: an estimate with its
+/// 95% confidence interval, or only a lower or an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FixedScaleRating {
     WithInterval { rating: f64, low: f64, high: f64 },
@@ -42,9 +42,9 @@ impl FixedScale<'_> {
         }
     }
 
-    /// Returns the index of the level to play in each of a bot's next pairs of games. `pairs` is
-    /// how many it has played. The list is empty once the rating is known to `within` Elo, or once
-    /// a bot beyond the scale has played enough.
+    /// Returns the index of the built-in reference opponent (level) to play in each of a bot's next
+    /// pairs of games. `pairs` is how many it has played. The list is empty once the rating is
+    /// known to `within` Elo, or once a bot beyond the scale has played enough.
     pub fn next_levels_to_play(
         self,
         rating: Option<Rating>,
@@ -67,8 +67,8 @@ impl FixedScale<'_> {
             Some(found) => pairs_in_next_batch(found, within, f64::INFINITY) as u64,
             None => INITIAL_GAME_PAIRS as u64,
         };
-        // The bot plays the two nearest levels if both are close, which evens out how well its
-        // style happens to suit either level.
+        // The bot plays the two built-in reference opponents (levels) nearest to its rating if both
+        // are close, which evens out how well its style happens to suit either opponent.
         let near = nearest
             .iter()
             .take(2)

@@ -1,4 +1,5 @@
-//! Saves and loads the evidence of forfeits, as text for people and as JSON for the HTML pages.
+//! Saves and loads the explanation of each forfeit (its likely cause, the request, the reply and
+//! the bot's stderr), as text for people and as JSON for the HTML pages.
 
 use std::fs;
 use std::path::PathBuf;
@@ -36,7 +37,7 @@ impl Run {
         })
     }
 
-    /// Loads the evidence of the forfeit in game number `game`, if it was saved.
+    /// Loads the explanation of the forfeit in game number `game`, if it was saved.
     pub fn load_evidence(&self, game: u64) -> Option<Evidence> {
         let text = read_text(&self.evidence_path(game), MAX_EVIDENCE_SIZE).ok()?;
         let data = read_text(&self.evidence_data_path(game), MAX_EVIDENCE_SIZE).ok();

@@ -188,8 +188,8 @@ impl LockedRunFolder {
         Ok(())
     }
 
-    /// Removes what a killed referee left half done: temporary files, and the forfeit evidence of
-    /// games that are not in `games`.
+    /// Removes what a killed referee left half done: temporary files, and the files that explain
+    /// forfeits in games that are not in `games`.
     pub fn remove_stale_files(&self, games: &NumberSet) {
         self.remove_merge_marker();
         let is_stale = |file: &PathBuf| {

@@ -27,12 +27,12 @@ use crate::process::files::make_private_folder;
 /// The contents of `run.json`: a run's settings and its bots.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
-    /// The format number of the run folder.
+    /// The version number of the run folder's file format.
     pub(super) format: u64,
     /// The version of the referee that began the run.
     pub(super) version: String,
     /// The short hash that identifies this run in the last column of each row of `games.csv`. A run
-    /// begun in format 1 has none.
+    /// begun in version 1 of the run folder's format has none.
     pub(super) stamp: Option<String>,
     #[serde(flatten)]
     pub settings: Settings,
@@ -142,8 +142,9 @@ impl Manifest {
         self.stamp.is_none()
     }
 
-    /// Copies the version, the stamp and the list of changed bots from `stored`. This lets a
-    /// manifest that was built from a repeated command continue the stored run.
+    /// Copies the referee's version, the hash that identifies the run in `games.csv` (the stamp)
+    /// and the list of changed bots from `stored`. This lets a manifest that was built from a
+    /// repeated command continue the stored run.
     pub fn copy_identity_from(&mut self, stored: &Manifest) {
         self.version.clone_from(&stored.version);
         self.stamp.clone_from(&stored.stamp);

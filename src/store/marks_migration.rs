@@ -1,5 +1,5 @@
-//! Upgrades the student entries of a `referee grade` run that was saved in format 2 or 3, so that
-//! the students' marks stay as they were.
+//! Upgrades the student entries of a `referee grade` run that was saved in version 2 or 3 of the
+//! run folder's format, so that the students' marks stay as they were.
 
 use std::path::Path;
 

@@ -24,8 +24,8 @@ pub fn upgrade_to_current(mut run: Value, format: u64) -> Option<Value> {
     Some(run)
 }
 
-/// Upgrades `run.json` from format 1, which had only round robins, to format 2. The run gets no
-/// stamp for its rows in `games.csv`, even when more games are added.
+/// Upgrades `run.json` from format 1, which had only round robins, to format 2. The run's rows in
+/// `games.csv` get no stamp (the hash that identifies the run), even when more games are added.
 fn from_format_1(run: &mut Value) -> Option<()> {
     run["kind"] = json!({ "round_robin": { "gauntlet": run.get("gauntlet")?, "sprt": run["sprt"], "shard": run["shard"] } });
     run["record_moves"] = false.into();
@@ -33,8 +33,8 @@ fn from_format_1(run: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Upgrades `run.json` from format 2 to 3. Format 2 seeded each game of a plain tournament by the
-/// game's number, and listed a bot's files in two places.
+/// Upgrades `run.json` from format 2 to 3. Format 2 seeded each game of a round-robin tournament by
+/// the game's number, and listed a bot's files in two places.
 fn from_format_2(run: &mut Value) -> Option<()> {
     run["pairs_share_seeds"] = run.get("kind")?.get("round_robin").is_none().into();
     for bot in run.get_mut("bots")?.as_array_mut()? {
@@ -46,7 +46,7 @@ fn from_format_2(run: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Upgrades `run.json` from format 3 to 4. Format 3 stored the snapshot of a bot's files as a
+/// Upgrades `run.json` from format 3 to 4. Format 3 stored the run's copy of a bot's files as a
 /// folder, and recorded an absent file as an empty hash.
 fn from_format_3(run: &mut Value) -> Option<()> {
     for bot in run.get_mut("bots")?.as_array_mut()? {

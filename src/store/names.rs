@@ -13,7 +13,7 @@ pub const FORFEITS_FOLDER: &str = "forfeits";
 /// The subfolder with each bot's stderr output.
 pub const LOGS_FOLDER: &str = "logs";
 
-/// The subfolder with the evidence of each forfeit as JSON, which the HTML report reads.
+/// The subfolder with the explanation of each forfeit as JSON, which the HTML report reads.
 pub const FORFEITS_JSON_FOLDER: &str = ".forfeits";
 
 /// The first line of `games.csv`.

@@ -116,9 +116,9 @@ fn for_each_row(
         Ok(())
     })?;
 
-    // A truncated row that still has its last comma is safe to read. In format 1 it has lost at
-    // most the end of `detail`. In later formats the last cell is the run's stamp, and a truncated
-    // stamp is rejected.
+    // A truncated row that still has its last comma is safe to read. In version 1 of the file's
+    // format it has lost at most the end of the `detail` column. In later versions the last cell is
+    // a hash that identifies the run, and a truncated hash is rejected.
     if last_line == UnterminatedLastLine::KeepIfComplete
         && CellSplitter::new(header.delimiter).split_to_strings(&torn).len()
             == format.columns().len()

@@ -19,8 +19,8 @@ use crate::othello::{ByColor, Color, Game, Size};
 
 /// The number of columns in `games.csv`.
 pub const COLUMNS: usize = 23;
-/// The number of columns in the `games.csv` of a run begun in format 1, in which the last column is
-/// `detail`.
+/// The number of columns in the `games.csv` of a run begun in version 1 of the run folder's format,
+/// in which the last column is `detail`.
 const FORMAT_1_COLUMNS: usize = 18;
 
 /// A writer and parser for the rows of one run's `games.csv`.
@@ -28,10 +28,12 @@ pub struct RowFormat {
     /// The run's list of games, if they are all known in advance. Each row must then match the game
     /// that this list has under the row's number.
     fixture_list: Option<Arc<dyn FixtureList>>,
-    /// The short hash that identifies the run in the last column of each row. Format 1 has none.
+    /// The short hash that identifies the run in the last column of each row. A run begun in
+    /// version 1 of the run folder's format has none.
     stamp: Option<String>,
-    /// The run's openings, given only for a run without a stamp in its rows. In such a run, only
-    /// the opening can reveal that a row was copied from another run.
+    /// The run's openings, given only for a run whose rows lack the hash that identifies the run
+    /// (`stamp`). In such a run, only the opening can reveal that a row was copied from another
+    /// run.
     book: Option<Book>,
     size: Size,
     names: Vec<String>,
@@ -206,7 +208,8 @@ impl RowFormat {
         })
     }
 
-    /// Parses the cells that say which game a row is: its number, round, bots and seed key.
+    /// Parses the cells that say which game a row is: its number, round, bots and `seed_key`, from
+    /// which the bots' random seeds are derived.
     fn parse_fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.fixture_list {

@@ -54,7 +54,8 @@ pub struct RunRules {
     pub user_bot_count: Option<usize>,
     /// Whether each bot is started once before the first game, to check that it works.
     pub has_trial_starts: bool,
-    /// The parameter values that each bot is given for its trial start before the first game.
+    /// The parameter values that each bot is given when it is started once before the first game,
+    /// to check that it works.
     pub trial_values: Option<ParameterValues>,
     /// Whether two bots that accept batched requests may play many games at once.
     pub allows_batches: bool,

@@ -25,7 +25,7 @@ pub struct Settings {
     pub kind: KindSettings,
     pub seed: u64,
     /// Whether the two games of a colour-swapped pair give the bots the same seeds. The setting is
-    /// false for plain tournaments begun before format 3.
+    /// false for round-robin tournaments begun before version 3 of the run folder's format.
     pub pairs_share_seeds: bool,
     /// The number of colour-swapped pairs of games: for each pairing, for each match or in total,
     /// depending on the kind of run. `None` if only the results decide when the run ends.

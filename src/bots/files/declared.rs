@@ -22,8 +22,8 @@ const MAX_HASHED_FILES: usize = 1000;
 
 /// The paths that a bot's command, environment and `files` setting name.
 pub struct DeclaredPaths {
-    /// The bot's command, with each path rewritten to work inside a working copy. The paths in
-    /// `env` are rewritten in the same way.
+    /// The bot's command, with each path rewritten to work inside the referee's copy of the bot's
+    /// project. The paths in `env` are rewritten in the same way.
     pub command: Vec<String>,
     pub env: BTreeMap<String, String>,
     /// The files and folders that the bot names, and the source files that the named programs
@@ -31,8 +31,9 @@ pub struct DeclaredPaths {
     pub paths: BTreeSet<PathBuf>,
 }
 
-/// Finds the paths that a bot's command, environment and `files` setting name. A bot at a git
-/// revision takes only its `files` and its `checkpoint` from the work tree.
+/// Finds the paths that a bot's command, environment and `files` setting name. For a bot taken from
+/// a git commit, only its `files` and its `checkpoint` come from the user's current files, and the
+/// rest come from the commit.
 pub fn find_declared_paths(
     recipe: &BotRecipe,
     toolchain: &Toolchain,
@@ -90,8 +91,8 @@ pub fn find_declared_paths(
         };
         let path = original(&found);
         let is_built = recipe.build.is_some() && is_native_executable(&path);
-        // A program outside the project cannot be the output of a build in the working copy. It is
-        // skipped here, and the file tracker reports it.
+        // The bot is built in a copy of its project, so a program outside the project cannot be
+        // that build's output. It is skipped here, and `FileTracker` reports it.
         let is_foreign_output = is_built && is_absolute && !path.starts_with(&project);
         let is_the_run = toolchain.run_folder.is_some_and(|run| real_path(run) == path);
         if is_installed_tool(&path, &project) || is_foreign_output || is_the_run {
@@ -139,7 +140,7 @@ pub fn is_installed_tool(file: &Path, project: &Path) -> bool {
 }
 
 /// Rewrites `word`, a command argument that names `path`, to use a path relative to `dir`, so that
-/// it also works in a working copy.
+/// it also works in a copy of the bot's project.
 fn with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
     let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
     match possible_paths_in_word(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
@@ -230,8 +231,8 @@ pub fn sandbox_readable_files(recipe: &BotRecipe, toolchain: &Toolchain) -> Resu
     Ok(visible)
 }
 
-/// Lists the project folders on Python's import path, as after `pip install -e`. A bot in a working
-/// copy must import from the copies of these folders instead.
+/// Lists the project folders on Python's import path, as after `pip install -e`. A bot that runs in
+/// a copy of its project must import from the copies of these folders instead.
 pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<String>> {
     let project = recipe.project_folder();
     let python = match recipe.python_interpreter() {

@@ -32,23 +32,24 @@ pub struct FileList {
     /// last ended, if that is known.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub written: BTreeMap<String, Option<String>>,
-    /// The hash of the program that the run keeps a copy of, for a bot that runs from its original
-    /// folder.
+    /// The hash of the bot's program, if the run keeps a copy of that one file so that a rebuild
+    /// cannot change it. This applies to a bot that otherwise runs from its original folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept_program: Option<String>,
-    /// The hashes of the snapshot's files that the bot names, is compiled from, or was seen to
-    /// read.
+    /// The hashes of the files in the saved copy of the bot's project that the bot names, is
+    /// compiled from, or was seen to read.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub used: FileDigests,
-    /// The files that the bot looked for in its working copy, each with whether it existed.
+    /// The files that the bot looked for in the copy of its project where it runs, each with
+    /// whether it existed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tested: BTreeMap<String, bool>,
-    /// The files in the bot's working copy that are not in its snapshot's listing: its checkpoint,
-    /// and files that it was later found to need.
+    /// The files that are put in the copy of the bot's project in addition to those first saved:
+    /// the bot's training checkpoint, and files that it was later found to need.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub added: SnapshotListing,
-    /// The time at which the bot was entered. A file that has changed since then cannot be added to
-    /// the list.
+    /// The time at which the bot joined the run. A file that has changed since then cannot be added
+    /// to the bot's list of files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<SystemTime>,
     /// Whether the referee has stopped watching which files the bot opens, because watching did not
@@ -73,7 +74,7 @@ impl FileList {
         ]
     }
 
-    /// Returns whether `file` was written or replaced after the bot was entered.
+    /// Returns whether `file` was written or replaced after the bot joined the run.
     pub fn is_changed_since_entry(&self, file: &Path) -> bool {
         self.since
             .zip(FileStamp::of(file))

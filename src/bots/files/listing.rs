@@ -1,4 +1,5 @@
-//! Defines a snapshot's listing: the files, folders and links that the snapshot contains.
+//! Defines the list of the files, folders and links in a snapshot, which is a saved copy of a bot's
+//! project.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -40,8 +41,8 @@ pub enum SnapshotItem {
 pub enum FolderCoverage {
     /// The snapshot includes everything that was in the folder.
     Whole,
-    /// The snapshot includes enough of the folder for the bot to list it, but the bot may still
-    /// open a file in it that was left out.
+    /// The saved copy has enough of the folder's files for the bot to list the folder, but the bot
+    /// may still try to open a file that was left out.
     Searched,
     /// The snapshot includes the folder only as a parent of other items, without its own contents.
     Bare,
@@ -57,13 +58,14 @@ impl SnapshotItem {
     }
 }
 
-/// The list of everything that belongs in one bot's working copy.
+/// The list of everything that belongs in one bot's working copy, which is the copy of its project
+/// that it runs in.
 #[derive(Clone, Debug)]
 pub struct WorkingCopyContents {
     /// The bot's original working folder, which the listed paths are relative to.
     pub dir: PathBuf,
-    /// The files that were found when the bot was entered. All checkpoints of one bot share this
-    /// listing.
+    /// The files that were found in the bot's project when the bot joined the run. All training
+    /// checkpoints of one bot share this list.
     pub listing: Arc<SnapshotListing>,
     /// The bot's own checkpoint, and the files that the bot was later found to need.
     pub added_items: SnapshotListing,
@@ -80,8 +82,8 @@ impl WorkingCopyContents {
         items.filter_map(|(name, item)| Some((name, item.digest()?)))
     }
 
-    /// Returns whether the snapshot can tell if the path `name` existed when the bot was entered.
-    /// The snapshot can tell if it includes that path, or the whole folder that would contain the
+    /// Returns whether the saved list of files can tell if the path `name` existed when the bot
+    /// joined the run. It can if it includes that path, or the whole folder that would contain the
     /// path.
     pub fn knows_if_path_existed(&self, name: &str) -> bool {
         let path = join_normalized(&self.dir, name);

@@ -1,10 +1,10 @@
-//! Explains the reasons why a bot can no longer be played as the version that was entered.
+//! Explains the ways in which a bot's files can stop matching those with which it joined the run.
 
 use crate::base::text::printable;
 use crate::bots::recipe::BotRecipe;
 
-/// The reason why a bot can no longer play as the version that was entered. Each variant holds the
-/// name of the file or folder concerned.
+/// The reason why a bot can no longer play with the same files as when it joined the run. Each
+/// variant holds the name of the file or folder concerned.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileMismatch {
     /// A file of a bot that runs from its original folder has been changed or removed.
@@ -12,28 +12,29 @@ pub enum FileMismatch {
     /// A data file of a bot has changed, on a system that does not show whether the bot itself
     /// changed it.
     ChangedByUnknownProgram(String),
-    /// A bot that runs from a snapshot reads a file outside its working copy, and that file has
+    /// A bot that runs in a copy of its project reads a file outside that copy, and the file has
     /// changed.
     ChangedOutsideCopy(String),
-    /// A bot at a git revision reads a file outside its working copy, and that file is not the one
-    /// that the revision should have.
+    /// A bot taken from a git commit reads a file outside the copy that it runs in, and the file
+    /// differs from what the bot should have at that commit.
     DiffersFromCommit(String),
-    /// The bot needs a file that its working copy lacks, and the original has changed since the bot
-    /// was entered.
+    /// The bot needs a file that the copy of its project lacks, and the original has changed since
+    /// the bot joined the run.
     ChangedBeforeUse(String),
-    /// The bot lists a folder that its working copy lacks, and the folder is too large to copy.
+    /// The bot lists a folder that the copy of its project lacks, and the folder is too large to
+    /// copy.
     FolderTooLarge(String),
     /// A bot at a git revision needs files that git ignores, so the commit does not have them.
     IgnoredByGit(Vec<String>),
-    /// A bot with a snapshot and a build runs an executable outside its working copy, which its own
-    /// build cannot have made.
+    /// A bot that is built in a copy of its project runs an executable outside that copy, which its
+    /// own build cannot have made.
     ProgramOutsideCopy(String),
 }
 
 impl FileMismatch {
-    /// Returns the mismatch to report when `file` has changed in its original location. The kind of
-    /// mismatch depends on whether the bot with `recipe` runs from a git revision, from a snapshot,
-    /// or from its own folder.
+    /// Returns the problem to report when `file` has changed in its original location. The variant
+    /// depends on whether `recipe` says to run the bot from a git commit, from a saved copy of its
+    /// project, or from its own folder.
     pub fn for_changed_file(recipe: &BotRecipe, file: String) -> FileMismatch {
         if recipe.revision().is_some() {
             FileMismatch::DiffersFromCommit(file)
@@ -45,7 +46,7 @@ impl FileMismatch {
     }
 }
 
-/// The error for a bot that is no longer the version that was entered.
+/// The error for a bot whose files have changed since it joined the run.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", printable(&self.explanation()))]
 pub struct BotChangedError {

@@ -46,7 +46,7 @@ pub struct OriginalFilesWatcher {
     watched_files: BTreeMap<String, WatchedFile>,
     /// The folders whose contents the bot has listed.
     pub listed_folders: BTreeSet<PathBuf>,
-    /// Whether to report a changed data file as a mismatch when the referee cannot see the bot's
+    /// Whether a changed data file is reported as a problem when the referee cannot see the bot's
     /// writes, and so cannot tell whether the bot changed the file itself.
     pub refuses_unexplained_changes: bool,
 }
@@ -89,7 +89,7 @@ impl OriginalFilesWatcher {
     }
 
     /// Records that the bot used `path`, and adds the file to `list` if it is not there yet.
-    /// Returns a mismatch if another program has changed the file.
+    /// Returns the problem to report if another program has changed the file.
     pub fn record_file_use(
         &mut self,
         path: &Path,
@@ -159,7 +159,7 @@ impl OriginalFilesWatcher {
         own.opens += 1;
     }
 
-    /// Checks every watched file for changes, and returns the first mismatch.
+    /// Checks every watched file for changes, and returns the first change that must be reported.
     /// `has_unobserved_writes` means that the referee cannot see the bot's own writes.
     pub fn verify_all(
         &mut self,
@@ -223,8 +223,8 @@ impl OriginalFilesWatcher {
 }
 
 impl Drop for OriginalFilesWatcher {
-    /// Forgets which files the bot wrote, so that the writes of a trial start are not blamed on
-    /// another bot when the run begins.
+    /// Forgets which files the bot wrote, so that writes made while it was started as a test are
+    /// not blamed on another bot when the run begins.
     fn drop(&mut self) {
         lock_ignoring_poison(&WRITERS_BY_PATH_HASH)
             .retain(|_, writers| writers.sole_writer_id != Some(self.id));

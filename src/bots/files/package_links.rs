@@ -1,5 +1,5 @@
-//! Gives a working copy access to the user's installed packages, such as a virtualenv or
-//! `node_modules`, without copying them.
+//! Gives the copy of a bot's project access to the user's installed packages, such as a virtualenv
+//! or `node_modules`, without copying them.
 
 use std::fs;
 use std::io;

@@ -30,8 +30,10 @@ pub struct ProgramCopy {
     lock: Option<File>,
 }
 
-/// Returns the program that the run should keep a copy of, as its index in the command and its
-/// path. If `is_kept` says that the run already has a copy, the original need not exist.
+/// Returns the bot's program that should be copied so that it cannot change during the run: the
+/// output of its build, or a saved Python callable. The result is the program's index in the
+/// command, and its path. If `is_kept` says that the run already has a copy, the original need not
+/// exist.
 pub fn program_to_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
     let is_output = |(place, file): &(usize, PathBuf)| match Language::from_extension(file) {
         Some(language) => language == Language::Jar,

@@ -20,7 +20,8 @@ use crate::bots::setup_error::bot_setup_error;
 /// is copied even from a project that is too large to copy whole.
 const MAX_SOURCE_FILE_BYTES: u64 = 1 << 20;
 
-/// The files and folders that a bot used during a trial start in its original folder.
+/// The files and folders that a bot used when it was started as a test in its original folder, to
+/// find out which files must be copied.
 #[derive(Default)]
 pub struct PathsUsedInTrial {
     pub files: Vec<PathBuf>,
@@ -35,8 +36,8 @@ pub struct PathsUsedInTrial {
 pub struct NeedsTrialStart;
 
 /// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
-/// project is added whole. From a large project, only source files and the paths that the bot used
-/// in a trial start (`seen`) are added.
+/// project is added whole. From a large project, only source files and the paths in `seen` are
+/// added, which are those that the bot used when it was started as a test.
 pub fn add_project(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,

@@ -20,12 +20,13 @@ const HOOK_SOURCE: &str = include_str!("python_hook.py");
 const MAX_REPORT_BYTES: u64 = 1 << 16;
 const REPORT_READ_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The observer of each Python bot, keyed by the random token that the bot's processes send with
-/// each report.
+/// The object that records which files each Python bot opens, keyed by the random token that the
+/// bot's processes send with each report of an opened file.
 static OBSERVERS: Mutex<BTreeMap<String, Weak<dyn FileObserver>>> = Mutex::new(BTreeMap::new());
 
-/// Makes any Python process that `launch` starts report the files that it opens to the launch's
-/// observer. Inside the working `copy`, checks for whether a file exists are reported too.
+/// Makes any Python process that `launch` starts report the files that it opens to
+/// `launch.observer`. Inside `copy`, the copy of the project that the bot runs in, checks for
+/// whether a file exists are reported too.
 pub fn install_audit_hook(launch: &mut LaunchSpec, copy: Option<&Path>) -> Result<()> {
     let Some(observer) = &launch.observer else { return Ok(()) };
     let token = rand::random::<u128>().to_string();
@@ -85,8 +86,8 @@ fn report_listener_port() -> Result<u16> {
     Ok(*port.insert(address.port()))
 }
 
-/// Reads one report of a file use from a Python bot, passes it to the bot's observer, and replies
-/// so that the bot continues.
+/// Reads one message in which a Python bot reports using a file, passes it to that bot's
+/// `FileObserver` to be recorded, and replies so that the bot continues.
 fn handle_file_use_report(mut stream: TcpStream) -> Result<()> {
     stream.set_read_timeout(Some(REPORT_READ_TIMEOUT))?;
     let mut line = String::new();

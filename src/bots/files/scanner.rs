@@ -29,8 +29,8 @@ use crate::process::files::{is_executable, mode_of};
 /// links.
 pub const MAX_SYMLINK_DEPTH: usize = 8;
 
-/// Collects the files and folders of a bot's project for a snapshot's listing. Its paths are those
-/// of the user's original files.
+/// Collects the list of files and folders that go into a saved copy of a bot's project. Its paths
+/// are those of the user's original files.
 #[derive(Clone, Default)]
 pub struct ProjectScanner {
     /// The bot's project folder. Symbolic links to targets inside this folder are kept as links.
@@ -242,8 +242,8 @@ impl ProjectScanner {
         self.has_build_command && self.commit.is_none() && is_build_output(source, is_folder)
     }
 
-    /// Adds the files that were found to `store`, and returns their listing, with paths relative to
-    /// `dir`. Only paths inside `top` are listed.
+    /// Copies the files that were found into `store`, and returns a list of them, with paths
+    /// relative to `dir`. Only paths inside the folder `top` are listed.
     pub fn into_listing(
         self,
         dir: &Path,

@@ -1,5 +1,5 @@
-//! Defines a snapshot: the record of a bot's files when it was entered, and of how to run the bot
-//! from a copy of them.
+//! Defines a snapshot: the record of a bot's files when the bot joined the run, and of how to run
+//! the bot from a copy of them.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bots::revision::Revision;
 
-/// The record of a bot's files when it was entered, and of how to run them, as stored in
+/// The record of a bot's files when the bot joined the run, and of how to run them, as stored in
 /// `run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -15,14 +15,14 @@ pub struct Snapshot {
     /// A hash of the bot's commands, and of the files that were known to be part of it before it
     /// was first started.
     pub identity: String,
-    /// The bot's command, with paths that point to the files of the working copy. The same holds
-    /// for `build` and `env`.
+    /// The bot's command, with paths that point into the copy of its project where it runs. The
+    /// same holds for `build` and `env`.
     pub command: Vec<String>,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
     pub counted: VersionedFiles,
-    /// Whether the working copy contains only the bot's own files, as for a student's submission.
-    /// Otherwise the copy also recreates the folders around the project.
+    /// Whether the copy that the bot runs in contains only the bot's own files, as for a student's
+    /// submission. Otherwise the copy also recreates the folders around the project.
     pub is_isolated: bool,
     /// The project folders that are on Python's import path, as after `pip install -e`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -37,11 +37,11 @@ pub struct Snapshot {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SnapshotStorage {
-    /// The snapshot's files are in the run's `SnapshotStore`. The string is the hash of the listing
-    /// that names the files.
+    /// The bot's saved files are in the run's `SnapshotStore`, each named by its hash. The string
+    /// is the hash of the list of those files.
     SnapshotListing(String),
-    /// The snapshot's files are in the folder `snapshots/NAME`, as in run folders of formats 2
-    /// and 3. `dir` is the bot's working folder inside that folder.
+    /// The bot's saved files are in the folder `snapshots/NAME`, as in runs saved in versions 2 and
+    /// 3 of the file format. `dir` is the bot's working folder inside that folder.
     Folder { name: String, dir: String, is_whole: bool },
 }
 

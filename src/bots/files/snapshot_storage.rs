@@ -20,8 +20,8 @@ use crate::bots::recipe::BotRecipe;
 use crate::bots::setup_error::bot_setup_error;
 
 impl Snapshot {
-    /// Returns the time at which the bot was entered. Run folders of format 2 do not record the
-    /// time, so the date of the snapshot's folder is used.
+    /// Returns the time at which the bot joined the run. Version 2 of the run's file format does
+    /// not record the time, so the date of the folder with the bot's saved files is used.
     pub fn time_of_entry(&self, list: &FileList, store: &SnapshotStore) -> Option<SystemTime> {
         match &self.kept_as {
             SnapshotStorage::Folder { name, .. } if list.since.is_none() => {
@@ -31,7 +31,7 @@ impl Snapshot {
         }
     }
 
-    /// Returns the list of everything that belongs in the bot's working copy.
+    /// Returns the list of everything that belongs in the copy of the project that the bot runs in.
     pub fn contents(
         &self,
         recipe: &BotRecipe,
@@ -64,8 +64,9 @@ impl Snapshot {
         match &self.kept_as {
             SnapshotStorage::SnapshotListing(digest) if !store.has_saved_file(digest) => {
                 let contents = self.contents(recipe, list, store)?;
-                // A git revision's unused files are not saved, since git has them. The listing is
-                // saved last, so its presence shows that all the other files were saved.
+                // For a bot taken from a git commit, unused files are not saved, since git has
+                // them. The list of files is saved last, so its presence shows that all the other
+                // files were saved.
                 let is_kept_whole =
                     recipe.revision().is_none() || self.counted == VersionedFiles::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
@@ -76,8 +77,8 @@ impl Snapshot {
     }
 }
 
-/// Builds the listing of a snapshot that a run folder of format 2 or 3 stores as a plain folder. In
-/// those formats, each file that the bot was seen to use is in a separate folder.
+/// Lists a bot's saved files for a run in version 2 or 3 of the file format, which stores them as a
+/// plain folder. In those versions, each file that the bot was seen to use is in a separate folder.
 fn listing_of_folder(
     name: &str,
     dir: &str,

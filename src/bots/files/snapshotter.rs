@@ -30,11 +30,11 @@ use crate::bots::setup_error::bot_setup_error;
 use crate::bots::toolchain::tools::Toolchain;
 use crate::process::can_observe_file_use;
 
-/// Takes snapshots of the files of the bots that one command enters.
+/// Takes a snapshot (a saved copy of the files) of each bot that is being added to a run.
 pub struct Snapshotter<'a> {
     store: &'a SnapshotStore,
-    /// The hash of each listing made so far, with its git commit and the time it was made. All
-    /// checkpoints of one bot share a listing.
+    /// The hash of each list of a project's files made so far, with its git commit and the time it
+    /// was made. All training checkpoints of one bot share a list.
     listing_cache: HashMap<String, (String, Option<Revision>, SystemTime)>,
     shares_between_students: bool,
 }
@@ -44,8 +44,8 @@ impl<'a> Snapshotter<'a> {
         Snapshotter { store, listing_cache: HashMap::new(), shares_between_students: true }
     }
 
-    /// Creates a snapshotter whose snapshots are not shared between students, so that a single-file
-    /// submission need not be given a neutral name.
+    /// Creates a `Snapshotter` whose copies of files are never shared between students with
+    /// identical work. A single-file submission then need not be renamed to hide its author's name.
     pub fn for_one_bot(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
@@ -147,8 +147,8 @@ impl<'a> Snapshotter<'a> {
             _ => used.clone(),
         };
         if let Some(revision) = recipe.revision() {
-            // Only the files that count towards the version are stored, since git has the commit's
-            // other files.
+            // Only the files that go into the hash of the bot's version are stored, since git has
+            // the commit's other files.
             let tree = revision.export()?;
             for (name, digest) in &files {
                 if self.store.find(digest)?.is_none() {
@@ -158,8 +158,8 @@ impl<'a> Snapshotter<'a> {
                 }
             }
         }
-        // A built-in driver's files are left out of the hash, so that a new release of the referee
-        // does not look like a change to the submission.
+        // The files of the referee's own wrapper program are left out of the hash, so that a new
+        // release of the referee does not look like a change to the submission.
         recipe
             .driver
             .iter()
@@ -274,8 +274,8 @@ fn identity_digest(
     digest_of(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
 }
 
-/// Returns the commit that git should report inside the working copy. A student's submission gets a
-/// commit only if it has a build and its own repository.
+/// Returns the commit that git should report inside the copy of the project that the bot runs in. A
+/// student's submission gets a commit only if it has a build and its own repository.
 fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head = || {

@@ -113,7 +113,7 @@ impl SnapshotStore {
         self.find(digest)?.ok_or_else(gone)
     }
 
-    /// Reads the snapshot listing that is stored under this hash.
+    /// Reads the list of a bot's saved files, folders and links that is stored under this hash.
     pub fn listing(&self, digest: &str) -> Result<Arc<SnapshotListing>> {
         static LISTING_CACHE: Mutex<BTreeMap<String, Arc<SnapshotListing>>> =
             Mutex::new(BTreeMap::new());

@@ -1,5 +1,5 @@
-//! Tracks the files that one bot's processes use, and detects when the bot is no longer the version
-//! that was entered.
+//! Tracks the files that one bot's processes use, and detects when those files have changed since
+//! the bot joined the run.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -38,7 +38,8 @@ pub struct FileTracker {
     has_list_changed: AtomicBool,
     /// Whether `check` must be called before the result of a game is kept.
     needs_check: AtomicBool,
-    /// The number of times that missing files have been added to the bot's working copy.
+    /// The number of times that the copy of the bot's project has been given files that the bot
+    /// looked for and did not find.
     copy_addition_count: AtomicU64,
     /// Whether a process of the bot has been given time to save its files, and still did not exit.
     has_ignored_time_to_save: AtomicBool,
@@ -47,14 +48,15 @@ pub struct FileTracker {
 /// The mutable state of a file tracker: the bot's file list, and the watchers that update the list.
 #[derive(Debug)]
 pub struct TrackerState {
-    /// The bot's original recipe, whose paths point to the user's files and not to a working copy.
+    /// The bot's original build and run settings, whose paths point to the user's files and not to
+    /// the referee's copy of them.
     pub recipe: BotRecipe,
     pub list: FileList,
     pub originals_watcher: OriginalFilesWatcher,
     pub copy_watcher: Option<WorkingCopyWatcher>,
     pub program_copy: Option<ProgramCopy>,
-    /// The first file mismatch or error that the tracker found. Once set, the field is never
-    /// cleared.
+    /// The first problem with the bot's files, such as a changed file, or the first error in
+    /// checking them. Once set, the field is never cleared.
     pub first_problem: Option<Result<FileMismatch>>,
 }
 
@@ -63,7 +65,7 @@ pub struct TrackerState {
 #[derive(Debug, Default)]
 pub struct BotFolders {
     pub project: PathBuf,
-    /// The folder of the bot's working copy, if the bot has one.
+    /// The folder that holds the copy of the bot's project, if the bot runs in such a copy.
     pub working_copy: Option<PathBuf>,
     /// The referee's own folders, whose files are not tracked.
     pub ignored: Vec<PathBuf>,
@@ -82,8 +84,8 @@ impl FileTracker {
         FileTracker { files: Some((Mutex::new(state), bot_folders)), ..FileTracker::default() }
     }
 
-    /// Copies the files that the bot's working copy still lacks, and recreates the copy of its
-    /// program if that was removed. Call this before starting each of the bot's processes.
+    /// Copies the files that the copy of the bot's project still lacks, and recreates the copy of
+    /// its program if that was removed. Call this before starting each of the bot's processes.
     pub fn prepare_start(&self) -> Result<()> {
         let Some((shared_state, _)) = &self.files else { return Ok(()) };
         let mut state = lock_ignoring_poison(shared_state);
@@ -110,7 +112,7 @@ impl FileTracker {
         is_hindered
     }
 
-    /// Makes the tracker report every change to the bot's data files as a mismatch, unless the bot
+    /// Makes the tracker report every change to the bot's data files as a problem, unless the bot
     /// is known to write the file. The setting matters only on systems where the bot's writes
     /// cannot be seen.
     pub fn refuse_unexplained_changes(&self) {
@@ -153,15 +155,15 @@ impl FileTracker {
         PathsUsedInTrial { files, listed_folders: originals_watcher.listed_folders.clone() }
     }
 
-    /// Calls `ask` with the watcher of the bot's working copy. Returns `None` if the bot has no
-    /// working copy.
+    /// Calls `ask` with the object that tracks which files the bot uses in the copy of its project.
+    /// Returns `None` if the bot does not run in a copy.
     pub fn with_copy_watcher<T>(&self, ask: impl FnOnce(&WorkingCopyWatcher) -> T) -> Option<T> {
         lock_ignoring_poison(&self.files.as_ref()?.0).copy_watcher.as_ref().map(ask)
     }
 
-    /// Records the current time as the time when the bot was entered, unless an entry time is
-    /// already recorded. Files changed after that time cannot join the bot's file list. Call this
-    /// after the bot's trial start.
+    /// Records the current time as the time when the bot joined the run, unless one is already
+    /// recorded. Files changed after that time cannot be added to the bot's list of files. Call
+    /// this after the bot has been started once as a test.
     pub fn record_entry_time(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);
@@ -192,14 +194,15 @@ impl FileTracker {
         self.needs_check.load(SeqCst)
     }
 
-    /// Returns the number of times that missing files have been added to the bot's working copy. A
-    /// process started before the last addition may have run without those files.
+    /// Returns the number of times that missing files have been added to the copy of the project
+    /// that the bot runs in. A process started before the last addition may have run without those
+    /// files.
     pub fn copy_addition_count(&self) -> u64 {
         self.copy_addition_count.load(SeqCst)
     }
 
-    /// Checks the bot's files for changes, and adds to its working copy any files that it looked
-    /// for but lacked. Returns the first mismatch that the tracker has found.
+    /// Checks the bot's files for changes, and adds to the copy of its project any files that it
+    /// looked for but lacked. Returns the first problem with its files that has been found so far.
     pub fn check(&self) -> Result<Option<FileMismatch>> {
         let Some((shared_state, bot_folders)) = &self.files else { return Ok(None) };
         self.update_state(
@@ -360,7 +363,7 @@ impl TrackerState {
             let name = name_in_file_list(&recipe.dir, &bot_folders.project, file);
             if let Some(digest) = watch.contents.get(&name).and_then(SnapshotItem::digest) {
                 // The bot reads the original instead of its own copy of the file, so it stays the
-                // same version only while the original matches the snapshot.
+                // same version only while the original has the same hash as the saved copy.
                 list.in_place.entry(name).or_insert(digest.clone());
             } else if how == FileUse::Run
                 && is_rebuilt

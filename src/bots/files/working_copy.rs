@@ -30,7 +30,8 @@ static COPIES_IN_USE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// dropped, unless it is kept in the cache with its build.
 #[derive(Debug)]
 pub struct WorkingCopy {
-    /// The parent of `folder`. For a built copy, it also holds the seal file that detects changes.
+    /// The parent of `folder`. If the bot was built in this copy, the parent also holds a list of
+    /// the files' sizes and dates, which is used to detect later changes.
     outer_folder: PathBuf,
     /// The root folder of the working copy, which corresponds to `original_root`.
     pub folder: PathBuf,
@@ -50,7 +51,8 @@ pub struct WorkingCopy {
 #[derive(Clone, Debug)]
 pub struct FileSources {
     pub store: SnapshotStore,
-    /// The bot's original working folder, which the paths in a listing are relative to.
+    /// The bot's original working folder. The paths in the list of files to copy are relative to
+    /// this folder.
     pub dir: PathBuf,
     /// For a bot at a git revision, the commit and the cache folder with its files. The folder
     /// exists only if the repository still does.
@@ -115,8 +117,9 @@ impl WorkingCopy {
         original_root: &Path,
         lock: Option<File>,
     ) -> Result<WorkingCopy> {
-        // The folder is named by a hash because a student's feedback shortens each path to the part
-        // after the last such folder.
+        // The folder is named by a hash so that it can be recognised in a path. In the feedback
+        // that students get, each path is shortened to the part after the last folder with such a
+        // name.
         let folder = outer_folder.join(cache::name_of_entry("copy")?);
         fs::create_dir_all(&folder).with_context(|| cannot_write_message(&folder))?;
         Ok(WorkingCopy {
@@ -231,8 +234,9 @@ impl Drop for WorkingCopy {
 }
 
 impl FileSources {
-    /// Returns the path of a file with this hash, from the store or else from the git commit.
-    /// Returns `None` for a file that a revision never used, if its repository is gone.
+    /// Returns the path of a file with this hash, from the run's saved files or else from the git
+    /// commit. For a bot taken from a commit whose repository is gone, it returns `None` for a file
+    /// that was not saved because the bot never used it.
     fn find_file(&self, digest: &str, original: &Path) -> Result<Option<PathBuf>> {
         match (self.store.find(digest)?, &self.commit) {
             (Some(stored), _) => Ok(Some(stored)),

@@ -1,5 +1,5 @@
-//! Creates the working copy in which a bot with a snapshot runs, and adapts the bot's recipe to
-//! that copy.
+//! Creates a working copy (a folder filled with a bot's saved files, in which the bot runs), and
+//! points the bot's build and run commands at that copy.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,19 +20,19 @@ use crate::base::digest::digest_of;
 use crate::base::files::path_to_string;
 use crate::bots::recipe::{BotRecipe, FileScope};
 
-/// Creates the working copies for the bots of one command.
+/// Creates the working copies of bots, which are the copies of their projects that they run in.
 pub struct WorkingCopyFactory {
     pub store: SnapshotStore,
-    /// The working copies made so far, by a hash of their snapshot and build. Checkpoints that were
-    /// entered together share one copy.
+    /// The copies of projects made so far, keyed by a hash of their files and build. Training
+    /// checkpoints that joined the run together share one copy.
     shared_copies: HashMap<String, Arc<WorkingCopy>>,
 }
 
 /// A bot whose files have been put into a working copy.
 pub struct BotInWorkingCopy {
     pub watcher: WorkingCopyWatcher,
-    /// The bot's recipe, with paths that point into the working copy. Its `build` is set only if
-    /// the build still has to be run.
+    /// The bot's build and run settings, with paths that point into the copy of its project. Their
+    /// `build` is set only if the build still has to be run.
     pub recipe: BotRecipe,
 }
 
@@ -56,8 +56,8 @@ impl WorkingCopyFactory {
             && !snapshot.is_isolated
             && matches!(snapshot.kept_as, SnapshotStorage::SnapshotListing(_))
         {
-            // The league was given `--sandbox` after this snapshot was taken, so the copy is
-            // reduced to the bot's own files.
+            // `--sandbox` was turned on for the league after this bot's project was saved, so the
+            // copy is reduced to the bot's own files.
             let is_own = |name: &String| {
                 name.is_empty()
                     || list.used.contains_key(name)
@@ -125,8 +125,8 @@ impl WorkingCopyFactory {
             let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
         }
 
-        // A driver is compiled together with the whole submission, so the whole folder counts as
-        // the bot.
+        // A wrapper program that calls the student's code is compiled together with the whole
+        // submission, so the whole folder counts as the bot.
         let layout =
             if recipe.driver_to_copy().is_some() { FileScope::Folder } else { recipe.layout };
         let mut placed = BotRecipe {

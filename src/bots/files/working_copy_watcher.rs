@@ -94,14 +94,15 @@ impl WorkingCopyWatcher {
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
             Some(_) if how == FileUse::Remove => _ = self.removed_paths.insert(place.to_owned()),
-            // An isolated copy already has every file that its bot may use, and all of them count
-            // towards the bot's version, so nothing is recorded. Logs never count.
+            // If the copy holds only the bot's own files (`is_isolated`), it already has every file
+            // that the bot may use, and all of them are hashed to identify the bot's version, so
+            // nothing is recorded. Log files are never recorded.
             _ if self.is_isolated || is_log(original) => return Ok(()),
             Some(SnapshotItem::File { digest, .. })
                 if how.reads() && !list.used.contains_key(&name) =>
             {
-                // A git revision's file is added to the run's store only when the bot first uses
-                // it.
+                // For a bot taken from a git commit, a file is saved with the run only when the bot
+                // first uses it.
                 if let Some((revision, tree)) = &self.file_sources.commit
                     && self.file_sources.store.find(digest)?.is_none()
                 {
@@ -198,7 +199,7 @@ impl WorkingCopyWatcher {
                 scanner.add_folder_without_contents(&original, FolderCoverage::Searched);
             } else {
                 // The project folder is skipped if the copy already has all of it, as it was when
-                // the bot was entered.
+                // the bot joined the run.
                 scanner.excluded_paths.extend(
                     self.contents
                         .knows_if_path_existed(&relative_name(&recipe.dir, &project.join("*")))

@@ -109,7 +109,8 @@ impl BotEntry {
         Ok(None)
     }
 
-    /// Finds the bots that this entry names, in the files of the git revision `rev`.
+    /// Finds the bots that this argument or `[[bot]]` table names, in the files of the git revision
+    /// `rev`.
     pub(super) fn find_bots_at_revision(
         &self,
         rev: &str,
@@ -197,8 +198,8 @@ impl BotEntry {
                     .files
                     .iter_mut()
                     .for_each(|file| *file = revision.path_in_work_tree(&tree, file));
-                // Files unpacked from a committed zip have no counterpart in the work tree, so such
-                // a bot keeps the archive as its origin.
+                // Files unpacked from a committed zip have no matching paths in the git work tree,
+                // so such a bot stays marked as coming from an archive, and not from a commit.
                 if recipe.origin != FileOrigin::Archive {
                     recipe.origin = FileOrigin::Revision(revision.clone());
                 }

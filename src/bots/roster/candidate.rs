@@ -27,6 +27,6 @@ impl CandidateBot {
     }
 }
 
-/// A callback that returns the bots in a folder or a zip. It also receives the driver that those
-/// bots will run through, if they have a driver.
+/// A callback that returns the bots in a folder or a zip. It also receives the wrapper program
+/// (`Driver`) that will call those bots' code, if there is one.
 pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;

@@ -57,8 +57,8 @@ pub struct BotEntry {
     pub(super) form: Option<Form>,
     /// The training step at which a league's chart plots the bot.
     pub(super) step: Option<u64>,
-    /// The driver that calls the bot's code, as chosen by the bot's table, its prefix or the run's
-    /// options.
+    /// The wrapper program that calls the bot's code, as chosen by the bot's `[[bot]]` table, by a
+    /// prefix of its argument, or by the run's options.
     #[serde(skip)]
     pub driver: Option<Driver>,
     /// Whether the bot was written as `FILE.py:NAME`, so that its default name includes the
@@ -153,8 +153,8 @@ impl BotEntry {
         Ok(entry)
     }
 
-    /// Returns the name that all the checkpoints of this entry share: the entry's name, or else
-    /// that of its script.
+    /// Returns the bot name that all the training checkpoints played by this command share: the
+    /// name that the user gave, or else the name of the script.
     pub fn name_shared_by_checkpoints(&self) -> Result<String> {
         let words = self.command.words()?;
         let is_python = |word: &str| word.contains(".py") || word.contains(".ipynb");
@@ -187,8 +187,8 @@ impl BotEntry {
         self.base.join(expand_home(self.dir.as_deref().unwrap_or(".")))
     }
 
-    /// Finds the bots that this entry names, and applies the entry's name, protocol and time
-    /// control to them.
+    /// Finds the bots that this argument or `[[bot]]` table names, and gives them the name,
+    /// protocol and time control that it sets.
     pub(super) fn resolve_to_bots(
         &self,
         read_folder: &mut FolderReader,
@@ -340,8 +340,8 @@ impl BotEntry {
     }
 
     fn default_bot_name(&self, file: &Path) -> String {
-        // A Python function that is just called `function` is left out of the bot's name, as it
-        // says nothing.
+        // A bot is normally named `FILE:FUNCTION`, but if the Python function is just called
+        // `function`, that part is left out because it tells the user nothing.
         match self
             .function
             .as_ref()

@@ -24,7 +24,7 @@ pub use entry::{BotEntry, UnknownBot};
 #[derive(Debug, Default)]
 pub struct Roster {
     pub bots: Vec<Bot>,
-    /// The submissions in folders that were not entered, each with the reason.
+    /// The submissions that were found in folders but left out of the run, each with the reason.
     pub skipped: Vec<SkippedSubmission>,
 }
 
@@ -44,7 +44,8 @@ impl Roster {
     }
 
     /// Returns lines for the user about the choices made among each submission's files, and about
-    /// each Python function's form. A line that several versions of a bot share is returned once.
+    /// each Python function's format for boards and moves. A line that several versions of a bot
+    /// share is returned once.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let mut said = HashSet::new();
         let lines = self.bots.iter().flat_map(|bot| {

@@ -1,5 +1,5 @@
-//! Parses the prefixes and suffixes of a bot argument: its time control, protocol, course driver
-//! and function name.
+//! Parses the prefixes and suffixes of a bot argument: its time control, its protocol, the wrapper
+//! program for a course's bots, and the name of its Python function.
 
 use std::path::Path;
 
@@ -78,7 +78,7 @@ impl BotEntry {
 
     /// Moves the function's name in `FILE.py:NAME` from the command to `function`. A git revision
     /// may follow the file or the name. The arguments `--form=WORDS` and `--step=N` are also
-    /// removed, and set this bot's form and training step.
+    /// removed, and set this bot's format for boards and moves, and its training step.
     fn take_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
             let (file, rest) = word.rsplit_once(':').filter(|_| !self.path_exists(word))?;

@@ -54,8 +54,8 @@ impl BotEntry {
             if rest != what {
                 entry = BotEntry { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
-            // With a `{}` placeholder the table's name is kept, because the checkpoints are
-            // versions of that table's bot.
+            // If the argument has `{}`, the placeholder for a training checkpoint, the bot keeps
+            // the name from its `[[bot]]` table, because the checkpoints are versions of that bot.
             let name = entry
                 .name
                 .clone()

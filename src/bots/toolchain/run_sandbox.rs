@@ -37,8 +37,8 @@ impl RunSandbox {
             }
             None => IsolationMethod::Bubblewrap(Bubblewrap::find_working()?),
         };
-        // The referee's own executable is hidden, or a bot could run a built-in level and copy its
-        // moves.
+        // The referee's own executable is hidden, or a bot could run one of the built-in bots and
+        // copy its moves.
         let own_copies =
             which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
         hidden.extend(own_copies.flat_map(dunce::canonicalize));

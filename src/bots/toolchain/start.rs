@@ -33,8 +33,9 @@ impl Toolchain<'_> {
                 self.saved_or_found_interpreter(recipe, || installation::find_on_path(&first))?;
             let is_node = stem_of(&program) == "node";
             let mut head = match self.sandbox.is_some() && !recipe.layout.is_command_from_user() {
-                // A submission's `bot.toml` must not make a program of its choice visible in the
-                // sandbox, so the name is left for the sandbox's own `PATH` to resolve.
+                // A student's `bot.toml` could name any program, and that must not make the program
+                // readable in the sandbox. So the bare name is kept, to be looked up on the
+                // sandbox's own `PATH`.
                 true => vec![first],
                 false => vec![self.allow_tool_in_sandbox(job, &program)?],
             };

@@ -40,8 +40,8 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// Returns the bot's Elo rating on the fixed scale, or `None` unless it is `random` or a level,
-    /// which define that scale.
+    /// Returns the bot's fixed Elo rating. Only `random`, which is rated 0, and the `level:N` bots
+    /// have one, so the result is `None` for any other bot.
     pub fn rating(self, size: Size) -> Option<f64> {
         match self {
             Builtin::Random => Some(0.0),

@@ -81,15 +81,17 @@ impl<G: SizeConstants> Node<G> {
         (self.empties() as usize / EMPTIES_IN_PHASE).min(G::PHASE_COUNT - 1)
     }
 
-    /// Returns the index, within one phase's weights, of the weight for the current contents of
-    /// `pattern`.
+    /// Returns the index of the evaluation weight for the discs that are now on the group of
+    /// squares numbered `pattern`. The index counts from the first weight for this phase of the
+    /// game.
     #[inline(always)]
     pub fn pattern_weight_index(&self, pattern: usize) -> usize {
         self.patterns.weight_index(pattern, G::LAYOUT)
     }
 
-    /// Returns the indices, within one phase's weights, of the mobility weights of the side to move
-    /// and of its opponent.
+    /// Returns the indices of the evaluation weights for the number of legal moves of the side to
+    /// move, and of its opponent. The indices count from the first weight for this phase of the
+    /// game.
     #[inline(always)]
     pub fn mobility_weight_indices(&self, own_moves: u64, other_moves: u64) -> [usize; 2] {
         let start = G::LAYOUT.table_length

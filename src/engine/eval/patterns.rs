@@ -42,9 +42,11 @@ pub const fn apply_symmetry(square: u8, view: u8, width: u8) -> u8 {
     8 * row + column
 }
 
-/// The positions in the weight table of all patterns of one board size.
+/// The place in the evaluation's weight table of each pattern (a group of squares that is scored
+/// together), for one board size.
 pub struct PatternLayout {
-    /// The number of patterns, counting each shape once for each of its symmetries.
+    /// The number of groups of squares that the evaluation scores. Each rotation or reflection of a
+    /// shape counts as a separate group.
     pub pattern_count: usize,
     /// The length of the pattern weight table. It has a weight for each way to fill each shape, in
     /// the order of the shapes, and padding at both ends.
@@ -52,7 +54,7 @@ pub struct PatternLayout {
     /// For each pattern, the index of the weight that applies when all its squares are empty.
     base_indices: [usize; PATTERN_ARRAY_LENGTH],
     /// For each square, the amount that a disc of the side to move on that square adds to each
-    /// pattern's number.
+    /// base-3 number that encodes the contents of a group of squares.
     increments_by_square: [Patterns; 64],
 }
 

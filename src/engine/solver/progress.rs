@@ -46,8 +46,8 @@ impl SolverProgress {
     }
 
     pub(super) fn advance(&self, share: u32) {
-        // Most shares round down to zero, and skipping them keeps threads from contending for the
-        // counter.
+        // The share of progress that a small search adds is usually rounded down to zero. Skipping
+        // those keeps threads from contending for the counter.
         if share > 0 {
             self.units_done.fetch_add(share, Relaxed);
         }

@@ -29,10 +29,11 @@ pub fn max_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
 
-/// The reason why a book of balanced openings cannot be made.
+/// The reason why a list of balanced (nearly even) openings cannot be made.
 #[derive(Debug)]
 pub enum BalanceError {
-    /// The stored openings were not picked from this run's seeded openings.
+    /// The openings that were saved earlier are not among the random openings that this run's seed
+    /// generates.
     StoredOpeningsDiffer,
     NoBalancedOpening,
 }
@@ -40,8 +41,8 @@ pub enum BalanceError {
 /// A run's list of openings. The list is never empty, and each opening leaves a legal move to play.
 pub struct Book {
     openings: Vec<Game>,
-    /// For a book of balanced openings, the entries of `openings` that have been found to be
-    /// balanced. Only those entries are played. `None` for any other book.
+    /// If only balanced (nearly even) openings are played, the entries of `openings` that have been
+    /// found to be balanced. `None` if all the openings are played.
     picks: Option<Mutex<BalancedPicks>>,
 }
 
@@ -107,8 +108,8 @@ impl Book {
         self
     }
 
-    /// Returns the opening for a game that is about to be played. A balanced book first saves that
-    /// opening to its file.
+    /// Returns the opening for a game that is about to be played. If only nearly even openings are
+    /// played, the opening is first found and saved to a file.
     pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
         if let Some(mut picks) = self.picks() {
             while picks.evaluate_next(&self.openings, round) {
@@ -129,15 +130,15 @@ impl Book {
         &self.openings[picks.picked_indexes()[turn(picks.picked_indexes().len())]]
     }
 
-    /// Returns the number of openings. For a balanced book that has not evaluated all its
-    /// candidates, the number is an estimate.
+    /// Returns the number of openings. If only nearly even openings are played, the number is an
+    /// estimate until the engine has evaluated all the candidates.
     pub fn count(&self) -> u64 {
         self.picks()
             .map_or(self.openings.len() as u64, |picks| picks.expected_count(&self.openings))
     }
 
-    /// Returns the openings as text, one opening on each line. For a balanced book, only the
-    /// openings picked so far are included.
+    /// Returns the openings as text, one opening on each line. If only nearly even openings are
+    /// played, the text has just those that have been found so far.
     pub fn to_text(&self) -> String {
         match self.picks() {
             Some(picks) => to_transcript_lines(

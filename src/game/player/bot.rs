@@ -35,8 +35,8 @@ pub struct BotPlayer<'a> {
     pub known_start_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
     start_count: u64,
-    /// The number of times that missing files had been added to the bot's working copy when the
-    /// last process was started.
+    /// How many times missing files had been added to the copy of the bot's project when the last
+    /// process was started. A higher count later means that the process may have lacked a file.
     file_additions_at_start: u64,
     /// The evidence, from one of the bot's earlier processes, that the bot kept several threads
     /// busy on one CPU core.
@@ -85,8 +85,8 @@ impl<'a> BotPlayer<'a> {
         BotPlayer::from_cow(Cow::Borrowed(entrant), conditions, recorder, cancel_token)
     }
 
-    /// Creates a player that owns its `Entrant` instead of borrowing it. This suits bots that are
-    /// created during a run, as when parameters are tuned.
+    /// Creates a player that owns its built bot (`Entrant`) instead of borrowing it. This suits
+    /// bots that are created during a run, as when parameters are tuned.
     pub fn with_owned_entrant(
         entrant: Entrant,
         conditions: &'a Conditions,
@@ -167,9 +167,9 @@ impl<'a> BotPlayer<'a> {
         self.start_count
     }
 
-    /// Ends the bot's process if a missing file has been added to the bot's working copy since the
-    /// process started. Returns `true` in that case, and the process's last game must then not
-    /// count.
+    /// Ends the bot's process if a file that it lacked has been added to the copy of its project
+    /// since the process started. Returns `true` in that case, and the process's last game must
+    /// then not count.
     pub fn shut_down_if_outdated(&mut self) -> bool {
         let additions = self.entrant.tracker.copy_addition_count();
         let is_outdated =
@@ -367,9 +367,9 @@ impl<'a> BotPlayer<'a> {
                 return Err(self.fail_current_process(failure, &timer, turn.time_limit + startup));
             }
         }
-        // The bot times out at once if its clock is further below zero than the time margin allows.
-        // That can happen because the last read before a deadline may accept a slightly late
-        // answer.
+        // The bot times out at once if its clock is already further below zero than `time_margin`,
+        // the grace period for late answers. That can happen because the last read before a
+        // deadline may accept a slightly late answer.
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
             return Err(self.fail_current_process(

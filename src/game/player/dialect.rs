@@ -29,8 +29,8 @@ pub trait Dialect {
         true
     }
 
-    /// Sends a new process a warm-up request, and discards the answer. A warm-up turn has game
-    /// number 0.
+    /// Sends a new process a warm-up request, which is a move request outside any game, and
+    /// discards the answer. Such a request has game number 0.
     fn warm_up(
         &mut self,
         _: &mut Conversation,

@@ -43,8 +43,8 @@ impl Dialect for Gtp {
     ) -> Result<(), ExchangeError> {
         self.known_plies = 0;
         if self.sends_clock {
-            // Edax reads the time for each move from the first number, and other engines read it
-            // from the second.
+            // In GTP's `time_settings` command, Edax reads the time for each move from the first
+            // number, and other engines read it from the second.
             let seconds = whole_seconds(turn);
             let settings = match turn.clock {
                 Some(_) => format!("time_settings {seconds} 0 0"),

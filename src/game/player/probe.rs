@@ -63,8 +63,8 @@ fn answers_first_request(process: &mut Process) -> Result<bool, ExchangeError> {
             .warm_up(conversation, &clock::build_turn(0, &start, &clocks, 0), &mut timer)
             .map(|()| true);
     }
-    // The start position is avoided, since a bot may name one of its moves without having
-    // understood the request.
+    // The test request uses the position after f5, since a bot may name a legal move of the start
+    // position without having understood the request.
     let game = Game::from_transcript(Size::Eight, "f5")?;
     let square =
         match dialect.ask(conversation, &clock::build_turn(0, &game, &clocks, 0), &mut timer) {

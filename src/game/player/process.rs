@@ -180,8 +180,8 @@ fn detect_late_answer(
         return Ok(LateAnswer::JustAfter);
     }
     link.close_input();
-    // A bot that never flushes its output fails during its warm-up. No game is waiting at that
-    // point, so the referee can wait longer for the output.
+    // A bot that never flushes its output fails on the test request that it gets before its first
+    // game. No game is waiting at that point, so the referee can wait longer for the output.
     link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { TIME_TO_EXIT })?;
     Ok(if has_answered(link) { LateAnswer::AtExit } else { LateAnswer::Never })
 }

@@ -20,7 +20,7 @@ pub fn seeded_test_positions(size: Size, seed: u64) -> Vec<TestPosition> {
     let mut rng = SeededRng::new(seed);
     let mut memory = EngineCache::default();
     // Half of the games are random, since such games are one-sided and have more passes. The other
-    // half are played by a built-in level, whose games resemble those of a real bot.
+    // half are played by the built-in bot `level:4`, whose games resemble those of a real bot.
     let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
     let mut by_empties = vec![Vec::new(); size.squares().len()];
     for player in players.into_iter().cycle().take(GAMES) {

@@ -17,8 +17,8 @@ pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
     file.strip_prefix(here).map(Path::to_owned).unwrap_or(file)
 }
 
-/// Returns advice to enter the bot with a course's prefix, such as `sustech:`, if the bot's file is
-/// written for a course that has a built-in driver.
+/// Returns advice to put a prefix such as `sustech:` before the bot's path, if the bot's file is
+/// written for the interface of a course that the referee supports (SUSTech's or TJHSST's).
 pub fn course_prefix_advice(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
@@ -28,8 +28,8 @@ pub fn course_prefix_advice(bot: &Bot) -> Option<String> {
     ))
 }
 
-/// Returns advice with the command that generates an adapter. An adapter is needed by a function
-/// that takes objects of its own, such as an instance of its board class.
+/// Returns advice with the command that generates an adapter: a Python file that connects the
+/// referee to a function which takes objects of its own, such as an instance of its board class.
 pub fn adapter_advice(bot: &Bot) -> String {
     let file = shell_quoted_path(&file_path_for_advice(bot));
     format!(
@@ -53,8 +53,8 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
     format!("{fill}\n{}", course_prefix_advice(bot).unwrap_or_else(|| adapter_advice(bot)))
 }
 
-/// Returns a message that describes `doubt`, shows its evidence, and says what to type to resolve
-/// it.
+/// Returns a message that explains why the referee cannot tell how to call the bot's Python
+/// function, and what the user can type to resolve that.
 pub fn form_doubt_advice(bot: &Bot, doubt: &FormDoubt) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, course_prefix_advice(bot)) {

@@ -19,12 +19,14 @@ const BORDERED_NOTATIONS: [&str; 3] = ["row,column-from-1", "column,row-from-1",
 /// A form (a board and move format) that will be tried on a Python function.
 pub struct CandidateForm {
     pub form: Form,
-    /// Whether the form's cell values come from constants in the program's own code.
+    /// Whether the values for empty, black and white squares come from constants in the bot's
+    /// source code, such as `BLACK = 1`.
     pub uses_programs_constants: bool,
 }
 
-/// Returns two lists of the forms that agree with `declared`: the common forms, and then the rare
-/// forms. In each list, the forms with the program's own cell values come first.
+/// Lists the board and move formats to try on a Python function, keeping only those that agree with
+/// what the user has `declared`. Returns the common formats, and then the rare ones. In each list,
+/// formats whose cell values come from constants in the bot's code come first.
 pub fn candidate_forms(signature: &Signature, declared: &Form) -> [Vec<CandidateForm>; 2] {
     let is_network = signature.takes_role("action_mask") || signature.takes_role("actions");
     let mut numbers = NUMERIC_CELL_VALUES;
@@ -70,12 +72,13 @@ pub fn candidate_forms(signature: &Signature, declared: &Form) -> [Vec<Candidate
     })
 }
 
-/// Returns each set of cell values in `family`, followed by its variations: with the colours
-/// swapped if the function is not told its colour, and with a border.
+/// Returns each way of writing empty, black and white squares in `family`, followed by variations:
+/// with the colours swapped if the function is not told its colour, and with a fourth value for
+/// padding cells around the board.
 fn cell_value_variations(family: &[&str], signature: &Signature) -> Vec<String> {
     let mut plain = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
-    // A function that is not told its colour may always play as the second disc value, so each set
-    // is also tried with the colours swapped.
+    // A function that is not told its colour may assume that its own discs have White's value, so
+    // each set of cell values is also tried with the values of Black and White swapped.
     if !signature.takes_role("player") {
         plain.extend(family.iter().filter_map(|cells| with_colours_swapped(cells)));
     }
@@ -93,8 +96,10 @@ fn with_colours_swapped(cells: &str) -> Option<String> {
     Some(format!("{empty},{white},{black}"))
 }
 
-/// Returns `cells` extended by each likely value for a border. The program's own border values are
-/// used if it declares any. Otherwise the value of an empty square and an unused value are tried.
+/// Returns copies of `cells` (the values for empty, black and white squares), each with a fourth
+/// value for the padding cells that some bots expect around the board. That value comes from the
+/// bot's constants, such as `BORDER`, if it has any. Otherwise the value of an empty square and an
+/// unused value are tried.
 fn with_borders(cells: &str, signature: &Signature) -> Vec<String> {
     let unused = if has_numeric_discs(cells) { "3" } else { "?" };
     let mut borders = Vec::from_iter(signature.own_borders.iter().map(String::as_str));

@@ -1,4 +1,5 @@
-//! Describes the questions that can remain open after the trial of a Python function.
+//! Describes what can remain unclear after a Python function has been called on test positions to
+//! find out how it expects the board and how it writes moves.
 
 use crate::bots::form::Form;
 
@@ -12,19 +13,20 @@ pub struct FormDoubt {
     pub evidence: String,
 }
 
-/// The reason why the trial did not find exactly one way to call a function.
+/// The reason why test calls did not reveal exactly one way to call a bot's Python function.
 pub enum FormDoubtKind {
-    /// The function gives legal moves under both forms, but chooses different moves under each.
+    /// The function gives legal moves with both of these board and move formats, but chooses
+    /// different moves with each.
     TwoFormsFit([Form; 2]),
-    /// The function reads the cells, but under this form it plays the same whoever owns the discs,
-    /// so the form's cell values may be wrong.
+    /// With this board format, the function reads the board but plays the same whoever owns the
+    /// discs, so the values used for black and white discs may be wrong.
     IgnoresDiscColours(Form),
     /// Several classes have a method with the requested name. The list has each method with its
     /// class.
     SeveralMethods(Vec<String>),
     /// The function plays only on a board of another size.
     NeedsOtherBoardSize,
-    /// No form gives legal moves. `nearest` is the form that came closest, and `crash` is the error
-    /// if the function crashed under that form.
+    /// No board and move format makes the function give legal moves. `nearest` is the format that
+    /// came closest, and `crash` is the error if the function crashed with that format.
     NoFormFits { nearest: Form, crash: Option<String> },
 }

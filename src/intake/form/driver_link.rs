@@ -1,5 +1,5 @@
-//! Exchanges messages with the Python driver that calls a function whose form is not yet known. The
-//! driver's side is in `bots/drivers/function_trial.py`.
+//! Exchanges messages with `bots/drivers/function_trial.py`, the helper script that calls a bot's
+//! Python function to find out which board and move format the function uses.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -22,7 +22,8 @@ use crate::protocol::wire::write_request;
 /// where the import is stuck.
 const STUCK_IMPORT_REPORT_TIME: Duration = Duration::from_secs(2);
 
-/// The first message from the driver, which reports the result of importing the bot's file.
+/// The first message from the Python helper script, which reports the result of importing the bot's
+/// file.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportReport {
@@ -42,8 +43,8 @@ pub enum ImportReport {
     Unusable(String),
 }
 
-/// A description of a Python function's parameters, with the hints about its form that the driver
-/// found in the code.
+/// A description of a Python function's parameters, with the hints that its source code gives about
+/// the board and move format that it expects.
 #[derive(Clone, Default, Deserialize)]
 pub struct Signature {
     /// The call as it is shown to the user, such as `place(board, stone=player)`.
@@ -54,17 +55,19 @@ pub struct Signature {
     pub declares_protocol: bool,
     pub takes_batches: bool,
     pub uses_numpy: bool,
-    /// The sets of cell values that the program's own constants declare, such as `0,-1,1`.
+    /// The values for empty, black and white squares, such as `0,-1,1`, that are suggested by
+    /// constants in the bot's source code, such as `EMPTY` and `BLACK`.
     pub own_cells: Vec<String>,
-    /// The values that the program's own constants declare for a border around the board.
+    /// The values of the bot's constants with names such as `BORDER` or `WALL`. Some bots expect
+    /// the board to be surrounded by padding cells that hold such a value.
     pub own_borders: Vec<String>,
     /// Whether the function's code compares a colour with a number, and so may treat one colour
     /// specially.
     pub tests_colour: bool,
 }
 
-/// The version of the board that is passed to a function. The function's other arguments always
-/// describe the real position.
+/// Whether a bot's Python function is passed the real board, or a board that is altered to test how
+/// the function reads it. The function's other arguments always describe the real position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BoardVariant {
@@ -90,7 +93,8 @@ pub struct FunctionAnswer {
     /// The square that the answer stands for in each square notation, by the notation's keyword.
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
-    /// Whether the function read a cell of a board that was [`BoardVariant::Unreadable`].
+    /// Whether the function read any cell of the board. Reads are detected only on a
+    /// [`BoardVariant::Unreadable`] board, whose cells record them.
     pub read_cells: bool,
     /// Whether the function raised an exception, or the Python process ended.
     pub has_crashed: bool,
@@ -106,8 +110,8 @@ impl FunctionAnswer {
     }
 }
 
-/// A connection to the driver process, through which a Python function is asked for moves under
-/// different forms.
+/// A connection to the Python helper process that calls a bot's function, through which the
+/// function is asked for moves in different board and move formats.
 pub struct TrialDriverLink<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a LaunchSpec,

@@ -32,16 +32,17 @@ use search::{FormSearch, FormSearchResult};
 const ANNOTATION_HINT: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
                         and 2, write";
 
-/// The result of trying to find a Python function's form.
+/// The result of trying to find out which board and move format a Python function uses.
 pub enum FormDetection {
-    /// The form was found, and is filled in completely in this function.
+    /// The board and move format was found. The value is the function with that format filled in
+    /// completely.
     Found(PythonFunction),
     /// The function cannot be imported or called. The text gives the reason.
     Unusable(String),
     /// The function's file asks for input, exits or never finishes while it is being imported. The
     /// text says where in the file this happens.
     RunsOnImport(String),
-    /// The trial did not find exactly one way to call the function.
+    /// The test calls did not reveal exactly one way to call the function.
     InDoubt(FormDoubt),
     /// No function was named. The list has the names of the functions in the file.
     NoFunctionNamed(Vec<String>),
@@ -72,9 +73,10 @@ pub fn detect_form(
     let mut is_lasting = true;
     let detection = match driver_link.start_driver()? {
         ImportReport::Signature(signature) => {
-            // A function that is given the legal moves may play alike under several forms today,
-            // and differently after more training. Its form is therefore cached only if the
-            // function declares the protocol's form or is a submission.
+            // A function that is given the legal moves may play alike with several board formats
+            // today, and differently after more training. Its detected format is therefore cached
+            // only if it is a student's submission, or if the type annotation of `legal_moves`
+            // shows that it uses the format of the JSON protocol.
             is_lasting = !signature.takes_role("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
@@ -119,8 +121,9 @@ fn detection_with_form(
     })
 }
 
-/// Returns a hash of the code and the command that determine a function's form. Checkpoint files
-/// are left out, so all checkpoints of the same bot have the same hash.
+/// Returns a hash of the code and the command that determine a Python function's board and move
+/// format. Training checkpoints (saved weights) are left out, so all checkpoints of the same bot
+/// have the same hash.
 fn code_digest(bot: &Bot) -> Result<String> {
     let Some((checkpoint, recipe)) = bot.checkpoint.as_ref().zip(bot.recipe()) else {
         return digest_of(&bot.version);
@@ -130,8 +133,8 @@ fn code_digest(bot: &Bot) -> Result<String> {
     let words = recipe.command.iter().chain(recipe.env.values());
     let words =
         Vec::from_iter(words.filter(|word| !word.contains(&file_name_of(&checkpoint.path))));
-    // If the checkpoint is itself the Python file, there is no shared code, so the bot's version is
-    // hashed too.
+    // If the training checkpoint is itself the Python file, no other code is left to hash, so the
+    // hash of the whole bot (`version`) is included.
     digest_of(&(
         &code,
         words,
@@ -140,8 +143,8 @@ fn code_digest(bot: &Bot) -> Result<String> {
     ))
 }
 
-/// Finds the parts of the function's form that the user has not declared, by asking the function
-/// for moves under each candidate form.
+/// Finds the parts of a Python function's board and move format that the user has not specified, by
+/// asking the function for moves in each candidate format.
 fn detect_form_by_trial(
     driver_link: &mut TrialDriverLink,
     signature: &Signature,
@@ -159,7 +162,7 @@ fn detect_form_by_trial(
     let tiers = candidates::candidate_forms(signature, declared);
     let mut search_on = |size| {
         // Another board size is tried only to suggest `--size`, and the first non-empty list of
-        // forms is enough for that purpose.
+        // candidate board formats is enough for that purpose.
         let first = usize::from(tiers[0].is_empty());
         let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
@@ -237,8 +240,8 @@ fn detect_form_by_trial(
     }))
 }
 
-/// Returns a diagram of the position in `game`, followed by what the function did in that position
-/// under each form.
+/// Returns a diagram of the position in `game`, followed by what the Python function did in that
+/// position with each board and move format.
 fn describe_answers(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
     let position = game.position();
     let mut evidence =

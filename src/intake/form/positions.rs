@@ -1,5 +1,5 @@
-//! Generates the test positions that are used to find a function's form. The positions are the same
-//! in every run.
+//! Generates the test positions that are used to find out which board and move format a Python
+//! function uses. The positions are the same in every run.
 
 use crate::base::seed::SeededRng;
 use crate::game::random_game::game_reaching;

@@ -15,15 +15,17 @@ use super::positions::DIAGNOSTIC_POSITION_COUNT;
 use crate::bots::form::{FLAT_CONTAINER, Form, NUMPY_CONTAINER, SCORES_NOTATION, TEXT_CONTAINER};
 use crate::othello::Game;
 
-/// The fewest answers that a Python function must give under a form before the form is accepted. At
-/// most one answer in this many may be illegal.
+/// The fewest answers that a Python function must give with a board and move format before that
+/// format is accepted. At most one answer in this many may be illegal.
 const ANSWERS_NEEDED: usize = 10;
-/// How long the function may think in total while two forms are compared. After this time, the
-/// comparison covers only the first `ANSWERS_NEEDED` positions, whose answers are already known.
+/// How long a Python function may think in total while two board and move formats are compared.
+/// After this time, the comparison covers only the first `ANSWERS_NEEDED` positions, whose answers
+/// are already known.
 const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
-/// The base time limit for the first call under a new form, once another form has given legal
-/// answers. The full limit adds ten times the slowest call under such a form. The limit is short
-/// because, under a wrong form, a function may search for a legal move for ever.
+/// The base time limit for a Python function's first call with a new board format, once another
+/// format has given legal moves. The full limit adds ten times the slowest call with such a format.
+/// The limit is short because, with a wrong format, a function may search for a legal move for
+/// ever.
 const BASE_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 /// How many times a call is repeated to see whether the function plays at random.
 const RANDOMNESS_CHECK_REPEATS: usize = 3;
@@ -31,28 +33,29 @@ const RANDOMNESS_CHECK_REPEATS: usize = 3;
 /// never to read them.
 const CELL_READ_CHECK_POSITIONS: usize = 40;
 
-/// The result of a search for a function's form.
+/// The result of a search for the board and move format that a Python function uses.
 pub enum FormSearchResult {
-    /// The function gives legal moves under this form, and no rival form makes it play differently.
+    /// The function gives legal moves with this board and move format, and no other plausible
+    /// format makes it play differently.
     Fits(Form),
-    /// Two forms both give legal moves, but the function answers differently under them in this
-    /// game's position.
+    /// Two board and move formats both give legal moves, but the function answers differently with
+    /// them in this game's position.
     FormsDisagree([(Form, FunctionAnswer); 2], Box<Game>),
-    /// Under this form the function reads the cells and gives legal moves, but plays the same
-    /// whoever owns the discs.
+    /// With this board format the function reads the board and gives legal moves, but plays the
+    /// same whoever owns the discs.
     IgnoresDiscColours(Form),
-    /// No form gives enough legal moves. The fields are the form that came closest with its first
-    /// wrong answer, and the game in which that answer was given.
+    /// No board and move format gives enough legal moves. The fields are the format that came
+    /// closest with its first wrong answer, and the game in which that answer was given.
     NoneFits((Form, FunctionAnswer), Box<Game>),
 }
 
-/// A callback that asks the Python function for a move. Its arguments are the form, the game, the
-/// board to show, and the time limit.
+/// A callback that asks the Python function for a move. Its arguments are the board and move
+/// format, the game, whether to pass the real board or an altered one, and the time limit.
 pub type AskForMove<'a> =
     &'a mut dyn FnMut(&Form, &Game, BoardVariant, Duration) -> Result<FunctionAnswer>;
 
-/// A search for the form of one Python function, with the answers that the function has given so
-/// far.
+/// A search for the board and move format that one Python function uses, with the answers that the
+/// function has given so far.
 pub struct FormSearch<'a> {
     signature: &'a Signature,
     games: &'a [Game],
@@ -63,10 +66,11 @@ pub struct FormSearch<'a> {
     extra_time_left: Duration,
     time_spent: Duration,
     slowest_legal_answer_time: Option<Duration>,
-    /// The answers so far, by form and by index into `games`.
+    /// The function's answers so far, keyed by the board and move format and by the index into
+    /// `games`.
     answers: HashMap<(Form, usize), FunctionAnswer>,
-    /// The sets of cell values under which the function timed out before giving any legal answer.
-    /// Other forms with the same values are not tried.
+    /// The sets of values for empty, black and white squares with which the function timed out
+    /// before giving any legal move. Other board formats with the same values are not tried.
     timed_out_cell_values: Vec<Vec<String>>,
 }
 
@@ -91,8 +95,9 @@ impl<'a> FormSearch<'a> {
         }
     }
 
-    /// Finds the first form in `tiers` that fits, and compares it with its rivals in the same list.
-    /// A later list is tried only if no form in an earlier list fits.
+    /// Finds the first board and move format in `tiers` with which the function gives legal moves,
+    /// and checks that no other plausible format in the same list makes it play differently. A
+    /// later list is tried only if no format in an earlier list gives legal moves.
     pub fn find_form(
         &mut self,
         tiers: &[Vec<CandidateForm>],
@@ -103,8 +108,9 @@ impl<'a> FormSearch<'a> {
                 if !self.gives_legal_moves(&first.form)? {
                     continue;
                 }
-                // A form whose cell values come from the program's own constants wins a tie against
-                // any form with other values, so those forms are not compared.
+                // A board format whose cell values come from constants in the bot's code is
+                // preferred to any format with other values, so those other formats are not
+                // compared with it.
                 let others = tier[place + 1..]
                     .iter()
                     .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
@@ -120,8 +126,9 @@ impl<'a> FormSearch<'a> {
                 });
             }
         }
-        // No form fits, so the closest form is reported. One or two legal answers may be luck, and
-        // therefore count for less than having the program's own cell values.
+        // No board format gives enough legal moves, so the closest one is reported. One or two
+        // legal moves may be luck, and therefore count for less than having cell values that come
+        // from constants in the bot's code.
         let merit = |CandidateForm { form, uses_programs_constants }: &&CandidateForm| {
             let answers = || self.cached_answers_for(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
@@ -143,9 +150,10 @@ impl<'a> FormSearch<'a> {
         Ok(FormSearchResult::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
-    /// Compares `form`, which gives legal moves, with each plausible rival among `others`. Returns
-    /// the first disagreement, or else the form to use. A rival replaces `form` if the two differ
-    /// in their container and the function modifies the caller's board only under `form`.
+    /// Compares `form`, a board and move format that gives legal moves, with each plausible
+    /// alternative in `others`. Returns the first case in which the function plays differently, or
+    /// else the format to use. An alternative replaces `form` if it holds the board in another
+    /// Python type, and the function modifies the caller's board only with `form`.
     fn compare_with_other_forms(
         &mut self,
         form: &Form,
@@ -156,8 +164,8 @@ impl<'a> FormSearch<'a> {
                 continue;
             }
             // `row[:]` copies a list but not a NumPy array, and `board.copy()` copies an array but
-            // not the rows of a nested list. So a function that modifies the caller's board in only
-            // one of two containers was written for the other container.
+            // not the rows of a nested list. So a function that modifies the caller's board with
+            // only one of these two types was written for the other type.
             if form.container != rival.container {
                 match [form, rival].map(|it| self.changes_board(it)) {
                     [true, false] => {
@@ -174,15 +182,16 @@ impl<'a> FormSearch<'a> {
         Ok(FormSearchResult::Fits(form.clone()))
     }
 
-    /// Returns whether `other` must be compared with `form`, which fits, before `form` is accepted.
+    /// Returns whether the board and move format `other` must be ruled out before `form`, which
+    /// gives legal moves, is accepted.
     ///
-    /// The forms must have the same container, or one that can stand in for the other: a NumPy
-    /// array for lists, or a flat list for a string.
+    /// The formats must hold the board in the same Python type, or in one that can stand in for the
+    /// other: a NumPy array for lists, or a flat list for a string.
     ///
-    /// If the function finds its own moves and fits with numbers as cells, only the first set of
+    /// If the function finds its own moves and works with numbers as cells, only the first set of
     /// characters is compared, because a function that works with any set also works with the
-    /// first. If the function's moves are always legal, every form fits, so the rivals are the
-    /// forms that differ only in their cell values or only in their square notation.
+    /// first. If the function's moves are always legal, every format seems to work, so the formats
+    /// compared are those that differ only in their cell values or only in how squares are written.
     fn needs_comparison(&self, form: &Form, other: &Form) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
         let [cells, other_cells] =
@@ -244,8 +253,9 @@ impl<'a> FormSearch<'a> {
         (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
     }
 
-    /// Returns whether nearly all of the function's answers under `form` are legal in the
-    /// diagnostic positions. The function is asked only until the result is clear.
+    /// Returns whether nearly all of the function's moves are legal with the board and move format
+    /// `form`, in test positions where a misread board seldom gives a legal move. The function is
+    /// asked only until the result is clear.
     fn gives_legal_moves(&mut self, form: &Form) -> Result<bool> {
         let values = cell_values(form);
         let mut wrong = 0;
@@ -269,16 +279,17 @@ impl<'a> FormSearch<'a> {
         Ok(false)
     }
 
-    /// Looks for a test position in which the function chooses different moves under `form` and
-    /// `rival`. Returns `None` if no such position is found in time, or if the forms have the same
-    /// cell values and the function plays at random.
+    /// Looks for a test position in which the function chooses different moves with the board and
+    /// move formats `form` and `rival`. Returns `None` if no such position is found in time, or if
+    /// the formats have the same cell values and the function plays at random.
     fn find_disagreement(&mut self, form: &Form, rival: &Form) -> Result<Option<FormSearchResult>> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
         let has_same_values =
             values == rival_values && form.square_notation == rival.square_notation;
-        // If the two forms only swap the colours' values, a few positions are enough to show that
-        // they play alike, unless the code treats one colour specially.
+        // If the two board formats only swap the values for black and white discs, a few positions
+        // are enough to show that the function plays alike with both, unless its code treats one
+        // colour specially.
         let is_exchange = has_same_values && form.cell_values != rival.cell_values;
         let few_suffice =
             is_exchange && self.signature.takes_role("player") && !self.signature.tests_colour;
@@ -294,8 +305,9 @@ impl<'a> FormSearch<'a> {
             {
                 continue;
             }
-            // The forms have the same cell values, in another order or container. If the function
-            // plays at random, different answers do not show that the forms differ.
+            // The two board formats have the same cell values, in another order or another Python
+            // type. If the function plays at random, different answers do not show that the format
+            // matters.
             if has_same_values
                 && (self.answers_vary(form, place)? || self.answers_vary(rival, place)?)
             {
@@ -308,7 +320,7 @@ impl<'a> FormSearch<'a> {
     }
 
     /// Returns whether the function gives different answers when it is asked repeatedly about the
-    /// same position under the same form.
+    /// same position in the same board and move format.
     fn answers_vary(&mut self, form: &Form, place: usize) -> Result<bool> {
         let first = self.get_or_ask_answer(form, place)?.square_under_form(form);
         for _ in 0..RANDOMNESS_CHECK_REPEATS {
@@ -331,8 +343,8 @@ impl<'a> FormSearch<'a> {
         (Form { square_notation, ..form.clone() }, place)
     }
 
-    /// Returns the function's answer under `form` in the test position with the index `place`. The
-    /// function is called only if the answer is not cached yet.
+    /// Returns the function's answer in the test position with the index `place`, using the board
+    /// and move format `form`. The function is called only if the answer is not cached yet.
     fn get_or_ask_answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
         let question = self.answer_cache_key(form, place);
         if let Some(answer) = self.answers.get(&question) {
@@ -379,8 +391,8 @@ impl<'a> FormSearch<'a> {
     }
 }
 
-/// Returns the form's cell values for an empty square, Black and White. The value for a border is
-/// left out.
+/// Returns the values that the board format `form` uses for an empty square, Black and White. A
+/// fourth value, for padding cells around the board, is left out.
 fn cell_values(form: &Form) -> Vec<String> {
     form.cell_values.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }

@@ -22,7 +22,8 @@ const UNLIKELY_WORDS: [&str; 9] =
 
 /// Returns the path of the bot's Python file if the file looks like a collection of functions
 /// rather than a program: it defines functions and never mentions the JSON protocol's keys. Returns
-/// `None` for a submission, and for a bot with a driver, a build command or another protocol.
+/// `None` for a student's submission, and for a bot that already has a wrapper program (a driver),
+/// a build command or another protocol.
 pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
     let is_plain = bot.protocol == Protocol::Json && bot.submission.is_none();
     let recipe = bot.recipe().filter(|it| is_plain && it.driver.is_none() && it.build.is_none())?;

@@ -45,8 +45,9 @@ impl KnockoutPlanner {
         KnockoutPlanner { matches, bracket, tie_break_games: 0, has_started: HashMap::new() }
     }
 
-    /// Returns the number of the current stage's first round. Each stage gets its own range of
-    /// rounds, and so of openings, with room for tie-breaks.
+    /// Returns the number of the first round (pair of games) in the knockout's current stage. The
+    /// round number selects the opening, so each stage gets its own range of numbers, with room for
+    /// tie-break games.
     fn first_round(&self) -> u64 {
         u64::from(self.matches.stage.saturating_sub(1))
             * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS)

@@ -14,8 +14,9 @@ use crate::report::sections::head_to_head::games_link;
 /// The most matches that a page includes. The page of a larger tournament omits the earliest
 /// stages.
 const MAX_MATCHES_ON_PAGE: usize = 5000;
-/// How many of each match's latest running scores are always included. The live page needs them,
-/// because it shows games that have just ended even if its report does not include those games.
+/// The number of games at the end of each match whose running score is always put in the HTML page.
+/// While a tournament runs, the page shows games that have just ended even if its report does not
+/// include them, and it needs their scores.
 const LATEST_SCORES_KEPT: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top

@@ -95,8 +95,9 @@ impl StagePlanner for SwissPlanner {
         if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_plan_exhausted())
             && !lookahead.try_accept_pairings(&pairings)
         {
-            // Each alternative avoids one match of the first choice. The lowest-ranked match is
-            // given up first, because the matches at the top matter most.
+            // The preferred pairings were rejected because they could force a rematch, so
+            // alternatives are tried that each avoid one of their matches. The lowest-ranked match
+            // is given up first, because the matches at the top matter most.
             let mut others = pairings.matches.iter().rev().map(|&bots| avoiding(Some(bots)));
             let order = Vec::from_iter(places.iter().map(|place| place.bot));
             pairings = others

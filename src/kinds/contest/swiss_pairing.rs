@@ -53,9 +53,10 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
             unplayed.is_unplayed[top][other]
                 && unplayed.max_matches_without_rematch(&left, &[top, other]) + 1 == new_matches
         };
-        // If the top bot has an unplayed opponent, some maximum matching includes it, so the first
-        // search succeeds. Otherwise it gets a rematch against a bot that a maximum matching can do
-        // without.
+        // If the top bot has an opponent that it has not played, some pairing with the fewest
+        // rematches gives it such an opponent, so the first search succeeds. Otherwise it gets a
+        // rematch, against a bot whose removal does not reduce the number of new matches among the
+        // rest.
         let is_left_over = |&&other: &&usize| {
             unplayed.max_matches_without_rematch(&left, &[top, other]) == new_matches
         };

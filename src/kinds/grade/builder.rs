@@ -17,8 +17,9 @@ use crate::intake::snapshots::{anonymize_file_name, take_snapshots};
 use crate::intake::versions::version_difference;
 use crate::store::Manifest;
 
-/// A grading to which goals and students are being added, together with the manifest and the folder
-/// of the run that will play the games.
+/// A builder that adds goals (opponents with target scores) and students' submissions to a
+/// `referee grade` run. It holds the grading settings, and the run's folder and `run.json`
+/// contents.
 pub struct GradingBuilder<'a> {
     pub grade: GradingSettings,
     pub manifest: &'a mut Manifest,
@@ -72,11 +73,13 @@ impl GradingBuilder<'_> {
         Ok(opponent)
     }
 
-    /// Replaces the grading's entries with `cases`, and tries all work that has not played before.
+    /// Replaces the list of students to grade with `students`, and test-runs every submission that
+    /// has not played before.
     ///
-    /// Work that does not start gets no bot, so every call tries such work again. The stored bots
-    /// in `crashed` are tried again too. If such a bot does not crash in its trial games, or
-    /// finishes at least one, it is added as a new version and plays new games.
+    /// A submission that does not start is not added as a bot, so every `referee grade` command
+    /// tries it again. The stored bots in `crashed` are tried again too. If such a bot does not
+    /// crash in its test games, or finishes at least one, it is added as a new version and plays
+    /// new games.
     pub fn set_students(
         &mut self,
         students: Vec<ResolvedStudent>,

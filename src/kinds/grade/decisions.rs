@@ -33,8 +33,8 @@ const COLUMN_TITLES: [&str; 11] = [
     "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
     "lapsed", "work",
 ];
-/// The number of characters that a work id takes from each of its two hashes: the hash of the
-/// student, and the hash of the work.
+/// The number of characters that a submission's id in `decisions.csv` takes from each of its two
+/// hashes: the hash of the student, and the hash of the submitted files.
 const HASH_PART_LENGTH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
 /// row's question.
@@ -52,7 +52,8 @@ pub struct Decision {
     pub owner: String,
     pub points: Option<f64>,
     pub comment: String,
-    /// Whether an earlier decision has lapsed in this call, because the student's work has changed.
+    /// Whether the teacher's earlier decision has just stopped applying, because the student's
+    /// submission has changed.
     pub has_lapsed: bool,
 }
 
@@ -66,17 +67,19 @@ pub struct Decisions {
     /// Whether the file holds the previous assignment's decisions, which `save` moves to
     /// `earlier/`.
     is_file_outdated: bool,
-    /// The index of each student's answered row, keyed by the student's part of the work id.
+    /// The index of the row that the teacher has filled in for each student, keyed by the hash of
+    /// the student that begins the row's `work` cell.
     row_by_student: HashMap<String, usize>,
-    /// The rows whose answers have lapsed in this call.
+    /// The rows whose answers have stopped applying during this `referee grade` command, and were
+    /// moved to the `lapsed` column.
     lapsed_rows: BTreeSet<usize>,
-    /// The number of rows whose answers have lapsed because their submissions are absent from this
-    /// call.
+    /// The number of rows whose answers have stopped applying because their submissions are not
+    /// among those being graded now.
     pub absent_submission_count: usize,
 }
 
-/// Returns the first part of a work id, which identifies the student. The part starts with a
-/// letter, so that spreadsheet programs keep the work id as text.
+/// Returns the first part of a submission's id in `decisions.csv`, which is a hash of the student.
+/// The part starts with a letter, so that spreadsheet programs keep the id as text.
 fn work_id_prefix(student: &Student) -> Result<String> {
     Ok(format!("w{}", &digest_of(&student.identity_key())?[..HASH_PART_LENGTH]))
 }
@@ -155,9 +158,10 @@ impl Decisions {
         )
     }
 
-    /// Moves the answer in each "everybody" row into the students' rows that have the same question
-    /// and no answer of their own. The answer therefore applies only to the work that the teacher
-    /// was asked about, and lapses like any other answer.
+    /// Moves the teacher's answer in each "(everybody with this question)" row into the students'
+    /// rows that have the same question and no answer of their own. The answer therefore applies
+    /// only to the submissions that the teacher was asked about, and stops applying to one that
+    /// changes.
     pub fn apply_shared_answers(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
@@ -185,10 +189,11 @@ impl Decisions {
         }
     }
 
-    /// Matches each answered row to one of `students`, by id, name and work id. The work id is used
-    /// because a spreadsheet program may have altered a name or an id. A row about a submission
-    /// that is now absent lapses. Any other row that does not match exactly one student is an
-    /// error, as is a second row for the same student.
+    /// Matches each row that the teacher has filled in to one of `students`, by id, name and the
+    /// hash of the student in the `work` column. The hash is used because a spreadsheet program may
+    /// have altered a name or an id. The answers in a row about a submission that is now absent
+    /// stop applying. Any other row that does not match exactly one student is an error, as is a
+    /// second row for the same student.
     pub fn match_rows_to_students(&mut self, students: &[&Student]) -> Result<()> {
         let starts: Vec<String> =
             students.iter().map(|it| work_id_prefix(it)).collect::<Result<_>>()?;
@@ -236,13 +241,15 @@ impl Decisions {
         Ok(())
     }
 
-    /// Returns the teacher's decision about the work that `work_id` identifies, and writes the work
-    /// id into the student's row. If the row is about other work by the student, its answers lapse.
+    /// Returns the teacher's decision about the submission that `work_id` identifies, and writes
+    /// that id into the student's row. If the row is about another submission by the student, its
+    /// answers stop applying and move to the `lapsed` column.
     pub fn resolve_decision(&mut self, work_id: &str) -> Result<Decision> {
         let start = &work_id[..=HASH_PART_LENGTH];
         let Some(&row) = self.row_by_student.get(start) else { return Ok(Decision::default()) };
-        // Only a row with a different work id of the same student lapses. A row with no work id, or
-        // with another student's work id, has just been added by the teacher.
+        // The answers stop applying only if the `work` cell identifies a different submission by
+        // the same student. If the cell is empty or identifies another student, the teacher has
+        // just added the row.
         if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != work_id {
             self.move_answers_to_lapsed(row);
         }
@@ -267,7 +274,8 @@ impl Decisions {
         Ok(Decision { program, form, upload, owner, points, comment, has_lapsed })
     }
 
-    /// Moves a row's answers to its `lapsed` cell.
+    /// Clears the teacher's answers in a row because they no longer apply, and keeps their text in
+    /// the row's `lapsed` cell.
     fn move_answers_to_lapsed(&mut self, row: usize) {
         self.lapsed_rows.insert(row);
         let mut kept = vec![self.cell(row, "lapsed").to_owned()];
@@ -283,9 +291,10 @@ impl Decisions {
         self.set_cell(row, "lapsed", &kept.join(" | "));
     }
 
-    /// Adds or updates a row for each item of `open`, which is a student, a work id and a question.
-    /// A question that several students have also gets an "everybody" row. Rows of questions that
-    /// are no longer open are removed, unless the teacher has typed in them.
+    /// Adds or updates a row for each item of `open`, which is a student, the id of the student's
+    /// submission, and a question for the teacher. A question that several students have also gets
+    /// a row in which the teacher can answer for all of them. Rows of questions that are no longer
+    /// open are removed, unless the teacher has typed in them.
     pub fn set_open_questions(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
         let everybody = Student { name: EVERYBODY_ROW_LABEL.to_owned(), ..Student::default() };
         let mut rows = Vec::new();

@@ -108,9 +108,9 @@ pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &Mark) -> String 
     parts.join("\n\n")
 }
 
-/// Returns why the student's work did not play, and advice for the student, or `None` if the work
-/// has a bot. The result depends on the work and not on the mark's status, so the explanation stays
-/// on the page after the teacher has given points.
+/// Returns why the student's submission did not play, and advice for the student, or `None` if the
+/// submission was accepted as a bot. The result does not depend on the mark's status, so the
+/// explanation stays on the feedback page after the teacher has given points by hand.
 fn why_it_did_not_play(grade: &GradingSettings, mark: &Mark) -> Option<(String, &'static str)> {
     let (explanation, advice) = match &mark.entry.work {
         WorkState::Plays(_) => return None,

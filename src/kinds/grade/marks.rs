@@ -55,7 +55,8 @@ pub enum MarkStatus {
     UnplayedGivenZero(Failure),
     /// The teacher has to answer a question before the work can be marked.
     NeedsDecision(Question),
-    /// Fewer than half of a goal's games count, through no fault of the student's bot.
+    /// Fewer than half of the games against one of the opponents can be scored, through no fault of
+    /// the student's bot.
     Incomplete,
     /// The teacher has given the points.
     SetByTeacher,

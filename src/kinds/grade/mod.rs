@@ -85,8 +85,9 @@ impl RunKind for GradingSettings {
             schedule_description: presentation::describe_schedule(manifest, self, last_round),
             can_be_extended: true,
             last_round,
-            // Each bot is already tried when it is added to the grading. Also, the processes of a
-            // whole class could not all be kept running until their games begin.
+            // Each bot was already started as a check when it was added to the run, so the usual
+            // check before the first game is skipped. Also, the processes of a whole class could
+            // not all be kept running until their games begin.
             has_trial_starts: false,
             // Batched requests are off, because each of a student's moves has to meet the time
             // limit by itself.

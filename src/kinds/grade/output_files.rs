@@ -67,8 +67,8 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
             ask(mark, format!("the bot never played: {}. Fill in `points`", group.error));
         }
     }
-    // A grading that was saved in format 2 of `run.json` has no work ids, and so gets no rows,
-    // until `referee grade` is run on its folder again.
+    // If `run.json` was saved in its old format 2, the submissions have no ids for `decisions.csv`.
+    // They get no rows there until `referee grade` is run on the folder again.
     open.retain(|(_, work_id, _)| !work_id.is_empty());
     open.sort_by_cached_key(|(student, ..)| student.name.to_lowercase());
     let mut decisions = Decisions::read(run.private_path(DECISIONS_FILE))?;
@@ -105,8 +105,8 @@ fn write_marks(
         }
     }
 
-    // `marks.csv` is backed up last, because its copy marks the backup folder as used. If this call
-    // is interrupted sooner, the next call continues in the same backup folder.
+    // `marks.csv` is backed up last, because its copy shows that the backup folder is complete. If
+    // `referee grade` is interrupted sooner, it continues in the same backup folder next time.
     if writer.backup_folder.exists() {
         writer.back_up(&sheet_path)?;
     }
@@ -117,7 +117,8 @@ fn write_marks(
 /// because the teacher may have edited the file.
 struct BackupWriter {
     output_folder: PathBuf,
-    /// The numbered folder under `earlier/` that receives this call's backups.
+    /// The numbered folder under `earlier/` that receives the backups of this `referee grade`
+    /// command.
     backup_folder: PathBuf,
 }
 

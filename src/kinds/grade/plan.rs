@@ -29,10 +29,10 @@ pub struct StoredGrading {
     pub pseudonym_key: Option<PseudonymKey>,
     /// Each goal's opponent by name, with its target.
     pub goals: Vec<(String, Option<Target>)>,
-    /// The driver or the function that the students' work was called through.
+    /// The wrapper program or the Python function through which the students' code was called.
     pub driver: Option<Driver>,
-    /// The work ids (see `decisions::make_work_id`) of the work that was given 0 because it never
-    /// played.
+    /// The ids (from `decisions::make_work_id`) of the submissions that were given 0 points because
+    /// they never played.
     pub work_ids_given_zero: HashSet<String>,
 }
 
@@ -45,8 +45,8 @@ pub struct GradingInput<'a> {
     pub uploads: Vec<SubmittedUpload>,
     /// A hash of each download.
     pub download_hashes: BTreeSet<String>,
-    /// Whether the call has to include every student who already has a mark. This is false for an
-    /// autograder, which grades a single student.
+    /// Whether the submissions have to include every student who already has a mark. This is false
+    /// for an autograder, which grades a single student.
     pub is_whole_class: bool,
     /// The marks folder, for messages.
     pub marks_folder: &'a Path,
@@ -66,13 +66,14 @@ pub enum AssignmentChange {
 /// The plan for one call of `referee grade`: the new settings, and the students to grade.
 pub struct GradingPlan {
     pub assignment_change: AssignmentChange,
-    /// The grading's new settings. The goals are still the stored goals, and there are no entries
-    /// yet.
+    /// The new grading settings. Their goals are still those of the previous `referee grade`
+    /// command, and their list of students is still empty.
     pub grade: GradingSettings,
     /// Whether the stored goals are kept, which happens when the call gives no goals.
     pub keeps_goals: bool,
     pub students: Vec<PlannedStudent>,
-    /// The new contents of `decisions.csv`, in which decisions about changed work have lapsed.
+    /// The new contents of `decisions.csv`, in which the teacher's decisions about changed
+    /// submissions no longer apply.
     pub decisions: Decisions,
     /// The labels of the files that were skipped, because they match no student and contain no
     /// program.
@@ -87,7 +88,8 @@ pub struct PlannedStudent {
     pub gets_zero_if_unplayed: bool,
 }
 
-/// Returns the plan for `call`, or refuses a call that would lose marks or mix two assignments.
+/// Returns the plan for one `referee grade` command, whose options and submissions are in `call`.
+/// Fails if the command would lose marks or mix two assignments.
 pub fn plan_grading(
     stored: Option<&StoredGrading>,
     call: GradingInput,
@@ -133,9 +135,9 @@ pub fn plan_grading(
     }
     if let Some(earlier) = earlier {
         let GradingSettings { entries, assignment: title, .. } = &earlier.grade;
-        // If the stored assignment has a custom title and all the downloads are new, they may
-        // belong to another assignment. That error takes priority over the error about missing
-        // students.
+        // If the stored assignment has a custom title and none of the given folders or zips of
+        // submissions has been graded before, they may belong to another assignment. That error
+        // takes priority over the error about missing students.
         let is_titled_and_strange = may_be_another && title != DEFAULT_ASSIGNMENT_TITLE;
         if call.is_whole_class && !is_titled_and_strange {
             refuse_missing_students(earlier, &students, marks_folder)?;
@@ -153,9 +155,10 @@ pub fn plan_grading(
     Ok(GradingPlan { assignment_change, grade, keeps_goals, students, decisions, skipped_files })
 }
 
-/// Returns whether `call` grades the stored assignment, renames it, or begins a new assignment. A
-/// new title with the same downloads, goals and driver only renames the gradebook's column. A new
-/// assignment is refused if the stored one has a driver or a function and the call gives neither.
+/// Returns whether this `referee grade` command grades the stored assignment, renames it, or begins
+/// a new one. A new title with the same submissions, goals and wrapper program (driver) only
+/// renames the gradebook's column. A new assignment is refused if the stored one has a driver or a
+/// Python function to call, and the command gives neither.
 fn detect_assignment_change(
     call: &GradingInput,
     stored: &StoredGrading,

@@ -49,8 +49,9 @@ impl KindReportSource for Marks {
         let run = overview.run;
         let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
         let mut report = KindReport::new(overview, title, conclusion(run, self));
-        // The usual comparison and details are left out. The students' bots never play each other,
-        // and each student's feedback already reports forfeits and reproducibility.
+        // The report omits the usual head-to-head results and the details of the games. The
+        // students' bots never play each other, and each student's feedback already reports
+        // forfeits and reproducibility.
         report.head_to_head_display = HeadToHeadDisplay::None;
         report.prints_details = false;
         report.names_on_page = Some(names_on_page(run, self));

@@ -159,9 +159,9 @@ impl GradeRequest {
         Ok(status)
     }
 
-    /// Returns the run's settings, and its opening book if one was loaded. Options that the call
-    /// leaves out are taken from the `stored` grading. A call whose options would make new games
-    /// differ from the stored games is refused.
+    /// Returns the run's settings, and its opening book if one was loaded. Options that the user
+    /// leaves out are taken from the `stored` run. Fails if the options would make new games differ
+    /// from the stored games.
     fn build_settings(
         &self,
         request: &RunRequest,
@@ -215,7 +215,8 @@ impl GradeRequest {
         if goals.is_empty() {
             goals.extend(DEFAULT_OPPONENTS.map(|opponent| (opponent, None)));
         }
-        // The driver and the function options apply only to the students' code, not to opponents.
+        // The options that say how to call a bot's code (its wrapper program, board format and
+        // import settings) apply only to the students' code, not to opponents.
         let conditions = Conditions {
             driver: None,
             form: None,

@@ -28,8 +28,8 @@ use crate::intake::programs::{
     ProgramChoice, choose_program_and_form, choose_program_by_name, why_it_does_not_answer,
 };
 
-/// The maximum number of doubts that can follow each other for one student. There can be a doubt
-/// about the upload, the file, the function and the function's form.
+/// The most ambiguities that can follow each other in choosing one student's program: which upload,
+/// which file, which function, and which board and move format.
 const MAX_CHAINED_DOUBTS: usize = 4;
 
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
@@ -41,8 +41,9 @@ pub struct ResolvedStudent {
     pub bot: Option<Bot>,
 }
 
-/// A choice of which upload, file, function and form to use for a student. The teacher has either
-/// given this answer or could give it. A field that is empty is decided by trying the work.
+/// A choice of which upload, file, Python function, and board and move format to use for a student.
+/// The teacher has either made this choice in `decisions.csv` or could make it. A field that is
+/// empty is decided by test-running the submission.
 #[derive(Clone, Default, Serialize)]
 struct ProgramSelection {
     upload: String,
@@ -56,25 +57,26 @@ struct ProgramSelection {
 enum SelectionOutcome {
     Plays(Box<Bot>),
     Fails(Failure),
-    /// The work is still ambiguous. Each of the `answers` settles this doubt, but may lead to
-    /// another doubt.
+    /// It is still unclear what to run for the student. Each of the `answers` is a choice that
+    /// settles this ambiguity, but may lead to another.
     Doubt {
         doubt: String,
         explanation: String,
         answers: Vec<ProgramSelection>,
     },
-    /// The teacher has to be asked, and there are no possible answers to try first.
+    /// The teacher has to be asked what to run, and the referee has no candidates to test first.
     NeedsTeacher(Question),
 }
 
-/// The results of trying all the possible answers to a doubt.
+/// The results of testing every candidate when it is unclear which of a student's uploads, files or
+/// functions to run.
 #[derive(Default)]
 struct TriedSelections {
     working: Vec<ProgramSelection>,
     failures: Vec<Failure>,
     questions: Vec<Question>,
-    /// For each answer that does not work, the answer and the reason, as in `` `b.py` (the
-    /// reason) ``.
+    /// For each candidate program that does not work, its name and the reason, as in
+    /// `` `b.py` (the reason) ``.
     rejections: Vec<String>,
 }
 
@@ -94,8 +96,8 @@ impl TriedSelections {
         self.rejections.push(format!("`{}` ({})", cells.join(" "), summary_of(reason)));
     }
 
-    /// Returns the question that asks the teacher to choose between the working answers. The
-    /// question also names the answers that do not work, since the student may have meant one.
+    /// Returns the question that asks the teacher to choose between the candidate programs that
+    /// work. The question also names those that do not work, since the student may have meant one.
     fn into_question(self, doubt: &str, explanation: String) -> Question {
         let mut text = format!("{doubt}. {}", describe_working_answers(&self.working));
         if !self.rejections.is_empty() {
@@ -156,16 +158,17 @@ fn resolve_student(
     Ok(ResolvedStudent { entry, bot })
 }
 
-/// Returns the student's name for the bot's program, which messages show in place of the neutral
-/// name from `neutral_file_name`. Returns `None` if no program has been chosen, or if the student
-/// really has a file with the neutral name.
+/// Returns the name that the student gave the program's file, which messages show in place of the
+/// generic name of its copy, such as `submission.py`. Returns `None` if no program has been chosen,
+/// or if the student really has a file with the generic name.
 fn own_file_name(bot: &Bot) -> Option<String> {
     let recipe = bot.recipe().filter(|_| bot.alternatives.is_empty())?;
     let name = recipe.command.first()?;
     recipe.file_named_by(&neutral_file_name(name)).is_none().then(|| name.clone())
 }
 
-/// One student's uploads, and the conditions under which possible answers are tried on them.
+/// One student's uploads, and the settings under which they are test-run to find the program to
+/// grade.
 struct ProgramResolver<'a> {
     uploads: &'a StudentUploads,
     asked_file: Option<&'a str>,
@@ -246,8 +249,9 @@ impl ProgramResolver<'_> {
         is_known.then(|| digest_of(&facts)).transpose()
     }
 
-    /// Tries each of `answers` and adds the results to `found`. If an answer leads to another
-    /// doubt, the answers to the new doubt are tried too, down to `depth` further levels.
+    /// Tests each choice of upload, file or function in `answers`, and adds the results to `found`.
+    /// If a choice leaves something else ambiguous, the options for that are tested too, down to
+    /// `depth` further levels.
     fn try_selections(
         &self,
         answers: Vec<ProgramSelection>,
@@ -351,7 +355,8 @@ impl ProgramResolver<'_> {
         labels.pop_first().filter(|_| labels.is_empty())
     }
 
-    /// Returns the doubt about which upload to mark, with each possible upload as an answer to try.
+    /// Returns the outcome for a student when it is unclear which upload to mark: the reason, and
+    /// each possible upload as a candidate to test.
     fn ask_which_upload(&self, doubt: UploadDoubt, answer: &ProgramSelection) -> SelectionOutcome {
         let uploads = match doubt {
             UploadDoubt::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
@@ -381,8 +386,8 @@ impl ProgramResolver<'_> {
     }
 }
 
-/// Turns a doubt about how to call a student's function into answers to try, a question for the
-/// teacher, or a failure.
+/// Decides what to do when it is unclear how to call a student's Python function: test several
+/// candidates, ask the teacher, or report a failure.
 fn ask_about_function(
     FormDoubt { kind, summary, evidence }: FormDoubt,
     answer: &ProgramSelection,
@@ -396,7 +401,8 @@ fn ask_about_function(
     };
     match kind {
         FormDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
-            // The function's parameters are left out, so that more students have the same question.
+            // The question's text does not name the function's parameters, so that more students
+            // have the same question and the teacher can answer for all of them at once.
             doubt:
                 "the function gives legal moves in two forms (ways of writing the board and the \
                  move), but chooses different moves in each"
@@ -430,7 +436,8 @@ fn ask_about_function(
     }
 }
 
-/// Returns a sentence that lists the `working` answers, as they are to be typed in `decisions.csv`.
+/// Returns a sentence that lists the `working` choices of a student's program, as the teacher would
+/// type them in `decisions.csv`.
 fn describe_working_answers(working: &[ProgramSelection]) -> String {
     let answers = Vec::from_iter(working.iter().map(ProgramSelection::decision_cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);

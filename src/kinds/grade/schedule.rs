@@ -15,8 +15,9 @@ use crate::results::standings::OpeningSupply;
 use crate::runner::{NextGame, Scheduler, StoredGames};
 use crate::store::{Manifest, Run};
 
-/// The maximum number of times that one call plays a game that does not count because of a problem
-/// with the machine, such as a bot that cannot be started. The next call tries the game again.
+/// The most times that one `referee grade` command plays a game that cannot be scored because of a
+/// problem with the machine, such as a bot that cannot be started. The next command tries the game
+/// again.
 const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 
 /// The scheduler of a grading. It also keeps the scores from which the marks are computed.

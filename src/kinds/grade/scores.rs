@@ -90,9 +90,9 @@ impl Scores {
         Scores { games_by_bot, opponents: grade.current_opponents(), rounds, opening_supply }
     }
 
-    /// Records a game that has ended. If a problem with the machine keeps the game from counting,
-    /// returns the `RequiredGame` that has to be played again. Games of replaced work and of
-    /// removed goals are ignored.
+    /// Records a game that has ended. If a problem with the machine keeps the game from being
+    /// scored, returns the `RequiredGame` that has to be played again. Games of superseded
+    /// submissions, and games against opponents that are no longer used, are ignored.
     pub fn add_game(&mut self, record: &Record) -> Option<RequiredGame> {
         let bots = record.fixture.bots;
         let is_white = self.opponents.contains(&bots.black);

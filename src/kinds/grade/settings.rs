@@ -26,7 +26,7 @@ pub struct GradingSettings {
     pub partial: bool,
     /// The title of the gradebook's column.
     pub assignment: String,
-    /// The hashes of the downloads that have been graded for this assignment.
+    /// The hashes of the folders and zips of submissions that have been graded for this assignment.
     #[serde(default)]
     pub downloads: BTreeSet<String>,
     /// The function that the students were asked to write. Each bot also stores its own function,
@@ -81,7 +81,8 @@ pub struct StudentEntry {
     /// and this work.
     #[serde(default)]
     pub ticket: String,
-    /// Whether the teacher has given the form of the student's function in `decisions.csv`.
+    /// Whether the teacher has specified, in `decisions.csv`, the board and move format of the
+    /// student's Python function.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_decided_form: bool,
     /// The points that the teacher has given, which replace the points that the games earn.
@@ -113,7 +114,8 @@ impl StudentEntry {
         }
     }
 
-    /// Returns `text` with the neutral file name replaced by the student's own name for the file.
+    /// Returns `text` with the generic name of the copied file, such as `submission.py`, replaced
+    /// by the name that the student gave the file.
     pub fn with_own_file_name(&self, text: &str) -> String {
         let replace = |own: &String| text.replace(&neutral_file_name(own), own);
         self.own_file_name.as_ref().map_or(text.to_owned(), replace)

@@ -24,13 +24,15 @@ const NOTE_FILE_EXTENSIONS: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "ht
 pub struct StudentUploads {
     pub student: Student,
     pub system: CourseWebsite,
-    /// The student's uploads, with the oldest first. Mailed work that the teacher has assigned to
-    /// the student comes last.
+    /// The student's uploads, with the oldest first. A file from outside the course website, such
+    /// as an emailed one, that the teacher has assigned to the student comes last.
     pub uploads: Vec<SubmittedUpload>,
-    /// The question of who owns the work, if it is mailed work whose name matches no student or
-    /// several students.
+    /// The question that asks the teacher whose submission this is. It is set for a file from
+    /// outside the course website, such as an emailed one, whose name matches no student or several
+    /// students.
     pub owner_question: Option<Question>,
-    /// The index in `uploads` of the mailed work that the teacher has assigned to this student.
+    /// The index in `uploads` of the file from outside the course website, such as an emailed one,
+    /// that the teacher has assigned to this student.
     assigned_upload_index: Option<usize>,
 }
 
@@ -102,8 +104,9 @@ pub fn group_uploads_by_student(
     (students.into_values().collect(), skipped_files)
 }
 
-/// Moves each piece of mailed work to the student whom the teacher has named in the `owner` column
-/// of `decisions.csv`. The owner `new` makes the work a separate student's.
+/// Moves each submission from outside the course website, such as an emailed one, to the student
+/// whom the teacher has named in the `owner` column of `decisions.csv`. The owner `new` means that
+/// the submission is from an additional student.
 pub fn assign_mailed_work(
     students: &mut Vec<StudentUploads>,
     decisions: &mut Decisions,
@@ -158,7 +161,8 @@ impl StudentUploads {
         different.take(if programs.is_empty() { 1 } else { usize::MAX }).collect()
     }
 
-    /// Returns the work id that identifies this student and this work in `decisions.csv`.
+    /// Returns the id of this student's submission in `decisions.csv`, which is made from hashes of
+    /// the student and of the uploads that could be marked.
     pub fn work_id(&self) -> Result<String> {
         let digests = self.candidate_uploads().into_iter().map(|it| &it.submission.digest);
         make_work_id(&self.student, &BTreeSet::from_iter(digests))

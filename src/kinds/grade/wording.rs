@@ -17,7 +17,8 @@ pub const MARKS_FILE: &str = "marks.csv";
 
 pub const FEEDBACK_FOLDER: &str = "feedback";
 
-/// The folder for backups. It gets a numbered subfolder each time a call replaces output files.
+/// The folder for backups. It gets a numbered subfolder each time `referee grade` replaces output
+/// files.
 pub const BACKUP_FOLDER: &str = "earlier";
 
 pub const MAX_FILE_STEM_LENGTH: usize = 50;
@@ -91,7 +92,7 @@ pub fn status_text(mark: &Mark) -> String {
 /// A group of students whose work failed with the same error.
 pub struct FailedGroup<'a> {
     /// The error in one line. The line uses the students' own name for their file if they all chose
-    /// the same name, and otherwise the neutral name.
+    /// the same name, and otherwise a generic name such as `submission.py`.
     pub error: String,
     pub stage: FailedStage,
     pub marks: Vec<&'a Mark>,

@@ -123,9 +123,9 @@ impl LeagueEditor {
                 let explanation =
                     evidence::start_failure_for_terminal(&bot, &failure, conditions.size)
                         + evidence::sandbox_advice([&bot], conditions);
-                // A bot from a folder is only skipped if it cannot start, and so is one bad
-                // checkpoint of a bot that otherwise works. Any other failure stops the command,
-                // because the bot itself is at fault.
+                // A bot that cannot start is merely skipped if it comes from a folder of
+                // submissions, or is one bad training checkpoint of a bot that otherwise works. Any
+                // other failure stops the command, because the bot itself is at fault.
                 if !(bot.is_from_class_folder()
                     || (bot.checkpoint.is_some() && working.contains(&bot.name)))
                 {
@@ -215,7 +215,8 @@ impl LeagueEditor {
             .and_then(|line| self.changes.get(&line.name))
             .filter(|_| !bot.is_anonymous() && bot.checkpoint.is_none());
         let mut twin = None;
-        // The version's hash leaves out the files that the bot first reads in the middle of a game.
+        // Equal hashes do not prove that two versions are the same, because the hash leaves out
+        // files that the bot first reads in the middle of a game. So the files are compared too.
         for other in earlier.iter().filter(|other| other.version == bot.version) {
             if version_difference(bot, other, folder)?.is_none() {
                 twin = Some(other);

@@ -20,8 +20,8 @@ use crate::results::standings::{Rankings, Standing, Tally};
 use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_GAP, PrecisionStatus};
 use crate::store::Manifest;
 
-/// The most non-current versions that the terminal lists in full. With more, it lists only those
-/// near the top, and `standings.csv` has the rest.
+/// The most old versions of bots that the league's standings in the terminal list in full. With
+/// more, the terminal lists only those near the top, and `standings.csv` has the rest.
 const MAX_OLD_VERSIONS_SHOWN: usize = 20;
 
 /// Returns the line that gives the league's size and the precision to which its bots will be rated.

@@ -64,8 +64,9 @@ pub fn rating_by_version_card(
 }
 
 impl<'a> Plot<'a> {
-    /// Collects the ratings to plot. They are on the fixed scale if a built-in level plays in the
-    /// league, and otherwise are the league's own Elo ratings.
+    /// Collects the ratings to plot. If a built-in `level:N` bot plays in the league, they are on
+    /// the scale that those bots' fixed ratings define. Otherwise they are the league's own Elo
+    /// ratings.
     fn new(overview: &'a RunOverview<'a>, state: &LeagueState) -> Plot<'a> {
         if overview.standings().all(|own| own.fixed_scale_rating.is_none()) {
             return Plot { overview, ratings: state.ratings.clone(), title: "Elo".into() };

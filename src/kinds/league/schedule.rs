@@ -67,7 +67,8 @@ impl VersionStatus {
         matches!(self, VersionStatus::Current(_) | VersionStatus::CannotStart { is_current: true })
     }
 
-    /// Returns how the choice of games treats a version with this status.
+    /// Returns whether the scheduler treats a bot version with this status as one to rate, as an
+    /// opponent for rating others, or as retired.
     fn role(self) -> Role {
         match self {
             VersionStatus::Current(_) => Role::Current,
@@ -91,8 +92,8 @@ pub fn build_scheduler(
     let mut pairings =
         PairingTallies::new([], OpeningSupply::of(&manifest.settings, OPENING_SUPPLY_ROUNDS));
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
-    // The stored command is continued only under the same `--rounds` limit, because another limit
-    // would plan different games.
+    // The games of the previous `referee league` command are continued only under the same
+    // `--rounds` limit, because another limit would plan different games.
     let stored_call = league.call.filter(|call| call.rounds == rounds);
     let mut last_game = 0;
     let mut games_of_call = BTreeMap::new();
@@ -117,8 +118,9 @@ pub fn build_scheduler(
         games: None,
         aims_at_the_scale: true,
     });
-    // The games of a finished command are only added to the totals. If some of its rows are missing
-    // from `games.csv`, the command is planned again.
+    // If the previous `referee league` command finished, its results are added to the totals
+    // without planning its games again. If some of its rows are missing from `games.csv`, it is
+    // treated as unfinished.
     invocation.games.take_if(|games| *games != games_of_call.len() as u64);
     if invocation.games.is_some() {
         let games = std::mem::take(&mut games_of_call);

@@ -89,8 +89,9 @@ pub struct Invocation {
     /// The number of games that the command played, or `None` until it has finished. A finished
     /// command's games can be read without planning them again.
     pub games: Option<u64>,
-    /// Whether the target precision applies to ratings on the fixed scale, when a built-in level
-    /// plays. It is false for commands stored in format 3 of the run folder.
+    /// Whether, when a built-in `level:N` bot plays, the target precision applies to ratings on the
+    /// scale that those bots' fixed ratings define. It is false for commands that were stored in
+    /// the older format 3 of the run folder.
     #[serde(default)]
     pub aims_at_the_scale: bool,
 }

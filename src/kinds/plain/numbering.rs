@@ -22,7 +22,8 @@ pub struct GameNumbering {
     shard: Shard,
     /// The number of rounds that one pairing plays in a row before the next pairing starts.
     rounds_in_block: u64,
-    /// Whether all the games of a round use the same seed key, instead of each game having its own.
+    /// Whether all the games of a round give the bots the same random seeds, instead of each game
+    /// having its own.
     pairs_share_seeds: bool,
 }
 

@@ -27,15 +27,17 @@ impl KindReportSource for RatingProgress {
         Ok(rankings)
     }
 
-    /// Returns the table and the sentences. No card is added, because every run in which a level
-    /// plays already gets a card of ratings.
+    /// Returns the report of `referee rate`: a table of ratings and sentences about the bots.
+    /// Nothing is added to the HTML page, which already shows the ratings whenever a built-in
+    /// `level:N` bot plays.
     fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let size = overview.size();
         let title =
             format!("A rating of {} on {size}", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
         let mut report = KindReport::new(overview, title, conclusion(overview, self, &perfect));
-        // The page has no heat map, because each bot plays only a few of the levels.
+        // The HTML page has no heat map of head-to-head scores, because each bot plays only a few
+        // of the built-in `level:N` bots.
         report.head_to_head_display = HeadToHeadDisplay::PerBot;
         let mut table = Table::of(overview.standings_with_games())
             .left_column("bot", |own| overview.bot_name(own.bot))
@@ -57,8 +59,8 @@ impl KindReportSource for RatingProgress {
 /// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
 /// computed only on a 4x4 board, and are otherwise `None`.
 fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
-    // A live page does not show the fractions of perfect moves until the run is over, and solving
-    // every game takes time.
+    // Solving every game takes time, so it is skipped for the page that is updated during a run,
+    // which does not show the fractions of perfect moves.
     let is_wanted = overview.size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
     let scope = AnalysisSettings::new(Size::Four, 0, Some(0));
@@ -149,7 +151,8 @@ fn describe_bound(end: f64, is_least: bool, size: Size) -> String {
     }
 }
 
-/// Counts the reference bots of the fixed scale whose rating is at most `rating`.
+/// Counts the built-in bots with fixed ratings (`random` and each `level:N`) whose rating is at
+/// most `rating`.
 fn count_levels_below(rating: f64, size: Size) -> usize {
     scale::fixed_scale_bots()
         .partition_point(|level| level.rating(size).is_some_and(|own| own <= rating))

@@ -40,7 +40,8 @@ pub struct RatingProgress {
 /// The planner of a rating run, which chooses the levels that each bot plays next.
 pub struct RatingPlanner {
     settings: RatingSettings,
-    /// The fixed ratings of the scale's reference bots, from the weakest to the strongest.
+    /// The fixed ratings of the built-in bots that define the rating scale (`random` and each
+    /// `level:N`), from the weakest to the strongest.
     level_ratings: Vec<f64>,
     /// The fixed rating of each bot that has one, indexed by bot id.
     fixed_ratings: Vec<Option<f64>>,

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The settings of a rating run. The run's list of bots has the bots to be rated first, and then
-/// all the reference bots of the fixed scale, weakest first.
+/// The settings of a `referee rate` run. The run's list of bots has the bots to be rated first, and
+/// then all the built-in bots with fixed ratings (`random` and each `level:N`), weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RatingSettings {
     /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.

@@ -42,8 +42,9 @@ impl KindReportSource for TuningProgress {
     fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let title = format!("A tuning of {}", count_with_noun(self.parameters.len(), "parameter"));
         let mut report = KindReport::new(overview, title, conclusion(overview, self));
-        // The page has no head-to-head cards. The `plus` and `minus` bots keep changing their
-        // values, so their ratings mean nothing.
+        // The HTML page shows no head-to-head results. The two copies of the bot that try out
+        // parameter values, `plus` and `minus`, keep changing those values, so their ratings mean
+        // nothing.
         report.head_to_head_display = HeadToHeadDisplay::None;
         let printed =
             parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {

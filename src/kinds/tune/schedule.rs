@@ -16,13 +16,15 @@ use crate::runner::{GamePair, StagePlanner};
 use crate::store::Settings;
 use crate::store::rules::ParameterValues;
 
-/// The number of pairs of games that are played with one probe's values. It is more than one
-/// because new values require restarting the bot's processes.
+/// The number of pairs of games in one probe, which is a short match between two sets of parameter
+/// values. It is more than one because new values require restarting the bot's processes.
 const PAIRS_PER_PROBE: u64 = 4;
-/// The most probes that are played in parallel before the estimate is updated. More probes keep
-/// more cores busy, but delay the update.
+/// The most probes (short matches between two sets of parameter values) that are played in parallel
+/// before the estimate of the best values is updated. More probes keep more cores busy, but delay
+/// the update.
 const MAX_PROBES_PER_STAGE: u64 = 16;
-/// Stages are kept short enough that a tuning has at least this many, where its length allows.
+/// The fewest times that a tuning should update its estimate of the best values, if it has enough
+/// games. The batches of games between updates (stages) are kept short enough for that.
 const MIN_STAGES: u64 = 200;
 /// About how many past estimates are kept for `tuning.csv` and the charts, however long the tuning
 /// is.
@@ -54,18 +56,22 @@ pub struct TuningPlanner {
     /// The number of pairs of games in the final match.
     final_match_pairs: u64,
     is_match_planned: bool,
-    /// The probes of the current stage, with their results so far.
+    /// The probes (short matches between two sets of parameter values) in the current batch of
+    /// games, with their results so far.
     stage_probes: Vec<ProbeResult>,
-    /// The index in `stage_probes` of the probe that each round of the current stage plays.
+    /// For each round in the current batch of games, the index in `stage_probes` of the two sets of
+    /// parameter values that play each other in that round.
     probe_of_round: HashMap<u64, usize>,
 }
 
 /// One probe (two sets of parameter values that play each other) and its score so far.
 struct ProbeResult {
     probe: Probe,
-    /// The parameter values of the `plus` bot, and then those of the `minus` bot.
+    /// The two sets of parameter values that play each other: first those for the copy of the bot
+    /// named `plus`, and then those for the copy named `minus`.
     values: [Option<ParameterValues>; 2],
-    /// The wins of the `plus` bot minus its losses.
+    /// The wins minus the losses of the first set of values, which the copy of the bot named `plus`
+    /// plays with.
     plus_net_wins: i64,
 }
 
@@ -106,8 +112,8 @@ impl TuningPlanner {
         }
     }
 
-    /// Returns how many openings the probes use. The openings after those are reserved for the
-    /// final match.
+    /// Returns how many openings the tuning games use. The openings after those are reserved for
+    /// the final match of the tuned values against the starting values.
     fn probe_opening_count(&self) -> u64 {
         self.progress.total_pairs.min(self.opening_count - self.final_match_pairs)
     }
@@ -136,7 +142,8 @@ impl TuningPlanner {
         progress.history.push((progress.pairs_played, self.spsa.estimate.clone()));
     }
 
-    /// Chooses the probes of the next stage, and returns their pairs of games.
+    /// Chooses the sets of parameter values that play each other in the next batch of games, and
+    /// returns their pairs of games.
     fn plan_probes(&mut self) -> Vec<GamePair> {
         let TuningProgress { total_pairs, pairs_played, .. } = self.progress;
         let end = total_pairs.min(pairs_played + self.pairs_in_a_stage());
@@ -169,8 +176,8 @@ impl TuningPlanner {
         stage
     }
 
-    /// Returns the index of the probe that a game belongs to, or `None` for a game of the final
-    /// match.
+    /// Returns the index in `stage_probes` of the two sets of parameter values that a game
+    /// compares, or `None` for a game of the final match.
     fn probe_index_of(&self, fixture: &Fixture) -> Option<usize> {
         self.probe_of_round.get(&fixture.round).copied()
     }

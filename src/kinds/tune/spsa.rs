@@ -37,7 +37,8 @@ pub struct Spsa {
 pub struct Probe {
     pub plus: Vec<f64>,
     pub minus: Vec<f64>,
-    /// How far each parameter's estimate moves for each net win of the `plus` values.
+    /// How far each parameter's estimate moves for each game by which the values in `plus` lead
+    /// those in `minus` (wins minus losses).
     steps: Vec<f64>,
 }
 

@@ -146,9 +146,10 @@ impl ProcessLink {
     /// Waits for the next line on the process's stdout, and returns it without its line break.
     #[inline(always)]
     pub fn receive(&mut self, timer: &mut RequestTimer) -> Result<&[u8], LinkError> {
-        // On a shared core, a quick bot answers while the referee yields, which saves a poll, its
-        // timer and a wake-up. If another program wants the core, a yield costs milliseconds, and
-        // the slow answer then ends the streak of quick answers.
+        // After many quick answers in a row, the referee yields its CPU core. A bot that shares the
+        // core then answers at once, which saves a `poll` call, its timer and a wake-up. If another
+        // program wants the core, a yield costs milliseconds, and that slow answer stops the
+        // yielding.
         if self.quick_answers >= QUICK_STREAK && self.unread_stdout().is_empty() {
             yield_core();
         }

@@ -139,8 +139,8 @@ impl<'a> RequestTimer<'a> {
         let began = Instant::now();
         let sample = take();
         let rest = (began.elapsed() * SAMPLE_PAUSE_FACTOR).clamp(POLL_INTERVAL, MAX_SAMPLE_PAUSE);
-        // The clock stops when the answer's line arrives. For any other sample, the clock is
-        // brought up to date so that it matches the counters.
+        // The bot's stopwatch was already stopped when its answer arrived. For a sample at any
+        // other point, the stopwatch is brought up to date so that it matches the CPU counters.
         if occasion != SamplePoint::Answer {
             self.stopwatch.lap(Duration::ZERO);
         }

@@ -88,8 +88,8 @@ pub fn wrap_in_sandbox(
     add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
     add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
     if os::is_host_root() {
-        // Root's sandbox is started as another user, in a user namespace where these capabilities
-        // give access to root's files and to no one else's.
+        // When the referee runs as root, the sandbox is started as another user, in a user
+        // namespace where these capabilities give access to root's files and to no one else's.
         for right in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
             add(&["--cap-add", right]);
         }

@@ -16,8 +16,8 @@ use crate::results::standings::Tally;
 use crate::results::standings::performance::Performance;
 use crate::store::moves;
 
-/// The most forfeited games whose evidence a page includes, in addition to each bot's first forfeit
-/// of each kind.
+/// The most forfeited games for which a page includes the full explanation of the forfeit, in
+/// addition to each bot's first forfeit of each kind.
 const MAX_GAMES_WITH_EVIDENCE: usize = 150;
 /// The most games for which a page includes each move's time and evaluation. Those numbers take
 /// several times as much space as the moves.
@@ -43,8 +43,9 @@ pub struct RunResultCounts {
     pairings: Option<Vec<(usize, usize, ResultTotals)>>,
     /// The number of games in which neither bot could start. No other count includes these games.
     void: u64,
-    /// An example game for each result of a pairing that no game on the page has. Each entry is the
-    /// two bots, the winner and the game's number.
+    /// The results, such as "A beat B", that occurred in the run but in none of the games that the
+    /// page can replay. Each entry is the two bots, the winner, and the number of a game with that
+    /// result.
     unheld: Vec<(Pairing, Option<BotId>, u64)>,
 }
 
@@ -69,8 +70,8 @@ impl RunResultCounts {
     }
 }
 
-/// Returns a replay of each game that the page includes, with its analysis and any evidence of a
-/// forfeit. An anonymized run gets no evidence.
+/// Returns a replay of each game that the page includes, with its analysis and the explanation of
+/// any forfeit. An anonymized run gets no such explanations.
 pub fn replays(
     overview: &RunOverview,
     analysis: Option<&Analysis>,

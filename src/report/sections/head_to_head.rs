@@ -101,8 +101,8 @@ pub fn heat_map(overview: &RunOverview) -> Card {
 pub fn bot_details_card(overview: &RunOverview) -> Card {
     let item = |bot| (overview.bot_name(bot), bot_details(overview, bot).into());
     let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
-    // The built-in levels go last in the menu, because they play only so that other bots can be
-    // rated.
+    // The built-in `level:N` bots go last in the menu, because they play only so that other bots
+    // can be rated.
     played.sort_by_key(|&bot| {
         matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
     });

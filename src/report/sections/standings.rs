@@ -32,8 +32,9 @@ pub fn common_csv_columns<'a>(overview: &'a RunOverview) -> SheetBuilder<'a, Sta
         })
 }
 
-/// Returns the contents of `standings.csv`: the given `columns`, and then `rating_board`. That
-/// column is last so that the other columns keep the positions that earlier releases gave them.
+/// Returns the contents of `standings.csv`: the given `columns`, and then `rating_board`, the board
+/// size to which the rating applies. That column is last so that the other columns keep the
+/// positions that earlier releases gave them.
 pub fn sheet<'a>(overview: &'a RunOverview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
     let board = |own: &Standing| own.fixed_scale_rating.map(|_| overview.size().to_string());
     columns.column("rating_board", board).build("standings")
@@ -128,8 +129,8 @@ pub fn card_with_names(
         .with_content(table.build().wrap_after_columns(5))
 }
 
-/// Returns the card of ratings on the fixed scale of the built-in levels, or `None` if no level has
-/// played.
+/// Returns the page section that rates each bot against the built-in `level:N` bots, whose ratings
+/// are fixed. Returns `None` if no such bot has played.
 pub fn ratings_card(overview: &RunOverview) -> Option<Card> {
     overview.standings_with_games().find(|own| own.fixed_scale_rating.is_some())?;
     let table = Table::of(overview.standings_with_games())
@@ -189,8 +190,8 @@ fn rating_and_bounds(reading: Option<FixedScaleRating>) -> [Option<f64>; 3] {
     }
 }
 
-/// Formats the confidence interval of a bot's rating on the fixed scale. Returns an empty string if
-/// either end is unknown.
+/// Formats the confidence interval of a bot's rating on the fixed scale that the built-in `level:N`
+/// bots define. Returns an empty string if either end is unknown.
 pub fn format_rating_interval(own: &Standing) -> String {
     match own.fixed_scale_rating {
         Some(FixedScaleRating::WithInterval { low, high, .. }) if low < high => {
@@ -200,8 +201,8 @@ pub fn format_rating_interval(own: &Standing) -> String {
     }
 }
 
-/// Formats a bot's rating on the fixed scale, or writes "above" or "below" a value if only a bound
-/// is known.
+/// Formats a bot's rating on the fixed scale that the built-in `level:N` bots define, or writes
+/// "above" or "below" a value if only a bound is known.
 pub fn format_fixed_scale_rating(own: &Standing) -> String {
     match own.fixed_scale_rating {
         Some(FixedScaleRating::WithInterval { rating, .. }) => format_rating(rating),

@@ -91,8 +91,8 @@ pub struct Mistake {
     pub habit: Option<MistakeKind>,
 }
 
-/// Returns the default for `Mistake::exact`. Run folders of format 1 lack that key, and hold only
-/// exact mistakes.
+/// Returns the default for `Mistake::exact`. An analysis saved in version 1 of the run folder's
+/// format lacks that key, and holds only mistakes that the solver proved.
 fn exact_by_default() -> bool {
     true
 }

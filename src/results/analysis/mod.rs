@@ -35,8 +35,8 @@ pub struct DiscLoss {
     pub discs: u64,
 }
 
-/// The totals of how accurately one bot played. `opening`, `midgame` and `habits` rest on the
-/// engine's estimates, and the other fields are exact.
+/// The totals of how accurately one bot played. `opening`, `midgame` and `habits` (the totals for
+/// each kind of mistake) rest on the engine's estimates, and the other fields are exact.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Accuracy {

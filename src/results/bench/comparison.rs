@@ -23,8 +23,9 @@ pub struct BenchComparison<'a> {
 }
 
 impl<'a> BenchComparison<'a> {
-    /// Compares the two bots' `answers`. `problems` must be in the order in which the bots were
-    /// asked, because that order tells which timing run each position was in.
+    /// Compares the two bots' `answers`. `test_positions` must be in the order in which the bots
+    /// were asked, because speed is measured on several groups of positions, and a position's index
+    /// decides its group.
     pub fn of(test_positions: &[TestPosition], answers: [&'a [Answer]; 2]) -> BenchComparison<'a> {
         let [ours, theirs] = answers.map(|own| {
             HashMap::<_, _>::from_iter(own.iter().map(|it| (it.test_position.number, it)))

@@ -44,9 +44,9 @@ impl Answer {
         self.move_value.map(|it| it.best_margin.abs_diff(it.margin))
     }
 
-    /// Returns whether the bot's `solved` value is the position's true result, and its move
-    /// achieves that result. Returns `None` if the bot reported no such value, or the position was
-    /// not solved.
+    /// Returns whether the final score that the bot claimed to have proved (`solved` in its reply)
+    /// is the position's true result, and its move achieves that result. Returns `None` if the bot
+    /// reported no such value, or the position was not solved.
     pub fn is_claim_right(&self) -> Option<bool> {
         let (claim, worth) =
             self.reply.figures.solved.zip(self.move_value.filter(|it| it.is_exact))?;

@@ -143,7 +143,7 @@ impl PairingTallies {
         self.tallies.iter().map(|(&bots, pairing)| (bots, pairing))
     }
 
-    /// Returns the totals of each pairing in the form that ratings are fitted from.
+    /// Returns the games and points between every two bots, as the input for computing Elo ratings.
     pub fn totals_for_rating(&self) -> Vec<PairingTotals> {
         let totals = |(bots, pairing): (Pairing, &PairingTally)| PairingTotals {
             bots: bots.map(|bot| bot.0),
@@ -176,8 +176,8 @@ impl PairingTallies {
                 (0, 0)
             }
             OpeningSupply::NeverReplayed => (record.fingerprint(), 0),
-            // A seeded opening is always replayed with the same moves, so a hash of the moves
-            // identifies it.
+            // An opening that is generated from the run's seed has the same moves each time it is
+            // used, so a hash of the moves identifies it.
             OpeningSupply::Complete => {
                 let moves = record.game.moves().get(..record.opening_plies);
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))

@@ -79,8 +79,8 @@ pub struct Standing {
     pub mean_disc_lead: Option<f64>,
     pub ms_per_move: Option<f64>,
     pub max_ms: Option<f64>,
-    /// The bot's rating on the fixed scale of the built-in levels. Only a run that includes a level
-    /// has such ratings.
+    /// The bot's rating measured against the built-in `level:N` bots, whose ratings are fixed. Only
+    /// a run that includes such a bot has these ratings.
     pub fixed_scale_rating: Option<FixedScaleRating>,
 }
 
@@ -115,8 +115,9 @@ pub struct Rankings<'a> {
     pub tally: &'a Tally,
     /// One row for each bot, the best bot first.
     pub standings: Vec<Standing>,
-    /// For each bot, the total correlation that replayed openings cause among its pairs of games,
-    /// summed over its opponents.
+    /// For each bot, the sum of the correlations between its pairs of games, over all its
+    /// opponents. A pair is one opening played with both colours, and pairs are correlated when
+    /// they repeat an opening.
     correlation_sums: Vec<f64>,
 }
 
@@ -131,7 +132,7 @@ impl<'a> Rankings<'a> {
     }
 
     /// Builds the standings from `ratings`, indexed by bot, which the caller has fitted to the
-    /// results in `encounters`. These results may be a subset of the run's games.
+    /// results in `totals`. These results may be a subset of the run's games.
     pub fn from_ratings(
         tally: &'a Tally,
         ratings: &[Option<Rating>],
@@ -250,14 +251,14 @@ impl<'a> Rankings<'a> {
     }
 }
 
-/// Returns each bot's rating on the fixed scale of the built-in levels. A bot gets `None` if no
-/// games connect it to a level, or if it forfeited most of its games.
+/// Returns each bot's rating measured against the built-in `level:N` bots, whose ratings are fixed.
+/// A bot gets `None` if no games connect it to such a bot, or if it forfeited most of its games.
 fn fixed_scale_ratings(
     tally: &Tally,
     pairing_totals: &[PairingTotals],
 ) -> Result<Vec<Option<FixedScaleRating>>, NotConverged> {
-    // A level that forfeits more than one game in 20, for example on time, is weaker than its fixed
-    // rating says, so that rating is not used.
+    // A built-in `level:N` bot that forfeits more than one game in 20, for example on time, is
+    // weaker than its fixed rating says, so that rating is not used.
     let known: Vec<Option<f64>> = (tally.fixed_ratings.iter().zip(&tally.bots))
         .map(|(rating, own)| {
             rating.filter(|_| 20 * own.forfeit_count() <= own.performance.results.games())

@@ -32,8 +32,8 @@ impl Priority {
         Priority { index_in_group, ended_without_forfeit, game_number: record.fixture.number }
     }
 
-    /// Returns the largest sample that may include a game of this priority. The first game of a
-    /// group has a higher limit than the later games.
+    /// Returns the most games that the report may keep if this game is to be among them. The limit
+    /// is higher for the first game with given bots, ending and winner than for later such games.
     fn max_sample_size(self) -> usize {
         if self.index_in_group == 0 { HARD_SAMPLE_LIMIT } else { SOFT_SAMPLE_LIMIT }
     }

@@ -1,5 +1,5 @@
 //! Looks up the fixed ratings of the built-in bots that define the rating scale: `random` and the
-//! levels.
+//! `level:N` bots.
 
 use crate::bots::Program;
 use crate::engine::builtin::Builtin;
@@ -8,22 +8,23 @@ use crate::othello::Size;
 use crate::store::Manifest;
 
 /// Returns the built-in bots that define the fixed rating scale, weakest first: `random` and the
-/// levels.
+/// `level:N` bots.
 pub fn fixed_scale_bots() -> Vec<Builtin> {
     [Builtin::Random].into_iter().chain(Level::all().map(Builtin::Level)).collect()
 }
 
-/// Returns the fixed Elo ratings of `random` and the levels on a board of `size`, lowest first.
+/// Returns the fixed Elo ratings of `random` and the built-in `level:N` bots on a board of `size`,
+/// lowest first.
 pub fn fixed_scale_elos(size: Size) -> Vec<f64> {
     fixed_scale_bots().into_iter().filter_map(|builtin_bot| builtin_bot.rating(size)).collect()
 }
 
 /// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the
-/// scale. All are `None` unless the run has a level, because `random` alone, at the very bottom of
-/// the scale, is not enough to rate other bots by.
+/// scale. All are `None` unless the run has a built-in `level:N` bot, because `random` alone, at
+/// the very bottom of the scale, is not enough to rate other bots by.
 pub fn fixed_ratings_of_bots(manifest: &Manifest) -> Vec<Option<f64>> {
-    // A level that the user entered to be rated is measured like any other bot, and gets no fixed
-    // rating.
+    // A built-in `level:N` bot that the user asked to have rated is measured like any other bot,
+    // and gets no fixed rating.
     let entered = manifest.rules.user_bot_count.unwrap_or(0);
     let builtins = || {
         manifest.bots.iter().enumerate().map(|(place, bot)| match bot.program {

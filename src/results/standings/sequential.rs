@@ -45,8 +45,9 @@ pub struct SequentialTest {
     /// The value of `--max-forfeits`. If it is not set, the new bot cannot pass when the baseline
     /// forfeited in more than a tenth of the pairs.
     max_forfeits: Option<u64>,
-    /// The number of forfeits by each of the two bots in the rounds counted so far. Merged shards
-    /// can hold later games too, and forfeits in those games do not affect the test.
+    /// The number of forfeits by each of the two bots in the rounds counted so far. A run that was
+    /// merged from parts played separately (`--shard`) can hold later games too, and forfeits in
+    /// those games do not affect the test.
     forfeits: [u64; 2],
     counted_games: PairingTallies,
     /// Finished games that wait for the other game of their pair or for an earlier round, keyed by

@@ -138,8 +138,9 @@ impl Tally {
         }
         if let Some(sequential) = &mut self.sequential_test {
             sequential.add(result)?;
-            // The test gives a verdict only if no bot was over the forfeit limit by that round, so
-            // a verdict overrides forfeits from later rounds.
+            // The sequential test (`--sprt`) reaches a verdict only if no bot was over
+            // `--max-forfeits` by the deciding round, so a verdict overrides forfeits from later
+            // rounds.
             self.bot_over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
         self.samples.consider_game(record);

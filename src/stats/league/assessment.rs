@@ -23,8 +23,8 @@ pub enum PrecisionStatus {
     /// The bot scores over 80% or under 20% even against the nearest-rated bot, whose number this
     /// holds.
     FarFromNearestBot(usize),
-    /// The bot's rating is precise relative to the bots near it, but no game can make that group's
-    /// rating precise relative to the rest of the league.
+    /// The bot's rating is precise relative to the bots of similar strength, but no game can make
+    /// that group's rating precise relative to the rest of the league.
     PreciseOnlyWithinGroup,
     /// No opponent is left against which more games would improve the bot's rating.
     NoUsefulOpponents,
@@ -38,8 +38,8 @@ pub struct LeagueAssessment<'a> {
     /// Each bot's rating relative to the anchor bot, or `None` unless the league has an anchor that
     /// has been rated.
     pub anchored_ratings: Option<Vec<Option<Rating>>>,
-    /// For each bot, whether its rating needs more games. It is `None` for an earlier version or a
-    /// retired bot.
+    /// For each bot, whether its rating needs more games. It is `None` for a bot that a newer
+    /// version has replaced, or that plays no more games.
     pub statuses: Vec<Option<PrecisionStatus>>,
     /// The bots whose mean rating is the zero of `ratings`, or `None` if the zero is the mean of
     /// all bots.
@@ -89,9 +89,9 @@ impl LeagueInput<'_> {
         Ok(assessment)
     }
 
-    /// Fits the ratings with the built-in levels held at their fixed ratings.
-    /// Returns the fit and the member index of one level, or `None` if no level has played in
-    /// `field`.
+    /// Fits the ratings with the built-in `level:N` bots held at their fixed ratings. Returns the
+    /// fit and the index in `field.members` of one bot with a fixed rating, or `None` if `field`
+    /// has no such bot.
     fn fit_on_fixed_scale(
         &self,
         field: &RatingPool,
@@ -144,8 +144,9 @@ impl LeagueAssessment<'_> {
             > MAX_IRREDUCIBLE_ERROR_SHARE * self.league.target_elo_margin
     }
 
-    /// Decides for each current bot whether its rating, measured from the mean strength `middle`,
-    /// is as precise as the target. Lists the bots that need more games.
+    /// Decides for each bot that is neither retired nor replaced by a newer version whether its
+    /// rating, measured from the mean strength `middle`, is as precise as the target. Lists the
+    /// bots that need more games.
     fn set_precision_statuses(
         &mut self,
         field: &RatingPool,

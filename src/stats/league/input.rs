@@ -28,8 +28,8 @@ pub enum Role {
 pub struct LeagueInput<'a> {
     pub roles: &'a [Role],
     pub pairing_totals: &'a [PairingTotals],
-    /// The pairings that would learn nothing from more games, because they have used up the
-    /// openings. Each lists the lower bot number first.
+    /// The pairs of bots for which more games would add no information, because those games would
+    /// only repeat openings that the two have played. Each lists the lower bot number first.
     pub exhausted_pairings: &'a BTreeSet<[usize; 2]>,
     /// The target margin of error of a rating, in Elo: half the width of its 95% confidence
     /// interval.

@@ -13,8 +13,9 @@ pub struct Ladder {
     /// The rated bots that have not retired, weakest first.
     pub bots_by_rating: Vec<RatedBot>,
     pub candidate_pairings: Vec<CandidatePairing>,
-    /// How many more games may be played across each wide rating gap. The key is the index, in
-    /// order of rating, of the bot just below the gap.
+    /// How many more games may be played across each wide rating gap, where two bots that are
+    /// neighbours by rating are over `MAX_USEFUL_ELO_GAP` apart. The key is the index, in order of
+    /// rating, of the bot just below the gap.
     pub games_left_by_gap: BTreeMap<usize, f64>,
     /// The number of games that each bot has played, indexed by bot number.
     pub games_by_bot: Vec<f64>,
@@ -32,8 +33,8 @@ pub struct CandidatePairing {
     /// The numbers of the two bots, the lower number first.
     pub bots: [usize; 2],
     pub elo_gap: f64,
-    /// Identifies the wide rating gap between the two bots, if there is one, by the index in order
-    /// of rating of the bot just below the gap.
+    /// The index, in order of rating, of the bot just below a gap of over `MAX_USEFUL_ELO_GAP`
+    /// between neighbouring ratings, if such a gap separates the two bots.
     pub wide_gap_index: Option<usize>,
 }
 
@@ -78,8 +79,10 @@ impl Ladder {
         ladder
     }
 
-    /// Returns the useful pairings of the bot at index `lower`, in order of rating, with stronger
-    /// bots. A pairing may cross a wide rating gap only while that gap has games left.
+    /// Returns the stronger opponents that are close enough in rating to be worth playing for the
+    /// bot at index `lower` in `bots_by_rating`. A pairing may cross a gap of over
+    /// `MAX_USEFUL_ELO_GAP` between neighbouring ratings only until the budget of games for that
+    /// gap is spent.
     fn candidates_above(&self, lower: usize) -> impl Iterator<Item = CandidatePairing> {
         let own = self.bots_by_rating[lower];
         let next_gap = self.games_left_by_gap.range(lower..).next();
@@ -102,8 +105,8 @@ impl Ladder {
         })
     }
 
-    /// Returns the groups of bots that useful pairings connect. Within such a group, more games can
-    /// make every rating difference more precise.
+    /// Returns the groups of bots that are connected by pairings close enough in rating to be worth
+    /// playing. Within such a group, more games can make every rating difference more precise.
     pub fn connected_groups(&self) -> Vec<Vec<usize>> {
         let labels = component_labels(
             self.games_by_bot.len(),
@@ -117,7 +120,8 @@ impl Ladder {
     }
 
     /// Returns the bot whose rating is nearest to that of `bot`, but only if the gap between them
-    /// is wide and `bot` has already played the most games that a wide gap gets.
+    /// is over `MAX_USEFUL_ELO_GAP` and `bot` has already played at least
+    /// `MAX_GAMES_ACROSS_WIDE_GAP` games.
     pub fn nearest_bot_if_isolated(&self, bot: usize) -> Option<usize> {
         let own = self.bots_by_rating.iter().find(|level| level.bot == bot)?;
         let gap = |other: &RatedBot| (other.elo - own.elo).abs();

@@ -62,8 +62,8 @@ impl LeagueAssessment<'_> {
         }
         let pairing = |turn: usize, index: usize| {
             let place = if has_few_rated_bots {
-                // In its first turn each newcomer plays the next bot in the pool, so that games
-                // connect all the newcomers.
+                // Each unrated bot's first opponent is the next bot in `pool`, so that games
+                // connect all the unrated bots.
                 (rated + index + 1 + turn * (pool.len() - 1) / INITIAL_GAME_PAIRS) % pool.len()
             } else {
                 (turn * rated + (rated / 2 + index) % rated) / INITIAL_GAME_PAIRS
@@ -164,8 +164,8 @@ impl<'a> BatchPlanner<'a> {
     }
 
     /// Plans one pair of games for the most useful pairing in `shortlist`, and returns its two
-    /// bots. Returns `None` if the list is empty, or if that pairing crosses a wide rating gap that
-    /// has no games left.
+    /// bots. Returns `None` if the list is empty, or if that pairing spans a large gap in the
+    /// ratings, and the budget of games for measuring that gap is spent.
     fn plan_best_pairing(
         &mut self,
         need: &ImpreciseRating,

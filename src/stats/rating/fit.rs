@@ -15,8 +15,8 @@ const NOT_CONVERGED: NotConverged = NotConverged("the ratings");
 /// The method for estimating the variance of the points in the games between two bots.
 #[derive(Clone, Copy)]
 pub enum VarianceMethod {
-    /// Uses the same variance as the two bots' own confidence interval, which is on the high side
-    /// until they have played many games.
+    /// Uses the same variance as the confidence interval of the two bots' head-to-head score. That
+    /// variance is an overestimate until they have played many games.
     Conservative,
     /// Adds no safety margin to the variance. A league has many short matches, and a margin on each
     /// would make its intervals too wide.
@@ -58,7 +58,7 @@ pub struct RatingFit {
 }
 
 impl RatingFit {
-    /// Fits the bots' strengths to the results in `encounters`.
+    /// Fits the bots' strengths to the results in `totals`.
     ///
     /// A bot with a `known` strength keeps that strength, and a chain of games must link every
     /// other bot to such a bot. If no strength is known, games must link all bots, and the

@@ -17,12 +17,14 @@ use crate::runner::{GameInPlay, RunView};
 const RECENT_GAMES: usize = 12;
 const MAX_GAMES_IN_PLAY: usize = 16;
 
-/// A buffer of finished games that the runner's thread has not yet moved to the live page's feed.
+/// A buffer of finished games that have not yet been added to the games that the `--watch` page
+/// shows.
 #[derive(Default)]
 pub struct FinishedGameBuffer {
     recent: VecDeque<(Record, MoveTimesAndEvals)>,
-    /// The per-move figures, such as times, of the run's first games. They are kept because the
-    /// projector view shows those games long after they were played.
+    /// Each move's time and evaluation in the run's first games. They are kept because the page's
+    /// projector view, which replays games for an audience, shows those games long after they were
+    /// played.
     figures: TimesAndEvalsByGame,
     games_added: usize,
 }
@@ -50,7 +52,8 @@ pub struct GameFeed {
 }
 
 impl GameFeed {
-    /// Moves the finished games out of `news` into the feed, and replaces the games in progress.
+    /// Moves the games out of `finished_games` into the list that the live page shows, and replaces
+    /// the games in progress with `in_play`.
     pub fn update(
         &mut self,
         finished_games: &mut FinishedGameBuffer,

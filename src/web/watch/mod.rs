@@ -71,8 +71,8 @@ impl WatchServer {
         format!("referee resume {folder} --watch --port {}", self.port)
     }
 
-    /// Returns the identity of the run that is sent to the page. The first call sets it, and later
-    /// calls do not change it.
+    /// Returns the values by which an open page recognises this referee process and its run. The
+    /// first call sets them, and later calls do not change them.
     fn get_or_init_identity(&self, view: RunView, is_resumed: bool) -> &WatchedRunIdentity {
         self.shared_state.run_identity.get_or_init(|| WatchedRunIdentity {
             server: seed::random_run_seed() as u32,

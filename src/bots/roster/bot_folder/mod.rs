@@ -177,8 +177,8 @@ pub fn find_bot_in_folder(
             }
         };
     let Some(first) = alternatives.first() else { return Ok(None) };
-    // Only the settings that all the programs share are applied now. The others are added when one
-    // program is chosen.
+    // Any of several programs in the folder could be the bot. Only the settings that they all share
+    // are applied now. The others are added when one program is chosen.
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));

@@ -60,8 +60,8 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
         }
         worth_trying
     };
-    // The files are filtered once without tests, so that a test that mentions the protocol's keys
-    // cannot push out a real program that does not mention them.
+    // The likeliest programs are picked twice, once leaving out test files. Otherwise a test that
+    // mentions the JSON protocol's keys could push out a real program that does not mention them.
     let worth_trying = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main =
         sources.iter().any(|it| it.has_main_name() && it.is_numbered_duplicate());

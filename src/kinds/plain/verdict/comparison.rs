@@ -111,8 +111,8 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
         OpeningSource::Seeded { plies } => {
             Some(seeded_opening_count(settings.conditions.size, plies))
         }
-        // The stored count is not used for a run begun in format 1, which kept the duplicates in an
-        // openings file.
+        // The stored number of openings is not used for a run that was begun in the oldest run
+        // folder format (1), which kept the duplicates in an openings file.
         OpeningSource::File { .. } if !run.manifest.began_in_format_1() => {
             settings.openings.count_stored(&run.folder)
         }

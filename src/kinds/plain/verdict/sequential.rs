@@ -11,8 +11,8 @@ use crate::results::standings::{
 };
 use crate::stats::sprt::{EloModel, Hypothesis};
 
-/// The correlation between games from the same opening at which more rounds are no longer worth
-/// recommending.
+/// If the results of games that repeat an opening are correlated this strongly, the advice no
+/// longer recommends more rounds, since they would mostly repeat earlier results.
 const HIGH_REPLAY_CORRELATION: f64 = 0.9;
 
 /// Returns the conclusion of a sequential test: whether the change passes or fails, or why the test

@@ -93,7 +93,8 @@ pub fn fork(
                 servers.insert(place, server);
                 untried = place;
             }
-            // A cancelled start says nothing about whether the command can be forked.
+            // The run was cancelled, which does not show that the fork server is faulty, so the
+            // command is not added to `FAILED_COMMANDS`.
             _ if cancel_token.check().is_err() => return None,
             // A server that worked before has died, so another server is tried.
             (None, Some(place)) => untried = place,
