@@ -24,18 +24,18 @@ PLUMBING = re.compile(
 )
 
 
-class Unusable(BaseException):
+class UnusableSubmissionError(BaseException):
     """The error raised when a submission cannot be called. The message gives the reason.
 
     The class derives from `BaseException`, so a submission's `except Exception` does not catch it.
     """
 
 
-class RunsOnImport(Unusable):
+class RunsOnImportError(UnusableSubmissionError):
     """The error raised when a file asks for input or exits while it is being imported."""
 
 
-class Referee:
+class RefereeConnection:
     """The driver's connection to the referee, which yields requests and sends replies.
 
     The connection takes over the original stdin and stdout. The submission then reads from an empty
@@ -52,10 +52,10 @@ class Referee:
         decode = json.JSONDecoder().raw_decode
         return (decode(line)[0] for line in self.requests)
 
-    def send(self, **keys: object) -> None:
-        self.write(json.dumps(keys).encode() + b"\n")
+    def send_json(self, **keys: object) -> None:
+        self.write_all(json.dumps(keys).encode() + b"\n")
 
-    def write(self, line: bytes) -> None:
+    def write_all(self, line: bytes) -> None:
         """Writes the whole of `line` to the referee, however long the line is.
 
         A single write may be incomplete if the process is paused while the pipe is full.
@@ -64,7 +64,7 @@ class Referee:
             line = line[self.replies.write(line) :]
 
 
-def square(row: int, column: int, size: int) -> str:
+def format_square_name(row: int, column: int, size: int) -> str:
     if 0 <= row < size and 0 <= column < size:
         return f"{'abcdefgh'[column]}{row + 1}"
     return f"row {row}, column {column}"
@@ -81,7 +81,7 @@ def seed_randomness(seed: int) -> None:
         sys.modules["torch"].default_generator.manual_seed(seed)
 
 
-def own_traceback(error: BaseException) -> str:
+def format_submission_traceback(error: BaseException) -> str:
     """Returns the traceback without the driver's own frames."""
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not PLUMBING.search(frame.filename)]
@@ -89,26 +89,31 @@ def own_traceback(error: BaseException) -> str:
     return text.replace(os.getcwd() + os.sep, "")
 
 
-def crash(error: BaseException) -> NoReturn:
+def print_error_and_exit(error: BaseException) -> NoReturn:
     """Prints `error` to stderr and exits, even if the submission's threads are still running."""
-    text = f"{error}\n" if isinstance(error, Unusable) else own_traceback(error)
+    text = (
+        f"{error}\n"
+        if isinstance(error, UnusableSubmissionError)
+        else format_submission_traceback(error)
+    )
     print(text, end="", file=sys.stderr, flush=True)
     os._exit(1)
 
 
-def line_in_play(stack: traceback.StackSummary) -> str:
+def describe_running_import_line(stack: traceback.StackSummary) -> str:
     """Describes the top-level line that an import is running, for use in an error message."""
     own = [it for it in stack if it.name == "<module>" and not it.filename.endswith("_driver.py")]
     line = ([it for it in own if "site-packages" not in it.filename] or stack)[-1]
     return f"line {line.lineno} of {os.path.basename(line.filename)}, `{line.line}`,"
 
 
-class NoKeyboard:
-    """A replacement for stdin during an import, which raises `RunsOnImport` when it is read."""
+class StdinThatRefusesReads:
+    """A replacement for stdin during an import, which raises `RunsOnImportError` when it is
+    read."""
 
     def readline(self, *_: object) -> NoReturn:
-        line = line_in_play(traceback.extract_stack())
-        raise RunsOnImport(f"{line} asks for input while the file is being imported. {GUARD}")
+        line = describe_running_import_line(traceback.extract_stack())
+        raise RunsOnImportError(f"{line} asks for input while the file is being imported. {GUARD}")
 
     read = readlines = __iter__ = readline
 
@@ -116,7 +121,7 @@ class NoKeyboard:
         return getattr(sys.__stdin__, name)
 
 
-def name_in_package(file: Path) -> tuple[Path, str] | None:
+def package_root_and_module_name(file: Path) -> tuple[Path, str] | None:
     """Returns the folder from which to import `file`, and the file's dotted module name.
 
     The result is `None` if the file is not part of a package.
@@ -131,22 +136,23 @@ def name_in_package(file: Path) -> tuple[Path, str] | None:
     return (root, ".".join(parts)) if len(parts) > 1 else None
 
 
-def search_path_for(file: Path) -> list[str]:
+def import_search_path_for(file: Path) -> list[str]:
     """Returns `sys.path` with the folders that `file` imports from."""
-    package = name_in_package(file)
+    package = package_root_and_module_name(file)
     folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
     # A package's own folder comes last, so that a module such as `time.py` in the package does not
     # hide the standard library's module of the same name.
     return [*map(str, folders[:2]), *sys.path, *map(str, folders[2:])]
 
 
-def run_source(module: ModuleType) -> None:
+def execute_module_source(module: ModuleType) -> None:
     file = Path(str(module.__file__))
     exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
 
 
-def load_module(
-    run: Callable[[ModuleType], None] = run_source, prepare: Callable[[str], None] = lambda _: None
+def import_submission(
+    run: Callable[[ModuleType], None] = execute_module_source,
+    prepare: Callable[[str], None] = lambda _: None,
 ) -> ModuleType:
     """Imports the file that the driver's first command-line argument names.
 
@@ -154,13 +160,13 @@ def load_module(
     If the file is part of a package, Python's import system executes the code instead of `run`.
     """
     file = Path(os.path.abspath(sys.argv[1]))
-    package = name_in_package(file)
-    sys.path[:] = search_path_for(file)
+    package = package_root_and_module_name(file)
+    sys.path[:] = import_search_path_for(file)
     if b"random" in file.read_bytes():
         importlib.import_module("random")
     seed_randomness(0)
     arguments, sys.argv = sys.argv, [str(file)]
-    sys.stdin = NoKeyboard()
+    sys.stdin = StdinThatRefusesReads()
     try:
         is_free = file.stem.isidentifier() and file.stem not in sys.modules
         name = package[1] if package else file.stem if is_free else "submission"
@@ -173,17 +179,19 @@ def load_module(
         run(module)
         return module
     except SystemExit as error:
-        line = line_in_play(traceback.extract_tb(error.__traceback__))
-        raise RunsOnImport(
+        line = describe_running_import_line(traceback.extract_tb(error.__traceback__))
+        raise RunsOnImportError(
             f"{line} ends the program while the file is being imported. {GUARD}"
         ) from None
     finally:
         sys.argv, sys.stdin = arguments, sys.__stdin__
 
 
-def load_class(name: str) -> type[Any]:
+def import_submission_class(name: str) -> type[Any]:
     """Imports the submission, and returns its class `name`, which the course requires."""
-    found: type[Any] | None = getattr(load_module(), name, None)
+    found: type[Any] | None = getattr(import_submission(), name, None)
     if found is None:
-        raise Unusable(f"{sys.argv[1]} has no class {name}, which the course's interface requires")
+        raise UnusableSubmissionError(
+            f"{sys.argv[1]} has no class {name}, which the course's interface requires"
+        )
     return found

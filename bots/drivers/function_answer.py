@@ -10,15 +10,15 @@ import math
 import operator
 from typing import Any
 
-from course_driver import square
-from function_form import indexes_of
+from course_driver import format_square_name
+from function_form import square_names_to_indexes
 
 # The keys of the search statistics that a reply may contain in addition to its move.
 REPORTS = ("eval", "depth", "nodes", "solved")
 NUMBERS = frozenset({int, float, bool})
 
 
-def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str | None:
+def square_from_return_value(answer: object, spelling: str, request: dict[str, Any]) -> str | None:
     """Returns the name of the square, such as `d3`, that a bot function's `answer` means.
 
     `spelling` says how the function writes a square, such as `row,column` or `index`. The answer
@@ -29,23 +29,25 @@ def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str 
     if isinstance(answer, dict):
         answer = answer.get("move")
     is_score_first = spelling.startswith("score,")
-    found = None if is_score_first else square_of(answer, spelling, request)
+    found = None if is_score_first else square_from_move_value(answer, spelling, request)
     if found is not None or not isinstance(answer, (tuple, list)) or len(answer) < 2:
         return found
     # The answer holds a move and another value, such as a score. If both are plain numbers, only
     # the spelling can say which of them comes first.
     if is_score_first:
         move = answer[1] if spelling == "score,index" and len(answer) == 2 else answer[1:]
-        return square_of(move, spelling.removeprefix("score,"), request)
+        return square_from_move_value(move, spelling.removeprefix("score,"), request)
     if "index" in spelling:
-        return square_of(answer[0], spelling, request) if len(answer) == 2 else None
-    readings = [square_of(part, spelling, request) for part in (*answer[:2], answer[:2])]
+        return square_from_move_value(answer[0], spelling, request) if len(answer) == 2 else None
+    readings = [
+        square_from_move_value(part, spelling, request) for part in (*answer[:2], answer[:2])
+    ]
     squares = [it for it in readings if it is not None]
     # An answer with two squares is a list of moves, so the function has not chosen a move.
     return squares[0] if len(squares) == 1 else None
 
 
-def numbers_in(value: Any) -> list[float]:  # noqa: ANN401
+def flatten_to_numbers(value: Any) -> list[float]:  # noqa: ANN401
     """Flattens a number, nested lists, an array or a tensor into a list of numbers.
 
     The result is empty if `value` contains anything other than numbers, or if its rows differ in
@@ -58,35 +60,35 @@ def numbers_in(value: Any) -> list[float]:  # noqa: ANN401
         return []
     if NUMBERS.issuperset(map(type, value)):
         return list(value)
-    parts = [numbers_in(item) for item in value]
+    parts = [flatten_to_numbers(item) for item in value]
     is_grid = len({len(part) for part in parts}) == 1
     return [number for part in parts for number in part] if is_grid else []
 
 
-def square_of(move: Any, spelling: str, request: dict[str, Any]) -> str | None:  # noqa: ANN401
+def square_from_move_value(move: Any, spelling: str, request: dict[str, Any]) -> str | None:  # noqa: ANN401
     size = request["size"]
     if spelling == "name":
         return move if isinstance(move, str) else None
     if spelling == "scores":
-        return best_square(numbers_in(move), request)
+        return highest_scoring_legal_square(flatten_to_numbers(move), request)
     if not isinstance(move, (tuple, list, int)):
-        move = pair_in(move) or move
+        move = coordinates_from_attributes(move) or move
     start = int(spelling.endswith("-from-1"))
     try:
         if spelling == "bordered-index":
             row, column = divmod(operator.index(move), size + 2)
-            return square(row - 1, column - 1, size)
+            return format_square_name(row - 1, column - 1, size)
         if spelling.startswith("index"):
-            return square_at(operator.index(move) - start, size)
+            return square_name_from_index(operator.index(move) - start, size)
         row, column = map(operator.index, move)
     except (TypeError, ValueError):
         return None
     if spelling.startswith("column"):
         row, column = column, row
-    return square(row - start, column - start, size)
+    return format_square_name(row - start, column - start, size)
 
 
-def pair_in(move: object) -> tuple[object, object] | None:
+def coordinates_from_attributes(move: object) -> tuple[object, object] | None:
     """Returns the coordinates of an object such as `Move(row=2, col=3)`, or else `None`."""
     for first, second in (("row", "col"), ("row", "column"), ("x", "y")):
         if hasattr(move, first) and hasattr(move, second):
@@ -94,11 +96,11 @@ def pair_in(move: object) -> tuple[object, object] | None:
     return None
 
 
-def square_at(index: int, size: int) -> str:
-    return square(index // size, index % size, size)
+def square_name_from_index(index: int, size: int) -> str:
+    return format_square_name(index // size, index % size, size)
 
 
-def best_square(scores: list[float], request: dict[str, Any]) -> str | None:
+def highest_scoring_legal_square(scores: list[float], request: dict[str, Any]) -> str | None:
     """Returns the legal square with the highest score.
 
     `scores` has a score for each square, row by row. An extra score at the end is for passing, and
@@ -106,20 +108,20 @@ def best_square(scores: list[float], request: dict[str, Any]) -> str | None:
     is NaN.
     """
     size = request["size"]
-    legal = indexes_of(request["legal_moves"], size)
+    legal = square_names_to_indexes(request["legal_moves"], size)
     if len(scores) - size * size not in (0, 1) or any(math.isnan(scores[it]) for it in legal):
         return None
-    return square_at(max(legal, key=scores.__getitem__), size)
+    return square_name_from_index(max(legal, key=scores.__getitem__), size)
 
 
-def reports_in(answer: object) -> dict[str, object]:
+def extract_search_stats(answer: object) -> dict[str, object]:
     """Returns the search statistics, such as `eval` and `depth`, from a dictionary answer.
 
     A statistic is left out unless its value is a single finite number.
     """
     if not isinstance(answer, dict):
         return {}
-    numbers = {key: numbers_in(answer.get(key)) for key in REPORTS}
+    numbers = {key: flatten_to_numbers(answer.get(key)) for key in REPORTS}
     known = ((key, found[0]) for key, found in numbers.items() if len(found) == 1)
     # JSON has no way to write infinity or NaN.
     return {key: number for key, number in known if abs(number) < math.inf}

@@ -10,8 +10,8 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from course_driver import Unusable
-from function_form import Form
+from course_driver import UnusableSubmissionError
+from function_form import BoardAndMoveForm
 
 Requests = list[dict[str, Any]]
 
@@ -23,7 +23,9 @@ PLURALS = {
 }
 
 
-def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Requests], object]:
+def make_batch_argument_builder(
+    form: BoardAndMoveForm, role: str, from_movers_side: bool
+) -> Callable[[Requests], object]:
     """Returns a function that builds one argument of the bot's function from a list of requests.
 
     `role` says which value the argument holds, such as `board` or `player`. The argument has an
@@ -32,14 +34,16 @@ def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Req
     if role == "size":
         return lambda requests: requests[0]["size"]
     if role == "board" and form.can_convert_whole_batch:
-        return boards_as_one_array(form, from_movers_side)
-    read = form.reader(role, from_movers_side)
+        return make_board_array_builder(form, from_movers_side)
+    read = form.make_argument_builder(role, from_movers_side)
     if role == "action_mask" or (role == "board" and form.is_numpy):
         return lambda requests: importlib.import_module("numpy").array([*map(read, requests)])
     return lambda requests: [*map(read, requests)]
 
 
-def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Requests], object]:
+def make_board_array_builder(
+    form: BoardAndMoveForm, from_movers_side: bool
+) -> Callable[[Requests], object]:
     """Returns a function that converts all the boards of a batch into a NumPy array in one step."""
     numpy = importlib.import_module("numpy")
     empty, black, white = form.cells
@@ -48,7 +52,7 @@ def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Request
     # players are numbered 1 and 2, so row 0 is unused.
     values = numpy.array([form.cells, form.cells, as_white])
 
-    def read(requests: Requests) -> object:
+    def build_board_array(requests: Requests) -> object:
         size = requests[0]["size"]
         cells = b"".join([bytes(row) for request in requests for row in request["board"]])
         boards = numpy.frombuffer(cells, numpy.uint8).reshape(-1, size, size)
@@ -58,10 +62,10 @@ def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Request
             return numpy.pad(boards, [(0, 0), (1, 1), (1, 1)], constant_values=form.border[0])
         return boards
 
-    return read
+    return build_board_array
 
 
-def is_pair_of_arrays(batch: object, count: int) -> bool:
+def is_policy_and_value_pair(batch: object, count: int) -> bool:
     """Returns whether `batch` is two arrays that each have an entry for all `count` boards.
 
     A neural network returns its `(policy, value)` in this shape.
@@ -74,13 +78,13 @@ def is_pair_of_arrays(batch: object, count: int) -> bool:
     return all(shape[:1] == (count,) for shape in shapes) and max(map(len, shapes)) > 1
 
 
-def answers_in(batch: Any, count: int) -> list[object]:  # noqa: ANN401
+def split_batch_result(batch: Any, count: int) -> list[object]:  # noqa: ANN401
     """Splits the result of a batch function into an answer for each of `count` boards."""
-    if is_pair_of_arrays(batch, count):
+    if is_policy_and_value_pair(batch, count):
         return list(zip(batch[0].tolist(), batch[1].tolist()))
     answers = batch.tolist() if hasattr(batch, "tolist") else batch
     if not isinstance(answers, (list, tuple)) or len(answers) != count:
-        raise Unusable(
+        raise UnusableSubmissionError(
             f"The function was given a batch of {count} in `boards`, and returned "
             f"{reprlib.repr(batch)}. Return a list or an array with one answer for each board."
         )

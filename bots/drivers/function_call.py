@@ -15,11 +15,11 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from course_driver import Unusable
-from function_batch import PLURALS, answers_in, batch_reader
-from function_form import Form
-from function_loading import Importer
-from function_roles import ROLES, is_setting, roles_by_name
+from course_driver import UnusableSubmissionError
+from function_batch import PLURALS, make_batch_argument_builder, split_batch_result
+from function_form import BoardAndMoveForm
+from function_loading import UserCodeImporter
+from function_roles import ROLES, assign_roles_by_synonym, is_search_setting_name
 
 # These roles describe the current position, so their values change from move to move.
 POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
@@ -27,7 +27,7 @@ LIST = r"(?:typing\.|collections\.abc\.)?(?:list|List|Sequence)"
 LIST_OF_NAMES = re.compile(rf"""['"]*({LIST}\[str\]|{LIST}\[{LIST}\[str\]\])['"]*""")
 
 
-class Ambiguous(Unusable):
+class AmbiguousMethodError(UnusableSubmissionError):
     """The error raised when a method is named without its class, and several classes have it."""
 
     def __init__(self, methods: list[str]) -> None:
@@ -35,7 +35,7 @@ class Ambiguous(Unusable):
         self.methods = methods
 
 
-class Role(str):
+class RoleName(str):
     """A keyword argument's value that stands for data from the game, as in `human=opponent`.
 
     The text is one of `ROLES`, such as `board` or `opponent`. The parameter receives that data from
@@ -43,27 +43,30 @@ class Role(str):
     """
 
 
-def keywords_of(words: list[str]) -> dict[str, object]:
+def parse_keyword_arguments(words: list[str]) -> dict[str, object]:
     """Parses command-line words of the form `NAME=VALUE` into keyword arguments.
 
-    Each value is read as a Python literal if possible. Any other value becomes a `Role` if it names
-    data that the driver supplies, such as `board` or `opponent`, and otherwise stays a string.
+    Each value is read as a Python literal if possible. Any other value becomes a `RoleName` if it
+    names data that the driver supplies, such as `board` or `opponent`, and otherwise stays a
+    string.
     """
     keywords: dict[str, object] = {}
     for word in words:
         name, sign, text = word.partition("=")
         if not sign or not name.isidentifier():
-            raise Unusable(f"`{word}` is not a keyword argument. Write it as NAME=VALUE")
+            raise UnusableSubmissionError(
+                f"`{word}` is not a keyword argument. Write it as NAME=VALUE"
+            )
         try:
             # Python has no literal for infinity, so `inf` is replaced by 1e999, which overflows to
             # infinity.
             keywords[name] = ast.literal_eval(re.sub(r"^([+-]?)(math\.)?inf$", r"\g<1>1e999", text))
         except (ValueError, SyntaxError):
-            keywords[name] = Role(text) if text in ROLES else text
+            keywords[name] = RoleName(text) if text in ROLES else text
     return keywords
 
 
-def functions_in(module: ModuleType, importer: Importer) -> Iterator[str]:
+def list_functions_and_methods(module: ModuleType, importer: UserCodeImporter) -> Iterator[str]:
     """Yields the names of the functions and public methods that `module` itself defines.
 
     Unchanged copies of functions and classes from the course's helper code (`--handout`) are left
@@ -81,7 +84,7 @@ def functions_in(module: ModuleType, importer: Importer) -> Iterator[str]:
             yield name
 
 
-def full_name(module: ModuleType, name: str, importer: Importer) -> str:
+def resolve_qualified_name(module: ModuleType, name: str, importer: UserCodeImporter) -> str:
     """Returns the dotted name under which `module` holds the function or method `name`.
 
     A method may be named without its class, if only one class has the method. A function or class
@@ -92,21 +95,21 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
         functools.reduce(getattr, name.split("."), module)
         if not importer.is_from_handout(getattr(module, name.partition(".")[0])):
             return name
-    names = list(functions_in(module, importer))
+    names = list(list_functions_and_methods(module, importer))
     methods = [method for method in names if method.endswith(f".{name}")]
     if len(methods) > 1:
-        raise Ambiguous(methods)
+        raise AmbiguousMethodError(methods)
     if not methods:
         has_sample = any(map(importer.is_from_handout, list(vars(module).values())))
         apart = ", apart from unchanged code from the handout" if has_sample else ""
-        raise Unusable(
+        raise UnusableSubmissionError(
             f"the file has no function `{name}`{apart}. "
             f"The file's functions are: {', '.join(names[:20]) or 'none'}"
         )
     return methods[0]
 
 
-class Parameters:
+class ParameterBindings:
     """The parameters of a function or a constructor, and what is passed for each.
 
     A parameter gets either a fixed value or a "role": data from each request, such as the board.
@@ -134,9 +137,9 @@ class Parameters:
             it.name: it for it in everything if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
         }
         given = {name: value for name, value in keywords.items() if name in self.all}
-        self.fixed = {name: it for name, it in given.items() if not isinstance(it, Role)}
+        self.fixed = {name: it for name, it in given.items() if not isinstance(it, RoleName)}
         self.roles = {name: name for name in self.all if name in ROLES and name not in given}
-        self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, Role)})
+        self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, RoleName)})
         self.takes_batches = "boards" in self.all and "boards" not in given and not exact_names
         if self.takes_batches:
             plurals = self.all.keys() & PLURALS.keys() - given.keys()
@@ -144,7 +147,7 @@ class Parameters:
         if not exact_names:
             others = (it for it in self.all.values() if it.name not in (*given, *self.roles))
             needed = {it.name: it.default is it.empty for it in others}
-            self.roles.update(roles_by_name(needed, set(self.roles.values())))
+            self.roles.update(assign_roles_by_synonym(needed, set(self.roles.values())))
         self.unfilled: list[str] = []
         positional_roles = [
             role for role in positional_roles if role not in (*self.all, *self.roles.values())
@@ -158,7 +161,7 @@ class Parameters:
             is_needed = parameter.default is parameter.empty
             if (
                 positional_roles
-                and (exact_names or not is_setting(name))
+                and (exact_names or not is_search_setting_name(name))
                 and (is_needed or (is_blind and positional_roles[0] == "board"))
             ):
                 self.roles[name] = positional_roles.pop(0)
@@ -172,12 +175,18 @@ class Parameters:
         ):
             self.roles = {"": "board"}
 
-    def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, Any], Any]:
+    def make_caller(
+        self, form: BoardAndMoveForm, from_movers_side: bool
+    ) -> Callable[[Any, Any], Any]:
         """Returns a callable `(function, request)` that calls `function` with these parameters.
 
         If the function takes batches, the callable takes a list of requests instead of a request.
         """
-        reader: Any = functools.partial(batch_reader, form) if self.takes_batches else form.reader
+        reader: Any = (
+            functools.partial(make_batch_argument_builder, form)
+            if self.takes_batches
+            else form.make_argument_builder
+        )
         readers = {name: reader(role, from_movers_side) for name, role in self.roles.items()}
         in_order = []
         for name in self.all or list(readers):
@@ -198,7 +207,7 @@ class Parameters:
         return ", ".join(role if name in (role, "") else f"{name}={role}" for name, role in roles)
 
 
-def method_of(kind: type, name: str) -> str:
+def find_method_to_call(kind: type, name: str) -> str:
     """Returns the name of the method to call when the user has named only the class `kind`.
 
     The method is `__call__` if the class defines it, and otherwise the only public method.
@@ -208,13 +217,13 @@ def method_of(kind: type, name: str) -> str:
     if "__call__" in methods or len(public) == 1:
         return "__call__" if "__call__" in methods else public[0]
     choices = ", ".join(f"{name}.{method}" for method in public[:20]) or "none"
-    raise Unusable(
+    raise UnusableSubmissionError(
         f"{name} is a class. Name the method that chooses a move. "
         f"The class's methods are: {choices}"
     )
 
 
-class Call:
+class BotFunction:
     """A bot's function or method, together with the way to fill its parameters.
 
     For an instance method, a new object of the class is created for each game. If only the
@@ -225,19 +234,21 @@ class Call:
     def __init__(self, name: str, words: list[str]) -> None:
         """Imports the bot's file, and finds the function `name` in it.
 
-        `words` holds the options for `Importer`, the option `--exact-names` if it applies, and the
-        `NAME=VALUE` keyword arguments.
+        `words` holds the options for `UserCodeImporter`, the option `--exact-names` if it applies,
+        and the `NAME=VALUE` keyword arguments.
         """
-        importer = Importer(words)
-        module = importer.load()
+        importer = UserCodeImporter(words)
+        module = importer.import_bot_file()
         exact_names = "--exact-names" in words
-        keywords = keywords_of([it for it in importer.other_words if it != "--exact-names"])
-        self.name = full_name(module, name, importer)
+        keywords = parse_keyword_arguments(
+            [it for it in importer.other_words if it != "--exact-names"]
+        )
+        self.name = resolve_qualified_name(module, name, importer)
         *path, self.attribute = self.name.split(".")
         self.owner: Any = functools.reduce(getattr, path, module)
         function = getattr(self.owner, self.attribute)
         if inspect.isclass(function):
-            function = (function, method_of(function, function.__name__))
+            function = (function, find_method_to_call(function, function.__name__))
         # A pair of a class and a method name comes either from the line above, or from the
         # `othello_referee` package, which saves `Class.method` as a pair.
         if isinstance(function, tuple) and len(function) == 2 and inspect.isclass(function[0]):
@@ -245,13 +256,13 @@ class Call:
             self.name = f"{self.owner.__name__}.{self.attribute}"
             function = getattr(self.owner, self.attribute, None)
         if not callable(function):
-            raise Unusable(f"{self.name} is not a function")
+            raise UnusableSubmissionError(f"{self.name} is not a function")
         self.function = function
         self.constructor = None
         positional_roles = ["board", "player"]
         unbound = inspect.getattr_static(self.owner, self.attribute, None)
         if inspect.isclass(self.owner) and not isinstance(unbound, (staticmethod, classmethod)):
-            self.constructor = Parameters(self.owner, keywords, [], exact_names)
+            self.constructor = ParameterBindings(self.owner, keywords, [], exact_names)
             positional_roles = [
                 it
                 for it in positional_roles
@@ -262,12 +273,12 @@ class Call:
             function = functools.partial(function, None)
         # The parameter names of a PyTorch module are in the signature of its `forward` method.
         function = getattr(function, "forward", function)
-        self.parameters = Parameters(function, keywords, positional_roles, exact_names)
+        self.parameters = ParameterBindings(function, keywords, positional_roles, exact_names)
         parts = [self.parameters, *filter(None, [self.constructor])]
         self.roles = {role for part in parts for role in part.roles.values()}
         of_one_game = set(self.constructor.roles.values()) - {"size"} if self.constructor else ()
         if self.parameters.takes_batches and of_one_game:
-            raise Unusable(
+            raise UnusableSubmissionError(
                 f"{self.name} takes `boards`, so one object plays all games, and its class cannot "
                 f"take the {min(of_one_game)} of one game. Move that parameter to the method"
             )
@@ -279,38 +290,38 @@ class Call:
         for key in set(keywords).difference(*(part.all for part in parts)):
             taker = next((part for part in parts if part.takes_any_keyword), None)
             if taker is None:
-                raise Unusable(f"{self.name} has no parameter `{key}`")
+                raise UnusableSubmissionError(f"{self.name} has no parameter `{key}`")
             taker.fixed[key] = keywords[key]
 
-    def unfilled(self) -> list[str]:
+    def unfilled_parameter_names(self) -> list[str]:
         """Returns the names of the required parameters for which the driver has no value.
 
         These get neither data from the request, such as the board, nor a keyword argument.
         """
         return [*(self.constructor.unfilled if self.constructor else ()), *self.parameters.unfilled]
 
-    def declares_protocol(self) -> bool:
+    def annotates_legal_moves_as_names(self) -> bool:
         parameter = self.parameters.all.get("legal_moves")
         return parameter is not None and bool(LIST_OF_NAMES.fullmatch(str(parameter.annotation)))
 
-    def begin_game(self, form: Form, request: dict[str, Any]) -> object:
+    def get_function_for_game(self, form: BoardAndMoveForm, request: dict[str, Any]) -> object:
         """Returns the function to call for the game that `request` belongs to.
 
         For an instance method, a new object is created, and its bound method is returned.
         """
         if self.constructor is None:
             return getattr(self.owner, self.attribute)
-        create = self.constructor.bound(form, "player" not in self.roles)
+        create = self.constructor.make_caller(form, "player" not in self.roles)
         return getattr(create(self.owner, request), self.attribute)
 
-    def bound(self, form: Form) -> Callable[[Any, dict[str, Any]], Any]:
+    def make_caller(self, form: BoardAndMoveForm) -> Callable[[Any, dict[str, Any]], Any]:
         """Returns a callable `(function, request)` that gets the bot's answer to one request."""
         if not self.parameters.takes_batches:
-            return self.parameters.bound(form, "player" not in self.roles)
-        ask_each = self.bound_to_batches(form)
+            return self.parameters.make_caller(form, "player" not in self.roles)
+        ask_each = self.make_batch_caller(form)
         return lambda function, request: ask_each(function, [request])[0]
 
-    def bound_to_batches(self, form: Form) -> Callable[[Any, list[Any]], list[object]]:
+    def make_batch_caller(self, form: BoardAndMoveForm) -> Callable[[Any, list[Any]], list[object]]:
         """Returns a callable `(function, requests)` that gets the bot's answer to each request."""
-        ask = self.parameters.bound(form, "player" not in self.roles)
-        return lambda function, requests: answers_in(ask(function, requests), len(requests))
+        ask = self.parameters.make_caller(form, "player" not in self.roles)
+        return lambda function, requests: split_batch_result(ask(function, requests), len(requests))

@@ -15,9 +15,9 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from function_form import word_for
-from function_loading import is_own_file
-from function_roles import is_colour, plain
+from function_form import format_cell_value
+from function_loading import is_user_source_file
+from function_roles import is_colour_variable_name, normalize_name
 
 CONSTANT_NAME = re.compile(
     "(colou?r|cell|piece|dis[ck]|stone|tile|player)?"
@@ -55,7 +55,7 @@ OPERATORS = {
 }
 
 
-class Constants:
+class CellValueEvidence:
     """Clues in the user's code to the values that it uses for black, white and empty squares.
 
     A constant such as `BLACK = 1` is one such clue.
@@ -67,17 +67,19 @@ class Constants:
         self.colours: set[object] = set()
         # This flag is true if the code compares a colour with a number, as in `player == 1`.
         self.tests_colour = False
-        for name, value in own_definitions(function):
+        for name, value in user_functions_and_constants(function):
             if inspect.isfunction(value):
-                for words in lines_of(value.__code__):
-                    self.colours |= colours_in(words)
-                    self.tests_colour |= bool(re.search(r"colour -?\d compare", text_of(words)))
-            meaning = CONSTANT_NAME.fullmatch(plain(name))
-            if meaning and word_for(value):
+                for words in tokens_by_source_line(value.__code__):
+                    self.colours |= possible_colour_values(words)
+                    self.tests_colour |= bool(
+                        re.search(r"colour -?\d compare", tokens_to_text(words))
+                    )
+            meaning = CONSTANT_NAME.fullmatch(normalize_name(name))
+            if meaning and format_cell_value(value):
                 kind = next(kind for kind, word in meaning.groupdict().items() if word)
                 self.named[kind] += [] if value in self.named[kind] else [value]
 
-    def pairs(self) -> list[tuple[object, object]]:
+    def black_white_value_candidates(self) -> list[tuple[object, object]]:
         """Returns the `(black, white)` pairs of values that the bot's code may use for discs.
 
         Pairs from named constants, such as `BLACK = 1` and `WHITE = 2`, come first. A common pair
@@ -90,13 +92,13 @@ class Constants:
         fitting = [(b, w) for b, w in used if w not in blacks and b not in whites]
         return named + [pair for pair in fitting if pair not in named]
 
-    def cells(self) -> list[str]:
+    def cell_value_candidates(self) -> list[str]:
         """Returns up to 24 guesses at the bot's values for `empty,black,white`, such as `0,1,2`.
 
         If the bot's code shows only the values of the colours, or only that of an empty square,
         common values are used for the rest.
         """
-        empties, pairs = self.named["empty"], self.pairs()
+        empties, pairs = self.named["empty"], self.black_white_value_candidates()
         if not pairs:
             kinds = {type(empty) for empty in empties}
             pairs = [pair for pair in PAIRS if type(pair[0]) in kinds]
@@ -107,21 +109,21 @@ class Constants:
             is_zero_free = isinstance(pair[0], int) and 0 not in pair
             for empty in usable or ([0, None] if is_zero_free else usual):
                 if empty not in pair:
-                    found.append(",".join(str(word_for(it)) for it in (empty, *pair)))
+                    found.append(",".join(str(format_cell_value(it)) for it in (empty, *pair)))
         return found[:24]
 
-    def borders(self) -> list[str]:
-        return [str(word_for(value)) for value in self.named["border"][:2]]
+    def border_value_candidates(self) -> list[str]:
+        return [str(format_cell_value(value)) for value in self.named["border"][:2]]
 
 
-def own_definitions(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN401
+def user_functions_and_constants(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN401
     """Yields the name and value of each function and constant in the user's modules and classes.
 
     The first item is `function` itself, with an empty name.
     """
     yield "", getattr(function, "__func__", function)
     modules = [it for it in list(sys.modules.values()) if inspect.ismodule(it)]
-    namespaces = [vars(it) for it in modules if is_own_file(vars(it).get("__file__"))]
+    namespaces = [vars(it) for it in modules if is_user_source_file(vars(it).get("__file__"))]
     homes = {namespace.get("__name__") for namespace in namespaces}
     for namespace in namespaces:
         for name, value in list(namespace.items()):
@@ -132,18 +134,20 @@ def own_definitions(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN
                 inner = member.__func__ if type(member) in (staticmethod, classmethod) else member
                 if issubclass(type(inner), enum.Enum):
                     yield key, inner.value
-                elif word_for(inner) or (type(inner) is FunctionType and inner.__module__ in homes):
+                elif format_cell_value(inner) or (
+                    type(inner) is FunctionType and inner.__module__ in homes
+                ):
                     yield key, inner
 
 
-class Word(str):
+class BytecodeToken(str):
     """A token that stands for a variable or an operator in a line of code.
 
     Constants are kept as plain values, so this class tells a token apart from a string constant.
     """
 
 
-def lines_of(code: CodeType) -> Iterator[list[object]]:
+def tokens_by_source_line(code: CodeType) -> Iterator[list[object]]:
     """Yields a list of the constants, variables and operators on each source line of `code`.
 
     Each list is in bytecode order. The lines of nested functions are included.
@@ -153,40 +157,44 @@ def lines_of(code: CodeType) -> Iterator[list[object]]:
     number = 0
     for instruction in dis.get_instructions(code):
         number = starts.get(instruction.offset) or number
-        lines.setdefault(number, []).extend(words_of(instruction))
+        lines.setdefault(number, []).extend(tokens_of_instruction(instruction))
     yield from lines.values()
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from lines_of(inner)
+            yield from tokens_by_source_line(inner)
 
 
-def words_of(instruction: dis.Instruction) -> Iterable[object]:
+def tokens_of_instruction(instruction: dis.Instruction) -> Iterable[object]:
     kind, value = instruction.opname, instruction.argval
     if "CONST" in kind or "SMALL_INT" in kind:
         return [value] if isinstance(value, (int, str)) else []
     if re.search("FAST|NAME|GLOBAL|DEREF|ATTR|METHOD", kind) and isinstance(value, (str, tuple)):
         names = [value] if isinstance(value, str) else value
-        return [Word("colour" if is_colour(it) else "variable") for it in names if it != "self"]
+        return [
+            BytecodeToken("colour" if is_colour_variable_name(it) else "variable")
+            for it in names
+            if it != "self"
+        ]
     if kind == "COMPARE_OP":
-        return [Word("compare")]
+        return [BytecodeToken("compare")]
     operator = instruction.argrepr if kind == "BINARY_OP" else OPERATORS.get(kind.split("_")[-1])
-    return [Word(operator.rstrip("="))] if operator else []
+    return [BytecodeToken(operator.rstrip("="))] if operator else []
 
 
-def text_of(words: list[object]) -> str:
-    return " ".join(str(it) if isinstance(it, (Word, int)) else "text" for it in words)
+def tokens_to_text(words: list[object]) -> str:
+    return " ".join(str(it) if isinstance(it, (BytecodeToken, int)) else "text" for it in words)
 
 
-def colours_in(words: list[object]) -> set[object]:
+def possible_colour_values(words: list[object]) -> set[object]:
     """Returns the values that a line of code may be using as colours.
 
     The result has the line's string constants, and the values that its arithmetic implies, such as
     1 and 2 for `3 - color`. If the line only assigns or compares colours, as
     `opponent = 2 if player == 1 else 1` does, the result also has all the line's numbers.
     """
-    constants = {it for it in words if not isinstance(it, Word)}
-    kinds = {it for it in words if isinstance(it, Word)}
-    line = text_of(words)
+    constants = {it for it in words if not isinstance(it, BytecodeToken)}
+    kinds = {it for it in words if isinstance(it, BytecodeToken)}
+    line = tokens_to_text(words)
     implied = [values for pattern, values in OTHER_COLOUR.items() if f" {pattern} " in f" {line} "]
     texts = {it for it in constants if isinstance(it, str)}
     return set().union(constants if kinds - {"compare"} == {"colour"} else texts, *implied)

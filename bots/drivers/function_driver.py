@@ -13,50 +13,59 @@ import reprlib
 import sys
 from typing import Any
 
-from course_driver import Referee, crash, seed_randomness, square
-from function_answer import reports_in, square_meant
-from function_call import Call
-from function_form import Form
+from course_driver import (
+    RefereeConnection,
+    format_square_name,
+    print_error_and_exit,
+    seed_randomness,
+)
+from function_answer import extract_search_stats, square_from_return_value
+from function_call import BotFunction
+from function_form import BoardAndMoveForm
 
-NAMES = [square(row, column, 8) for row in range(8) for column in range(8)]
+NAMES = [format_square_name(row, column, 8) for row in range(8) for column in range(8)]
 REPLIES = {name: f'{{"move":"{name}"}}'.encode() for name in NAMES}
 
 
-def reply_to(request: dict[str, Any], answer: object, form: Form) -> bytes:
-    move = square_meant(answer, form.spelling, request) or reprlib.repr(answer)
+def encode_reply(request: dict[str, Any], answer: object, form: BoardAndMoveForm) -> bytes:
+    move = square_from_return_value(answer, form.spelling, request) or reprlib.repr(answer)
     if move in REPLIES and not isinstance(answer, dict):
         return REPLIES[move]
-    return json.dumps({"move": move, **reports_in(answer)}).encode()
+    return json.dumps({"move": move, **extract_search_stats(answer)}).encode()
 
 
-def play(referee: Referee, call: Call, form: Form) -> None:
-    ask = call.bound(form)
+def serve_single_requests(
+    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveForm
+) -> None:
+    ask = call.make_caller(form)
     write = referee.replies.write
     game = function = None
     for request in referee:
         seed_randomness(request["seed"])
         if call.is_made_for_each_move or game != (request["game"], request["player"]):
             game = (request["game"], request["player"])
-            function = call.begin_game(form, request)
-        write(reply_to(request, ask(function, request), form) + b"\n")
+            function = call.get_function_for_game(form, request)
+        write(encode_reply(request, ask(function, request), form) + b"\n")
 
 
-def play_batches(referee: Referee, call: Call, form: Form) -> None:
+def serve_batched_requests(
+    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveForm
+) -> None:
     """Answers the referee's requests with a function that has a `boards` parameter.
 
     Each input line holds either a list of requests or a single request, and is answered with a list
     of replies or a single reply to match.
     """
-    ask_each = call.bound_to_batches(form)
+    ask_each = call.make_batch_caller(form)
     function = None
     for line in referee:
         requests = line if isinstance(line, list) else [line]
         seed_randomness(requests[0]["seed"])
         if function is None:
-            function = call.begin_game(form, requests[0])
+            function = call.get_function_for_game(form, requests[0])
         answers = zip(requests, ask_each(function, requests))
-        replies = b",".join([reply_to(request, answer, form) for request, answer in answers])
-        referee.write(b"[%b]\n" % replies if requests is line else replies + b"\n")
+        replies = b",".join([encode_reply(request, answer, form) for request, answer in answers])
+        referee.write_all(b"[%b]\n" % replies if requests is line else replies + b"\n")
 
 
 def main() -> None:
@@ -66,19 +75,21 @@ def main() -> None:
         import function_exit
         import function_server
 
-        quick_exit = function_exit.QuickExit()
-        function_server.serve(drivers_modules)
-    referee = Referee()
+        quick_exit = function_exit.QuickExitHandler()
+        function_server.run_fork_server(drivers_modules)
+    referee = RefereeConnection()
     name, form, *words = sys.argv[2:]
     if not form:
-        from function_trial import serve
+        from function_trial import serve_form_detection_requests
 
-        serve(referee, name, words)
+        serve_form_detection_requests(referee, name, words)
     try:
-        call = Call(name, words)
-        (play_batches if call.parameters.takes_batches else play)(referee, call, Form(form))
+        call = BotFunction(name, words)
+        (serve_batched_requests if call.parameters.takes_batches else serve_single_requests)(
+            referee, call, BoardAndMoveForm(form)
+        )
     except BaseException as error:
-        crash(error)
+        print_error_and_exit(error)
     if quick_exit:
         quick_exit.has_ended_well = True
 

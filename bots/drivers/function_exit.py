@@ -16,7 +16,7 @@ from pathlib import Path
 from types import FunctionType
 
 
-class QuickExit:
+class QuickExitHandler:
     """An `atexit` handler that ends the process before Python frees its objects.
 
     The handler acts only if the bot finished without an error, and has no open file and no
@@ -26,10 +26,10 @@ class QuickExit:
 
     def __init__(self) -> None:
         self.has_ended_well = False
-        atexit.register(self.exit_now)
+        atexit.register(self.exit_without_cleanup_if_safe)
 
-    def exit_now(self) -> None:
-        if self.has_ended_well and not has_open_file() and not has_destructor():
+    def exit_without_cleanup_if_safe(self) -> None:
+        if self.has_ended_well and not has_open_file() and not may_have_destructors():
             sys.stdout.flush()
             sys.stderr.flush()
             ctypes.CDLL(None).fflush(None)
@@ -41,7 +41,7 @@ def has_open_file() -> bool:
     return any(descriptor.is_file() for descriptor in Path("/proc/self/fd").iterdir())
 
 
-def has_destructor() -> bool:
+def may_have_destructors() -> bool:
     """Returns whether the bot may have code that runs when one of its objects is freed."""
     # The fork server has called `gc.freeze`, so the garbage collector does not list the objects
     # that the server's imports created.

@@ -20,7 +20,7 @@ WORDS = {"space": " ", "None": None, "True": True, "False": False}
 STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
 
-def cell_named(word: str) -> object:
+def parse_cell_value(word: str) -> object:
     """Parses a board cell's value as `--form` writes it, such as `-1`, `X`, `space` or `None`.
 
     `--form` is the option that gives a function's format for boards and moves. A word in single
@@ -31,20 +31,20 @@ def cell_named(word: str) -> object:
     return int(word) if re.fullmatch("-?[0-9]+", word) else WORDS.get(word, word)
 
 
-def word_for(cell: object) -> str | None:
+def format_cell_value(cell: object) -> str | None:
     """Returns the word for the board value `cell` in a board format such as `lists 0,1,2 index`.
 
-    This function is the inverse of `cell_named`. The result is `None` if no word can express the
-    value.
+    This function is the inverse of `parse_cell_value`. The result is `None` if no word can express
+    the value.
     """
     if type(cell) not in (int, str, bool, type(None)):
         return None
     words = ["space", str(cell), f"'{cell}'"]
     fitting = (it for it in words if re.fullmatch(r"[^\s,]{1,12}", it))
-    return next((it for it in fitting if repr(cell_named(it)) == repr(cell)), None)
+    return next((it for it in fitting if repr(parse_cell_value(it)) == repr(cell)), None)
 
 
-def container_named(name: str) -> Callable[[list[list[Any]]], object]:
+def board_converter_for(name: str) -> Callable[[list[list[Any]]], object]:
     if name == "numpy":
         array: Callable[[object], object] = importlib.import_module("numpy").array
         return array
@@ -57,23 +57,23 @@ def container_named(name: str) -> Callable[[list[list[Any]]], object]:
     return containers[name]
 
 
-def pairs_of(names: list[str]) -> list[tuple[int, int]]:
+def square_names_to_coordinates(names: list[str]) -> list[tuple[int, int]]:
     """Returns the row and the column of each named square, counted from 0."""
     return [(int(name[1]) - 1, ord(name[0]) - ord("a")) for name in names]
 
 
-def indexes_of(names: list[str], size: int) -> list[int]:
-    return [row * size + column for row, column in pairs_of(names)]
+def square_names_to_indexes(names: list[str], size: int) -> list[int]:
+    return [row * size + column for row, column in square_names_to_coordinates(names)]
 
 
-def action_mask(request: dict[str, Any]) -> object:
+def build_legal_move_mask(request: dict[str, Any]) -> object:
     """Returns an array with a flag for each square, which is true where a move is legal."""
     mask = importlib.import_module("numpy").zeros(request["size"] ** 2, bool)
-    mask[indexes_of(request["legal_moves"], request["size"])] = True
+    mask[square_names_to_indexes(request["legal_moves"], request["size"])] = True
     return mask
 
 
-def actions(request: dict[str, Any]) -> object:
+def build_move_index_history(request: dict[str, Any]) -> object:
     """Returns an array of the moves so far as indexes, with `size * size` for each pass.
 
     The request's history omits passes, so the game is replayed to find them. If a move would flip
@@ -83,12 +83,12 @@ def actions(request: dict[str, Any]) -> object:
     discs = {(middle - 1, middle): 1, (middle, middle - 1): 1}
     discs.update({(middle - 1, middle - 1): 2, (middle, middle): 2})
     played, mover = [], 1
-    for row, column in pairs_of(re.findall("..", request["history"])):
-        flipped = flips(discs, row, column, mover)
+    for row, column in square_names_to_coordinates(re.findall("..", request["history"])):
+        flipped = discs_flipped_by_move(discs, row, column, mover)
         if not flipped:
             played.append(size * size)
             mover = 3 - mover
-            flipped = flips(discs, row, column, mover)
+            flipped = discs_flipped_by_move(discs, row, column, mover)
         discs.update(dict.fromkeys([(row, column), *flipped], mover))
         played.append(row * size + column)
         mover = 3 - mover
@@ -97,7 +97,7 @@ def actions(request: dict[str, Any]) -> object:
     return importlib.import_module("numpy").array(played, int)
 
 
-def flips(
+def discs_flipped_by_move(
     discs: dict[tuple[int, int], int], row: int, column: int, mover: int
 ) -> list[tuple[int, int]]:
     flipped = []
@@ -110,7 +110,7 @@ def flips(
     return flipped
 
 
-class Form:
+class BoardAndMoveForm:
     """The format in which a function takes its board and writes its moves.
 
     A form is parsed from three words, such as `lists 0,1,2 row,column`. The words give the board's
@@ -119,23 +119,23 @@ class Form:
 
     def __init__(self, words: str) -> None:
         container, cells, self.spelling = words.split()
-        self.contain = container_named(container)
+        self.contain = board_converter_for(container)
         self.is_numpy = container == "numpy"
         # This flag is true if all the boards of a batch can be converted to an array in one step.
         self.can_convert_whole_batch = self.is_numpy
-        values = [cell_named(word) for word in cells.split(",")]
+        values = [parse_cell_value(word) for word in cells.split(",")]
         # These are the values of an empty square, a black disc and a white disc, in that order.
         self.cells = values[:3]
         # This list holds the value of the border cells, or is empty if the board has no border.
         self.border = values[3:]
 
-    def board_reader(self, from_movers_side: bool) -> Reader:
+    def make_board_builder(self, from_movers_side: bool) -> Reader:
         contain, border = self.contain, self.border
         empty, black, white = self.cells
         by_player = {1: self.cells, 2: [empty, white, black] if from_movers_side else self.cells}
         is_as_sent = {player: repr(cells) == "[0, 1, 2]" for player, cells in by_player.items()}
 
-        def read(request: dict[str, Any]) -> object:
+        def build_board(request: dict[str, Any]) -> object:
             rows = request["board"]
             if not is_as_sent[request["player"]]:
                 cells = by_player[request["player"]]
@@ -145,11 +145,14 @@ class Form:
                 rows = [border + row + border for row in [edge, *rows, edge]]
             return contain(rows)
 
-        return read
+        return build_board
 
-    def legal_moves(self, request: dict[str, Any]) -> list[object]:
+    def build_legal_moves_argument(self, request: dict[str, Any]) -> list[object]:
         spelling, size = self.spelling.removeprefix("score,"), request["size"]
-        pairs, start = pairs_of(request["legal_moves"]), int(spelling.endswith("-from-1"))
+        pairs, start = (
+            square_names_to_coordinates(request["legal_moves"]),
+            int(spelling.endswith("-from-1")),
+        )
         if spelling.startswith("row"):
             return [(row + start, column + start) for row, column in pairs]
         if spelling.startswith("column"):
@@ -158,17 +161,19 @@ class Form:
             return [(row + 1) * (size + 2) + column + 1 for row, column in pairs]
         return [row * size + column + start for row, column in pairs]
 
-    def reader(self, role: str, from_movers_side: bool) -> Reader:
+    def make_argument_builder(self, role: str, from_movers_side: bool) -> Reader:
         """Returns a function that builds one argument of the bot's function from a request.
 
         `role` says which value the argument holds, such as `board`, `player` or `legal_moves`.
         """
         if role == "board":
-            return self.board_reader(from_movers_side)
+            return self.make_board_builder(from_movers_side)
         if role == "player":
             return lambda request: self.cells[request["player"]]
         if role == "opponent":
             return lambda request: self.cells[2 if from_movers_side else 3 - request["player"]]
         if role == "legal_moves" and self.spelling != "name":
-            return self.legal_moves
-        return {"action_mask": action_mask, "actions": actions}.get(role, operator.itemgetter(role))
+            return self.build_legal_moves_argument
+        return {"action_mask": build_legal_move_mask, "actions": build_move_index_history}.get(
+            role, operator.itemgetter(role)
+        )

@@ -31,7 +31,7 @@ def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> boo
         cells = zip(copy.__closure__ or (), original.__closure__ or ())
         pairs += [(one.cell_contents, other.cell_contents) for one, other in cells]
         # A name that the student has not defined is supplied by the handout.
-        names = names_in(copy.__code__) & set(copy.__globals__)
+        names = names_referenced_by_code(copy.__code__) & set(copy.__globals__)
         pairs += [(copy.__globals__[it], original.__globals__.get(it)) for it in names]
     elif inspect.isclass(copy) and inspect.isclass(original):
         names = (set(vars(copy)) | set(vars(original))) - CLASS_NOTES
@@ -39,12 +39,12 @@ def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> boo
         pairs += [(len(copy.__bases__), len(original.__bases__))]
         pairs += zip(copy.__bases__, original.__bases__)
     else:
-        return is_equal(copy, original)
+        return is_known_equal(copy, original)
     compared.add(id(copy))
     return all(is_unchanged_copy(one, other, compared) for one, other in pairs)
 
 
-def is_equal(one: object, other: object) -> bool:
+def is_known_equal(one: object, other: object) -> bool:
     """Returns whether two values are equal. Values that cannot say, such as arrays, are not."""
     try:
         return bool(one == other)
@@ -63,6 +63,8 @@ def has_same_source(one: FunctionType, other: FunctionType) -> bool:
     return ast.dump(trees[0]) == ast.dump(trees[1])
 
 
-def names_in(code: CodeType) -> set[str]:
+def names_referenced_by_code(code: CodeType) -> set[str]:
     """Returns the names of the global variables and attributes that `code` refers to."""
-    return set(code.co_names).union(*(names_in(it) for it in code.co_consts if inspect.iscode(it)))
+    return set(code.co_names).union(
+        *(names_referenced_by_code(it) for it in code.co_consts if inspect.iscode(it))
+    )

@@ -20,9 +20,9 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
-from course_driver import name_in_package, search_path_for
-from function_loading import is_installed, is_own_file
-from function_source import parsed, source_chunks
+from course_driver import import_search_path_for, package_root_and_module_name
+from function_loading import is_in_installed_package, is_user_source_file
+from function_source import parse_without_ipython_commands, read_labelled_code_chunks
 
 HARMLESS_CALL = re.compile(
     r"os\.(path\.\w+|getcwd|getenv|cpu_count|environ\.(get|setdefault|update))"
@@ -38,7 +38,7 @@ class StopImportScan(Exception):
     """The exception that stops the scan at a line that cannot safely be skipped or executed."""
 
 
-class FirstImports:
+class LeadingImportScanner:
     """The statements that import installed libraries at the top of a bot's file and its modules."""
 
     def __init__(self, file: Path) -> None:
@@ -51,44 +51,48 @@ class FirstImports:
         # Any exception only ends the scan. If the file is broken, the bot's own process reports the
         # error when it imports the file.
         with contextlib.suppress(BaseException):
-            package = name_in_package(file)
-            sys.path[:] = search_path_for(file)
+            package = package_root_and_module_name(file)
+            sys.path[:] = import_search_path_for(file)
             if package:
-                self.follow(package[1], sys.path)
-            self.read(file)
+                self.scan_user_module(package[1], sys.path)
+            self.scan_file(file)
         self.own_folders = [it for it in sys.path if it not in self.usual_path]
         sys.path[:] = self.usual_path
-        set_variables(self.usual_variables)
+        replace_environment(self.usual_variables)
 
-    def read(self, file: Path) -> None:
+    def scan_file(self, file: Path) -> None:
         if file not in self.read_files:
             self.read_files.add(file)
             names = {"os": os, "sys": sys, "pathlib": pathlib, "Path": Path, "__file__": str(file)}
-            for label, text in source_chunks(file):
-                self.read_statements(parsed(text, label).body, file, names)
+            for label, text in read_labelled_code_chunks(file):
+                self.scan_statements(parse_without_ipython_commands(text, label).body, file, names)
 
-    def read_statements(
+    def scan_statements(
         self, statements: list[ast.stmt], file: Path, names: dict[str, Any]
     ) -> None:
         for statement in statements:
             if isinstance(statement, ast.Import):
                 for alias in statement.names:
-                    self.note(f"import {alias.name}", alias.name, [], sys.path)
+                    self.record_or_follow_import(f"import {alias.name}", alias.name, [], sys.path)
             elif isinstance(statement, ast.ImportFrom):
                 level, parts = statement.level, [alias.name for alias in statement.names]
                 folders = [str(file.parents[level - 1])] if level else sys.path
-                self.note(ast.unparse(statement), statement.module or "", parts, folders)
+                self.record_or_follow_import(
+                    ast.unparse(statement), statement.module or "", parts, folders
+                )
             elif isinstance(statement, ast.Try):
                 body = [*statement.body, *statement.orelse, *statement.finalbody]
-                self.read_statements(body, file, names)
+                self.scan_statements(body, file, names)
             elif isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
                 continue
-            elif is_harmless(statement):
+            elif only_sets_variables_or_path(statement):
                 exec(ast.unparse(statement), names)
             elif not PASSED_OVER.match(ast.unparse(statement)):
                 raise StopImportScan
 
-    def note(self, statement: str, module: str, parts: list[str], folders: list[str]) -> None:
+    def record_or_follow_import(
+        self, statement: str, module: str, parts: list[str], folders: list[str]
+    ) -> None:
         """Records `statement` if it imports an installed library, or scans the user's module.
 
         `module` is the imported module's name, `parts` holds the names after `from module import`,
@@ -97,19 +101,19 @@ class FirstImports:
         top = module.partition(".")[0]
         spec = PathFinder.find_spec(top, folders) if top else None
         origin = str(spec and (spec.origin or next(iter(spec.submodule_search_locations or [""]))))
-        if is_installed(origin):
+        if is_in_installed_package(origin):
             usual = PathFinder.find_spec(top, self.usual_path)
             if not (spec and usual and usual.origin == spec.origin):
                 raise StopImportScan
             changes = dict(os.environ.items() - self.usual_variables.items())
             self.statements.append((statement, changes))
-        elif not is_pythons(top, origin):
-            folders = self.follow(module, folders) if module else folders
+        elif not is_standard_library_module(top, origin):
+            folders = self.scan_user_module(module, folders) if module else folders
             for part in parts:
                 if PathFinder.find_spec(part, folders):
-                    self.follow(part, folders)
+                    self.scan_user_module(part, folders)
 
-    def follow(self, module: str, folders: list[str]) -> list[str]:
+    def scan_user_module(self, module: str, folders: list[str]) -> list[str]:
         """Scans the user's module `module`, after scanning each package that contains it.
 
         Returns the folders that hold the module's submodules. The list is empty unless the module
@@ -117,20 +121,20 @@ class FirstImports:
         """
         for part in module.split("."):
             spec: ModuleSpec | None = PathFinder.find_spec(part, folders)
-            if spec is None or (spec.origin and not is_own_file(spec.origin)):
+            if spec is None or (spec.origin and not is_user_source_file(spec.origin)):
                 raise StopImportScan
             folders = list(spec.submodule_search_locations or [])
             if spec.origin:
-                self.read(Path(spec.origin))
+                self.scan_file(Path(spec.origin))
         return folders
 
 
-def is_pythons(module: str, origin: str) -> bool:
+def is_standard_library_module(module: str, origin: str) -> bool:
     """Returns whether a module is part of Python's standard library."""
     return module in sys.builtin_module_names or origin.startswith(PYTHONS_FOLDER)
 
 
-def is_harmless(statement: ast.stmt) -> bool:
+def only_sets_variables_or_path(statement: ast.stmt) -> bool:
     """Returns whether a statement sets only variables, environment variables or `sys.path`."""
     if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass)):
         return False
@@ -143,7 +147,7 @@ def is_harmless(statement: ast.stmt) -> bool:
     return True
 
 
-def set_variables(variables: dict[str, str]) -> None:
+def replace_environment(variables: dict[str, str]) -> None:
     """Replaces all the environment variables of this process with `variables`."""
     for name in os.environ.keys() - variables.keys():
         del os.environ[name]

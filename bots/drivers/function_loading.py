@@ -18,36 +18,41 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from course_driver import load_module
+from course_driver import import_submission
 from function_handout import is_unchanged_copy
-from function_source import run_file
+from function_source import execute_file_or_notebook
 
 DRIVER_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
-def is_installed(path: str) -> bool:
+def is_in_installed_package(path: str) -> bool:
     """Returns whether `path` lies in a folder of installed packages."""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
 
 
-def is_own_file(file: object) -> bool:
+def is_user_source_file(file: object) -> bool:
     """Returns whether `file` is the path of a Python file or notebook that belongs to the user.
 
     The files of the standard library, of installed libraries and of this driver are not the user's.
     """
-    if not isinstance(file, str) or is_installed(file) or os.path.dirname(file) == DRIVER_FOLDER:
+    if (
+        not isinstance(file, str)
+        or is_in_installed_package(file)
+        or os.path.dirname(file) == DRIVER_FOLDER
+    ):
         return False
     is_pythons = file.startswith(os.path.dirname(os.__file__) + os.sep)
     return file.lower().endswith((".py", ".ipynb")) and not is_pythons
 
 
-class OwnFileLoader(SourceFileLoader):
-    """A loader for the user's modules, which runs their code through an `Importer` when needed.
+class UserModuleLoader(SourceFileLoader):
+    """A loader for the user's modules, which runs their code through a `UserCodeImporter` when
+    needed.
 
     In all other respects, this class behaves like Python's `SourceFileLoader`.
     """
 
-    def __init__(self, name: str, file: str, importer: Importer) -> None:
+    def __init__(self, name: str, file: str, importer: UserCodeImporter) -> None:
         super().__init__(name, file)
         self.importer = importer
 
@@ -60,10 +65,10 @@ class OwnFileLoader(SourceFileLoader):
         if code and "get_ipython" not in code.co_names:
             exec(code, vars(module))
         else:
-            importer.run(module)
+            importer.execute_user_module(module)
 
 
-class Importer:
+class UserCodeImporter:
     """An import hook that loads the bot's file, and the user's modules that the file imports.
 
     All these files are treated alike: notebooks can be imported, IPython's commands are skipped,
@@ -78,22 +83,23 @@ class Importer:
         options = ("--definitions-only", "--handout=")
         self.other_words = [word for word in words if not word.startswith(options)]
         self.folders = [Path(os.path.abspath(sys.argv[1])).parent, Path.cwd()]
-        # A notebook can use these names without defining them. `prepare` adds the handout's names.
+        # A notebook can use these names without defining them. `set_up_main_module_and_handout`
+        # adds the handout's names.
         self.given_names: dict[str, object] = {"display": print}
 
-    def load(self) -> ModuleType:
+    def import_bot_file(self) -> ModuleType:
         """Imports the file that the driver's first argument names."""
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        return load_module(self.run, self.prepare)
+        return import_submission(self.execute_user_module, self.set_up_main_module_and_handout)
 
-    def prepare(self, name: str) -> None:
+    def set_up_main_module_and_handout(self, name: str) -> None:
         """Replaces the `__main__` module, and loads any helper code of the course (`--handout`).
 
         `name` is the name of the bot's module, which is imported next.
         """
         # A model that was pickled by `python agent.py` looks for its classes in `__main__`.
         main = sys.modules["__main__"] = ModuleType("__main__")
-        vars(main)["__getattr__"] = functools.partial(defined_in, name)
+        vars(main)["__getattr__"] = functools.partial(get_bot_module_attribute, name)
         if self.handout:
             handout = ModuleType(self.handout.stem)
             handout.__file__ = str(self.handout)
@@ -102,7 +108,7 @@ class Importer:
             # module. Otherwise the handout is registered under its name.
             if handout.__name__ != name and not PathFinder.find_spec(handout.__name__):
                 sys.modules.setdefault(handout.__name__, handout)
-            run_file(self.handout, vars(handout), definitions_only=False)
+            execute_file_or_notebook(self.handout, vars(handout), definitions_only=False)
             self.given_names.update(it for it in vars(handout).items() if it[0][:2] != "__")
 
     def find_spec(
@@ -113,18 +119,20 @@ class Importer:
             stem = name.rpartition(".")[2]
             for notebook in (Path(it, f"{stem}.ipynb") for it in path or sys.path):
                 if notebook.is_file():
-                    loader = OwnFileLoader(name, str(notebook), self)
+                    loader = UserModuleLoader(name, str(notebook), self)
                     return importlib.util.spec_from_file_location(name, notebook, loader=loader)
-        elif is_own_file(spec.origin) and set(self.folders) & set(Path(str(spec.origin)).parents):
-            spec.loader = OwnFileLoader(name, str(spec.origin), self)
+        elif is_user_source_file(spec.origin) and set(self.folders) & set(
+            Path(str(spec.origin)).parents
+        ):
+            spec.loader = UserModuleLoader(name, str(spec.origin), self)
         return spec
 
-    def run(self, module: ModuleType) -> None:
+    def execute_user_module(self, module: ModuleType) -> None:
         # The handout's names are added as built-ins instead of globals. The module can then use
         # them, but a function from the handout is never mistaken for the student's bot.
         if self.handout or str(module.__file__).lower().endswith(".ipynb"):
             vars(module)["__builtins__"] = {**vars(builtins), **self.given_names}
-        run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
+        execute_file_or_notebook(Path(str(module.__file__)), vars(module), self.definitions_only)
 
     def is_from_handout(self, value: object) -> bool:
         """Returns whether `value` comes from the course's helper code (`--handout`).
@@ -136,7 +144,7 @@ class Importer:
         return is_unchanged_copy(value, self.given_names.get(value.__name__), set())
 
 
-def defined_in(module: str, name: str) -> object:
+def get_bot_module_attribute(module: str, name: str) -> object:
     if name.startswith("__") or module not in sys.modules:
         raise AttributeError(f"module '__main__' has no attribute '{name}'")
     return getattr(sys.modules[module], name)

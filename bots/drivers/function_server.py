@@ -24,8 +24,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from function_imports import FirstImports, set_variables
-from function_loading import is_installed, is_own_file
+from function_imports import LeadingImportScanner, replace_environment
+from function_loading import is_in_installed_package, is_user_source_file
 
 LONGEST_MESSAGE = 1 << 20
 # These are Linux's numbers for three `prctl` options, and for `SECCOMP_SET_MODE_FILTER`.
@@ -35,7 +35,7 @@ SET_FILTER = 1
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Server:
+class ForkServer:
     """The state of the fork server: which libraries it has imported, and whether forking is safe.
 
     The first bot that the referee asks about determines which libraries are imported.
@@ -48,7 +48,7 @@ class Server:
         # These are the environment variables that the libraries set while they were imported.
         self.variables: dict[str, str] = {}
 
-    def prepare(self, words: list[str], folder: str) -> str:
+    def prepare_to_fork_bot(self, words: list[str], folder: str) -> str:
         """Prepares to fork the bot that has the arguments `words` and the working folder `folder`.
 
         The first call imports the bot's libraries. The result is the answer for the referee:
@@ -57,7 +57,7 @@ class Server:
         """
         os.chdir(folder)
         sys.argv[1:] = words
-        imports = FirstImports(Path(os.path.abspath(words[0])))
+        imports = LeadingImportScanner(Path(os.path.abspath(words[0])))
         # `--handout` and `--definitions-only` change which lines run before the imports, so nothing
         # is imported in advance under either option.
         is_plain = not any(it.startswith(("--handout=", "--definitions-only")) for it in words)
@@ -68,21 +68,23 @@ class Server:
         wanted = (statements, is_anchored or folder)
         if self.imported is None:
             self.imported = wanted
-            self.is_forkable = self.load(statements)
+            self.is_forkable = self.preload_libraries(statements)
         if self.imported != wanted:
             return "other_imports"
-        return "ready" if self.is_forkable and not self.hides(imports) else "cannot_fork"
+        return (
+            "ready" if self.is_forkable and not self.shadows_user_module(imports) else "cannot_fork"
+        )
 
-    def load(self, statements: list[tuple[str, dict[str, str]]]) -> bool:
+    def preload_libraries(self, statements: list[tuple[str, dict[str, str]]]) -> bool:
         """Imports the libraries, and returns whether a forked child will act like a new process.
 
         The result is false if an import fails, leaves a thread running, opens a file in the bot's
         folder, or loads one of the user's modules.
         """
         usual = dict(os.environ)
-        with noting_opens() as opened:
+        with record_opened_files() as opened:
             for statement, users in statements:
-                set_variables({**usual, **self.variables, **users})
+                replace_environment({**usual, **self.variables, **users})
                 before = dict(os.environ)
                 try:
                     exec(statement, {})
@@ -90,7 +92,7 @@ class Server:
                     return False
                 finally:
                     self.variables.update(os.environ.items() - before.items())
-                    set_variables(usual)
+                    replace_environment(usual)
         # A forked child inherits only the calling thread, so the server must have no other threads.
         # OpenBLAS stops its threads at a fork, so a trial fork comes before the threads are
         # counted.
@@ -103,10 +105,12 @@ class Server:
         # would get its own copy of the shared memory pages.
         gc.freeze()
         return (
-            is_alone and not any(map(is_users_data, opened)) and not any(map(is_own_file, modules))
+            is_alone
+            and not any(map(is_in_bot_folder, opened))
+            and not any(map(is_user_source_file, modules))
         )
 
-    def hides(self, imports: FirstImports) -> bool:
+    def shadows_user_module(self, imports: LeadingImportScanner) -> bool:
         """Returns whether a module that the server has loaded shadows a module of the user's."""
         names = {name for name in sys.modules.keys() - self.drivers_modules if "." not in name}
         specs = (PathFinder.find_spec(name, imports.own_folders) for name in names)
@@ -114,26 +118,26 @@ class Server:
 
 
 @contextlib.contextmanager
-def noting_opens() -> Iterator[list[object]]:
+def record_opened_files() -> Iterator[list[object]]:
     """Yields a list that records each file that is passed to `open` inside the `with` block."""
     opened: list[object] = []
     usual_open, is_noting = io.open, True
 
-    def noting_open(file: Any, *arguments: Any, **keywords: Any) -> Any:  # noqa: ANN401
+    def open_and_record(file: Any, *arguments: Any, **keywords: Any) -> Any:  # noqa: ANN401
         opened.extend([file] * is_noting)
         return usual_open(file, *arguments, **keywords)
 
-    vars(builtins)["open"] = vars(io)["open"] = noting_open
+    vars(builtins)["open"] = vars(io)["open"] = open_and_record
     try:
         yield opened
     finally:
-        # A library may have kept a reference to `noting_open`. The wrapper then still opens files,
-        # but no longer records them.
+        # A library may have kept a reference to `open_and_record`. The wrapper then still opens
+        # files, but no longer records them.
         vars(builtins)["open"] = vars(io)["open"] = usual_open
         is_noting = False
 
 
-def is_users_data(file: object) -> bool:
+def is_in_bot_folder(file: object) -> bool:
     """Returns whether `file` is in the bot's working folder or its subfolders.
 
     Files of installed packages, and files under a top-level hidden folder such as `.venv`, do not
@@ -142,10 +146,10 @@ def is_users_data(file: object) -> bool:
     if not isinstance(file, (str, os.PathLike)):
         return False
     path = os.path.relpath(os.fsdecode(file))
-    return not (path.startswith(".") and os.sep in path) and not is_installed(path)
+    return not (path.startswith(".") and os.sep in path) and not is_in_installed_package(path)
 
 
-def fork_for_the_referee() -> int:
+def fork_as_child_of_referee() -> int:
     """Creates a bot's process by forking twice, so that the referee becomes its parent.
 
     Like `os.fork`, this function returns the new process's id in the server, and 0 in the new
@@ -169,7 +173,7 @@ def fork_for_the_referee() -> int:
         return int(pipe.read())
 
 
-def become_the_bot(order: dict[str, Any], descriptors: list[int]) -> None:
+def set_up_forked_bot_process(order: dict[str, Any], descriptors: list[int]) -> None:
     """Sets up a forked child in the same way that the referee sets up a new bot process.
 
     The setup covers the standard streams, the CPU affinity, the `prctl` options, and the reporting
@@ -180,12 +184,12 @@ def become_the_bot(order: dict[str, Any], descriptors: list[int]) -> None:
         os.dup2(descriptor, standard)
         os.close(descriptor)
     os.sched_setaffinity(0, order["cores"])
-    system_call(libc.prctl, SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
-    system_call(libc.prctl, SET_CHILD_SUBREAPER, 1)
+    call_libc_function(libc.prctl, SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    call_libc_function(libc.prctl, SET_CHILD_SUBREAPER, 1)
     importlib.invalidate_caches()
     if order["seccomp"]:
         with socket.socket(fileno=descriptors[3]) as referee:
-            listener = install_filter(**order["seccomp"])
+            listener = install_seccomp_filter(**order["seccomp"])
             socket.send_fds(referee, [b"."], [listener])
             os.close(listener)
     elif "REFEREE_OPENS" in order["env"]:
@@ -196,11 +200,11 @@ def become_the_bot(order: dict[str, Any], descriptors: list[int]) -> None:
         importlib.import_module("sitecustomize")
 
 
-def system_call(function: Any, *arguments: int) -> int:  # noqa: ANN401
+def call_libc_function(function: Any, *arguments: int) -> int:  # noqa: ANN401
     return int(function(*map(ctypes.c_long, [*arguments, 0, 0, 0])))
 
 
-def install_filter(call: int, flags: list[int], code: str) -> int:
+def install_seccomp_filter(call: int, flags: list[int], code: str) -> int:
     """Installs a seccomp filter that lets the referee see which files this process opens.
 
     Returns the file descriptor of the seccomp listener. `call` is the number of the `seccomp`
@@ -210,20 +214,22 @@ def install_filter(call: int, flags: list[int], code: str) -> int:
     instructions = ctypes.create_string_buffer(bytes.fromhex(code))
     header = struct.pack("HP", len(code) // 16, ctypes.addressof(instructions))
     program = ctypes.create_string_buffer(header)
-    system_call(libc.prctl, SET_NO_NEW_PRIVILEGES, 1)
+    call_libc_function(libc.prctl, SET_NO_NEW_PRIVILEGES, 1)
     for flag in flags:
-        listener = system_call(libc.syscall, call, SET_FILTER, flag, ctypes.addressof(program))
+        listener = call_libc_function(
+            libc.syscall, call, SET_FILTER, flag, ctypes.addressof(program)
+        )
         if listener >= 0:
             return listener
     raise OSError(ctypes.get_errno(), "cannot install a seccomp filter")
 
 
-def serve(drivers_modules: set[str]) -> None:
+def run_fork_server(drivers_modules: set[str]) -> None:
     """Runs the fork server, which answers the referee's messages until the socket is closed.
 
     This function returns only in a forked child, where `sys.argv` holds the bot's arguments.
     """
-    server = Server(drivers_modules)
+    server = ForkServer(drivers_modules)
     with socket.socket(fileno=os.dup(0)) as referee:
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in range(3):
@@ -235,12 +241,14 @@ def serve(drivers_modules: set[str]) -> None:
                 os._exit(0)
             order = json.loads(message)
             if not descriptors:
-                referee.send(json.dumps(server.prepare(order["words"], order["dir"])).encode())
-            elif child := fork_for_the_referee():
+                referee.send(
+                    json.dumps(server.prepare_to_fork_bot(order["words"], order["dir"])).encode()
+                )
+            elif child := fork_as_child_of_referee():
                 referee.send(json.dumps({"forked": child}).encode())
                 for descriptor in descriptors:
                     os.close(descriptor)
             else:
                 break
-    become_the_bot(order, descriptors)
+    set_up_forked_bot_process(order, descriptors)
     os.environ.update(server.variables)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from course_driver import Unusable
+from course_driver import UnusableSubmissionError
 
 IPYTHON_LINE = re.compile(r"(\s*)(?:[\w, ]+=\s*)?[!%].*")
 # Matches a cell that starts with a cell magic such as `%%bash`, and so is skipped. Cells under
@@ -26,23 +26,23 @@ OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 SETS_UP = re.compile(r"sys\.(path\.|setrecursionlimit)")
 
 
-def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> None:
+def execute_file_or_notebook(file: Path, namespace: dict[str, Any], definitions_only: bool) -> None:
     """Runs a file, or each code cell of a notebook in order."""
     # As in Jupyter, a `from __future__` import also applies to the later cells.
     futures: list[ast.stmt] = []
-    for label, text in source_chunks(file):
-        tree = parsed(text, label)
+    for label, text in read_labelled_code_chunks(file):
+        tree = parse_without_ipython_commands(text, label)
         own = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
         earlier, futures = futures, futures + own
         if not definitions_only:
             tree.body[:0] = [] if own else earlier
             exec(compile(tree, label, "exec", dont_inherit=True), namespace)
             continue
-        for statement in definitions_in(tree.body):
+        for statement in strip_loops_and_bare_calls(tree.body):
             alone = ast.Module([*futures, statement], [])
             try:
                 exec(compile(alone, label, "exec", dont_inherit=True), namespace)
-            except (Exception, SystemExit, Unusable) as error:
+            except (Exception, SystemExit, UnusableSubmissionError) as error:
                 # A failing line such as `name = input()` is assumed to be part of the skipped game.
                 # A failing import or definition is a real error.
                 if isinstance(
@@ -52,7 +52,7 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
                 print(f"Skipped line {statement.lineno} of {label}: {error!r}", file=sys.stderr)
 
 
-def source_of(file: Path) -> str:
+def read_source_text(file: Path) -> str:
     """Returns the text of a source file.
 
     Bytes that are invalid in the file's encoding are replaced, provided that Python's parser
@@ -66,19 +66,19 @@ def source_of(file: Path) -> str:
         return data.decode("utf-8-sig", "replace")
 
 
-def source_chunks(file: Path) -> Iterator[tuple[str, str]]:
+def read_labelled_code_chunks(file: Path) -> Iterator[tuple[str, str]]:
     """Yields `(label, text)` for a Python file, or for each Python code cell of a notebook.
 
     The label serves as the file name in tracebacks.
     """
     if file.suffix.lower() != ".ipynb":
-        yield str(file), source_of(file)
+        yield str(file), read_source_text(file)
         return
     try:
         cells = json.loads(file.read_bytes())["cells"]
         texts = ["".join(it["source"]) for it in cells if it["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError):
-        raise Unusable(
+        raise UnusableSubmissionError(
             f"{file.name} is not a notebook. Save the file again from Jupyter or Colab"
         ) from None
     for number, text in enumerate(texts, 1):
@@ -88,7 +88,7 @@ def source_chunks(file: Path) -> Iterator[tuple[str, str]]:
             yield label, text
 
 
-def parsed(text: str, label: str) -> ast.Module:
+def parse_without_ipython_commands(text: str, label: str) -> ast.Module:
     """Parses Python code, replacing each IPython command (a `!` or `%` line) with `pass`.
 
     A line is replaced only if Python reports a syntax error on it. Lines inside a string, and lines
@@ -109,10 +109,10 @@ def parsed(text: str, label: str) -> ast.Module:
                 lines[continued] = "#" + lines[continued]
             lines[place] = command[1] + "pass"
         else:
-            return WithoutIPython().visit(tree) if "get_ipython()." in text else tree
+            return IPythonCallRemover().visit(tree) if "get_ipython()." in text else tree
 
 
-class WithoutIPython(ast.NodeTransformer):
+class IPythonCallRemover(ast.NodeTransformer):
     """An AST transformer that replaces calls such as `get_ipython().system(...)` with `pass`.
 
     Jupyter writes these calls in place of `!` and `%` lines when it exports a notebook as a script.
@@ -123,7 +123,7 @@ class WithoutIPython(ast.NodeTransformer):
         return ast.copy_location(ast.Pass(), node) if is_ipythons else node
 
 
-def definitions_in(statements: list[ast.stmt]) -> list[ast.stmt]:
+def strip_loops_and_bare_calls(statements: list[ast.stmt]) -> list[ast.stmt]:
     """Returns `statements` with each loop and bare expression, such as a call, replaced by `pass`.
 
     The blocks of `if`, `try` and `with` statements are treated in the same way. Calls that change
@@ -137,6 +137,6 @@ def definitions_in(statements: list[ast.stmt]) -> list[ast.stmt]:
         elif isinstance(statement, (ast.If, ast.Try, ast.With)):
             for part in [statement, *getattr(statement, "handlers", [])]:
                 for block in {"body", "orelse", "finalbody"} & set(part._fields):
-                    setattr(part, block, definitions_in(getattr(part, block)))
+                    setattr(part, block, strip_loops_and_bare_calls(getattr(part, block)))
         kept.append(statement)
     return kept

@@ -19,18 +19,18 @@ from typing import Any
 
 from course_driver import (
     GUARD,
-    Referee,
-    RunsOnImport,
-    Unusable,
-    line_in_play,
-    own_traceback,
+    RefereeConnection,
+    RunsOnImportError,
+    UnusableSubmissionError,
+    describe_running_import_line,
+    format_submission_traceback,
     seed_randomness,
 )
-from function_answer import numbers_in, square_meant
-from function_call import Ambiguous, Call, functions_in
-from function_constants import Constants
-from function_form import Form, Reader
-from function_loading import Importer
+from function_answer import flatten_to_numbers, square_from_return_value
+from function_call import AmbiguousMethodError, BotFunction, list_functions_and_methods
+from function_constants import CellValueEvidence
+from function_form import BoardAndMoveForm, Reader
+from function_loading import UserCodeImporter
 
 LONGEST_TEXT = 3000
 # Once a call has run for `REAL_TIME_SECONDS` seconds, Python's clocks gain `SPEED_UP` extra
@@ -44,7 +44,7 @@ SLOW_CONSTRUCTOR_SECONDS = 0.05
 real_clock = time.monotonic
 
 
-class FastClocks:
+class AcceleratedClocks:
     """A patch to the `time` module that speeds up the clocks and shortens `sleep`.
 
     With the patch, a bot that searches for a fixed number of seconds answers test requests quickly.
@@ -55,24 +55,24 @@ class FastClocks:
         self.began = float("inf")
         sleep = time.sleep
         for name in ("time", "monotonic", "perf_counter", "process_time"):
-            clock = self.sped_up(getattr(time, name))
+            clock = self.make_accelerated_clock(getattr(time, name))
             setattr(time, name, clock)
             setattr(time, f"{name}_ns", lambda clock=clock: int(clock() * 1e9))
         vars(time)["sleep"] = lambda seconds: sleep(
             min(seconds, REAL_TIME_SECONDS + seconds / SPEED_UP)
         )
 
-    def gain(self) -> float:
+    def total_seconds_added(self) -> float:
         return self.gained + SPEED_UP * max(0.0, real_clock() - self.began - REAL_TIME_SECONDS)
 
-    def sped_up(self, clock: Callable[[], float]) -> Callable[[], float]:
-        return lambda: clock() + self.gain()
+    def make_accelerated_clock(self, clock: Callable[[], float]) -> Callable[[], float]:
+        return lambda: clock() + self.total_seconds_added()
 
-    def begin_call(self) -> None:
-        self.gained, self.began = self.gain(), real_clock()
+    def start_timing_bot_call(self) -> None:
+        self.gained, self.began = self.total_seconds_added(), real_clock()
 
 
-class WatchedCell:
+class ReadDetectingCell:
     """A stand-in for a board cell, which detects whether the function reads the board.
 
     Testing the cell for equality or truth, or hashing it, sets `was_read`. Other uses, such as
@@ -88,12 +88,12 @@ class WatchedCell:
         return bool(self)
 
     def __bool__(self) -> bool:
-        WatchedCell.was_read = True
+        ReadDetectingCell.was_read = True
         return False
 
 
-class WatchedForm(Form):
-    """A board and move format (`Form`) that is used while testing a bot's function.
+class BoardTrackingForm(BoardAndMoveForm):
+    """A board and move format (`BoardAndMoveForm`) that is used while testing a bot's function.
 
     It keeps the board that it gives to the function, to detect changes to the board.
     """
@@ -102,47 +102,48 @@ class WatchedForm(Form):
         """Parses the form `words`, and sets which version of the board the function is shown.
 
         `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is a
-        `WatchedCell`). See `BoardVariant` in src/intake/form/driver_link.rs.
+        `ReadDetectingCell`). See `BoardVariant` in src/intake/form/driver_link.rs.
         """
         super().__init__(words)
         self.shown = shown
-        # With this flag off, the boards of a batch also go through `board_reader`, one at a time.
+        # With this flag off, the boards of a batch also go through `make_board_builder`, one at a
+        # time.
         self.can_convert_whole_batch = False
 
-    def board_reader(self, from_movers_side: bool) -> Reader:
+    def make_board_builder(self, from_movers_side: bool) -> Reader:
         cells = empty, black, white = self.cells
         altered_cells: dict[str, list[object]] = {
             "exchanged": [empty, white, black],
-            "unreadable": [WatchedCell()] * 3,
+            "unreadable": [ReadDetectingCell()] * 3,
         }
         self.cells = altered_cells.get(self.shown, cells)
-        read = super().board_reader(from_movers_side)
+        read = super().make_board_builder(from_movers_side)
         self.cells = cells
 
-        def read_and_keep(request: dict[str, Any]) -> object:
+        def build_and_remember_board(request: dict[str, Any]) -> object:
             self.board = read(request)
-            self.before = cells_of(self.board)
+            self.before = board_contents_as_text(self.board)
             return self.board
 
-        return read_and_keep
+        return build_and_remember_board
 
-    def has_changed(self) -> bool:
-        return hasattr(self, "board") and cells_of(self.board) != self.before
+    def was_board_modified(self) -> bool:
+        return hasattr(self, "board") and board_contents_as_text(self.board) != self.before
 
-    def is_board(self, answer: object) -> bool:
+    def looks_like_board(self, answer: object) -> bool:
         """Returns whether `answer` contains only cell values, and so looks like a board.
 
         This check keeps a returned board from being mistaken for a score for each square.
         """
-        numbers = numbers_in(answer)
+        numbers = flatten_to_numbers(answer)
         return bool(numbers) and all(type(it) is int and it in self.cells for it in numbers)
 
 
-def cells_of(board: object) -> str:
+def board_contents_as_text(board: object) -> str:
     return repr(getattr(board, "tolist", lambda: board)())
 
 
-def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
+def report_stuck_import(referee: RefereeConnection, is_loaded: threading.Event) -> None:
     """Reports the line at which the bot's import is stuck, if the referee stops waiting.
 
     This function runs in a background thread. The referee closes the driver's input when its time
@@ -151,15 +152,15 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
     """
     if not referee.requests.buffer.peek(1) and not is_loaded.is_set():  # type: ignore[attr-defined]
         frame = sys._current_frames()[threading.main_thread().ident or 0]
-        line = line_in_play(traceback.extract_stack(frame))
-        referee.send(
+        line = describe_running_import_line(traceback.extract_stack(frame))
+        referee.send_json(
             runs_on_import=f"{line} did not finish while the file was being imported. "
             f"If that line loads a model, raise --startup-time. {GUARD}"
         )
         os._exit(0)
 
 
-def advice_on_import(error: Exception, importer: Importer) -> str:
+def advice_for_import_error(error: Exception, importer: UserCodeImporter) -> str:
     """Returns advice for the user about an error that a file raised while it was imported."""
     advice = []
     if isinstance(error, ModuleNotFoundError):
@@ -175,57 +176,67 @@ def advice_on_import(error: Exception, importer: Importer) -> str:
     return "\n".join(advice)
 
 
-def import_and_describe(referee: Referee, name: str, words: list[str]) -> Call | None:
+def import_bot_and_send_signature(
+    referee: RefereeConnection, name: str, words: list[str]
+) -> BotFunction | None:
     """Imports the bot, and sends the referee the function's signature or the reason it failed.
 
-    Returns the `Call`, or `None` if the function cannot be called. If `name` is empty, the message
-    lists the file's functions instead, and the result is `None`.
+    Returns the `BotFunction`, or `None` if the function cannot be called. If `name` is empty, the
+    message lists the file's functions instead, and the result is `None`.
     """
     try:
         if not name:
-            importer = Importer(words)
-            referee.send(functions=list(functions_in(importer.load(), importer))[:500])
+            importer = UserCodeImporter(words)
+            referee.send_json(
+                functions=list(list_functions_and_methods(importer.import_bot_file(), importer))[
+                    :500
+                ]
+            )
             return None
-        call = Call(name, words)
-        if call.unfilled():
-            referee.send(unfilled={"function": call.name, "parameters": call.unfilled()[:20]})
+        call = BotFunction(name, words)
+        if call.unfilled_parameter_names():
+            referee.send_json(
+                unfilled={"function": call.name, "parameters": call.unfilled_parameter_names()[:20]}
+            )
             return None
-    except Ambiguous as doubt:
-        referee.send(ambiguous=doubt.methods[:20])
-    except RunsOnImport as reason:
-        referee.send(runs_on_import=str(reason)[:LONGEST_TEXT])
-    except Unusable as reason:
-        referee.send(unusable=str(reason)[:LONGEST_TEXT])
+    except AmbiguousMethodError as doubt:
+        referee.send_json(ambiguous=doubt.methods[:20])
+    except RunsOnImportError as reason:
+        referee.send_json(runs_on_import=str(reason)[:LONGEST_TEXT])
+    except UnusableSubmissionError as reason:
+        referee.send_json(unusable=str(reason)[:LONGEST_TEXT])
     except Exception as error:
-        text = own_traceback(error)[-LONGEST_TEXT:]
+        text = format_submission_traceback(error)[-LONGEST_TEXT:]
         # The `othello_referee` package saves each callable under the name `function`. Advice about
         # command-line options does not apply to such a callable, and is left out.
         account = f"the file cannot be imported: {text.splitlines()[-1]}\n{text}"
-        advice = "" if name == "function" else advice_on_import(error, Importer(words))
-        referee.send(unusable=account + advice)
+        advice = (
+            "" if name == "function" else advice_for_import_error(error, UserCodeImporter(words))
+        )
+        referee.send_json(unusable=account + advice)
     else:
-        constants = Constants(call.function)
+        constants = CellValueEvidence(call.function)
         signature = {
             "call": f"{call.name}({call.parameters})",
             "roles": sorted(call.roles),
-            "declares_protocol": call.declares_protocol(),
+            "declares_protocol": call.annotates_legal_moves_as_names(),
             "takes_batches": call.parameters.takes_batches,
             "uses_numpy": "numpy" in sys.modules,
-            "own_cells": constants.cells(),
+            "own_cells": constants.cell_value_candidates(),
             "tests_colour": constants.tests_colour,
-            "own_borders": constants.borders(),
+            "own_borders": constants.border_value_candidates(),
         }
-        referee.send(signature=signature)
+        referee.send_json(signature=signature)
         return call
     return None
 
 
-def serve(referee: Referee, name: str, words: list[str]) -> None:
-    clocks = FastClocks()
+def serve_form_detection_requests(referee: RefereeConnection, name: str, words: list[str]) -> None:
+    clocks = AcceleratedClocks()
     is_loaded = threading.Event()
-    watcher = threading.Thread(target=report_endless_import, args=(referee, is_loaded), daemon=True)
+    watcher = threading.Thread(target=report_stuck_import, args=(referee, is_loaded), daemon=True)
     watcher.start()
-    call = import_and_describe(referee, name, words)
+    call = import_bot_and_send_signature(referee, name, words)
     is_loaded.set()
     watcher.join()
     kept: dict[object, object] = {}
@@ -234,33 +245,36 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
         request = question["request"]
         key = (question["form"], request["player"], request["size"])
         try:
-            form = WatchedForm(question["form"], question["shown"])
-            WatchedCell.was_read = False
+            form = BoardTrackingForm(question["form"], question["shown"])
+            ReadDetectingCell.was_read = False
             seed_randomness(request["seed"])
-            clocks.begin_call()
-            function = kept.get(key) or call.begin_game(form, request)
+            clocks.start_timing_bot_call()
+            function = kept.get(key) or call.get_function_for_game(form, request)
             if (
                 real_clock() - clocks.began > SLOW_CONSTRUCTOR_SECONDS
                 and not call.is_made_for_each_move
             ):
                 kept[key] = function
-            clocks.begin_call()
-            answer = call.bound(form)(function, request)
+            clocks.start_timing_bot_call()
+            answer = call.make_caller(form)(function, request)
         except BaseException as error:
-            account = f"The function raised an error:\n{own_traceback(error)[-LONGEST_TEXT:]}"
-            referee.send(account=account, has_crashed=True)
+            trace = format_submission_traceback(error)[-LONGEST_TEXT:]
+            account = f"The function raised an error:\n{trace}"
+            referee.send_json(account=account, has_crashed=True)
         else:
             spellings = set(question["spellings"]) - (
-                {"scores"} if form.is_board(answer) else set()
+                {"scores"} if form.looks_like_board(answer) else set()
             )
-            squares = {it: (square_meant(answer, it, request) or "")[:9] for it in spellings}
+            squares = {
+                it: (square_from_return_value(answer, it, request) or "")[:9] for it in spellings
+            }
             account = f"The function returned {reprlib.repr(answer)}"
             if answer is None:
                 account += ", so a `return` statement may be missing"
-            referee.send(
+            referee.send_json(
                 account=account,
                 squares=squares,
-                changed_board=form.has_changed(),
-                read_cells=WatchedCell.was_read,
+                changed_board=form.was_board_modified(),
+                read_cells=ReadDetectingCell.was_read,
             )
     os._exit(0)

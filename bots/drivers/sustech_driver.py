@@ -13,7 +13,15 @@ import sys
 import threading
 from typing import Any
 
-from course_driver import RESERVE, Referee, Unusable, crash, load_class, seed_randomness, square
+from course_driver import (
+    RESERVE,
+    RefereeConnection,
+    UnusableSubmissionError,
+    format_square_name,
+    import_submission_class,
+    print_error_and_exit,
+    seed_randomness,
+)
 
 # The course's numbers for an empty square, Black and White.
 DISCS = (0, -1, 1)
@@ -23,20 +31,20 @@ DISCS = (0, -1, 1)
 INSISTENCE = 0.002
 
 
-class OutOfTime(BaseException):
+class SearchTimeout(BaseException):
     """The exception that stops a search when its time is up.
 
     The class derives from `BaseException`, so a submission's `except Exception` does not catch it.
     """
 
 
-class Search:
+class TimedMoveSearch:
     """One call of the submission's `go` method, with a time limit.
 
     If the time runs out, the last candidate move so far is played, and the call is interrupted.
     """
 
-    def __init__(self, referee: Referee, player: object, request: dict[str, Any]) -> None:
+    def __init__(self, referee: RefereeConnection, player: object, request: dict[str, Any]) -> None:
         self.referee = referee
         self.player: Any = player
         self.request = request
@@ -44,25 +52,25 @@ class Search:
         self.has_ended = threading.Event()
 
     def run(self, board: object) -> None:
-        signal.signal(signal.SIGINT, self.interrupt)
-        timer = threading.Thread(target=self.keep_time, daemon=True)
+        signal.signal(signal.SIGINT, self.raise_timeout_if_running)
+        timer = threading.Thread(target=self.enforce_time_limit, daemon=True)
         self.player.candidate_list = []
         timer.start()
         try:
             self.is_running = True
             self.player.go(board)
             self.is_running = False
-        except OutOfTime:
+        except SearchTimeout:
             self.is_running = False
         self.has_ended.set()
         timer.join()
-        self.answer()
+        self.send_last_candidate_move()
 
-    def interrupt(self, _signal: int, _frame: object) -> None:
+    def raise_timeout_if_running(self, _signal: int, _frame: object) -> None:
         if self.is_running:
-            raise OutOfTime
+            raise SearchTimeout
 
-    def keep_time(self) -> None:
+    def enforce_time_limit(self) -> None:
         seconds = self.request["time_ms"] / 1000
         if self.has_ended.wait(max(seconds - RESERVE, seconds / 2)):
             return
@@ -70,7 +78,7 @@ class Search:
         while len(self.player.candidate_list) == 0:
             if self.has_ended.wait(INSISTENCE):
                 return
-        self.answer()
+        self.send_last_candidate_move()
         while not self.has_ended.wait(INSISTENCE):
             if sys.platform == "win32":
                 _thread.interrupt_main()
@@ -78,27 +86,29 @@ class Search:
                 # Unlike `interrupt_main`, a real signal also interrupts `time.sleep`.
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
-    def answer(self) -> None:
+    def send_last_candidate_move(self) -> None:
         if self.is_answered:
             return
         self.is_answered = True
         last = list(self.player.candidate_list)[-1:]
         if last:
             row, column = last[0]
-            self.referee.send(move=square(int(row), int(column), self.request["size"]))
+            self.referee.send_json(
+                move=format_square_name(int(row), int(column), self.request["size"])
+            )
         else:
-            self.referee.send(move="pass")
+            self.referee.send_json(move="pass")
 
 
 def main() -> None:
-    referee = Referee()
+    referee = RefereeConnection()
     try:
         numpy = importlib.import_module("numpy")
     except ImportError:
-        raise Unusable(
+        raise UnusableSubmissionError(
             "No module named 'numpy'. The sustech: driver needs NumPy, so run: pip install numpy"
         ) from None
-    create = load_class("AI")
+    create = import_submission_class("AI")
     player = None
     game = None
     for request in referee:
@@ -107,11 +117,11 @@ def main() -> None:
             game = (request["game"], request["player"])
             player = create(request["size"], DISCS[request["player"]], request["time_ms"] / 1000)
         board = numpy.array([[DISCS[disc] for disc in row] for row in request["board"]])
-        Search(referee, player, request).run(board)
+        TimedMoveSearch(referee, player, request).run(board)
 
 
 if __name__ == "__main__":
     try:
         main()
     except BaseException as error:
-        crash(error)
+        print_error_and_exit(error)

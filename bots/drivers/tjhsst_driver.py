@@ -13,7 +13,14 @@ import sys
 import time
 from typing import Any
 
-from course_driver import RESERVE, Referee, crash, load_class, seed_randomness, square
+from course_driver import (
+    RESERVE,
+    RefereeConnection,
+    format_square_name,
+    import_submission_class,
+    print_error_and_exit,
+    seed_randomness,
+)
 
 # The number of seconds between asking a search to stop and killing its process.
 GRACE = 0.05
@@ -24,7 +31,7 @@ POLL = 0.002
 PROCESSES: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "fork")
 
 
-def board_text(strategy: object, rows: list[list[int]]) -> str:
+def format_board_string(strategy: object, rows: list[list[int]]) -> str:
     lines = ["".join(".xo"[disc] for disc in row) for row in rows]
     if getattr(strategy, "uses_10x10_board", False):
         edge = "?" * (len(rows) + 2)
@@ -32,25 +39,25 @@ def board_text(strategy: object, rows: list[list[int]]) -> str:
     return "".join(lines)
 
 
-def search(strategy: object, request: dict[str, Any], shared: list[object]) -> None:
+def call_best_strategy(strategy: object, request: dict[str, Any], shared: list[object]) -> None:
     """Calls the submission's `best_strategy` in the process that was started for this move.
 
     On Windows, `strategy` is `None`, and the new process has to import the submission again.
     """
-    player: Any = strategy or load_class("Strategy")()
+    player: Any = strategy or import_submission_class("Strategy")()
     if not getattr(player, "logging", False):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     seed_randomness(request["seed"])
-    arguments = [board_text(player, request["board"]), ".xo"[request["player"]], *shared]
+    arguments = [format_board_string(player, request["board"]), ".xo"[request["player"]], *shared]
     if len(inspect.signature(player.best_strategy).parameters) > len(arguments):
         arguments.append(max(1, request["time_ms"] // 1000))
     try:
         player.best_strategy(*arguments)
     except Exception as error:
-        crash(error)
+        print_error_and_exit(error)
 
 
-def choose(strategy: object, request: dict[str, Any]) -> str | None:
+def search_move_in_subprocess(strategy: object, request: dict[str, Any]) -> str | None:
     """Runs a search, and returns the last move that it stored, even if the search did not finish.
 
     If the search stored no move, the result is `None` when the time has run out, and otherwise the
@@ -63,7 +70,7 @@ def choose(strategy: object, request: dict[str, Any]) -> str | None:
     # holds a lock.
     best_move, still_running = (value.get_obj() for value in shared)
     inherited = None if os.name == "nt" else strategy
-    child = PROCESSES.Process(target=search, args=(inherited, request, shared))
+    child = PROCESSES.Process(target=call_best_strategy, args=(inherited, request, shared))
     child.start()
     child.join(max(0, deadline - min(GRACE, seconds / 4) - time.monotonic()))
     is_late = child.is_alive() and request["game"] != 0
@@ -84,22 +91,22 @@ def choose(strategy: object, request: dict[str, Any]) -> str | None:
         return None if is_late else "none"
     if getattr(strategy, "uses_10x10_moves", False):
         row, column = divmod(best_move.value, size + 2)
-        return square(row - 1, column - 1, size)
+        return format_square_name(row - 1, column - 1, size)
     row, column = divmod(best_move.value, size)
-    return square(row, column, size)
+    return format_square_name(row, column, size)
 
 
 def main() -> None:
-    referee = Referee()
-    strategy = load_class("Strategy")()
+    referee = RefereeConnection()
+    strategy = import_submission_class("Strategy")()
     for request in referee:
-        move = choose(strategy, request)
+        move = search_move_in_subprocess(strategy, request)
         if move is not None:
-            referee.send(move=move)
+            referee.send_json(move=move)
 
 
 if __name__ == "__main__":
     try:
         main()
     except BaseException as error:
-        crash(error)
+        print_error_and_exit(error)

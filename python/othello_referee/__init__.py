@@ -15,8 +15,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
-from ._bots import Bot, argument_for, bot
-from ._program import RefereeError, run
+from ._bots import Bot, bot, bot_to_cli_argument
+from ._program import RefereeError, run_referee
 from ._result import Result
 
 __all__ = [
@@ -35,17 +35,19 @@ __all__ = [
 
 def play(*bots: Bot, **flags: object) -> Result:
     """Plays a round-robin tournament, in which every bot plays every other bot."""
-    return _results([], [argument_for(it) for it in bots], flags)
+    return _run_command_for_result([], [bot_to_cli_argument(it) for it in bots], flags)
 
 
 def rate(*bots: Bot, **flags: object) -> Result:
     """Rates each bot on the fixed scale that the built-in `level:N` bots define."""
-    return _results(["rate"], [argument_for(it) for it in bots], flags)
+    return _run_command_for_result(["rate"], [bot_to_cli_argument(it) for it in bots], flags)
 
 
 def league(folder: str | os.PathLike[str], *bots: Bot, **flags: object) -> Result:
     """Adds new and changed bots to the league in `folder`, and plays games to rate them."""
-    return _results(["league"], [os.fspath(folder), *(argument_for(it) for it in bots)], flags)
+    return _run_command_for_result(
+        ["league"], [os.fspath(folder), *(bot_to_cli_argument(it) for it in bots)], flags
+    )
 
 
 def tune(
@@ -60,29 +62,33 @@ def tune(
         param = [f"{name}={','.join(map(str, values))}" for name, values in param.items()]
     lines = [param] if isinstance(param, str) else list(param)
     names = [line.partition("=")[0] for line in lines]
-    argument = argument_for(bot, {name: f"{{{name}}}" for name in names} if callable(bot) else {})
-    return _results(["tune"], [argument], {**flags, "param": lines})
+    argument = bot_to_cli_argument(
+        bot, {name: f"{{{name}}}" for name in names} if callable(bot) else {}
+    )
+    return _run_command_for_result(["tune"], [argument], {**flags, "param": lines})
 
 
 def resume(folder: str | os.PathLike[str] = "results/latest", **flags: object) -> Result:
     """Finishes a run that was interrupted, or extends a run if `rounds` is given."""
-    return _results(["resume"], [os.fspath(folder)], flags)
+    return _run_command_for_result(["resume"], [os.fspath(folder)], flags)
 
 
 def load(folder: str | os.PathLike[str] = "results/latest") -> Result:
     """Returns the results of the run in `folder`, without playing any games."""
-    return _results(["report"], [os.fspath(folder)], {})
+    return _run_command_for_result(["report"], [os.fspath(folder)], {})
 
 
-def _results(command: list[str], arguments: list[str], flags: Mapping[str, object]) -> Result:
-    words = [word for name, value in flags.items() for word in _words_for(name, value)]
-    return Result(*run([*command, "--json", *words, "--", *arguments]))
+def _run_command_for_result(
+    command: list[str], arguments: list[str], flags: Mapping[str, object]
+) -> Result:
+    words = [word for name, value in flags.items() for word in _keyword_to_cli_flags(name, value)]
+    return Result(*run_referee([*command, "--json", *words, "--", *arguments]))
 
 
-def _words_for(name: str, value: object) -> list[str]:
+def _keyword_to_cli_flags(name: str, value: object) -> list[str]:
     flag = "-j" if name == "j" else "--" + name.strip("_").replace("_", "-")
     if isinstance(value, list):
-        return [word for item in value for word in _words_for(name, item)]
+        return [word for item in value for word in _keyword_to_cli_flags(name, item)]
     if isinstance(value, bool) or value is None:
         return [flag] if value else []
     return [f"{flag}={','.join(map(str, value)) if isinstance(value, tuple) else value}"]

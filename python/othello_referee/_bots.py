@@ -15,7 +15,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import NamedTuple, Union
 
-from ._program import RefereeError, folder_of_callables
+from ._program import RefereeError, saved_callables_folder
 
 Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
 
@@ -34,14 +34,16 @@ def bot(
     board and move format, such as `"numpy 0,1,-1"`. `step` is the training step at which a league
     plots the bot. If `function` is a class, `method="play"` names the method to call.
     """
-    options = f" --form={in_quotes(form)}" if form else ""
+    options = f" --form={shell_quote(form)}" if form else ""
     options += "" if step is None else f" --step={step}"
     if isinstance(function, type) and "method" in keywords:
-        return argument_for(Method(function, str(keywords.pop("method"))), keywords, name, options)
-    return argument_for(function, keywords, name, options)
+        return bot_to_cli_argument(
+            ClassAndMethodName(function, str(keywords.pop("method"))), keywords, name, options
+        )
+    return bot_to_cli_argument(function, keywords, name, options)
 
 
-class Method(NamedTuple):
+class ClassAndMethodName(NamedTuple):
     """A class together with the name of the method that chooses moves.
 
     The bot's process creates an object of the class for each game.
@@ -51,21 +53,23 @@ class Method(NamedTuple):
     name: str
 
 
-def argument_for(
-    bot: Bot | Method,
+def bot_to_cli_argument(
+    bot: Bot | ClassAndMethodName,
     keywords: Mapping[str, object] = {},
     name: str | None = None,
     options: str = "",
 ) -> str:
     """Returns the command-line argument for `bot`, first saving a callable bot to a file."""
-    words = "".join(f" {key}={quoted(value)}" for key, value in keywords.items()) + options
-    if callable(bot) or isinstance(bot, Method):
-        what = f"{send(as_method(bot))}:function"
-        what = in_quotes(what) if words and " " in what else what
+    words = (
+        "".join(f" {key}={quote_keyword_value(value)}" for key, value in keywords.items()) + options
+    )
+    if callable(bot) or isinstance(bot, ClassAndMethodName):
+        what = f"{save_callable_to_file(pair_method_with_its_class(bot))}:function"
+        what = shell_quote(what) if words and " " in what else what
     elif isinstance(bot, (str, os.PathLike)):
         what = os.fspath(bot)
         if words and (os.path.exists(what) or os.path.exists(what.rpartition(":")[0])):
-            what = in_quotes(what) if " " in what else what
+            what = shell_quote(what) if " " in what else what
     else:
         raise RefereeError(
             f"{bot!r:.100} is not a bot. Pass a function, or a string such as 'greedy'."
@@ -73,39 +77,41 @@ def argument_for(
     return f"{name}={what}{words}" if name else what + words
 
 
-def quoted(value: object) -> str:
+def quote_keyword_value(value: object) -> str:
     """Returns the `repr` of a keyword argument's value, quoted for use in a bot's argument.
 
     A string with a placeholder such as `{depth}` is quoted without `repr`, so that the referee can
     substitute a value for the placeholder.
     """
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
-    return in_quotes(text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text))
+    return shell_quote(text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text))
 
 
-def in_quotes(text: str) -> str:
+def shell_quote(text: str) -> str:
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
-def as_method(function: object) -> object:
-    """Converts a function that was given as `Class.method` into a `Method`.
+def pair_method_with_its_class(function: object) -> object:
+    """Converts a function that was given as `Class.method` into a `ClassAndMethodName`.
 
     Any other callable is returned unchanged.
     """
     if not isinstance(function, FunctionType) or "." not in function.__qualname__:
         return function
     name = function.__name__
-    owners = [it for it in all_classes() if inspect.getattr_static(it, name, None) is function]
+    owners = [
+        it for it in all_loaded_classes() if inspect.getattr_static(it, name, None) is function
+    ]
     if len(owners) > 1:
         names = sorted(it.__name__ for it in owners)
         raise RefereeError(
             f"{' and '.join(names)} share the method `{name}`. Say which class you mean, "
             f'as in referee.bot({owners[-1].__name__}, method="{name}").'
         )
-    return Method(owners[0], name) if owners else function
+    return ClassAndMethodName(owners[0], name) if owners else function
 
 
-def all_classes() -> list[type]:
+def all_loaded_classes() -> list[type]:
     found: dict[int, type] = {}
     waiting: list[type] = [object]
     while waiting:
@@ -116,14 +122,14 @@ def all_classes() -> list[type]:
     return list(found.values())
 
 
-def name_of(function: object) -> str:
-    if isinstance(function, Method):
+def name_of_callable(function: object) -> str:
+    if isinstance(function, ClassAndMethodName):
         return f"{function.owner.__name__}_{function.name}"
     name = str(getattr(function, "__name__", type(function).__name__))
     return f"{type(function.__self__).__name__}_{name}" if hasattr(function, "__self__") else name
 
 
-def contents_of(function: object, name: str) -> bytes:
+def serialize_callable_as_module(function: object, name: str) -> bytes:
     """Returns the contents of the Python file that stores `function`.
 
     The docstring of `_loader` describes the file's layout.
@@ -132,8 +138,8 @@ def contents_of(function: object, name: str) -> bytes:
 
     try:
         # The driver expects a method as a plain tuple of the class and the method's name.
-        saved = tuple(function) if type(function) is Method else function
-        libraries, pickles = _pickling.pickles_of(saved)
+        saved = tuple(function) if type(function) is ClassAndMethodName else function
+        libraries, pickles = _pickling.pickle_callable_and_modules(saved)
     except Exception as error:
         raise RefereeError(
             f"{name} cannot be sent to the bots' processes: {error}. "
@@ -143,15 +149,18 @@ def contents_of(function: object, name: str) -> bytes:
     # The file has an explicit import for each library, so that the referee's fork server can import
     # the libraries once for many bot processes.
     imports = "".join(f"try:\n    import {it}\nexcept ImportError:\n    pass\n" for it in libraries)
-    code = Path(_loader.__file__).read_bytes() + f"{imports}function = load()\n".encode()
+    code = (
+        Path(_loader.__file__).read_bytes()
+        + f"{imports}function = load_saved_callable()\n".encode()
+    )
     # The pickles go in a comment, because Python does not have to parse a comment's text.
     return code + b"#" + base64.b64encode(pickles)
 
 
-def send(function: object) -> str:
-    name = re.sub(r"\W", "", name_of(function), flags=re.ASCII) or "bot"
-    contents = contents_of(function, name)
-    file = folder_of_callables() / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"
+def save_callable_to_file(function: object) -> str:
+    name = re.sub(r"\W", "", name_of_callable(function), flags=re.ASCII) or "bot"
+    contents = serialize_callable_as_module(function, name)
+    file = saved_callables_folder() / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"
     if not file.exists():
         file.parent.mkdir(exist_ok=True)
         file.write_bytes(contents)

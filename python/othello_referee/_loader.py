@@ -1,8 +1,9 @@
 """Loads a saved callable in a bot's process.
 
 A saved callable is a single Python file. The file has the text of this module, the imports of the
-callable's libraries, a call of `load`, and a final comment with pickles in base64. The pickles hold
-the source of the user's modules, then the callable, and then each module's global variables.
+callable's libraries, a call of `load_saved_callable`, and a final comment with pickles in base64.
+The pickles hold the source of the user's modules, then the callable, and then each module's global
+variables.
 """
 
 from __future__ import annotations
@@ -25,12 +26,12 @@ from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-# This list holds the replacements for values that could not be pickled. `load` takes each
-# replacement from the user's modules after importing them.
+# This list holds the replacements for values that could not be pickled. `load_saved_callable` takes
+# each replacement from the user's modules after importing them.
 IMPORTED: list[object] = []
 
 
-class SavedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+class SavedModuleImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """An import hook that loads the user's modules from saved source text instead of from disk."""
 
     def __init__(self, sources: dict[str, tuple[str, str]]) -> None:
@@ -50,12 +51,12 @@ class SavedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         file, text = str(module.__file__), self.sources[module.__name__][1]
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         # Errors are ignored, because the file may have been edited after the notebook imported it.
-        # `load` restores the module's variables from the pickles afterwards.
+        # `load_saved_callable` restores the module's variables from the pickles afterwards.
         with contextlib.suppress(BaseException):
             exec(compile(text, file, "exec", dont_inherit=True), vars(module))  # noqa: S102
 
 
-class NotSaved:
+class UnpicklablePlaceholder:
     """A placeholder for a value that could not be pickled, and that no import recreates.
 
     Looking up a missing attribute on the placeholder raises an error that explains the problem.
@@ -72,7 +73,7 @@ class NotSaved:
         )
 
 
-def parts_of(value: object) -> Iterator[tuple[object, object]]:
+def child_values_by_key(value: object) -> Iterator[tuple[object, object]]:
     """Yields `(key, part)` for each item, attribute or captured variable that `value` holds.
 
     A key is a name or an index, so it identifies the same part in another process.
@@ -94,30 +95,32 @@ def parts_of(value: object) -> Iterator[tuple[object, object]]:
         yield from list(vars(value).items())
 
 
-def imported_value(path: tuple[Any, ...]) -> object:
-    """Returns the value at `path`, or a `NotSaved` placeholder if there is no such value.
+def look_up_value_by_key_path(path: tuple[Any, ...]) -> object:
+    """Returns the value at `path`, or an `UnpicklablePlaceholder` if there is no such value.
 
-    A path is a module's name followed by keys from `parts_of`.
+    A path is a module's name followed by keys from `child_values_by_key`.
     """
     try:
         start: object = sys.modules[path[0]]
-        return functools.reduce(lambda value, key: dict(parts_of(value))[key], path[1:], start)
+        return functools.reduce(
+            lambda value, key: dict(child_values_by_key(value))[key], path[1:], start
+        )
     except KeyError:
-        return NotSaved(path)
+        return UnpicklablePlaceholder(path)
 
 
-def model_hashes(path: tuple[Any, ...]) -> list[str]:
+def hash_model_files(path: tuple[Any, ...]) -> list[str]:
     """Returns hashes that tell which model the value at `path` was loaded from.
 
     A library such as ONNX Runtime keeps its compiled part in a Python object, whose attributes
     have the model's file name or bytes. For any other value, the list is empty.
     """
-    holder, value = imported_value(path[:-1]), imported_value(path)
+    holder, value = look_up_value_by_key_path(path[:-1]), look_up_value_by_key_path(path)
     libraries = {type(it).__module__.partition(".")[0] for it in (holder, value)}
     if len(libraries) > 1 or isinstance(holder, (dict, list, tuple, ModuleType)):
         return []
     hashes = []
-    for _, part in parts_of(holder):
+    for _, part in child_values_by_key(holder):
         if isinstance(part, (str, Path)) and os.path.isfile(part):
             part = Path(part).read_bytes()
         if isinstance(part, bytes):
@@ -125,7 +128,7 @@ def model_hashes(path: tuple[Any, ...]) -> list[str]:
     return hashes
 
 
-def from_import(number: int) -> object:
+def get_unpicklable_replacement(number: int) -> object:
     return IMPORTED[number]
 
 
@@ -137,7 +140,7 @@ def attribute_names(kind: type) -> list[str]:
     return sorted(set(vars(kind)) - {"__slotnames__"})
 
 
-def imported_class(
+def reuse_or_create_class(
     path: tuple[str, ...], names: list[str], create: Callable[..., type], arguments: tuple[Any, ...]
 ) -> type:
     """Returns the class on which unpickling will set a saved class's attributes.
@@ -146,18 +149,18 @@ def imported_class(
     reused, because libraries may have registered it. Otherwise `create(*arguments)` builds a new
     class.
     """
-    found = imported_value(path)
+    found = look_up_value_by_key_path(path)
     if isinstance(found, type) and attribute_names(found) == names:
         return found
     return create(*arguments)
 
 
-def cached(function: Callable[..., object], parameters: dict[str, Any]) -> object:
+def wrap_in_lru_cache(function: Callable[..., object], parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
 
 
-class Unpickler(pickle.Unpickler):
-    """An unpickler for the data that `_pickling.Pickler` writes."""
+class CallableUnpickler(pickle.Unpickler):
+    """An unpickler for the data that `_pickling.CallablePickler` writes."""
 
     def find_class(self, module: str, name: str) -> object:
         if module == "othello_referee._loader":
@@ -168,7 +171,7 @@ class Unpickler(pickle.Unpickler):
         return saved
 
 
-def load() -> object:
+def load_saved_callable() -> object:
     """Restores the user's modules and the notebook's names, and returns the callable."""
     with open(__file__, "rb") as file:
         pickles = io.BytesIO(base64.b64decode(file.read().rpartition(b"#")[2]))
@@ -187,13 +190,17 @@ def load() -> object:
         # `__mp_main__`.
         sys.modules["__mp_main__"] = notebook
 
-    sys.meta_path.insert(0, SavedModules(sources))
+    sys.meta_path.insert(0, SavedModuleImporter(sources))
     for name in sources:
         importlib.import_module(name)
     for path, hashes in unpicklable:
         # The notebook may have loaded another model since it imported the module.
-        IMPORTED.append(imported_value(path) if model_hashes(path) == hashes else NotSaved(path))
-    unpickler = Unpickler(pickles)
+        IMPORTED.append(
+            look_up_value_by_key_path(path)
+            if hash_model_files(path) == hashes
+            else UnpicklablePlaceholder(path)
+        )
+    unpickler = CallableUnpickler(pickles)
     function = unpickler.load()
     while pickles.tell() < len(pickles.getbuffer()):
         name, values = unpickler.load()

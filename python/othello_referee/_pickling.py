@@ -48,17 +48,17 @@ class DeferredCall:
         return self.call
 
 
-class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
     """A pickler that saves the user's functions and classes by value instead of by name.
 
     After unpickling, each function uses the namespace of its own module for its global variables.
     """
 
-    def __init__(self, file: io.BytesIO, modules: OwnModules) -> None:
+    def __init__(self, file: io.BytesIO, modules: UserModules) -> None:
         super().__init__(file, PROTOCOL)
         self.modules = modules
-        # This list has the path (see `OwnModules.paths`) of each value that is not pickled, and
-        # that the bot's process must get by importing a module.
+        # This list has the path (see `UserModules.key_paths_by_value_id`) of each value that is not
+        # pickled, and that the bot's process must get by importing a module.
         self.imported: list[tuple[object, ...]] = []
         self.texts: set[str] = set()
         # This set names the saved modules, and the modules that define saved functions and classes.
@@ -90,7 +90,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if is_module or isinstance(value, (type, FunctionType)):
             self.homes.add(value.__name__ if is_module else str(value.__module__))
         if isinstance(value, (type, FunctionType, CACHED_FUNCTION)):
-            return self.reduce_definition(value)
+            return self.reduce_class_or_function(value)
         if isinstance(value, ModuleType) and self.modules.by_name.get(value.__name__) is value:
             return importlib.import_module, (value.__name__,)
         for module, name in GENERATORS:
@@ -101,14 +101,14 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             # runs.
             value = value.replace(co_filename="<cell>")
         library = str(type(value).__module__).partition(".")[0]
-        if library in LIVE_LIBRARIES and id(value) in self.modules.paths:
-            return self.reduce_to_import(value)
+        if library in LIVE_LIBRARIES and id(value) in self.modules.key_paths_by_value_id:
+            return self.reduce_to_module_reference(value)
         try:
             reduce = self.dispatch_table.get(type(value))
             reduced = reduce(value) if reduce else value.__reduce_ex__(PROTOCOL)
         except Exception:
-            if id(value) in self.modules.paths:
-                return self.reduce_to_import(value)
+            if id(value) in self.modules.key_paths_by_value_id:
+                return self.reduce_to_module_reference(value)
             raise
         if type(value).__module__ == "torch.storage":
             # By default, PyTorch pickles a tensor's storage in a legacy format that includes the
@@ -117,18 +117,18 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             torch.save(value, saved := io.BytesIO())
             load = functools.partial(torch.load, weights_only=False)
             return load, (DeferredCall(io.BytesIO, saved.getvalue()),)
-        return without_random_id(reduced) if isinstance(value, TypeVar) else reduced
+        return strip_cloudpickle_tracking_id(reduced) if isinstance(value, TypeVar) else reduced
 
-    def reduce_to_import(self, value: object) -> object:
+    def reduce_to_module_reference(self, value: object) -> object:
         """Tells pickle to save a reference to where the user's modules hold `value`.
 
         The bot's process imports the modules, and takes the value from the same place.
         """
-        self.imported.append(self.modules.paths[id(value)])
+        self.imported.append(self.modules.key_paths_by_value_id[id(value)])
         self.texts.add(str(self.imported[-1][0]))
-        return _loader.from_import, (len(self.imported) - 1,)
+        return _loader.get_unpicklable_replacement, (len(self.imported) - 1,)
 
-    def reduce_definition(self, value: Any) -> object:  # noqa: ANN401
+    def reduce_class_or_function(self, value: Any) -> object:  # noqa: ANN401
         """Tells pickle how to save a class or a function."""
         home, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
         is_top_level = getattr(sys.modules.get(home), name, None) is value
@@ -139,7 +139,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CACHED_FUNCTION):
             if is_top_level and home != "__main__" and home not in self.modules.by_name:
                 return NotImplemented
-            return _loader.cached, (value.__wrapped__, value.cache_parameters())
+            return _loader.wrap_in_lru_cache, (value.__wrapped__, value.cache_parameters())
         reduced = super().reducer_override(value)
         if reduced is NotImplemented or not isinstance(value, type):
             return reduced
@@ -147,14 +147,14 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # pickling the class again gives the same bytes.
         for state in reduced[2:3]:
             state[0].pop("__slotnames__", None)
-        create, arguments, *rest = without_random_id(reduced)
+        create, arguments, *rest = strip_cloudpickle_tracking_id(reduced)
         if is_top_level and home in self.modules.by_name:
             names = _loader.attribute_names(value)
-            return _loader.imported_class, ((home, name), names, create, arguments), *rest
+            return _loader.reuse_or_create_class, ((home, name), names, create, arguments), *rest
         return create, arguments, *rest
 
 
-def without_random_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
+def strip_cloudpickle_tracking_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
     """Returns the reduce tuple `reduced` with cloudpickle's random tracking id replaced by `None`.
 
     cloudpickle uses the id to recognise a class that it has seen before. The id would make the
@@ -167,15 +167,17 @@ def without_random_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
     return create, tuple(kept), *rest
 
 
-class OwnModules:
+class UserModules:
     """The loaded modules that belong to the user, and not to Python or an installed library."""
 
     def __init__(self) -> None:
         self.by_name = {
-            name: module for name, module in sorted(sys.modules.copy().items()) if is_own(name)
+            name: module
+            for name, module in sorted(sys.modules.copy().items())
+            if is_user_module(name)
         }
 
-    def named_in(self, texts: set[str]) -> list[str]:
+    def modules_mentioned_in(self, texts: set[str]) -> list[str]:
         """Returns the names of the user's modules whose top-level package is named in `texts`.
 
         If `texts` has a word from `IMPORTS_ANY`, the names of all the user's modules are returned.
@@ -188,11 +190,11 @@ class OwnModules:
         ]
 
     @functools.cached_property
-    def paths(self) -> dict[int, tuple[object, ...]]:
+    def key_paths_by_value_id(self) -> dict[int, tuple[object, ...]]:
         """Maps the `id` of each value in the user's modules to the shortest path to the value.
 
-        A path is a module's name followed by keys from `_loader.parts_of`. Numbers, strings and
-        modules are left out.
+        A path is a module's name followed by keys from `_loader.child_values_by_key`. Numbers,
+        strings and modules are left out.
         """
         paths: dict[int, tuple[object, ...]] = {}
         queue: collections.deque[tuple[object, tuple[object, ...]]] = collections.deque(
@@ -200,14 +202,14 @@ class OwnModules:
         )
         while queue:
             holder, path = queue.popleft()
-            for key, value in _loader.parts_of(holder):
+            for key, value in _loader.child_values_by_key(holder):
                 is_leaf = isinstance(value, (int, float, str, ModuleType)) or key == "__builtins__"
                 if not is_leaf and id(value) not in paths:
                     paths[id(value)] = (*path, key)
                     queue.append((value, paths[id(value)]))
         return paths
 
-    def source(self, name: str) -> tuple[str, str]:
+    def read_path_and_source(self, name: str) -> tuple[str, str]:
         """Returns the path and the text of a module's file.
 
         The text is empty if the file cannot be read.
@@ -220,23 +222,23 @@ class OwnModules:
         return str(file), text
 
 
-def is_installed(file: object) -> bool:
+def is_in_installed_package(file: object) -> bool:
     """Returns whether `file` lies in a folder of installed packages."""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
 
 
-def is_own(name: str) -> bool:
+def is_user_module(name: str) -> bool:
     """Returns whether the loaded module `name` is one of the user's own files."""
     module = sys.modules.get(name)
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = str(about.get("__file__"))
     libraries = tuple(os.path.dirname(it) + os.sep for it in (os.__file__, __file__))
-    is_library = is_installed(file) or file.startswith(libraries)
+    is_library = is_in_installed_package(file) or file.startswith(libraries)
     return file.endswith(".py") and not is_library and name == about.get("__name__") != "__main__"
 
 
 @contextlib.contextmanager
-def by_value(modules: OwnModules) -> Iterator[None]:
+def pickle_modules_by_value(modules: UserModules) -> Iterator[None]:
     """Makes cloudpickle save the functions and classes of `modules` by value instead of by name.
 
     The setting lasts until the `with` block ends.
@@ -252,36 +254,40 @@ def by_value(modules: OwnModules) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def libraries_among(modules: set[str]) -> list[str]:
+def installed_library_names(modules: set[str]) -> list[str]:
     """Returns the top-level names of the installed libraries that `modules` belong to."""
     tops = sorted({name.partition(".")[0] for name in modules} - {"othello_referee", "cloudpickle"})
-    return [it for it in tops if is_installed(getattr(sys.modules.get(it), "__file__", ""))]
+    return [
+        it for it in tops if is_in_installed_package(getattr(sys.modules.get(it), "__file__", ""))
+    ]
 
 
-def pickles_of(function: object) -> tuple[list[str], bytes]:
+def pickle_callable_and_modules(function: object) -> tuple[list[str], bytes]:
     """Pickles `function`, and returns a list of library names together with the pickled bytes.
 
     The list names the installed libraries that the bot's process can safely import before it loads
     the pickles.
     """
-    modules = OwnModules()
+    modules = UserModules()
     sources: dict[str, tuple[str, str]] = {}
     stream = io.BytesIO()
-    pickler = Pickler(stream, modules)
-    with by_value(modules):
+    pickler = CallablePickler(stream, modules)
+    with pickle_modules_by_value(modules):
         pickler.dump(function)
-        while waiting := [name for name in modules.named_in(pickler.texts) if name not in sources]:
+        while waiting := [
+            name for name in modules.modules_mentioned_in(pickler.texts) if name not in sources
+        ]:
             name = waiting[0]
-            sources[name] = modules.source(name)
+            sources[name] = modules.read_path_and_source(name)
             for line in re.findall(r"(?m)^\s*(?:from|import) .*", sources[name][1]):
                 pickler.texts.update(re.findall(r"\w+", line))
             values = vars(modules.by_name[name]).items()
             pickler.dump((name, {key: it for key, it in values if not re.match(r"__.*__$", key)}))
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    unpicklable = [(path, _loader.model_hashes(path)) for path in pickler.imported]
+    unpicklable = [(path, _loader.hash_model_files(path)) for path in pickler.imported]
     pickles = pickle.dumps((folders, sources, unpicklable), PROTOCOL) + stream.getvalue()
     # A user's module may set an environment variable that a library reads when it is imported. In
     # such a case, no library may be imported before the user's modules.
     sets_variables = any("environ" in text for _, text in sources.values())
-    return [] if sets_variables else libraries_among(pickler.homes), pickles
+    return [] if sets_variables else installed_library_names(pickler.homes), pickles

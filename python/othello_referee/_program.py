@@ -32,14 +32,14 @@ class RefereeError(Exception):
     """
 
 
-class Message(NamedTuple):
+class StderrMessage(NamedTuple):
     """A message from the `referee` program's stderr, with its kind (such as `warning`) and text."""
 
     kind: str
     text: str
 
     @classmethod
-    def parse(cls, line: str) -> Message:
+    def parse(cls, line: str) -> StderrMessage:
         """Parses a line of JSON into a message.
 
         Any other line, such as part of a crash report, becomes a message of the kind `note`.
@@ -55,7 +55,7 @@ class Message(NamedTuple):
 
 
 @functools.cache
-def folder_of_callables() -> Path:
+def saved_callables_folder() -> Path:
     """Returns the temporary folder that holds saved callables until Python exits.
 
     Each run keeps its own copies of the callables that it uses.
@@ -71,7 +71,7 @@ def folder_of_callables() -> Path:
     return Path(folder)
 
 
-def program() -> str:
+def find_referee_executable() -> str:
     """Returns the path of the `referee` executable that was installed with this package."""
     for file in metadata.files("othello-referee") or ():
         if file.name in ("referee", "referee.exe"):
@@ -79,7 +79,7 @@ def program() -> str:
     raise RefereeError("the `referee` program is missing. Reinstall the othello-referee package.")
 
 
-def run(arguments: list[str]) -> tuple[str, str]:
+def run_referee(arguments: list[str]) -> tuple[str, str]:
     """Runs `referee` with `arguments`, and returns its stdout and the text of its messages.
 
     Progress messages are left out of the text. Raises `KeyboardInterrupt` if the program was
@@ -87,11 +87,11 @@ def run(arguments: list[str]) -> tuple[str, str]:
     """
     # The bots must run in this Python interpreter, which has the libraries that the callables use.
     env = {**os.environ, "REFEREE_PYTHON": sys.executable, "REFEREE_MESSAGES": "json"}
-    env["REFEREE_CALLABLES"] = str(folder_of_callables())
-    messages: list[Message] = []
+    env["REFEREE_CALLABLES"] = str(saved_callables_folder())
+    messages: list[StderrMessage] = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         with subprocess.Popen(
-            [program(), *arguments],
+            [find_referee_executable(), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.PIPE,
@@ -100,25 +100,25 @@ def run(arguments: list[str]) -> tuple[str, str]:
         ) as process:
             assert process.stderr
             try:
-                follow(process.stderr, messages)
+                collect_messages_and_show_progress(process.stderr, messages)
             except BaseException:
-                interrupt(process)
+                interrupt_referee(process)
                 raise
         if process.returncode == 128 + signal.SIGINT:
-            raise KeyboardInterrupt(text_from("interrupted", messages))
+            raise KeyboardInterrupt(join_messages_starting_at_kind("interrupted", messages))
         text = "\n".join(map(str, messages)).strip()
         if process.returncode not in STATUSES_WITH_RESULTS:
-            raise RefereeError(text_from("error", messages) or text)
+            raise RefereeError(join_messages_starting_at_kind("error", messages) or text)
         output.seek(0)
         return output.read(), text
 
 
-def text_from(kind: str, messages: list[Message]) -> str:
+def join_messages_starting_at_kind(kind: str, messages: list[StderrMessage]) -> str:
     """Returns the text of the first message of the given kind, and of all the messages after it."""
     return "\n".join(map(str, itertools.dropwhile(lambda it: it.kind != kind, messages))).strip()
 
 
-def follow(stderr: IO[str], messages: list[Message]) -> None:
+def collect_messages_and_show_progress(stderr: IO[str], messages: list[StderrMessage]) -> None:
     """Reads the program's stderr to its end, and adds all but progress messages to `messages`.
 
     Urgent messages are also printed at once. In a terminal or a notebook, progress is shown on a
@@ -127,7 +127,7 @@ def follow(stderr: IO[str], messages: list[Message]) -> None:
     is_watched = "ipykernel" in sys.modules or sys.stderr.isatty()
     width = 0
     try:
-        for message in map(Message.parse, stderr):
+        for message in map(StderrMessage.parse, stderr):
             if message.kind != "progress":
                 messages.append(message)
                 if message.kind in URGENT:
@@ -140,13 +140,15 @@ def follow(stderr: IO[str], messages: list[Message]) -> None:
             print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def interrupt(process: subprocess.Popen[str]) -> None:
+def interrupt_referee(process: subprocess.Popen[str]) -> None:
     """Interrupts the referee, waits for it to exit, and prints any advice on resuming the run."""
     if sys.platform == "win32":
         process.terminate()
     else:
         process.send_signal(signal.SIGINT)
-    advice = text_from("interrupted", [Message.parse(line) for line in process.stderr or ()])
+    advice = join_messages_starting_at_kind(
+        "interrupted", [StderrMessage.parse(line) for line in process.stderr or ()]
+    )
     process.wait()
     if advice:
         print(advice, file=sys.stderr)

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ._program import run
+from ._program import run_referee
 
 Row = dict[str, Any]
 
@@ -35,7 +35,7 @@ class Result:
 
         The games are read from the run's folder when this property is first used.
         """
-        lines, _ = run(["export", "--format=json", "--", str(self.folder)])
+        lines, _ = run_referee(["export", "--format=json", "--", str(self.folder)])
         games = map(json.loads, filter(None, lines.split("\n")))
         return sorted(games, key=lambda game: game["game"])
 
