@@ -19,6 +19,6 @@ pub fn sha256(mut input: impl Read) -> io::Result<String> {
 
 /// Returns the SHA-256 hash of `parts` written as JSON. JSON is used because it marks where each
 /// part ends, and is the same in every release.
-pub fn digest_of(parts: &impl serde::Serialize) -> Result<String> {
+pub fn sha256_of_json(parts: &impl serde::Serialize) -> Result<String> {
     Ok(sha256(&serde_json::to_vec(parts)?[..])?)
 }

@@ -44,7 +44,7 @@ pub fn is_resource_exhausted(error: &io::Error) -> bool {
 
 /// Returns the error "cannot ACTION PATH" for a path that the user named. It is a [`BadInput`] that
 /// ends with the advice in `fix`, unless the machine ran out of a resource.
-pub fn path_error(action: &str, path: &Path, error: io::Error, fix: &str) -> anyhow::Error {
+pub fn path_access_error(action: &str, path: &Path, error: io::Error, fix: &str) -> anyhow::Error {
     let failed = format!("cannot {action} {}", path.display());
     if is_resource_exhausted(&error) {
         anyhow::Error::new(error).context(failed)

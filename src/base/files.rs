@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::error::{path_error, refuse};
+use super::error::{path_access_error, refuse};
 
 /// The start of the name of a temporary file that is still being written.
 pub const TEMP_FILE_PREFIX: &str = ".unfinished-";
@@ -33,13 +33,13 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
 
 /// Reads a whole text file that the user named. Fails if the text is larger than `limit`.
 pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
-    let bytes = read_up_to(limit, path, File::open(path).map(utf8_reader))?;
+    let bytes = read_with_size_limit(limit, path, File::open(path).map(utf8_reader))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Reads the bytes of a whole file that the user named. Fails if the file is larger than `limit`.
 pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
-    read_up_to(limit, path, File::open(path))
+    read_with_size_limit(limit, path, File::open(path))
 }
 
 /// Reads a program's source code, so that it can be searched for words. Returns an empty string if
@@ -50,10 +50,14 @@ pub fn read_source_or_empty(path: &Path) -> String {
     read_text(path, ByteSize::mib(limit)).unwrap_or_default()
 }
 
-fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Result<Vec<u8>> {
+fn read_with_size_limit(
+    limit: ByteSize,
+    path: &Path,
+    file: io::Result<impl Read>,
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.and_then(|file| file.take(limit.as_u64() + 1).read_to_end(&mut bytes))
-        .map_err(|error| path_error("read", path, error, "Check the path."))?;
+        .map_err(|error| path_access_error("read", path, error, "Check the path."))?;
     if bytes.len() as u64 > limit.as_u64() {
         refuse!(
             "{} is over {limit}, which is too large to read. Check that you named the right \
@@ -162,7 +166,7 @@ pub fn expand_home(path: &str) -> PathBuf {
 
 /// Returns `path` as an absolute path, with symbolic links resolved in those of its folders that
 /// exist.
-pub fn real_path(path: &Path) -> PathBuf {
+pub fn absolute_path_resolving_links(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or(path.to_owned());
     let real = path.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
         let rest = path.strip_prefix(folder).ok()?;

@@ -125,17 +125,17 @@ pub fn guess_delimiter(line: &str) -> u8 {
 /// comma.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("ambiguous: its comma could mark thousands or decimals")]
-pub struct AmbiguousComma;
+pub struct AmbiguousCommaError;
 
 /// Replaces a decimal comma in `number` with a decimal point. Fails if the comma could be a
 /// thousands separator, which it never is in a file whose delimiter is the semicolon.
-pub fn normalize_decimal_comma(number: &str, delimiter: u8) -> Result<String, AmbiguousComma> {
+pub fn normalize_decimal_comma(number: &str, delimiter: u8) -> Result<String, AmbiguousCommaError> {
     let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
         let whole = whole.trim_start_matches('-');
         delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0"
     });
     match could_be_thousands {
-        true => Err(AmbiguousComma),
+        true => Err(AmbiguousCommaError),
         false => Ok(number.replacen(',', ".", 1)),
     }
 }

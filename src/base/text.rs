@@ -7,7 +7,7 @@ use std::time::Duration;
 
 /// Escapes every character that could move a terminal's cursor, break a line or change the
 /// direction of the text.
-pub fn printable(text: &str) -> String {
+pub fn escape_control_characters(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
@@ -19,18 +19,27 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Escapes control characters as [`printable`] does, but keeps line breaks and turns tabs into
-/// spaces.
+/// Escapes control characters as [`escape_control_characters`] does, but keeps line breaks and
+/// turns tabs into spaces.
 pub fn printable_lines(text: &str) -> String {
-    text.lines().map(|line| printable(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(|line| escape_control_characters(&line.replace('\t', "    ")))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
-/// Escapes control characters as [`printable`] does, and writes bytes that are not UTF-8 in the
-/// form `\xff`.
+/// Escapes control characters as [`escape_control_characters`] does, and writes bytes that are not
+/// UTF-8 in the form `\xff`.
 pub fn printable_bytes(bytes: &[u8]) -> String {
     bytes
         .utf8_chunks()
-        .map(|chunk| format!("{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii()))
+        .map(|chunk| {
+            format!(
+                "{}{}",
+                escape_control_characters(chunk.valid()),
+                chunk.invalid().escape_ascii()
+            )
+        })
         .collect()
 }
 
@@ -43,7 +52,7 @@ pub fn truncate_with_ellipsis(text: &str, limit: usize) -> String {
 }
 
 /// Indents each line of `text` by four spaces.
-pub fn indented(text: &str) -> String {
+pub fn indent_lines(text: &str) -> String {
     text.lines()
         .map(|line| format!("    {line}").trim_end().to_owned())
         .collect::<Vec<_>>()
@@ -101,7 +110,7 @@ pub fn closest_spelling<'a>(
 }
 
 /// Removes the ANSI escape codes that colour a terminal's text or erase a line. Other control codes
-/// stay, for [`printable`] to escape.
+/// stay, for [`escape_control_characters`] to escape.
 pub fn without_colours(mut bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::with_capacity(bytes.len());
     while let Some(start) = memchr::memmem::find(bytes, b"\x1b[") {
@@ -130,7 +139,7 @@ mod tests {
     #[test]
     fn control_characters_and_stray_bytes_are_escaped() {
         assert_eq!(printable_bytes(b"\x1b[2Jb\xc3\xa9\xff\r\n"), "\\u{1b}[2Jb\u{e9}\\xff\\r\\n");
-        assert_eq!(printable("a\u{202e}b"), "a\\u{202e}b");
+        assert_eq!(escape_control_characters("a\u{202e}b"), "a\\u{202e}b");
     }
 
     #[test]

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::bad_input;
 use crate::base::files::read_text;
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
 const MAX_FILE_SIZE: ByteSize = ByteSize::mib(1);
 
@@ -49,7 +49,7 @@ impl TomlFile {
             self.path.display(),
             // The message is shortened because the parser quotes keys and values, which may be of
             // any length.
-            truncate_with_ellipsis(&printable(problem), 400),
+            truncate_with_ellipsis(&escape_control_characters(problem), 400),
             truncate_with_ellipsis(line, 100)
         )
     }

@@ -10,12 +10,12 @@ use super::conditions::Conditions;
 use super::driver::Driver;
 use super::files::file_list::FileList;
 use super::files::store::SnapshotStore;
-use super::form::Form;
+use super::form::BoardAndMoveForm;
 use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
-use super::recipe::{BotRecipe, FileOrigin, FileScope, Program};
+use super::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
 use super::submission::Submission;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::error::refuse;
 use crate::base::time_limit::TimeControl;
 use crate::othello::Size;
@@ -26,7 +26,7 @@ use crate::process::command_line::quote;
 pub struct Bot {
     pub name: String,
     pub protocol: Protocol,
-    pub program: Program,
+    pub program: BotProgram,
     /// The bot's own time control, which replaces the run's time control in a handicap match.
     pub time: Option<TimeControl>,
     /// Whether the referee tells a GTP engine how much time the engine has.
@@ -48,7 +48,7 @@ pub struct Bot {
 
 /// Whether a bot can be sent a batch: one request that asks for the moves of many games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Batching {
+pub enum BatchRequestSupport {
     /// The bot expects one game at a time, so it is never sent a batch.
     Never,
     /// The bot is built in and accepts batches, which only reduce the cost of writing to its pipe.
@@ -58,7 +58,7 @@ pub enum Batching {
 }
 
 impl Bot {
-    pub fn new(name: String, program: Program) -> Bot {
+    pub fn new(name: String, program: BotProgram) -> Bot {
         Bot {
             name,
             protocol: Protocol::Json,
@@ -76,8 +76,8 @@ impl Bot {
 
     pub fn why_unusable(&self) -> Option<&str> {
         match &self.program {
-            Program::Unusable(reason) => Some(reason),
-            Program::Builtin(_) | Program::Files(_) => None,
+            BotProgram::Unusable(reason) => Some(reason),
+            BotProgram::Builtin(_) | BotProgram::Files(_) => None,
         }
     }
 
@@ -85,7 +85,7 @@ impl Bot {
     /// could still be chosen as the bot.
     pub fn add_arguments(&mut self, words: &[&str]) {
         let mut recipes = Vec::from_iter(self.alternatives.iter_mut().map(|it| &mut it.recipe));
-        if let Program::Files(recipe) = &mut self.program {
+        if let BotProgram::Files(recipe) = &mut self.program {
             recipes.push(recipe);
         }
         recipes
@@ -95,8 +95,8 @@ impl Bot {
 
     pub fn recipe(&self) -> Option<&BotRecipe> {
         match &self.program {
-            Program::Files(recipe) => Some(recipe),
-            Program::Builtin(_) | Program::Unusable(_) => None,
+            BotProgram::Files(recipe) => Some(recipe),
+            BotProgram::Builtin(_) | BotProgram::Unusable(_) => None,
         }
     }
 
@@ -118,23 +118,25 @@ impl Bot {
     }
 
     /// Returns the Python function that chooses the bot's moves, if the bot is a function.
-    pub fn function(&self) -> Option<&PythonFunction> {
-        self.recipe()?.function()
+    pub fn python_function(&self) -> Option<&PythonFunction> {
+        self.recipe()?.python_function()
     }
 
-    pub fn batching(&self) -> Batching {
-        let is_batched_function = self.function().is_some_and(|it| it.takes_batches);
+    pub fn batching(&self) -> BatchRequestSupport {
+        let is_batched_function = self.python_function().is_some_and(|it| it.takes_batches);
         match self.program {
-            Program::Builtin(_) => Batching::Allowed,
-            _ if self.protocol == Protocol::Batch || is_batched_function => Batching::Wanted,
-            _ => Batching::Never,
+            BotProgram::Builtin(_) => BatchRequestSupport::Allowed,
+            _ if self.protocol == Protocol::Batch || is_batched_function => {
+                BatchRequestSupport::Wanted
+            }
+            _ => BatchRequestSupport::Never,
         }
     }
 
     /// Returns a copy of this bot that gets its moves by calling the Python `function`.
-    pub fn with_function(&self, function: PythonFunction) -> Bot {
+    pub fn with_python_function(&self, function: PythonFunction) -> Bot {
         let mut bot = self.clone();
-        if let Program::Files(recipe) = &mut bot.program {
+        if let BotProgram::Files(recipe) = &mut bot.program {
             recipe.driver = Some(Driver::Function(function));
         }
         bot
@@ -142,8 +144,8 @@ impl Bot {
 
     /// Returns the name of the bot's Python function, its format for boards and moves, and the
     /// options for importing its file. Returns `None` if the bot is not a function.
-    pub fn function_call_settings(&self) -> Option<(&String, &Form, &ImportOptions)> {
-        self.function().map(|function| (&function.name, &function.form, &function.loading))
+    pub fn function_call_settings(&self) -> Option<(&String, &BoardAndMoveForm, &ImportOptions)> {
+        self.python_function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
     /// Returns whether the bot was found in a folder or a zip that holds several submissions.
@@ -164,14 +166,14 @@ impl Bot {
     pub fn is_sandboxed(&self, conditions: &Conditions) -> bool {
         let is_covered =
             conditions.sandbox || (conditions.sandbox_folders && self.is_from_class_folder());
-        is_covered && !matches!(self.program, Program::Builtin(_))
+        is_covered && !matches!(self.program, BotProgram::Builtin(_))
     }
 
     /// Returns a copy of this bot that runs `alternative`, one of the programs found in its folder.
     pub fn with_program(&self, alternative: &CandidateProgram) -> Bot {
         let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
         bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
-        if let Program::Files(recipe) = &mut bot.program {
+        if let BotProgram::Files(recipe) = &mut bot.program {
             recipe.command.clone_from(&alternative.recipe.command);
             recipe.dir.clone_from(&alternative.recipe.dir);
             recipe.build.clone_from(&alternative.recipe.build);
@@ -184,7 +186,7 @@ impl Bot {
     /// Fails if the bot cannot play on a board of this size.
     pub fn check_board_size(&self, size: Size) -> Result<()> {
         match (&self.program, self.protocol.name_if_only_8x8()) {
-            (Program::Builtin(builtin), _) => builtin.check_size(size),
+            (BotProgram::Builtin(builtin), _) => builtin.check_size(size),
             (_, Some(protocol)) if size != Size::Eight => {
                 refuse!(
                     "{} uses the {protocol} protocol, whose engines play only on 8x8 boards. \
@@ -200,10 +202,12 @@ impl Bot {
     /// relative to that folder.
     pub fn describe(&self, here: &Path) -> String {
         let what = match &self.program {
-            Program::Builtin(builtin) if builtin.to_string() == self.name => "built in".to_owned(),
-            Program::Builtin(builtin) => format!("built in: {builtin}"),
-            Program::Unusable(_) => "cannot be run".to_owned(),
-            Program::Files(recipe) => match &self.submission {
+            BotProgram::Builtin(builtin) if builtin.to_string() == self.name => {
+                "built in".to_owned()
+            }
+            BotProgram::Builtin(builtin) => format!("built in: {builtin}"),
+            BotProgram::Unusable(_) => "cannot be run".to_owned(),
+            BotProgram::Files(recipe) => match &self.submission {
                 Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
                 // Students with identical work share one command and one set of files, which are
                 // named after only one of them, so the submission's path is shown instead.
@@ -230,22 +234,24 @@ impl Bot {
         files.sort();
         let found = Vec::from_iter(tested.iter().filter(|(_, was_there)| **was_there));
         let content = match &self.program {
-            Program::Builtin(builtin) => builtin.to_string(),
-            Program::Unusable(reason) => reason.clone(),
-            Program::Files(recipe) => match &recipe.snapshot {
+            BotProgram::Builtin(builtin) => builtin.to_string(),
+            BotProgram::Unusable(reason) => reason.clone(),
+            BotProgram::Files(recipe) => match &recipe.snapshot {
                 Some(snapshot) if files.is_empty() && used.is_empty() => snapshot.identity.clone(),
-                Some(snapshot) => digest_of(&(&snapshot.identity, in_place, used, found))?,
-                None => digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?,
+                Some(snapshot) => sha256_of_json(&(&snapshot.identity, in_place, used, found))?,
+                None => {
+                    sha256_of_json(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?
+                }
             },
         };
         let content = match self.function_call_settings() {
             Some((name, form, loading)) if loading.is_default() => {
-                digest_of(&(content, (name, form)))?
+                sha256_of_json(&(content, (name, form)))?
             }
-            Some(call) => digest_of(&(content, call))?,
+            Some(call) => sha256_of_json(&(content, call))?,
             None => content,
         };
-        self.version = Some(digest_of(&(content, self.protocol, self.time, self.send_clock))?);
+        self.version = Some(sha256_of_json(&(content, self.protocol, self.time, self.send_clock))?);
         Ok(())
     }
 
@@ -265,13 +271,13 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     let short =
         |path: &Path| path.strip_prefix(here).unwrap_or(path).to_string_lossy().into_owned();
     let mut words = recipe.command.clone();
-    let program = words.first().and_then(|first| recipe.file_named_by(first));
+    let program = words.first().and_then(|first| recipe.file_named_by_argument(first));
     if let Some(file) = program.filter(|_| recipe.dir != here) {
         words[0] = short(&file);
-    } else if recipe.layout == FileScope::Folder {
+    } else if recipe.layout == BotFileScope::Folder {
         words = vec![format!("{}/", short(&recipe.dir))];
     }
-    if let Some((file, function)) = words.first_mut().zip(recipe.function()) {
+    if let Some((file, function)) = words.first_mut().zip(recipe.python_function()) {
         *file += &format!(":{}", function.name);
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();

@@ -20,10 +20,10 @@ use super::recipe::BotRecipe;
 use super::setup_error::catch_setup_error;
 use super::toolchain::run_sandbox::RunSandbox;
 use super::toolchain::tools::Toolchain;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::error::refuse;
 use crate::base::files::relative_slash_path;
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::process::CAN_MEASURE_MEMORY;
 
 /// Builds bots and prepares them to launch, using one run's settings, folder and sandbox.
@@ -85,7 +85,7 @@ impl<'a> BotBuilder<'a> {
         let mut built = HashMap::new();
         let build_one = |bot: &mut Bot| {
             let (program, prepared) =
-                match built.entry(digest_of(&(&bot.program, bot.protocol, &bot.files))?) {
+                match built.entry(sha256_of_json(&(&bot.program, bot.protocol, &bot.files))?) {
                     Slot::Occupied(earlier) => Clone::clone(earlier.get()),
                     Slot::Vacant(slot) => {
                         let prepared = self.with_toolchain(bot, |bot, tools| {
@@ -111,7 +111,7 @@ impl<'a> BotBuilder<'a> {
                 time: bot.time.unwrap_or(conditions.time),
                 send_clock: bot.send_clock || conditions.send_clock,
                 batching: bot.batching(),
-                is_function: bot.function().is_some(),
+                is_function: bot.python_function().is_some(),
                 launch,
                 parameter_text: String::new(),
                 changed_file,
@@ -150,13 +150,13 @@ fn refuse_shared_build_output(
             .filter(is_replaced)
             .map(|(recipe, file)| relative_slash_path(&recipe.dir, &file));
         if let Some(FileMismatch::Changed(file)) =
-            entrant.tracker.check()?.or(replaced.map(FileMismatch::Changed))
+            entrant.tracker.check_files_and_update_copy()?.or(replaced.map(FileMismatch::Changed))
         {
             refuse!(
                 "another bot's build overwrote {}, which belongs to {}. In referee.toml, make \
                  each bot's `build` write a different file, or give each bot its own folder with \
                  `dir`.",
-                printable(&file),
+                escape_control_characters(&file),
                 bot.name
             );
         }
@@ -175,7 +175,8 @@ fn set_up_sandbox(
         return Ok(None);
     }
     let mut hidden: Vec<_> = run_folder.map(dunce::canonicalize).transpose()?.into_iter().collect();
-    hidden
-        .extend(bots.iter().filter_map(Bot::recipe).flat_map(BotRecipe::paths_hidden_from_others));
+    hidden.extend(
+        bots.iter().filter_map(Bot::recipe).flat_map(BotRecipe::paths_hidden_from_other_bots),
+    );
     RunSandbox::new(conditions, hidden).map(Some)
 }

@@ -14,11 +14,11 @@ use anyhow::{Context, Result};
 use filetime::FileTime;
 use tempfile::TempDir;
 
-use super::file_stamp::FileStamp;
+use super::file_stamp::FileSizeAndTimes;
 use super::seal;
 use super::setup_error::bot_setup_error;
 use crate::base::digest::sha256;
-use crate::base::error::{is_resource_exhausted, path_error};
+use crate::base::error::{is_resource_exhausted, path_access_error};
 use crate::base::files::{TEMP_FILE_PREFIX, cannot_write_message, file_name_of, parent_folder};
 use crate::base::sync::lock_ignoring_poison;
 use crate::process::files::{make_private_folder, set_mode};
@@ -31,11 +31,11 @@ const LOCK_FILE_NAME: &str = "in-use.lock";
 pub const PSEUDONYM_SECRET_KEY: &str = "secret of the pseudonyms";
 
 /// This process's private temporary folder, which holds unpacked zips. `None` until first needed.
-static PROCESS_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
+static PROCESS_TEMP_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
 
 /// Returns the path of the cache folder. The first call creates the folder and removes expired
 /// entries.
-pub fn root() -> Result<PathBuf> {
+pub fn cache_root_folder() -> Result<PathBuf> {
     static ROOT_AND_LOCK: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
     if let Some((root, _)) = ROOT_AND_LOCK.get() {
         return Ok(root.clone());
@@ -50,14 +50,14 @@ pub fn root() -> Result<PathBuf> {
     let fix = "Set XDG_CACHE_HOME to a folder that you can write to.";
     let root = fs::create_dir_all(&root)
         .and_then(|()| dunce::canonicalize(&root))
-        .map_err(|error| path_error("create", &root, error, fix))?;
-    ROOT_AND_LOCK.get_or_init(|| (root.clone(), clean_and_lock(&root)));
+        .map_err(|error| path_access_error("create", &root, error, fix))?;
+    ROOT_AND_LOCK.get_or_init(|| (root.clone(), remove_expired_and_lock_cache(&root)));
     Ok(root)
 }
 
 /// Removes expired cache entries if no other referee is running, and returns a shared lock that
 /// marks the cache as in use. On a file system without locks, nothing is removed.
-fn clean_and_lock(root: &Path) -> Option<File> {
+fn remove_expired_and_lock_cache(root: &Path) -> Option<File> {
     let lock = File::options()
         .create(true)
         .read(true)
@@ -68,7 +68,7 @@ fn clean_and_lock(root: &Path) -> Option<File> {
         // No other referee is running, so any temporary files were left by a referee that was
         // killed.
         let _ = seal::remove_or_move_aside(&root.join(temporary_folder_name()));
-        let kept = [LOCK_FILE_NAME.to_owned(), name_of_entry(PSEUDONYM_SECRET_KEY).ok()?];
+        let kept = [LOCK_FILE_NAME.to_owned(), folder_name_for_key(PSEUDONYM_SECRET_KEY).ok()?];
         for entry in root.read_dir().ok()?.flatten() {
             let age = entry.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
             if matches!(age, Ok(Ok(age)) if age > MAX_UNUSED_AGE)
@@ -92,14 +92,14 @@ fn temporary_folder_name() -> String {
 
 /// Returns the folder in the cache for files that are needed only until the current run ends.
 pub fn temporary_folder() -> Result<PathBuf> {
-    let folder = root()?.join(temporary_folder_name());
+    let folder = cache_root_folder()?.join(temporary_folder_name());
     make_private_folder(&folder)?;
     Ok(folder)
 }
 
 /// Returns a temporary folder that only this process uses. [`remove_process_folder`] removes it.
-pub fn process_folder() -> Result<PathBuf> {
-    let mut own = lock_ignoring_poison(&PROCESS_FOLDER);
+pub fn process_temp_folder() -> Result<PathBuf> {
+    let mut own = lock_ignoring_poison(&PROCESS_TEMP_FOLDER);
     let folder = own.take().map_or_else(create_scratch_folder, Ok)?;
     Ok(own.insert(folder).path().to_owned())
 }
@@ -107,18 +107,18 @@ pub fn process_folder() -> Result<PathBuf> {
 /// Removes this process's temporary folder, with everything unpacked into it. Call this function
 /// when the command ends.
 pub fn remove_process_folder() {
-    lock_ignoring_poison(&PROCESS_FOLDER).take();
+    lock_ignoring_poison(&PROCESS_TEMP_FOLDER).take();
 }
 
 /// Returns the file name of the cache entry for `key`, which is a shortened hash of the key.
-pub fn name_of_entry(key: &str) -> Result<String> {
+pub fn folder_name_for_key(key: &str) -> Result<String> {
     Ok(sha256(key.as_bytes())?[..24].to_owned())
 }
 
 /// Returns the path of the cache entry for `key`, and updates the entry's modification time so that
 /// it does not expire.
-pub fn touch_entry_path(key: &str) -> Result<PathBuf> {
-    let place = root()?.join(name_of_entry(key)?);
+pub fn touch_cache_folder(key: &str) -> Result<PathBuf> {
+    let place = cache_root_folder()?.join(folder_name_for_key(key)?);
     // Setting the time fails if the entry does not exist yet, which is harmless.
     let _ = filetime::set_file_mtime(&place, FileTime::now());
     Ok(place)
@@ -126,16 +126,22 @@ pub fn touch_entry_path(key: &str) -> Result<PathBuf> {
 
 /// Returns a temporary folder for `key`, calling `fill` to write its contents if it is new. The
 /// folder is removed when the command ends.
-pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = process_folder()?.join(name_of_entry(key)?);
+pub fn get_or_create_temp_folder(
+    key: &str,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let folder = process_temp_folder()?.join(folder_name_for_key(key)?);
     create_folder_if_missing(&folder, fill)?;
     Ok(folder)
 }
 
 /// Returns the cache folder for `key`, calling `fill` to write its contents if it is new. Other
 /// referee processes never see the folder half filled, and other users cannot read it.
-pub fn get_or_create_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = touch_entry_path(key)?;
+pub fn get_or_create_cache_folder(
+    key: &str,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let folder = touch_cache_folder(key)?;
     create_folder_if_missing(&folder, fill)?;
     // The error is ignored because some file systems do not support permissions.
     let _ = set_mode(&folder, 0o700);
@@ -144,11 +150,11 @@ pub fn get_or_create_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) ->
 
 /// Returns the cache folder for `key`, for files that a bot runs from. `fill` writes the contents
 /// if the folder is new, and writes them again if a bot has changed them.
-pub fn get_or_create_verified_entry(
+pub fn get_or_create_verified_cache_folder(
     key: &str,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let folder = touch_entry_path(key)?;
+    let folder = touch_cache_folder(key)?;
     if folder.is_dir() && seal::added_paths_if_intact(&folder).is_none() {
         seal::remove_or_move_aside(&folder)?;
     }
@@ -186,9 +192,9 @@ fn create_temp_folder_in(folder: &Path) -> Result<TempDir> {
 /// Returns the SHA-256 hash of a file. The hash is remembered, so the file is read again only after
 /// it has changed.
 pub fn file_digest(file: &Path) -> Result<String> {
-    static DIGEST_CACHE: Mutex<BTreeMap<PathBuf, (FileStamp, String)>> =
+    static DIGEST_CACHE: Mutex<BTreeMap<PathBuf, (FileSizeAndTimes, String)>> =
         Mutex::new(BTreeMap::new());
-    let stamp = FileStamp::of(file).filter(|stamp| stamp.is_old_enough_to_trust());
+    let stamp = FileSizeAndTimes::of(file).filter(|stamp| stamp.is_old_enough_to_trust());
     if let Some((_, digest)) =
         lock_ignoring_poison(&DIGEST_CACHE).get(file).filter(|known| Some(known.0) == stamp)
     {

@@ -11,14 +11,14 @@ pub struct CandidateProgram {
     /// The program's path inside the folder, as shown to the user. A program that can run from two
     /// working folders is listed twice with the same label.
     pub label: String,
-    pub clues: SourceClues,
+    pub clues: SourceCodeClues,
     pub recipe: BotRecipe,
     pub protocol: Option<Protocol>,
 }
 
 /// What a program's source files suggest about whether that program is the bot.
 #[derive(Clone, Debug, Default)]
-pub struct SourceClues {
+pub struct SourceCodeClues {
     /// Whether the program seems to read move requests, and so may be started as a trial. This
     /// keeps an unrelated script, such as `clean.sh`, from being run.
     pub is_worth_trying: bool,

@@ -7,17 +7,17 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::file_stamp::FileStamp;
+use super::file_stamp::FileSizeAndTimes;
 use super::folder_files;
 use super::language::Language;
 use super::training_steps::{NumberInName, numbers_in};
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
-    canonicalize_parent, expand_home, extension_of, file_name_of, parent_folder, path_to_string,
-    real_path, stem_of,
+    absolute_path_resolving_links, canonicalize_parent, expand_home, extension_of, file_name_of,
+    parent_folder, path_to_string, stem_of,
 };
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::process::files::is_any_open_for_writing;
 
 /// The most checkpoints that one `--each` pattern may match, which is the limit for a league.
@@ -25,7 +25,7 @@ const MAX_CHECKPOINTS: usize = 1000;
 /// The placeholder that marks the training step in an `--each` pattern.
 const STEP_PLACEHOLDER: &str = "{step}";
 /// Words that training libraries put in a checkpoint's name until they have finished saving it.
-const TEMPORARY_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
+const UNFINISHED_FILE_NAME_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
 /// A file or folder saved during training, which the `--each` pattern matched.
 #[derive(Clone, Debug)]
@@ -72,14 +72,14 @@ impl Checkpoint {
             refuse!(
                 "`{}` matches more than {MAX_CHECKPOINTS} checkpoints, the limit for a league. Give \
                  --each a narrower pattern, such as \"step_*000.pt\".",
-                printable(pattern)
+                escape_control_characters(pattern)
             );
         }
         if paths.is_empty() {
             refuse!(
                 "nothing matches `{}`, the pattern given to --each. Check the pattern, and that \
                  you are in the right folder.",
-                printable(pattern)
+                escape_control_characters(pattern)
             );
         }
         paths.sort_by(|one, other| natord::compare(&path_to_string(one), &path_to_string(other)));
@@ -98,10 +98,11 @@ impl Checkpoint {
             let matches =
                 matches.filter(|(place, it)| *place == after_wildcard || has_wildcard(it.0));
             let matches = Vec::from_iter(matches.map(|(_, pair)| pair));
-            let labels = matches.iter().rev().map(|(_, matched)| label_of(matched));
-            let label = printable(&Vec::from_iter(labels).join("/"));
-            let step =
-                matches.iter().find_map(|(part, matched)| parse_step(&file_name_of(matched), part));
+            let labels = matches.iter().rev().map(|(_, matched)| checkpoint_label_of(matched));
+            let label = escape_control_characters(&Vec::from_iter(labels).join("/"));
+            let step = matches
+                .iter()
+                .find_map(|(part, matched)| parse_training_step(&file_name_of(matched), part));
             let is_temporary = matches
                 .iter()
                 .any(|(part, matched)| has_temporary_name(&file_name_of(matched), part));
@@ -112,7 +113,7 @@ impl Checkpoint {
                 let entries = folder.read_dir().into_iter().flatten().flatten();
                 BTreeSet::from_iter(entries.map(|entry| file_name_of(&entry.path())))
             });
-            let stem = label_of(&matched);
+            let stem = checkpoint_label_of(&matched);
             let similar = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
             let companions = similar.filter(|name| is_sidecar_file(name, &stem));
             let mut parts = Vec::from_iter(companions.map(|name| folder.join(name)));
@@ -154,7 +155,7 @@ impl Checkpoint {
             return Ok(true);
         }
         let top = if self.path.is_dir() { &self.path } else { parent_folder(&self.path) };
-        let digest = folder_files::digest_of_files(top, &files_of(&self.path))?;
+        let digest = folder_files::digest_of_files(top, &files_in_checkpoint(&self.path))?;
         let is_known = namesakes.iter().any(|it| it.digest == digest);
         self.digest = digest;
         Ok(is_known)
@@ -178,9 +179,9 @@ impl Checkpoint {
     /// Returns whether any program has one of the checkpoint's files open for writing.
     pub fn is_being_written(&self) -> Result<bool> {
         Ok(is_any_open_for_writing(&Vec::from_iter(
-            files_of(&self.path)
-                .iter()
-                .map(|file| dunce::canonicalize(file).unwrap_or(real_path(file))),
+            files_in_checkpoint(&self.path).iter().map(|file| {
+                dunce::canonicalize(file).unwrap_or(absolute_path_resolving_links(file))
+            }),
         )))
     }
 
@@ -195,7 +196,7 @@ fn has_wildcard(part: &str) -> bool {
 }
 
 /// Returns the name of a checkpoint without its extension. A folder has no extension.
-fn label_of(path: &Path) -> String {
+fn checkpoint_label_of(path: &Path) -> String {
     if path.is_dir() { file_name_of(path) } else { without_extension(path) }
 }
 
@@ -214,7 +215,7 @@ fn is_sidecar_file(name: &str, stem: &str) -> bool {
 }
 
 /// Returns the training step in `name`: the number at the position where `pattern` has `{step}`.
-fn parse_step(name: &str, pattern: &str) -> Option<u64> {
+fn parse_training_step(name: &str, pattern: &str) -> Option<u64> {
     let (before, after) = pattern.split_once(STEP_PLACEHOLDER)?;
     let fits = |pattern, text| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(text));
     let is_meant = |number: &NumberInName| {
@@ -227,16 +228,18 @@ fn parse_step(name: &str, pattern: &str) -> Option<u64> {
 /// `pattern`.
 fn has_temporary_name(name: &str, pattern: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphabetic());
-    words.any(|word| TEMPORARY_WORDS.contains(&word) && !pattern.contains(word))
+    words.any(|word| UNFINISHED_FILE_NAME_WORDS.contains(&word) && !pattern.contains(word))
 }
 
-fn files_of(path: &Path) -> Vec<PathBuf> {
+fn files_in_checkpoint(path: &Path) -> Vec<PathBuf> {
     folder_files::files_under(path, |_| true).collect()
 }
 
 /// Returns a hash of the sizes and dates of the files at or under `path`.
 fn metadata_digest(path: &Path) -> Result<String> {
-    digest_of(&Vec::from_iter(files_of(path).iter().map(|file| FileStamp::of(file))))
+    sha256_of_json(&Vec::from_iter(
+        files_in_checkpoint(path).iter().map(|file| FileSizeAndTimes::of(file)),
+    ))
 }
 
 #[cfg(test)]

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::form::Form;
+use super::form::BoardAndMoveForm;
 use super::function::{PythonFunction, SHARED_DRIVER_MODULE};
-use super::language::{Language, is_notebook, is_program};
-use crate::base::error::{path_error, refuse};
+use super::language::{Language, is_notebook, is_program_file};
+use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{expand_home, file_name_of, read_source_or_empty, stem_of};
 
 const TJHSST_DRIVER_FILE: (&str, &str) =
@@ -41,9 +41,9 @@ impl Driver {
             return Ok(driver);
         }
         let fix = "Give --driver the path of a program, or a built-in driver: tjhsst or sustech.";
-        let file =
-            dunce::canonicalize(path).map_err(|error| path_error("find", path, error, fix))?;
-        if !is_program(&file) {
+        let file = dunce::canonicalize(path)
+            .map_err(|error| path_access_error("find", path, error, fix))?;
+        if !is_program_file(&file) {
             refuse!("the driver {} is not a program. {fix}", path.display());
         }
         Ok(Driver::File(file))
@@ -55,7 +55,7 @@ impl Driver {
     pub fn from_settings(
         driver: Option<&Path>,
         function: Option<&str>,
-        form: Option<Form>,
+        form: Option<BoardAndMoveForm>,
     ) -> Result<Option<Driver>> {
         match (driver, function) {
             (Some(_), Some(_)) => {
@@ -96,7 +96,7 @@ impl Driver {
     /// notebook counts only if the driver calls a Python function.
     pub fn could_be_bot_file(driver: Option<&Driver>, file: &Path) -> bool {
         let calls_a_function = matches!(driver, Some(Driver::Function(_)));
-        is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
+        is_program_file(file) || (calls_a_function && is_notebook(file) && file.is_file())
     }
 
     /// Returns the file name under which this wrapper program is copied into the folder of the
@@ -106,7 +106,7 @@ impl Driver {
     }
 
     /// Returns whether `file` could be the submission that this driver calls.
-    pub fn could_run(&self, file: &Path) -> bool {
+    pub fn could_run_submission(&self, file: &Path) -> bool {
         let is_python = Language::from_extension(file) == Some(Language::Python);
         match self {
             Driver::Tjhsst => {
@@ -129,7 +129,7 @@ impl Driver {
             }
             Driver::File(own) => match Language::from_extension(own) {
                 // A driver that is a shell script or a binary can run a submission in any language.
-                None | Some(Language::Shell) => is_program(file),
+                None | Some(Language::Shell) => is_program_file(file),
                 language => {
                     Language::from_extension(file) == language
                         && file_name_of(file) != file_name_of(own)
@@ -142,7 +142,7 @@ impl Driver {
     pub fn is_intended_driver_for(&self, file: &Path) -> bool {
         match self {
             Driver::File(_) => self.mentions_file(file),
-            _ => self.could_run(file),
+            _ => self.could_run_submission(file),
         }
     }
 

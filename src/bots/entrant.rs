@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::bot::Batching;
+use super::bot::BatchRequestSupport;
 use super::files::mismatch::BotChangedError;
 use super::files::tracker::FileTracker;
 use super::protocol::Protocol;
@@ -20,7 +20,7 @@ pub struct Entrant {
     pub protocol: Protocol,
     pub time: TimeControl,
     pub send_clock: bool,
-    pub batching: Batching,
+    pub batching: BatchRequestSupport,
     /// Whether the bot is a Python function, which a driver program calls.
     pub is_function: bool,
     /// The command that starts the bot, or the reason why the bot cannot be started.
@@ -60,9 +60,9 @@ impl Entrant {
     }
 
     /// Fails with [`BotChangedError`] if the bot's files have changed since the bot joined the run.
-    pub fn check_files(&self) -> Result<()> {
+    pub fn ensure_files_unchanged(&self) -> Result<()> {
         let other = |mismatch| Err(BotChangedError { bot: self.name.clone(), mismatch }.into());
-        self.tracker.check()?.map_or(Ok(()), other)
+        self.tracker.check_files_and_update_copy()?.map_or(Ok(()), other)
     }
 
     /// Checks the files of a bot that has just failed. Returns an error if a file was removed from
@@ -77,6 +77,6 @@ impl Entrant {
                 self.name
             );
         }
-        self.check_files()
+        self.ensure_files_unchanged()
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::process::files::change_time;
+use crate::process::files::status_change_time;
 
 /// How old a file's last change must be before its dates can be trusted. A second write within one
 /// tick of the file system's clock would leave the dates the same.
@@ -13,7 +13,7 @@ const TIMESTAMP_RESOLUTION: Duration = Duration::from_millis(50);
 
 /// A file's size and dates, which change whenever the file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileStamp {
+pub struct FileSizeAndTimes {
     length: u64,
     modified: SystemTime,
     /// The file's status change time (ctime). Unlike `modified`, this time is updated when an older
@@ -21,14 +21,14 @@ pub struct FileStamp {
     changed: SystemTime,
 }
 
-impl FileStamp {
+impl FileSizeAndTimes {
     /// Reads the size and dates of `file`. Returns `None` if the path is not a regular file.
-    pub fn of(file: &Path) -> Option<FileStamp> {
+    pub fn of(file: &Path) -> Option<FileSizeAndTimes> {
         let about = file.metadata().ok().filter(|about| about.is_file())?;
-        Some(FileStamp {
+        Some(FileSizeAndTimes {
             length: about.len(),
             modified: about.modified().ok()?,
-            changed: change_time(&about)?,
+            changed: status_change_time(&about)?,
         })
     }
 

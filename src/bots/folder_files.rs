@@ -12,9 +12,9 @@ use walkdir::WalkDir;
 use super::cache;
 use super::file_kinds::{is_generated_folder, is_hidden_or_system_junk, is_run_folder};
 use super::imports::file_and_guessed_imports;
-use super::language::{Language, is_header};
+use super::language::{Language, is_c_header_file};
 use super::setup_error::bot_setup_error;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::error::is_resource_exhausted;
 use crate::base::files::{
     cannot_write_message, extension_of, file_name_of, parent_folder, relative_slash_path,
@@ -68,12 +68,12 @@ pub fn files_under(path: &Path, is_kept: impl Fn(&Path) -> bool) -> impl Iterato
 /// Returns one hash of the contents of `files`, and of their paths relative to `folder`.
 pub fn digest_of_files(folder: &Path, files: &[PathBuf]) -> Result<String> {
     let entry = |file: &PathBuf| Ok((relative_slash_path(folder, file), cache::file_digest(file)?));
-    digest_of(&files.iter().map(entry).collect::<Result<FileDigests>>()?)
+    sha256_of_json(&files.iter().map(entry).collect::<Result<FileDigests>>()?)
 }
 
 /// Returns whether the path could be the bot author's own work: it is not hidden, and no tool
 /// generated it.
-pub fn could_be_authors_work(path: &Path) -> bool {
+pub fn is_not_hidden_or_generated(path: &Path) -> bool {
     !is_hidden_or_system_junk(&file_name_of(path)) && !is_generated_folder(path)
 }
 
@@ -83,13 +83,15 @@ pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || could_be_authors_work(entry.path()));
+        .filter_entry(move |entry| entry.depth() == 0 || is_not_hidden_or_generated(entry.path()));
     let files = entries
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path);
     let sources = files.filter(|file| {
-        Language::from_extension(file).is_some() || is_header(file) || extension_of(file) == "toml"
+        Language::from_extension(file).is_some()
+            || is_c_header_file(file)
+            || extension_of(file) == "toml"
     });
     let all = sources.flat_map(|source| file_and_guessed_imports(&source));
     all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()

@@ -6,22 +6,22 @@ use std::str::FromStr;
 
 use crate::base::as_text::serde_as_text;
 
-pub const LISTS_CONTAINER: &str = "lists";
-pub const NUMPY_CONTAINER: &str = "numpy";
-pub const FLAT_CONTAINER: &str = "flat";
-pub const TEXT_CONTAINER: &str = "text";
-pub const BOARD_CONTAINERS: [&str; 5] =
-    [LISTS_CONTAINER, NUMPY_CONTAINER, "tuples", TEXT_CONTAINER, FLAT_CONTAINER];
+pub const NESTED_LISTS_BOARD_TYPE: &str = "lists";
+pub const NUMPY_BOARD_TYPE: &str = "numpy";
+pub const FLAT_LIST_BOARD_TYPE: &str = "flat";
+pub const STRING_BOARD_TYPE: &str = "text";
+pub const PYTHON_BOARD_TYPES: [&str; 5] =
+    [NESTED_LISTS_BOARD_TYPE, NUMPY_BOARD_TYPE, "tuples", STRING_BOARD_TYPE, FLAT_LIST_BOARD_TYPE];
 pub const SQUARE_NAME_NOTATION: &str = "name";
-pub const SCORES_NOTATION: &str = "scores";
+pub const SCORE_PER_SQUARE_NOTATION: &str = "scores";
 /// The ways in which a function can write a square, each as a keyword and a description. The first
-/// [`COMMON_NOTATION_COUNT`] are the common ones.
+/// [`COMMON_SQUARE_NOTATION_COUNT`] are the common ones.
 pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
     (SQUARE_NAME_NOTATION, "a square's name"),
     ("row,column", "(row, column)"),
     ("column,row", "(column, row)"),
     ("index", "an index"),
-    (SCORES_NOTATION, "a score for each square"),
+    (SCORE_PER_SQUARE_NOTATION, "a score for each square"),
     ("row,column-from-1", "(row, column), counted from 1"),
     ("column,row-from-1", "(column, row), counted from 1"),
     ("bordered-index", "an index that counts the border"),
@@ -30,7 +30,7 @@ pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
     ("score,column,row", "(score, column, row)"),
     ("score,index", "(score, index)"),
 ];
-pub const COMMON_NOTATION_COUNT: usize = 7;
+pub const COMMON_SQUARE_NOTATION_COUNT: usize = 7;
 /// The values that the JSON protocol uses for an empty square, Black and White.
 pub const PROTOCOL_CELL_VALUES: &str = "0,1,2";
 const MAX_CELL_VALUES_LENGTH: usize = 60;
@@ -38,8 +38,8 @@ const MAX_CELL_VALUES_LENGTH: usize = 60;
 /// How a Python function expects the board and writes a square. A form is written as up to three
 /// words, such as `numpy 0,1,-1 index`. A field is `None` while that part is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Form {
-    /// The Python data type that holds the board's cells: one of [`BOARD_CONTAINERS`].
+pub struct BoardAndMoveForm {
+    /// The Python data type that holds the board's cells: one of [`PYTHON_BOARD_TYPES`].
     pub container: Option<&'static str>,
     /// The values that stand for an empty square, Black and White on the board that the function
     /// gets, with commas between them. If there is a fourth value, the board is padded with a ring
@@ -50,17 +50,17 @@ pub struct Form {
     pub square_notation: Option<&'static str>,
 }
 
-impl Form {
-    pub fn new(container: &'static str, cells: &str, spelling: &'static str) -> Form {
-        Form {
+impl BoardAndMoveForm {
+    pub fn new(container: &'static str, cells: &str, spelling: &'static str) -> BoardAndMoveForm {
+        BoardAndMoveForm {
             container: Some(container),
             cell_values: Some(cells.to_owned()),
             square_notation: Some(spelling),
         }
     }
 
-    pub fn of_json_protocol() -> Form {
-        Form::new(LISTS_CONTAINER, PROTOCOL_CELL_VALUES, SQUARE_NAME_NOTATION)
+    pub fn of_json_protocol() -> BoardAndMoveForm {
+        BoardAndMoveForm::new(NESTED_LISTS_BOARD_TYPE, PROTOCOL_CELL_VALUES, SQUARE_NAME_NOTATION)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -72,8 +72,8 @@ impl Form {
     }
 
     /// Returns this form with each unknown part filled in from `other`.
-    pub fn with_defaults_from(&self, other: Form) -> Form {
-        Form {
+    pub fn with_defaults_from(&self, other: BoardAndMoveForm) -> BoardAndMoveForm {
+        BoardAndMoveForm {
             container: self.container.or(other.container),
             cell_values: self.cell_values.clone().or(other.cell_values),
             square_notation: self.square_notation.or(other.square_notation),
@@ -83,10 +83,10 @@ impl Form {
     /// Describes the form as the end of a sentence, such as "takes the board as a NumPy array of
     /// `0 1 -1`, and answers with an index".
     pub fn describe(&self) -> String {
-        let container = match self.container.unwrap_or(LISTS_CONTAINER) {
-            NUMPY_CONTAINER => "a NumPy array",
-            TEXT_CONTAINER => "one string",
-            FLAT_CONTAINER => "one list",
+        let container = match self.container.unwrap_or(NESTED_LISTS_BOARD_TYPE) {
+            NUMPY_BOARD_TYPE => "a NumPy array",
+            STRING_BOARD_TYPE => "one string",
+            FLAT_LIST_BOARD_TYPE => "one list",
             nested => nested,
         };
         let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.square_notation == Some(word));
@@ -97,13 +97,13 @@ impl Form {
     }
 }
 
-serde_as_text!(Form);
+serde_as_text!(BoardAndMoveForm);
 
-impl FromStr for Form {
+impl FromStr for BoardAndMoveForm {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<Form, String> {
-        let mut form = Form::default();
+    fn from_str(text: &str) -> Result<BoardAndMoveForm, String> {
+        let mut form = BoardAndMoveForm::default();
         let joined = Vec::from_iter(text.split(',').map(str::trim)).join(",");
         let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
         for word in joined.split_whitespace() {
@@ -114,7 +114,7 @@ impl FromStr for Form {
                 && matches!(Vec::from_iter(word.split(','))[..], [a, b, c, ref border @ ..]
                     if a != b && b != c && a != c && border.len() < 2)
                 && !word.split(',').any(str::is_empty);
-            let is_new = match (among(&BOARD_CONTAINERS), among(&spellings)) {
+            let is_new = match (among(&PYTHON_BOARD_TYPES), among(&spellings)) {
                 (Some(container), _) => form.container.replace(container).is_none(),
                 (_, Some(spelling)) => form.square_notation.replace(spelling).is_none(),
                 _ => are_cells && form.cell_values.replace(word.to_owned()).is_none(),
@@ -125,7 +125,7 @@ impl FromStr for Form {
                      to three words, as in `numpy 0,1,-1 index`: the board's type (one of {}); \
                      the values for an empty square, Black, White and any border; and how a move \
                      is written (one of {})",
-                    BOARD_CONTAINERS.join(" "),
+                    PYTHON_BOARD_TYPES.join(" "),
                     spellings.join(" ")
                 ));
             }
@@ -134,7 +134,7 @@ impl FromStr for Form {
     }
 }
 
-impl fmt::Display for Form {
+impl fmt::Display for BoardAndMoveForm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = [self.container, self.cell_values.as_deref(), self.square_notation];
         f.write_str(&Vec::from_iter(words.into_iter().flatten()).join(" "))
@@ -148,10 +148,10 @@ mod tests {
 
     #[test]
     fn the_words_may_come_in_any_order_and_with_spaces_after_commas() {
-        let form: Form = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
-        assert_eq!(form, Form::new(NUMPY_CONTAINER, "0,1,-1", "row,column"));
+        let form: BoardAndMoveForm = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
+        assert_eq!(form, BoardAndMoveForm::new(NUMPY_BOARD_TYPE, "0,1,-1", "row,column"));
         for wrong in ["lists numpy", "0,1", "0,1,1", "0,,1", "pairs", "0,1,2 0,1,-1", "0,1,2,3,4"] {
-            assert!(wrong.parse::<Form>().is_err(), "{wrong}");
+            assert!(wrong.parse::<BoardAndMoveForm>().is_err(), "{wrong}");
         }
     }
 
@@ -164,7 +164,7 @@ mod tests {
             let length = rng.random_below(8);
             let text =
                 String::from_iter((0..length).map(|_| pieces[rng.random_below(pieces.len())]));
-            if let Ok(form) = text.parse::<Form>() {
+            if let Ok(form) = text.parse::<BoardAndMoveForm>() {
                 assert_eq!(form.to_string().parse(), Ok(form), "{text}");
                 read += 1;
             }

@@ -8,14 +8,14 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::cache;
-use super::form::Form;
+use super::form::BoardAndMoveForm;
 use super::language::Language;
 use crate::base::error::refuse;
 use crate::base::files::{
     cannot_write_message, file_name_of, parent_folder, path_to_string, read_source_or_empty,
     read_text,
 };
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
 /// The name and source text of the Python module that every built-in driver imports.
 pub const SHARED_DRIVER_MODULE: (&str, &str) =
@@ -47,11 +47,11 @@ pub struct PythonFunction {
     pub name: String,
     /// The parts of the function's format for boards and moves that the user gave with `--form`, so
     /// that they need not be detected.
-    pub declared: Form,
+    pub declared: BoardAndMoveForm,
     /// The function's complete format for boards and moves, once it has been detected. Until then
     /// the wrapper program that calls the function answers only the test requests that detect the
     /// format.
-    pub form: Form,
+    pub form: BoardAndMoveForm,
     pub loading: ImportOptions,
     /// Whether alternative parameter names, such as `color` for `player`, were recognised when the
     /// function's format for boards and moves was detected. False in runs of release 1.2.0.
@@ -66,13 +66,13 @@ pub struct ImportOptions {
     /// Whether the import skips the file's top-level calls and loops, and runs only its
     /// definitions.
     pub definitions_only: bool,
-    pub handout: Option<Handout>,
+    pub handout: Option<CourseHandoutFile>,
 }
 
 /// A Python file of helper code that a course gives its students. The run stores the text, so the
 /// original file is not needed later.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Handout {
+pub struct CourseHandoutFile {
     file_name: String,
     text: String,
 }
@@ -91,8 +91,8 @@ impl ImportOptions {
     }
 }
 
-impl Handout {
-    pub fn read(file: &Path) -> Result<Handout> {
+impl CourseHandoutFile {
+    pub fn read(file: &Path) -> Result<CourseHandoutFile> {
         if Language::from_extension(file) != Some(Language::Python) {
             refuse!(
                 "the handout {} is not a Python file. Give --handout a .py or .ipynb file.",
@@ -106,7 +106,7 @@ impl Handout {
             cells.flatten().filter_map(|it| it.as_object_mut()?.remove("outputs")).for_each(drop);
             text = notebook.to_string();
         }
-        Ok(Handout { file_name: file_name_of(file), text })
+        Ok(CourseHandoutFile { file_name: file_name_of(file), text })
     }
 
     /// Returns whether `file` is a copy of this helper file, which the course gave its students.
@@ -124,11 +124,11 @@ impl PythonFunction {
         })
     }
 
-    pub fn from_name(name: &str, declared: Option<Form>) -> Result<PythonFunction> {
+    pub fn from_name(name: &str, declared: Option<BoardAndMoveForm>) -> Result<PythonFunction> {
         if !PythonFunction::is_valid_name(name) {
             refuse!(
                 "`{}` is not the name of a function. Write it as in choose_move or MyAI.place.",
-                truncate_with_ellipsis(&printable(name), 100)
+                truncate_with_ellipsis(&escape_control_characters(name), 100)
             );
         }
         let declared = declared.unwrap_or_default();
@@ -145,7 +145,7 @@ impl PythonFunction {
     pub fn driver_command(&self) -> Result<(PathBuf, Vec<String>)> {
         let handout = self.loading.handout.as_ref();
         let handout = handout.map(|it| (format!("handout/{}", it.file_name), &it.text));
-        let folder = cache::get_or_create_verified_entry(
+        let folder = cache::get_or_create_verified_cache_folder(
             &format!("{FUNCTION_DRIVER_FILES:?} {handout:?}"),
             |folder| {
                 let handout = handout.iter().map(|(name, text)| (name.as_str(), text.as_str()));

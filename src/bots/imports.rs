@@ -70,12 +70,16 @@ fn possible_import_paths(language: Language, text: &str) -> std::collections::BT
 /// Returns the module names in JavaScript source: each quoted string that follows `import`,
 /// `require` or `from`, even on a later line.
 fn js_module_specifiers(text: &str) -> Vec<&str> {
-    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    const JS_QUOTE_CHARACTERS: [char; 3] = ['"', '\'', '`'];
     let keywords =
         ["import", "require", "from"].into_iter().flat_map(|word| text.match_indices(word));
     let rests = keywords.map(|(start, word)| &text[start + word.len()..]);
     let rests = rests.map(|rest| rest.trim_start_matches(|c: char| c == '(' || c.is_whitespace()));
-    rests.filter_map(|rest| rest.strip_prefix(QUOTES)?.split(QUOTES).next()).collect()
+    rests
+        .filter_map(|rest| {
+            rest.strip_prefix(JS_QUOTE_CHARACTERS)?.split(JS_QUOTE_CHARACTERS).next()
+        })
+        .collect()
 }
 
 /// Returns the paths, without extensions, that `word` could refer to on the import `line`.

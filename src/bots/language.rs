@@ -69,7 +69,7 @@ impl Language {
 
 /// Returns whether the file is a program that could be a bot. The execute permission alone is not
 /// enough, because some archives set it on every file.
-pub fn is_program(file: &Path) -> bool {
+pub fn is_program_file(file: &Path) -> bool {
     file.is_file()
         && !is_notebook(file)
         && (Language::from_extension(file).is_some()
@@ -86,11 +86,12 @@ pub fn is_notebook(file: &Path) -> bool {
 /// Returns whether the file is a compiled executable. Object files and `.so` libraries do not
 /// count.
 pub fn is_native_executable(file: &Path) -> bool {
-    const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    const EXECUTABLE_MAGIC_NUMBERS: [&[u8]; 3] =
+        [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     match extension_of(file).as_str() {
         "o" | "so" | "class" => false,
         "exe" if cfg!(windows) => true,
-        _ => MAGIC.iter().any(|magic| read_first_bytes(file).starts_with(magic)),
+        _ => EXECUTABLE_MAGIC_NUMBERS.iter().any(|magic| read_first_bytes(file).starts_with(magic)),
     }
 }
 
@@ -141,12 +142,12 @@ fn read_first_bytes(file: &Path) -> Vec<u8> {
 
 /// Returns the file that runs when `path` is used as a command. On Windows this may add `.exe`,
 /// `.bat` or `.cmd`. Elsewhere `path` is returned unchanged.
-pub fn file_to_run(path: &Path) -> PathBuf {
+pub fn with_executable_extension(path: &Path) -> PathBuf {
     let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
     let mut files = extensions.iter().map(|ending| PathBuf::from(path_to_string(path) + ending));
     files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }
 
-pub fn is_header(file: &Path) -> bool {
+pub fn is_c_header_file(file: &Path) -> bool {
     matches!(extension_of(file).as_str(), "h" | "hpp")
 }

@@ -18,13 +18,13 @@ use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
 use super::files::tracker::{BotFolders, FileTracker, TrackerState};
 use super::files::working_copy_factory::{BotInWorkingCopy, WorkingCopyFactory};
-use super::language::{Language, is_header, is_interpreter, is_notebook};
-use super::recipe::{BotRecipe, FileScope, Program};
+use super::language::{Language, is_c_header_file, is_interpreter, is_notebook};
+use super::recipe::{BotFileScope, BotProgram, BotRecipe};
 use super::setup_error::{bot_setup_error, prefix_setup_error};
-use super::toolchain::installation::TOOL_NAMES;
+use super::toolchain::installation::INTERPRETER_AND_BUILD_TOOL_NAMES;
 use super::toolchain::tools::{CommandDraft, Toolchain};
 use super::{cache, seal};
-use crate::base::files::{parent_folder, path_to_string, real_path, stem_of};
+use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string, stem_of};
 use crate::process::{ForkServerCommand, LaunchSpec, can_observe_file_use};
 
 /// The result of preparing a bot: the command that starts it, and the tracker that checks its
@@ -47,9 +47,9 @@ pub fn prepare_launch(
     let mut list = bot.files.clone();
     let checked_out = create_working_copy_if_needed(bot, &mut list, toolchain, copy_factory)?;
     let recipe = match &mut bot.program {
-        Program::Files(recipe) => recipe,
-        Program::Unusable(reason) => return Err(bot_setup_error!("{reason}")),
-        Program::Builtin(builtin) => {
+        BotProgram::Files(recipe) => recipe,
+        BotProgram::Unusable(reason) => return Err(bot_setup_error!("{reason}")),
+        BotProgram::Builtin(builtin) => {
             let referee = std::env::current_exe().context(
                 "cannot find the referee's own program file, which runs the built-in bots. Run \
                  the command again, and reinstall the referee if this repeats",
@@ -68,7 +68,7 @@ pub fn prepare_launch(
     if recipe.snapshot.is_none() && recipe.layout.is_command_from_user() {
         readable.extend(sandbox_readable_files(recipe, toolchain)?);
     }
-    if matches!(placed.layout, FileScope::Folder | FileScope::Workspace) {
+    if matches!(placed.layout, BotFileScope::Folder | BotFileScope::Workspace) {
         readable.push(placed.dir.clone());
     }
     let mut job = CommandDraft::new(&placed, readable);
@@ -90,7 +90,8 @@ pub fn prepare_launch(
     if let Some((word, file)) =
         program_to_copy(recipe, is_kept).filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
     {
-        let digest = list.kept_program.clone().map_or_else(|| copy_factory.store.add(&file), Ok)?;
+        let digest =
+            list.kept_program.clone().map_or_else(|| copy_factory.store.add_file(&file), Ok)?;
         let kept = ProgramCopy::new(recipe, &file, &digest, &copy_factory.store)?;
         placed.command[word] = kept.command_argument();
         job.readable_paths.push(kept.copy_path.clone());
@@ -119,7 +120,7 @@ pub fn prepare_launch(
     // Source files of compiled languages are not watched: the bot runs from its build, so editing
     // them cannot affect the games.
     let is_compiled = |name: &Path| {
-        Language::from_extension(name).is_some_and(Language::is_compiled) || is_header(name)
+        Language::from_extension(name).is_some_and(Language::is_compiled) || is_c_header_file(name)
     };
     let watched = list.in_place.keys().filter(|name| {
         copy.is_none() && !is_compiled(name.as_ref()) && Some(*name) != kept_name.as_ref()
@@ -128,9 +129,11 @@ pub fn prepare_launch(
     let is_tool = |program: &Path| {
         is_interpreter(program)
             || is_system_path(program)
-            || TOOL_NAMES.contains(&stem_of(program).as_str())
+            || INTERPRETER_AND_BUILD_TOOL_NAMES.contains(&stem_of(program).as_str())
     };
-    let own_folders = cache::root().into_iter().chain(toolchain.run_folder.map(real_path));
+    let own_folders = cache::cache_root_folder()
+        .into_iter()
+        .chain(toolchain.run_folder.map(absolute_path_resolving_links));
     let bot_folders = BotFolders {
         project: recipe.project_folder(),
         working_copy: copy.as_ref().map(|copy| copy.folder.clone()),
@@ -141,10 +144,9 @@ pub fn prepare_launch(
             .filter(|folder| seal::is_sealed(folder))
             .cloned()
             .collect(),
-        program_on_path: recipe
-            .runner
-            .clone()
-            .filter(|program| !is_tool(program) && recipe.named_files().next().is_none()),
+        program_on_path: recipe.runner.clone().filter(|program| {
+            !is_tool(program) && recipe.files_named_in_command().next().is_none()
+        }),
         has_unobserved_writes,
     };
     let state = TrackerState {
@@ -180,7 +182,7 @@ fn create_working_copy_if_needed(
     let Some(recipe) = bot.recipe() else { return Ok(None) };
     let is_sandboxed = toolchain.sandbox.is_some();
     if let Some(snapshot) = &recipe.snapshot {
-        list.since = snapshot.time_of_entry(list, &copy_factory.store);
+        list.since = snapshot.time_bot_was_entered(list, &copy_factory.store);
         copy_factory
             .create_working_copy(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed)
             .map(Some)
@@ -190,7 +192,7 @@ fn create_working_copy_if_needed(
              or put the folder back",
             recipe.dir.display()
         ))
-    } else if recipe.layout == FileScope::Loose || (is_sandboxed && recipe.build.is_some()) {
+    } else if recipe.layout == BotFileScope::Loose || (is_sandboxed && recipe.build.is_some()) {
         // A copy is needed because a single file among a class's submissions must not import other
         // students' files, and a sandboxed build must not write to the user's files. The run does
         // not save this copy, and checks the original files for changes instead.
@@ -215,7 +217,7 @@ fn build_command_line(
     recipe.runner = placed.runner;
     let mut head = head?;
     let mut driver_words = None;
-    if let Some(function) = recipe.function() {
+    if let Some(function) = recipe.python_function() {
         if Language::from_extension(Path::new(&placed.command[0])) != Some(Language::Python) {
             return Err(bot_setup_error!(
                 "{} is not a Python file, so the function `{}` cannot be called in it. Name a \

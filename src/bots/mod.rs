@@ -3,7 +3,7 @@
 //!
 //! | Step | Type | Module |
 //! |---|---|---|
-//! | What the user wrote | `BotEntry` | `roster` |
+//! | What the user wrote | `BotSpec` | `roster` |
 //! | What was found on disk | `Bot`, with its `BotRecipe` | `roster` |
 //! | The bot's files | `FileList`, and for a copy a `Snapshot` | `files` |
 //! | The bot's build | `PreparedLaunch` | `toolchain` |
@@ -38,11 +38,11 @@ pub mod submission;
 pub mod toolchain;
 pub mod training_steps;
 
-pub use bot::{Batching, Bot};
+pub use bot::{BatchRequestSupport, Bot};
 pub use builder::BotBuilder;
 pub use conditions::Conditions;
 pub use driver::Driver;
 pub use entrant::Entrant;
 pub use files::mismatch::BotChangedError;
 pub use protocol::Protocol;
-pub use recipe::{FileScope, Program};
+pub use recipe::{BotFileScope, BotProgram};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::driver::Driver;
 use super::files::snapshot::Snapshot;
 use super::function::PythonFunction;
-use super::language::{Language, file_to_run, is_interpreter};
+use super::language::{Language, is_interpreter, with_executable_extension};
 use super::revision::Revision;
 use crate::base::files::{canonicalize_parent, file_name_of};
 use crate::engine::builtin::Builtin;
@@ -17,7 +17,7 @@ use crate::engine::builtin::Builtin;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(clippy::large_enum_variant, reason = "most bots are files, and a run has few")]
-pub enum Program {
+pub enum BotProgram {
     Builtin(Builtin),
     Files(BotRecipe),
     /// A bot that takes part in the run but cannot be started. The string says why.
@@ -31,7 +31,7 @@ pub struct BotRecipe {
     /// The words of the bot's command: a file or a program on `PATH`, followed by its arguments.
     pub command: Vec<String>,
     pub dir: PathBuf,
-    pub layout: FileScope,
+    pub layout: BotFileScope,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
     /// The path of the interpreter or other program that runs the bot, as found on `PATH`.
@@ -63,7 +63,7 @@ pub enum FileOrigin {
 /// The rule that decides which files belong to a bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FileScope {
+pub enum BotFileScope {
     /// The bot consists of the files that its command names, and the files that those use.
     Named,
     /// The bot consists of the files that it names and uses, but in a sandbox it may read its whole
@@ -83,16 +83,16 @@ pub enum PythonInterpreter<'a> {
     Named(&'a str),
 }
 
-impl FileScope {
+impl BotFileScope {
     /// Returns whether the bot's command was written by the user who runs the referee, rather than
     /// by the author of a submission.
     pub fn is_command_from_user(self) -> bool {
-        matches!(self, FileScope::Named | FileScope::Workspace)
+        matches!(self, BotFileScope::Named | BotFileScope::Workspace)
     }
 }
 
 impl BotRecipe {
-    pub fn new(command: Vec<String>, dir: &Path, layout: FileScope) -> BotRecipe {
+    pub fn new(command: Vec<String>, dir: &Path, layout: BotFileScope) -> BotRecipe {
         BotRecipe {
             command,
             dir: dir.to_owned(),
@@ -109,9 +109,9 @@ impl BotRecipe {
 
     /// Returns the existing file that a word of the command names, as in `weights.bin` or
     /// `--weights=weights.bin`.
-    pub fn file_named_by(&self, word: &str) -> Option<PathBuf> {
+    pub fn file_named_by_argument(&self, word: &str) -> Option<PathBuf> {
         let file = possible_paths_in_word(word)
-            .map(|name| file_to_run(&self.dir.join(name)))
+            .map(|name| with_executable_extension(&self.dir.join(name)))
             .find(|path| path.is_file())?;
         canonicalize_parent(&file).ok()
     }
@@ -119,7 +119,7 @@ impl BotRecipe {
     /// Returns the existing folder that a word of the command names. Shared folders do not count:
     /// the home folder, the temporary folder, and any folder above those or above the working
     /// folder.
-    pub fn folder_named_by(&self, word: &str) -> Option<PathBuf> {
+    pub fn folder_named_by_argument(&self, word: &str) -> Option<PathBuf> {
         let names = possible_paths_in_word(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
         let folder = dunce::canonicalize(folder).ok()?;
@@ -131,11 +131,11 @@ impl BotRecipe {
     }
 
     /// Returns the bot's files or folder, which the sandbox must hide from other bots.
-    pub fn paths_hidden_from_others(&self) -> Vec<PathBuf> {
+    pub fn paths_hidden_from_other_bots(&self) -> Vec<PathBuf> {
         match self.layout {
-            FileScope::Folder => vec![self.dir.clone()],
-            FileScope::Named | FileScope::Workspace | FileScope::Loose => self
-                .named_files()
+            BotFileScope::Folder => vec![self.dir.clone()],
+            BotFileScope::Named | BotFileScope::Workspace | BotFileScope::Loose => self
+                .files_named_in_command()
                 .filter(|file| {
                     Language::from_extension(file).is_some() || file.starts_with(&self.dir)
                 })
@@ -182,10 +182,10 @@ impl BotRecipe {
     /// copied beside the bot's files. Every driver must be copied, except the one for Python
     /// functions.
     pub fn driver_to_copy(&self) -> Option<&Driver> {
-        self.driver.as_ref().filter(|_| self.function().is_none())
+        self.driver.as_ref().filter(|_| self.python_function().is_none())
     }
 
-    pub fn function(&self) -> Option<&PythonFunction> {
+    pub fn python_function(&self) -> Option<&PythonFunction> {
         match &self.driver {
             Some(Driver::Function(function)) => Some(function),
             _ => None,
@@ -233,8 +233,8 @@ impl BotRecipe {
     }
 
     /// Returns the existing files that the words of the bot's command name.
-    pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.command.iter().filter_map(|word| self.file_named_by(word))
+    pub fn files_named_in_command(&self) -> impl Iterator<Item = PathBuf> {
+        self.command.iter().filter_map(|word| self.file_named_by_argument(word))
     }
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cache;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{cannot_write_message, parent_folder, rebase_path};
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 
 /// The file mode by which `git ls-files --stage` marks a submodule.
 const SUBMODULE_MODE: &str = "160000";
@@ -29,7 +29,7 @@ impl Revision {
     /// Looks up the revision `name` in the git repository that contains the absolute `path`. The
     /// path itself need not exist any more.
     pub fn find(path: &Path, name: &str) -> Result<Revision> {
-        let shown = printable(name);
+        let shown = escape_control_characters(name);
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path);
         let repository = match run_git(git_command(folder).args(["rev-parse", "--show-toplevel"]))?
         {
@@ -37,13 +37,13 @@ impl Revision {
             Err(GitErrorMessage(complaint)) if complaint.contains("safe.directory") => refuse!(
                 "git does not trust the repository of {}, which belongs to another user. If you \
                  trust that repository, run: {}",
-                printable(&path.to_string_lossy()),
+                escape_control_characters(&path.to_string_lossy()),
                 complaint.rfind("git config").map_or(&*complaint, |start| &complaint[start..])
             ),
             Err(complaint) => refuse!(
                 "{} is not in a git repository, so it has no revision `{shown}` ({complaint}). \
                  Commit it first, or remove @{shown} from the bot's name.",
-                printable(&path.to_string_lossy())
+                escape_control_characters(&path.to_string_lossy())
             ),
         };
         let lookup = ["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")];
@@ -71,7 +71,7 @@ impl Revision {
             false => None,
         };
         let key = format!("tree of {} {submodules:?}", self.commit);
-        cache::get_or_create_entry(&key, |folder| {
+        cache::get_or_create_cache_folder(&key, |folder| {
             export_commit(&self.repository, &self.commit, folder)
         })
     }
@@ -115,7 +115,8 @@ impl Revision {
             let names = run_git(git_command(&self.repository).args(list))?.unwrap_or_default();
             repositories.extend(names.lines().map(|name| self.repository.join(name)));
         }
-        let ignored = |it: &PathBuf| list_files(it, &["--others", "--ignored", "--directory"]);
+        let ignored =
+            |it: &PathBuf| run_git_ls_files(it, &["--others", "--ignored", "--directory"]);
         Ok(repositories.iter().map(ignored).collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -152,10 +153,10 @@ impl Revision {
 
 /// Lists the files of a work tree that git does not ignore. A submodule is listed as its folder.
 pub fn unignored_files(repository: &Path) -> Result<Vec<PathBuf>> {
-    list_files(repository, &["--cached", "--others"])
+    run_git_ls_files(repository, &["--cached", "--others"])
 }
 
-fn list_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
+fn run_git_ls_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
     let names = run_git(
         git_command(repository).args(["ls-files", "-z", "--exclude-standard"]).args(which),
     )?;
@@ -227,8 +228,8 @@ fn run_git(git: &mut Command) -> Result<Result<String, GitErrorMessage>> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     Ok(match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => {
-            Err(GitErrorMessage(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))))
-        }
+        false => Err(GitErrorMessage(escape_control_characters(
+            &Vec::from_iter(complaint.split_whitespace()).join(" "),
+        ))),
     })
 }

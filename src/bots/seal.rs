@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::file_stamp::FileStamp;
+use super::file_stamp::FileSizeAndTimes;
 use crate::base::error::is_resource_exhausted;
 use crate::base::files::{
     cannot_write_message, parent_folder, relative_slash_path, temporary_path_in,
@@ -18,14 +18,14 @@ use crate::base::files::{
 const SEAL_FILE_NAME: &str = ".referee-seal";
 
 /// The size and dates of each file in a folder, by relative path. Folders and links have `None`.
-type FileStamps = BTreeMap<String, Option<FileStamp>>;
+type SizeAndTimesByPath = BTreeMap<String, Option<FileSizeAndTimes>>;
 
-fn read_file_stamps(folder: &Path) -> FileStamps {
+fn read_file_sizes_and_times(folder: &Path) -> SizeAndTimesByPath {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
     let entries = entries.filter(|entry| entry.file_name() != SEAL_FILE_NAME);
     entries
         .map(|entry| {
-            let stamp = FileStamp::of(entry.path()).filter(|_| entry.file_type().is_file());
+            let stamp = FileSizeAndTimes::of(entry.path()).filter(|_| entry.file_type().is_file());
             (relative_slash_path(folder, entry.path()), stamp)
         })
         .collect()
@@ -35,7 +35,7 @@ fn read_file_stamps(folder: &Path) -> FileStamps {
 /// made the list impossible to write, the folder is left without one and is not reused.
 pub fn write_seal(folder: &Path) -> Result<()> {
     let path = folder.join(SEAL_FILE_NAME);
-    let text = serde_json::to_vec(&read_file_stamps(folder))?;
+    let text = serde_json::to_vec(&read_file_sizes_and_times(folder))?;
     // A build may have left a symbolic link where the list of files is saved, and writing must not
     // follow that link.
     let _ = fs::remove_file(&path);
@@ -59,13 +59,13 @@ pub fn remove_or_move_aside(folder: &Path) -> Result<()> {
 /// if there is no such list, or if any listed file was changed or removed.
 pub fn added_paths_if_intact(folder: &Path) -> Option<Vec<PathBuf>> {
     let sealed = read_seal(folder)?;
-    let now = read_file_stamps(folder);
+    let now = read_file_sizes_and_times(folder);
     let is_intact = sealed.iter().all(|(name, stamp)| now.get(name) == Some(stamp));
     let added = now.keys().filter(|name| !sealed.contains_key(*name));
     is_intact.then(|| added.map(|name| folder.join(name)).collect())
 }
 
-fn read_seal(folder: &Path) -> Option<FileStamps> {
+fn read_seal(folder: &Path) -> Option<SizeAndTimesByPath> {
     let path =
         Some(folder.join(SEAL_FILE_NAME)).filter(|path| path.is_file() && !path.is_symlink())?;
     serde_json::from_slice(&fs::read(path).ok()?).ok()

@@ -18,10 +18,10 @@ use super::checkpoint::Checkpoint;
 use super::driver::Driver;
 use super::files::file_list::FileList;
 use super::files::snapshot::Snapshot;
-use super::form::Form;
+use super::form::BoardAndMoveForm;
 use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
-use super::recipe::{BotRecipe, FileOrigin, FileScope, Program};
+use super::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
 use super::revision::Revision;
 use super::submission::{CourseWebsite, Student, Submission};
 use crate::base::time_limit::TimeControl;
@@ -57,7 +57,7 @@ stored_as!(
 struct StoredBot {
     name: String,
     protocol: Protocol,
-    program: Program,
+    program: BotProgram,
     time: Option<TimeControl>,
     #[serde(default)]
     send_clock: bool,
@@ -121,8 +121,8 @@ struct StoredCheckpoint {
 #[serde(remote = "PythonFunction")]
 struct StoredFunction {
     name: String,
-    declared: Form,
-    form: Form,
+    declared: BoardAndMoveForm,
+    form: BoardAndMoveForm,
     #[serde(default, skip_serializing_if = "ImportOptions::is_default")]
     loading: ImportOptions,
     #[serde(default)]
@@ -137,7 +137,7 @@ struct StoredFunction {
 struct StoredRecipe {
     command: Vec<String>,
     dir: PathBuf,
-    layout: FileScope,
+    layout: BotFileScope,
     build: Option<Vec<String>>,
     env: BTreeMap<String, String>,
     runner: Option<PathBuf>,

@@ -19,11 +19,11 @@ use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{CourseWebsite, Student, Submission};
-use crate::bots::{Bot, Program, cache};
+use crate::bots::{Bot, BotProgram, cache};
 use crate::process::files::{make_private_folder, set_mode};
 
-pub const KEY_FILE: &str = "key.csv";
-const KEY_COLUMNS: [&str; 4] = ["pseudonym", "student", "id", "email"];
+pub const PSEUDONYM_KEY_FILE: &str = "key.csv";
+const PSEUDONYM_KEY_COLUMNS: [&str; 4] = ["pseudonym", "student", "id", "email"];
 /// The name of the subfolder in which an anonymous run keeps the output of bots and compilers,
 /// which could reveal a student's name.
 pub const PRIVATE_FOLDER: &str = "private";
@@ -46,8 +46,8 @@ pub struct PseudonymKey {
 
 impl PseudonymKey {
     pub fn load(run_folder: &Path) -> Result<PseudonymKey> {
-        let path = run_folder.join(KEY_FILE);
-        let (sheet, columns) = read_key(&path)?;
+        let path = run_folder.join(PSEUDONYM_KEY_FILE);
+        let (sheet, columns) = read_pseudonym_key_file(&path)?;
         let entry = |row: &Vec<String>| {
             let [pseudonym, name, id, email] =
                 columns.map(|column| strip_formula_escapes(&row[column]));
@@ -61,7 +61,7 @@ impl PseudonymKey {
     /// file.
     pub fn load_or_new(run_folder: Option<&Path>) -> Result<PseudonymKey> {
         run_folder
-            .filter(|folder| folder.join(KEY_FILE).exists())
+            .filter(|folder| folder.join(PSEUDONYM_KEY_FILE).exists())
             .map_or(Ok(PseudonymKey::default()), PseudonymKey::load)
     }
 
@@ -74,14 +74,18 @@ impl PseudonymKey {
             )?;
         }
         // Existing rows are never rewritten, so any columns that the teacher has added are kept.
-        let path = run_folder.join(KEY_FILE);
+        let path = run_folder.join(PSEUDONYM_KEY_FILE);
         let blank = || {
             (
-                Spreadsheet { titles: KEY_COLUMNS.map(String::from).into(), rows: Vec::new() },
+                Spreadsheet {
+                    titles: PSEUDONYM_KEY_COLUMNS.map(String::from).into(),
+                    rows: Vec::new(),
+                },
                 [0, 1, 2, 3],
             )
         };
-        let (mut sheet, columns) = if path.exists() { read_key(&path)? } else { blank() };
+        let (mut sheet, columns) =
+            if path.exists() { read_pseudonym_key_file(&path)? } else { blank() };
         let listed: HashSet<String> =
             sheet.rows.iter().map(|row| row[columns[0]].trim().to_owned()).collect();
         for (pseudonym, Student { name, id, email }) in
@@ -153,8 +157,9 @@ pub fn find_pseudonym(text: &str) -> Option<String> {
     words.windows(3).find(is_pseudonym).map(|three| three.join("-"))
 }
 
-/// Reads the key file, and returns its table with the index of each column in `KEY_COLUMNS`.
-fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
+/// Reads the key file, and returns its table with the index of each column in
+/// `PSEUDONYM_KEY_COLUMNS`.
+fn read_pseudonym_key_file(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     let unusable = |problem: String| {
         bad_input!(
             "cannot read {}, the key to the pseudonyms: {problem}. Restore the file as the \
@@ -165,11 +170,13 @@ fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     if !path.is_file() {
         return Err(unusable("the file is missing".into()));
     }
-    let sheet = Spreadsheet::read(path, KEY_COLUMNS[0])?;
-    if let Some(title) = KEY_COLUMNS.into_iter().find(|title| sheet.column(title).is_none()) {
+    let sheet = Spreadsheet::read(path, PSEUDONYM_KEY_COLUMNS[0])?;
+    if let Some(title) =
+        PSEUDONYM_KEY_COLUMNS.into_iter().find(|title| sheet.column(title).is_none())
+    {
         return Err(unusable(format!("it has no column `{title}`")));
     }
-    let columns = KEY_COLUMNS.map(|title| sheet.column(title).unwrap_or_default());
+    let columns = PSEUDONYM_KEY_COLUMNS.map(|title| sheet.column(title).unwrap_or_default());
     Ok((sheet, columns))
 }
 
@@ -193,7 +200,7 @@ impl Pseudonymizer<'_> {
     pub fn new(key: &mut PseudonymKey) -> Result<Pseudonymizer<'_>> {
         // The secret is kept in the user's cache, so that all of that user's runs give a student
         // the same pseudonym.
-        let folder = cache::get_or_create_entry(cache::PSEUDONYM_SECRET_KEY, |folder| {
+        let folder = cache::get_or_create_cache_folder(cache::PSEUDONYM_SECRET_KEY, |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
         })?;
         Ok(Pseudonymizer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
@@ -219,12 +226,12 @@ impl Pseudonymizer<'_> {
     pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
         let mut taken = HashSet::new();
         let mut given: HashMap<String, String> = HashMap::new();
-        for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, Program::Builtin(_))) {
+        for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, BotProgram::Builtin(_))) {
             let numbered = bot.name.rsplit_once('#').filter(|(_, number)| is_number(number));
             let (own_name, version) =
                 bot.name.split_at(numbered.map_or(bot.name.len(), |(name, _)| name.len()));
             let submission = bot.submission.get_or_insert_with(|| {
-                Submission::from_student(own_name, "", CourseWebsite::FOLDER)
+                Submission::from_student(own_name, "", CourseWebsite::PLAIN_FOLDER)
             });
             self.rename_submission(submission)?;
             let pseudonym = given.entry(bot.name.clone()).or_insert_with(|| {

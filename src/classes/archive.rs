@@ -11,12 +11,12 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::found_submission::RejectedSubmission;
-use crate::base::error::{bad_input, is_resource_exhausted, path_error};
+use crate::base::error::{bad_input, is_resource_exhausted, path_access_error};
 use crate::base::files::{file_name_of, guess_encoding, parent_folder, stem_of};
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 use crate::bots::cache;
 use crate::bots::file_kinds::is_skipped_when_unzipping;
-use crate::process::files::{is_reserved_name, make_executable};
+use crate::process::files::{is_windows_device_name, make_executable};
 
 const MAX_SUBMISSION_SIZE: ByteSize = ByteSize::mib(256);
 const MAX_SUBMISSION_FILES: u64 = 10_000;
@@ -74,7 +74,7 @@ pub struct UnpackedZip {
 
 impl UnpackedZip {
     pub fn open(zip: &Path) -> Result<UnpackedZip> {
-        let unreadable = |error| path_error("read", zip, error, "Check its permissions.");
+        let unreadable = |error| path_access_error("read", zip, error, "Check its permissions.");
         let refusal = |error: anyhow::Error| match error.downcast() {
             Ok(RejectedSubmission(reason)) => bad_input!(
                 "cannot unpack {}: {reason}. Download the zip again, or unpack it yourself and \
@@ -99,7 +99,7 @@ impl UnpackedZip {
         // download.
         let name = Path::new(&file_name_of(zip)).with_extension("");
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
-        let entry = cache::temporary_entry(&format!("unpacked {zip:?}"), |entry| {
+        let entry = cache::get_or_create_temp_folder(&format!("unpacked {zip:?}"), |entry| {
             let damaged = extract_download(zip, &entry.join(&name))?;
             Ok(fs::write(entry.join(DAMAGED_LIST_FILE), serde_json::to_vec(&damaged)?)?)
         });
@@ -175,7 +175,8 @@ impl Archive {
     }
 
     fn extract_entry(&mut self, member: &ZipEntry, folder: &Path) -> Result<()> {
-        let name = truncate_with_ellipsis(&printable(&file_name_of(&member.path)), 60);
+        let name =
+            truncate_with_ellipsis(&escape_control_characters(&file_name_of(&member.path)), 60);
         if member.has_unsafe_path {
             let reason = format!(
                 "the zip stores {name} under an unsafe path, such as one with `..` in it or over \
@@ -215,7 +216,11 @@ fn to_system_time(date: zip::DateTime) -> Option<SystemTime> {
 
 /// Unpacks all of a student's zip into `folder`. Fails if the zip exceeds `budget`, or if any file
 /// in it cannot be unpacked.
-pub(super) fn extract(zip: &Path, folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
+pub(super) fn extract_submission_zip(
+    zip: &Path,
+    folder: &Path,
+    budget: &mut UnpackBudget,
+) -> Result<()> {
     let mut archive = Archive::open(zip)?;
     let members = archive.entries()?;
     members.iter().try_for_each(|member| budget.spend_on_file(member.size))?;
@@ -257,7 +262,7 @@ fn safe_path_components(name: &str) -> (Vec<&str>, bool) {
         let mut components = Path::new(part).components();
         // On Windows, a name with `:` or a reserved name such as `NUL` refers to a stream or a
         // device, not a file.
-        let is_special = part.contains(':') || is_reserved_name(&stem_of(Path::new(part)));
+        let is_special = part.contains(':') || is_windows_device_name(&stem_of(Path::new(part)));
         matches!(components.next(), Some(std::path::Component::Normal(_)))
             && !part.contains('\0')
             && !(cfg!(windows) && is_special)
@@ -323,7 +328,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path().join("a/b/c/d");
         fs::write(scratch.path().join("in.zip"), zip).unwrap();
-        let outcome = extract(&scratch.path().join("in.zip"), &folder, &mut budget);
+        let outcome = extract_submission_zip(&scratch.path().join("in.zip"), &folder, &mut budget);
         let entries = walkdir::WalkDir::new(scratch.path()).into_iter().flatten();
         let strays = entries.filter(|e| e.file_type().is_file() && !e.path().starts_with(&folder));
         assert_eq!(strays.count(), 1);

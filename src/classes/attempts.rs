@@ -23,7 +23,7 @@ const MONTHS: &str =
 
 /// The details that Blackboard or Brightspace puts in the name of a downloaded file or folder.
 #[derive(Debug, PartialEq)]
-struct EntryName<'a> {
+struct AttemptFileNameParts<'a> {
     student: &'a str,
     id: &'a str,
     /// The time of the attempt, as the file name writes it.
@@ -38,7 +38,7 @@ struct EntryName<'a> {
 /// Parses a Blackboard name such as `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or a
 /// receipt's name, which has `.txt` after the time. Any word may replace `attempt`. The `id` is
 /// left as `TITLE_USERNAME`, since both parts may contain underscores.
-fn parse_blackboard_name(name: &str) -> Option<EntryName<'_>> {
+fn parse_blackboard_name(name: &str) -> Option<AttemptFileNameParts<'_>> {
     let is_time = |window: &[u8]| {
         let shape = window.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
         shape.eq(BLACKBOARD_TIME_PATTERN.bytes())
@@ -50,12 +50,12 @@ fn parse_blackboard_name(name: &str) -> Option<EntryName<'_>> {
     let uploaded_as =
         if ["", ".txt"].contains(&file) { None } else { Some(file.strip_prefix('_')?) };
     let time_sort_key = time.replace(['_', '-'], "").parse().ok();
-    Some(EntryName { student: id, id, time, time_sort_key, uploaded_as })
+    Some(AttemptFileNameParts { student: id, id, time, time_sort_key, uploaded_as })
 }
 
 /// Parses a Brightspace name such as `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`. A
 /// folder's name lacks the last part.
-fn parse_brightspace_name(name: &str) -> Option<EntryName<'_>> {
+fn parse_brightspace_name(name: &str) -> Option<AttemptFileNameParts<'_>> {
     let parts: Vec<&str> = name.split(" - ").collect();
     let (id, _) =
         parts[0].split_once('-').filter(|(user, task)| is_number(user) && is_number(task))?;
@@ -66,7 +66,13 @@ fn parse_brightspace_name(name: &str) -> Option<EntryName<'_>> {
         |part: usize| parts[..part].iter().map(|it| it.len() + " - ".len()).sum::<usize>();
     let student = &name[start_of(1)..start_of(at) - " - ".len()];
     let (time, uploaded_as) = (parts[at], name.get(start_of(at + 1)..));
-    Some(EntryName { student, id, time, time_sort_key: parse_brightspace_time(time), uploaded_as })
+    Some(AttemptFileNameParts {
+        student,
+        id,
+        time,
+        time_sort_key: parse_brightspace_time(time),
+        uploaded_as,
+    })
 }
 
 /// Converts a Brightspace time into a number that is higher for a later time. The month must be in
@@ -109,7 +115,11 @@ pub fn find_blackboard_attempts(paths: &[PathBuf], is_download: bool) -> Vec<Fou
     let with_username = entries.into_iter().map(|entry| {
         let entry = entry?;
         let id = entry.id.strip_prefix(title).unwrap_or(entry.id);
-        Some(EntryName { student: authors.get(entry.id).map_or(id, |(name, _)| name), id, ..entry })
+        Some(AttemptFileNameParts {
+            student: authors.get(entry.id).map_or(id, |(name, _)| name),
+            id,
+            ..entry
+        })
     });
     group_by_attempt(paths, with_username, &BLACKBOARD)
 }
@@ -141,7 +151,7 @@ pub fn find_brightspace_attempts(paths: &[PathBuf]) -> Vec<FoundSubmission> {
     // students apart.
     let is_shared = |id| people.iter().filter(|(other, _)| *other == id).count() > 1;
     let checked = entries.into_iter().map(|entry| {
-        entry.map(|it| EntryName { id: if is_shared(it.id) { "" } else { it.id }, ..it })
+        entry.map(|it| AttemptFileNameParts { id: if is_shared(it.id) { "" } else { it.id }, ..it })
     });
     let mut submissions = group_by_attempt(paths, checked, &BRIGHTSPACE);
     if let Some(first) = submissions.first_mut() {
@@ -153,12 +163,13 @@ pub fn find_brightspace_attempts(paths: &[PathBuf]) -> Vec<FoundSubmission> {
 /// Groups the downloaded files into one submission for each attempt of each student.
 fn group_by_attempt<'a>(
     paths: &[PathBuf],
-    names: impl Iterator<Item = Option<EntryName<'a>>>,
+    names: impl Iterator<Item = Option<AttemptFileNameParts<'a>>>,
     system: &CourseWebsite,
 ) -> Vec<FoundSubmission> {
     let mut attempts = BTreeMap::new();
     for (path, name) in paths.iter().zip(names) {
-        let Some(EntryName { student, id, time, time_sort_key, uploaded_as }) = name else {
+        let Some(AttemptFileNameParts { student, id, time, time_sort_key, uploaded_as }) = name
+        else {
             continue;
         };
         let found =

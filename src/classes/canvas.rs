@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use super::found_submission::{CANVAS, FoundSubmission, SubmittedFiles, Upload, is_number};
 use crate::base::files::{file_name_of, read_text};
 use crate::bots::file_kinds::{is_archive, is_document, is_zip};
-use crate::bots::language::{Language, is_header, is_program};
+use crate::bots::language::{Language, is_c_header_file, is_program_file};
 use crate::bots::submission::Submission;
 
 const MAX_SOURCE_SIZE: ByteSize = ByteSize::mib(1);
@@ -17,7 +17,7 @@ const UUID_LENGTH: usize = 36;
 
 /// The details that Canvas puts in the name of a downloaded file.
 #[derive(Debug, PartialEq)]
-struct FileName {
+struct CanvasFileNameParts {
     student: String,
     id: String,
     is_late: bool,
@@ -27,10 +27,10 @@ struct FileName {
     uploaded_as: String,
 }
 
-impl FileName {
+impl CanvasFileNameParts {
     /// Returns every way to parse a Canvas file name. There can be several, because a group's name
     /// may end in a number and an uploaded file's name may begin with one.
-    fn possible_parses(name: &str) -> Vec<FileName> {
+    fn possible_parses(name: &str) -> Vec<CanvasFileNameParts> {
         let parts: Vec<&str> = name.split('_').collect();
         let is_late = |part: &str| part.eq_ignore_ascii_case("late");
         let is_anonymous =
@@ -55,7 +55,7 @@ impl FileName {
                     name => (name.join("_"), parts[at].to_owned()),
                 };
                 let file_id = parts[at + 1].parse().ok();
-                FileName {
+                CanvasFileNameParts {
                     student: if student.is_empty() { id.clone() } else { student },
                     id,
                     is_late: before.iter().any(|part| is_late(part)),
@@ -69,10 +69,11 @@ impl FileName {
     /// Returns the likeliest way to parse a Canvas file name. Canvas numbers all files in one
     /// sequence, so a file id close to `usual_file_id` is preferred. Failing that, a number that is
     /// short or looks like a year is taken to be part of a group's name.
-    fn parse(name: &str, usual_file_id: Option<u64>) -> Option<FileName> {
-        let mut readings = FileName::possible_parses(name).into_iter();
-        let distance =
-            |it: &FileName| Some((it.file_id? as f64 / usual_file_id? as f64).ln().abs());
+    fn parse(name: &str, usual_file_id: Option<u64>) -> Option<CanvasFileNameParts> {
+        let mut readings = CanvasFileNameParts::possible_parses(name).into_iter();
+        let distance = |it: &CanvasFileNameParts| {
+            Some((it.file_id? as f64 / usual_file_id? as f64).ln().abs())
+        };
         let first = readings.next()?;
         Some(readings.fold(first, |best, next| {
             let is_next_better = match distance(&next).zip(distance(&best)) {
@@ -102,30 +103,31 @@ fn is_date(parts: &[&str]) -> bool {
 /// Returns each student's submission if `paths` look like a download from Canvas, and otherwise
 /// nothing. If `is_download` is set, one student's files are enough.
 pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmission> {
-    let mut by_id: BTreeMap<String, Vec<(&PathBuf, FileName)>> = BTreeMap::new();
-    let plain =
-        paths.iter().filter_map(|path| match &FileName::possible_parses(&file_name_of(path))[..] {
+    let mut by_id: BTreeMap<String, Vec<(&PathBuf, CanvasFileNameParts)>> = BTreeMap::new();
+    let plain = paths.iter().filter_map(|path| {
+        match &CanvasFileNameParts::possible_parses(&file_name_of(path))[..] {
             [only] => only.file_id,
             _ => None,
-        });
+        }
+    });
     let usual_file_id = plain.max();
     for path in paths.iter().filter(|path| path.is_file()) {
-        if let Some(name) = FileName::parse(&file_name_of(path), usual_file_id) {
+        if let Some(name) = CanvasFileNameParts::parse(&file_name_of(path), usual_file_id) {
             by_id.entry(name.id.clone()).or_default().push((path, name));
         }
     }
     // Names such as `net_64_1000_a.py` only look like Canvas's, so a download must have one name
     // for each id, and usually several students.
     let names = || by_id.values().flatten().map(|(_, name)| &name.student);
-    let has_one_name = |files: &Vec<(_, FileName)>| {
+    let has_one_name = |files: &Vec<(_, CanvasFileNameParts)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
     };
     // If the caller expects a download from a course website (`is_download`), files such as a
     // teacher's notes are not counted as evidence that the folder is not from Canvas.
     let could_be_work =
-        |path: &&PathBuf| !is_download || path.is_dir() || is_program(path) || is_zip(path);
+        |path: &&PathBuf| !is_download || path.is_dir() || is_program_file(path) || is_zip(path);
     let is_canvas_name = |path: &&PathBuf| {
-        path.is_file() && !FileName::possible_parses(&file_name_of(path)).is_empty()
+        path.is_file() && !CanvasFileNameParts::possible_parses(&file_name_of(path)).is_empty()
     };
     let others = paths.iter().filter(|path| could_be_work(path) && !is_canvas_name(path)).count();
     let is_canvas = names().count() >= others
@@ -136,7 +138,7 @@ pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmis
 
 /// Builds one student's submission from that student's files in a Canvas download. The files get
 /// their original names back, and only the newest upload of each name is used.
-fn submission_from_files(mut files: Vec<(&PathBuf, FileName)>) -> FoundSubmission {
+fn submission_from_files(mut files: Vec<(&PathBuf, CanvasFileNameParts)>) -> FoundSubmission {
     files.sort_by_key(|(_, name)| std::cmp::Reverse(name.file_id));
     let mut submission = Submission::from_student(&files[0].1.student, &files[0].1.id, CANVAS);
     submission.is_late = files[0].1.is_late;
@@ -145,7 +147,7 @@ fn submission_from_files(mut files: Vec<(&PathBuf, FileName)>) -> FoundSubmissio
     let code: String =
         sources.filter_map(|(path, _)| read_text(path, MAX_SOURCE_SIZE).ok()).collect();
     let mut uploads: Vec<Upload> = Vec::new();
-    for (path, FileName { uploaded_as, .. }) in
+    for (path, CanvasFileNameParts { uploaded_as, .. }) in
         files.iter().filter(|(_, name)| name.file_id.is_some())
     {
         // If the code mentions `weights-1.txt`, the `-1` is the student's own and not Canvas's, so
@@ -157,10 +159,10 @@ fn submission_from_files(mut files: Vec<(&PathBuf, FileName)>) -> FoundSubmissio
         // The code may also build such a name, as in `layer-{i}.txt`, so a data file is kept both
         // with and without the number.
         let is_data = Language::from_extension(path).is_none()
-            && !is_program(path)
+            && !is_program_file(path)
             && !is_archive(path)
             && !is_document(path)
-            && !is_header(path);
+            && !is_c_header_file(path);
         let is_kept_twice =
             is_data && name != *uploaded_as && Path::new(uploaded_as).file_name().is_some();
         if is_kept_twice && uploads.iter().all(|newer| newer.name != Path::new(uploaded_as)) {
@@ -211,7 +213,7 @@ mod tests {
     #[test]
     fn every_form_of_name_is_read() {
         let read = |name| {
-            let name = FileName::parse(name, None)?;
+            let name = CanvasFileNameParts::parse(name, None)?;
             Some(format!("{} {} {} {}", name.student, name.id, name.is_late, name.uploaded_as))
         };
         for (name, parts) in [
@@ -231,7 +233,7 @@ mod tests {
         {
             assert_eq!(read(name), None);
         }
-        let id_among = |name, usual| FileName::parse(name, Some(usual)).unwrap().id;
+        let id_among = |name, usual| CanvasFileNameParts::parse(name, Some(usual)).unwrap().id;
         assert_eq!(id_among("team_7001_1234_56789_bot.py", 56_000), "1234");
         assert_eq!(id_among("lee_123_56789_2_bot.py", 56_000), "123");
     }
@@ -249,7 +251,7 @@ mod tests {
 
         #[test]
         fn an_upload_is_the_end_of_its_name(name in r"((LATE|anon|[0-9]{1,3}|é|text\.html|-|\.)_?){0,7}") {
-            if let Some(parsed) = FileName::parse(&name, None) {
+            if let Some(parsed) = CanvasFileNameParts::parse(&name, None) {
                 prop_assert!(name.ends_with(&parsed.uploaded_as) && !parsed.student.is_empty());
                 prop_assert!(strip_reupload_suffix(&parsed.uploaded_as).len() <= parsed.uploaded_as.len());
             }

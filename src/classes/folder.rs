@@ -10,26 +10,26 @@ use super::archive::UnpackedZip;
 use super::downloads;
 use super::found_submission::{FoundSubmission, RejectedSubmission, SubmittedFiles, Upload};
 use super::repeats::keep_one_bot_per_student;
-use super::submission_bot::{bot_from_submission, mark_unpacked};
+use super::submission_bot::{bot_from_submission, mark_as_unpacked_from_archive};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{file_name_of, parent_folder, path_to_string, stem_of};
 use crate::bots::file_kinds::{self, is_zip};
 use crate::bots::folder_files::BOT_FOLDER_SIZE_LIMIT;
-use crate::bots::language::{Language, is_notebook, is_program};
+use crate::bots::language::{Language, is_notebook, is_program_file};
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{
-    self, could_be_one_bot, is_one_bot, is_one_project, is_project_with_src_folder,
-    list_relevant_entries, sole_subfolder,
+    self, could_be_single_bot_folder, is_project_with_src_folder, is_single_bot_folder,
+    is_single_project_folder, list_non_junk_paths_in_folder, sole_subfolder,
 };
 use crate::bots::roster::candidate::CandidateBot;
-use crate::bots::roster::{BotEntry, Roster};
+use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
-use crate::bots::{Conditions, Driver, Program};
+use crate::bots::{BotProgram, Conditions, Driver};
 
 /// What a command expects a folder to hold. This decides cases in which the folder could be either
 /// one bot or several.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ExpectedContents {
+pub enum ExpectedFolderContents {
     /// The folder is expected to hold several bots, and a folder with no bots is an error.
     SeveralBots,
     /// The folder is expected to be one bot, and is taken for one if it has a main file and no bots
@@ -44,21 +44,21 @@ pub enum ExpectedContents {
 
 /// The settings for finding the bots in a folder or a zip, and the list that collects skipped
 /// submissions.
-struct FolderSearch<'a> {
+struct BotFolderSearch<'a> {
     pub skipped: &'a mut Vec<SkippedSubmission>,
     /// Whether symbolic links among the submissions are followed. With a sandbox they are not,
     /// since a link could give a bot access to any of the user's files.
     pub follows_links: bool,
-    pub expected_contents: ExpectedContents,
+    pub expected_contents: ExpectedFolderContents,
     pub driver: Option<&'a Driver>,
 }
 
 /// Returns the bots that `entries` name, including those inside the folders and zips that they
 /// name.
 pub fn find_roster(
-    entries: &[BotEntry],
+    entries: &[BotSpec],
     conditions: &Conditions,
-    expecting: ExpectedContents,
+    expecting: ExpectedFolderContents,
 ) -> Result<Roster> {
     find_roster_with(entries, conditions, expecting, &|folder| {
         refuse!(
@@ -72,16 +72,16 @@ pub fn find_roster(
 /// Returns the bots that `entries` name, like [`find_roster`]. If an entry names the results folder
 /// of a run, `read_run` is called to get that run's bots.
 pub fn find_roster_with(
-    entries: &[BotEntry],
+    entries: &[BotSpec],
     conditions: &Conditions,
-    expected_contents: ExpectedContents,
+    expected_contents: ExpectedFolderContents,
     read_run: &dyn Fn(&Path) -> Result<Roster>,
 ) -> Result<Roster> {
     let mut skipped = Vec::new();
     let follows_links = !conditions.sandbox && !conditions.sandbox_folders;
     let mut bots = Roster::find_bots(entries, conditions, &mut |path, driver| {
         if !file_kinds::is_run_folder(path) {
-            return FolderSearch {
+            return BotFolderSearch {
                 skipped: &mut skipped,
                 follows_links,
                 expected_contents,
@@ -97,14 +97,14 @@ pub fn find_roster_with(
     })?;
     // For `referee grade`, all of a student's uploads are kept, because that command chooses among
     // them itself and can ask the teacher.
-    if expected_contents != ExpectedContents::ClassSubmissions {
+    if expected_contents != ExpectedFolderContents::ClassSubmissions {
         bots = keep_one_bot_per_student(bots, &mut skipped);
     }
     for bot in &mut bots {
         // Only bots that were named directly need a size check, since files in a folder were
         // checked before they were read.
         let named = bot.recipe().filter(|_| bot.submission.is_none());
-        if let Some(file) = named.and_then(|it| it.file_named_by(it.command.first()?)) {
+        if let Some(file) = named.and_then(|it| it.file_named_by_argument(it.command.first()?)) {
             check_file_size(&file)
                 .map_err(|RejectedSubmission(why)| bad_input!("{}: {why}.", file.display()))?;
         }
@@ -115,10 +115,11 @@ pub fn find_roster_with(
                 if bot.is_from_class_folder()
                     || matches!(
                         expected_contents,
-                        ExpectedContents::ClassSubmissions | ExpectedContents::OneSubmission
+                        ExpectedFolderContents::ClassSubmissions
+                            | ExpectedFolderContents::OneSubmission
                     ) =>
             {
-                bot.program = Program::Unusable(format!(
+                bot.program = BotProgram::Unusable(format!(
                     "{} engines play only on 8x8 boards, and this run uses another --size",
                     bot.protocol.display_name()
                 ));
@@ -129,14 +130,14 @@ pub fn find_roster_with(
     Ok(Roster { bots, skipped })
 }
 
-impl FolderSearch<'_> {
+impl BotFolderSearch<'_> {
     /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
     /// skipped.
     fn find_bots_in(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
         let path = &dunce::canonicalize(path)?;
 
         let name = if path.is_dir() { file_name_of(path) } else { stem_of(path) };
-        if self.expected_contents == ExpectedContents::OneSubmission {
+        if self.expected_contents == ExpectedFolderContents::OneSubmission {
             return self.bots_from_submissions(path, vec![submission_from_path(path)], None);
         }
         let unpacked = is_zip(path).then(|| UnpackedZip::open(path)).transpose()?;
@@ -145,13 +146,13 @@ impl FolderSearch<'_> {
             if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.unpack_error_for(folder)) {
                 refuse!("cannot unpack {}: {damage}. Make the zip again.", path.display());
             }
-            let submission = Submission::from_student(&name, "", CourseWebsite::FOLDER);
+            let submission = Submission::from_student(&name, "", CourseWebsite::PLAIN_FOLDER);
             let Some(mut one) = bot_folder::find_bot_in_folder(name, folder, self.driver)? else {
                 return fail_with_no_bots(path, &[]);
             };
             one.bot.submission = Some(submission);
             if unpacked.is_some() {
-                mark_unpacked(&mut one);
+                mark_as_unpacked_from_archive(&mut one);
             }
             return Ok(vec![one]);
         };
@@ -159,7 +160,8 @@ impl FolderSearch<'_> {
         let found = self.bots_from_submissions(path, submissions, unpacked.as_ref())?;
         let skipped = &self.skipped[skipped_before..];
         if found.is_empty()
-            && (self.expected_contents != ExpectedContents::ClassSubmissions || skipped.is_empty())
+            && (self.expected_contents != ExpectedFolderContents::ClassSubmissions
+                || skipped.is_empty())
         {
             return fail_with_no_bots(path, skipped);
         }
@@ -174,10 +176,10 @@ impl FolderSearch<'_> {
         was_zipped: bool,
     ) -> Result<Option<Vec<FoundSubmission>>> {
         let is_download =
-            was_zipped || self.expected_contents == ExpectedContents::ClassSubmissions;
+            was_zipped || self.expected_contents == ExpectedFolderContents::ClassSubmissions;
         let mut innermost = folder.to_owned();
         for level in std::iter::successors(Some(innermost.clone()), |it| sole_subfolder(it)) {
-            let mut paths = list_relevant_entries(&level)?;
+            let mut paths = list_non_junk_paths_in_folder(&level)?;
             let mut submissions = downloads::split_into_submissions(&level, &paths, is_download)?;
             if !submissions.is_empty() {
                 let claimed: HashSet<_> =
@@ -194,7 +196,7 @@ impl FolderSearch<'_> {
             let is_named_folder = was_zipped || level == folder;
             if notebooks > 1
                 && is_named_folder
-                && self.expected_contents == ExpectedContents::ClassSubmissions
+                && self.expected_contents == ExpectedFolderContents::ClassSubmissions
             {
                 paths.retain(|path| file_name_of(path) != "referee.toml");
                 return Ok(Some(paths.iter().map(|path| submission_from_path(path)).collect()));
@@ -207,14 +209,15 @@ impl FolderSearch<'_> {
         // Zipping a folder adds an extra level, so a zip's innermost folder is used. A folder on
         // disk is used as the user named it.
         let folder = if was_zipped { &innermost } else { folder };
-        let mut paths = list_relevant_entries(folder)?;
-        if self.expected_contents == ExpectedContents::ClassSubmissions {
+        let mut paths = list_non_junk_paths_in_folder(folder)?;
+        if self.expected_contents == ExpectedFolderContents::ClassSubmissions {
             paths.retain(|path| file_name_of(path) != "referee.toml");
             return Ok(Some(split_class_folder(folder, &paths, was_zipped)));
         }
-        let is_one = is_one_bot(folder, &paths)
-            || (self.expected_contents == ExpectedContents::OneBot && could_be_one_bot(folder)?)
-            || (was_zipped && is_one_project(folder));
+        let is_one = is_single_bot_folder(folder, &paths)
+            || (self.expected_contents == ExpectedFolderContents::OneBot
+                && could_be_single_bot_folder(folder)?)
+            || (was_zipped && is_single_project_folder(folder));
         Ok((!is_one).then(|| paths.iter().map(|path| submission_from_path(path)).collect()))
     }
 
@@ -235,7 +238,7 @@ impl FolderSearch<'_> {
         let mut found = Vec::new();
         for FoundSubmission { mut submission, paths, files } in submissions {
             let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
-            let is_download = submission.system != CourseWebsite::FOLDER;
+            let is_download = submission.system != CourseWebsite::PLAIN_FOLDER;
             let entry = if is_download { name.clone() } else { file_name_of(&paths[0]) };
             submission.download = file_name_of(source);
             submission.path = format!("{}/{entry}", submission.download);
@@ -244,21 +247,23 @@ impl FolderSearch<'_> {
                     uploads.iter().map(|it| (file_name_of(&it.file), path_to_string(&it.name)));
                 submission.own_file_names = names.collect();
             }
-            let entered = self.check_entries(&paths, unpacked).map_err(Into::into).and_then(|()| {
-                if matches!(
-                    self.expected_contents,
-                    ExpectedContents::ClassSubmissions | ExpectedContents::OneSubmission
-                ) {
-                    submission.digest = files.digest()?;
-                }
-                bot_from_submission(name, &files, is_download, self.driver)
-            });
+            let entered =
+                self.check_submission_paths(&paths, unpacked).map_err(Into::into).and_then(|()| {
+                    if matches!(
+                        self.expected_contents,
+                        ExpectedFolderContents::ClassSubmissions
+                            | ExpectedFolderContents::OneSubmission
+                    ) {
+                        submission.digest = files.digest()?;
+                    }
+                    bot_from_submission(name, &files, is_download, self.driver)
+                });
             match entered {
                 Ok((mut candidate, notes)) => {
                     submission.notes.extend(notes);
                     candidate.bot.submission = Some(submission);
                     if unpacked.is_some() {
-                        mark_unpacked(&mut candidate);
+                        mark_as_unpacked_from_archive(&mut candidate);
                     }
                     found.push(candidate);
                 }
@@ -273,7 +278,7 @@ impl FolderSearch<'_> {
 
     /// Rejects a submission before it is read if one of its paths is not UTF-8, is a forbidden
     /// link, could not be unpacked, or is too large.
-    fn check_entries(
+    fn check_submission_paths(
         &self,
         paths: &[PathBuf],
         unpacked: Option<&UnpackedZip>,
@@ -322,14 +327,15 @@ fn fail_with_no_bots<T>(path: &Path, skipped: &[SkippedSubmission]) -> Result<T>
 /// Splits a class's folder into submissions, or returns it as one submission if it is a single
 /// project.
 fn split_class_folder(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<FoundSubmission> {
-    let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
+    let has_several_programs = paths.iter().filter(|path| is_program_file(path)).count() > 1;
     let is_one = folder.join(BOT_TOML).is_file()
         || is_project_with_src_folder(folder)
         || (paths
             .iter()
             .all(|path| file_kinds::is_document(path) || has_generic_program_name(path))
-            && paths.iter().filter(|path| is_program(path)).count() == 1)
-        || ((has_several_programs || is_one_bot(folder, paths)) && is_one_project(folder));
+            && paths.iter().filter(|path| is_program_file(path)).count() == 1)
+        || ((has_several_programs || is_single_bot_folder(folder, paths))
+            && is_single_project_folder(folder));
     if was_zipped && file_name_of(folder) == "src" {
         vec![submission_from_path(parent_folder(folder))]
     } else if is_one {
@@ -342,7 +348,7 @@ fn split_class_folder(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec
 /// Returns whether `file` is a program with a generic name, such as `my_player.py`, rather than a
 /// student's name.
 fn has_generic_program_name(file: &Path) -> bool {
-    const WORDS: [&str; 12] = [
+    const GENERIC_PROGRAM_NAME_WORDS: [&str; 12] = [
         "my",
         "mine",
         "main",
@@ -357,7 +363,9 @@ fn has_generic_program_name(file: &Path) -> bool {
         "submission",
     ];
     let words = file_kinds::words_in_file_name(file);
-    is_program(file) && !words.is_empty() && words.iter().all(|word| WORDS.contains(&word.as_str()))
+    is_program_file(file)
+        && !words.is_empty()
+        && words.iter().all(|word| GENERIC_PROGRAM_NAME_WORDS.contains(&word.as_str()))
 }
 
 /// Returns the submission for a file or subfolder of an ordinary folder, whose name is taken as the
@@ -369,7 +377,7 @@ fn submission_from_path(path: &Path) -> FoundSubmission {
         false => (stem_of(path), SubmittedFiles::Uploads(vec![upload])),
     };
     FoundSubmission {
-        submission: Submission::from_student(&name, "", CourseWebsite::FOLDER),
+        submission: Submission::from_student(&name, "", CourseWebsite::PLAIN_FOLDER),
         paths: vec![path.into()],
         files,
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::files::{path_to_string, relative_slash_path};
 use crate::bots::cache;
 use crate::bots::file_kinds::non_junk_files_under;
@@ -79,6 +79,6 @@ impl SubmittedFiles {
         let entry = |(name, file): &(String, PathBuf)| {
             ((files.len() > 1).then(|| name.clone()), cache::file_digest(file).ok())
         };
-        digest_of(&BTreeSet::from_iter(files.iter().map(entry)))
+        sha256_of_json(&BTreeSet::from_iter(files.iter().map(entry)))
     }
 }

@@ -14,4 +14,4 @@ mod repeats;
 mod submission_bot;
 mod unpack_uploads;
 
-pub use folder::{ExpectedContents, find_roster};
+pub use folder::{ExpectedFolderContents, find_roster};

@@ -10,7 +10,7 @@ use crate::bots::submission::Submission;
 
 /// The details that Moodle puts in the name of a downloaded file or folder.
 #[derive(Debug, PartialEq)]
-struct EntryName<'a> {
+struct MoodleFileNameParts<'a> {
     student: &'a str,
     participant: &'a str,
     /// The name under which the student uploaded the file. Empty for a folder of uploads, and
@@ -18,13 +18,13 @@ struct EntryName<'a> {
     uploaded_as: Option<&'a str>,
 }
 
-impl EntryName<'_> {
-    fn parse(name: &str) -> Option<EntryName<'_>> {
+impl MoodleFileNameParts<'_> {
+    fn parse(name: &str) -> Option<MoodleFileNameParts<'_>> {
         let (who, what) = name.split_once("_assignsubmission_")?;
         let (student, participant) = who.rsplit_once('_').filter(|(_, id)| is_number(id))?;
         let uploaded_as =
             what.strip_prefix("file").map(|rest| rest.strip_prefix('_').unwrap_or(rest));
-        Some(EntryName { student, participant, uploaded_as })
+        Some(MoodleFileNameParts { student, participant, uploaded_as })
     }
 }
 
@@ -32,7 +32,9 @@ pub fn find_submissions(paths: &[PathBuf]) -> Vec<FoundSubmission> {
     let mut by_participant: BTreeMap<String, FoundSubmission> = BTreeMap::new();
     for path in paths {
         let name = file_name_of(path);
-        let Some(EntryName { student, participant, uploaded_as }) = EntryName::parse(&name) else {
+        let Some(MoodleFileNameParts { student, participant, uploaded_as }) =
+            MoodleFileNameParts::parse(&name)
+        else {
             continue;
         };
         let found = by_participant.entry(participant.to_owned()).or_insert_with(|| {
@@ -70,8 +72,8 @@ mod tests {
         #[test]
         fn names_are_read_back(student in "[A-Zé _1]{1,9}", participant in "[0-9]{1,6}", file in "[a-c_.]{0,6}") {
             let name = format!("{student}_{participant}_assignsubmission_file_{file}");
-            let expected = EntryName { student: &student, participant: &participant, uploaded_as: Some(&file) };
-            prop_assert_eq!(EntryName::parse(&name), Some(expected));
+            let expected = MoodleFileNameParts { student: &student, participant: &participant, uploaded_as: Some(&file) };
+            prop_assert_eq!(MoodleFileNameParts::parse(&name), Some(expected));
         }
     }
 }

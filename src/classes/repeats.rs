@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Student, Submission};
 
@@ -48,7 +48,7 @@ pub fn keep_one_bot_per_student(
     let staying = bots.iter().enumerate().filter(|(place, _)| !dropped.contains_key(place));
     let mut names: HashSet<String> = staying.map(|(_, bot)| bot.name.clone()).collect();
     for (place, name) in repeated.into_iter().filter(|(_, name)| names.insert(name.clone())) {
-        bots[place].name = printable(&name);
+        bots[place].name = escape_control_characters(&name);
     }
     let keep = |(place, bot): (usize, Bot)| {
         let Some(reason) = dropped.remove(&place) else { return Some(bot) };
@@ -66,7 +66,7 @@ fn group_by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submissio
     let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_class_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));
     let is_enrolled =
-        |it: &Submission| it.system != CourseWebsite::FOLDER || it.graded_in.is_some();
+        |it: &Submission| it.system != CourseWebsite::PLAIN_FOLDER || it.graded_in.is_some();
     let authors = |it: &Submission| {
         let identity = |student: &Student| format!("{} {}", it.system.0, student.identity_key());
         Vec::from_iter(BTreeSet::from_iter(it.students.iter().map(identity)))

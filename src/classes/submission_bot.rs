@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::found_submission::{RejectedSubmission, SubmittedFiles, Upload};
-use super::unpack_uploads::{copy_and_unpack_uploads, uploads_if_zipped};
+use super::unpack_uploads::{copy_and_unpack_uploads, list_uploads_if_zips_need_unpacking};
 use crate::base::files::{extension_of, file_name_of, parent_folder};
 use crate::bots::file_kinds::{self, is_zip};
 use crate::bots::recipe::BotRecipe;
 use crate::bots::recipe::FileOrigin;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
-use crate::bots::roster::bot_folder::{self, list_relevant_entries};
+use crate::bots::roster::bot_folder::{self, list_non_junk_paths_in_folder};
 use crate::bots::roster::candidate::CandidateBot;
-use crate::bots::{Driver, FileScope, Program};
+use crate::bots::{BotFileScope, BotProgram, Driver};
 
 const MAX_FILES_EXAMINED: usize = 20;
 
@@ -26,7 +26,7 @@ pub fn bot_from_submission(
     driver: Option<&Driver>,
 ) -> Result<(CandidateBot, Vec<String>)> {
     let (folder, is_gathered) = match work {
-        SubmittedFiles::Folder(folder) => match uploads_if_zipped(folder) {
+        SubmittedFiles::Folder(folder) => match list_uploads_if_zips_need_unpacking(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => {
                 (copy_and_unpack_uploads(&uploads)?, true)
             }
@@ -58,7 +58,7 @@ pub fn bot_from_submission(
             .ok_or_else(|| RejectedSubmission(no_program_message(&files)))?,
     };
     if is_gathered {
-        mark_unpacked(&mut candidate);
+        mark_as_unpacked_from_archive(&mut candidate);
     }
     let note = |file: &PathBuf| match extension_of(file).as_str() {
         "zip" => Some(format!(
@@ -78,14 +78,14 @@ pub fn bot_from_submission(
 /// entry of its parent, up to `top`.
 fn is_only_file_under(file: &Path, top: &Path) -> bool {
     let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-    folders.all(|folder| list_relevant_entries(folder).is_ok_and(|paths| paths.len() == 1))
+    folders.all(|folder| list_non_junk_paths_in_folder(folder).is_ok_and(|paths| paths.len() == 1))
 }
 
 fn single_file_bot(name: String, file: &Path, driver: Option<&Driver>) -> Result<CandidateBot> {
     if Driver::could_be_bot_file(driver, file) {
         let recipe =
-            BotRecipe::new(vec![file_name_of(file)], parent_folder(file), FileScope::Loose);
-        Ok(CandidateBot::new(name, Program::Files(recipe)))
+            BotRecipe::new(vec![file_name_of(file)], parent_folder(file), BotFileScope::Loose);
+        Ok(CandidateBot::new(name, BotProgram::Files(recipe)))
     } else if is_non_zip_archive(file) {
         Err(RejectedSubmission(
             "an archive that is not a zip, and cannot be opened; if it holds a bot, unpack it"
@@ -110,8 +110,8 @@ fn no_program_message(files: &[PathBuf]) -> String {
     }
 }
 
-pub fn mark_unpacked(candidate: &mut CandidateBot) {
-    if let Program::Files(recipe) = &mut candidate.bot.program {
+pub fn mark_as_unpacked_from_archive(candidate: &mut CandidateBot) {
+    if let BotProgram::Files(recipe) = &mut candidate.bot.program {
         recipe.origin = FileOrigin::Archive;
     }
 }

@@ -11,13 +11,13 @@ use super::found_submission::{RejectedSubmission, Upload};
 use crate::base::files::file_name_of;
 use crate::bots::cache;
 use crate::bots::file_kinds::{is_test_path, is_zip, non_junk_files_under};
-use crate::bots::language::is_program;
+use crate::bots::language::is_program_file;
 
 const MAX_ZIP_NESTING: usize = 3;
 
 /// Lists the files of a student's folder if its programs are inside zips that must be unpacked.
 /// Returns `None` if the folder can be used as it is.
-pub fn uploads_if_zipped(folder: &Path) -> Option<Vec<Upload>> {
+pub fn list_uploads_if_zips_need_unpacking(folder: &Path) -> Option<Vec<Upload>> {
     let upload =
         |file: PathBuf| Some(Upload { name: file.strip_prefix(folder).ok()?.into(), file });
     let files = non_junk_files_under(folder).filter(|file| !file.is_symlink());
@@ -35,7 +35,7 @@ pub fn copy_and_unpack_uploads(uploads: &[Upload]) -> Result<PathBuf> {
         budget.spend_on_file(about.len())?;
         key += &format!(" {name:?} {file:?}");
     }
-    cache::temporary_entry(&key, |folder| {
+    cache::get_or_create_temp_folder(&key, |folder| {
         for Upload { file, name } in uploads {
             let copy = folder.join(name);
             archive::create_file_with_parents(&copy)
@@ -55,14 +55,13 @@ fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
             let moved = tempfile::NamedTempFile::new_in(folder)?;
             fs::rename(&zip, &moved)?;
             let target = Some(zip.with_extension("")).filter(|path| !path.exists());
-            archive::extract(moved.path(), target.as_ref().unwrap_or(&zip), budget).map_err(
-                |error| match error.downcast() {
+            archive::extract_submission_zip(moved.path(), target.as_ref().unwrap_or(&zip), budget)
+                .map_err(|error| match error.downcast() {
                     Ok(RejectedSubmission(why)) => {
                         RejectedSubmission(format!("an archive that cannot be used: {why}")).into()
                     }
                     Err(other) => other,
-                },
-            )?;
+                })?;
         }
     }
     if zips_to_unpack(folder).is_empty() {
@@ -77,8 +76,9 @@ fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
 /// Returns the zips under `folder` that should be unpacked. If the folder has a program, the list
 /// is empty, since a zip beside a program is its data or an old copy.
 fn zips_to_unpack(folder: &Path) -> Vec<PathBuf> {
-    let could_play =
-        |file: &Path| is_program(file) && !is_test_path(file.strip_prefix(folder).unwrap_or(file));
+    let could_play = |file: &Path| {
+        is_program_file(file) && !is_test_path(file.strip_prefix(folder).unwrap_or(file))
+    };
     let mut zips = Vec::new();
     for file in non_junk_files_under(folder) {
         if could_play(&file) {

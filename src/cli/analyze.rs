@@ -9,7 +9,7 @@ use clap::Args;
 use crate::base::error::refuse;
 use crate::base::text::count_with_noun;
 use crate::engine::solver::max_solvable_empties;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::othello::Size;
 use crate::report::document::{Document, REPORT_FILE};
 use crate::report::mistakes::{self, MISTAKES_FILE};
@@ -43,7 +43,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
-    let run = KINDS.open_run(&arguments.run)?;
+    let run = RUN_KINDS.open_run(&arguments.run)?;
     let size = run.manifest.settings.conditions.size;
     if size == Size::Eight && arguments.empties > max_solvable_empties(size) {
         refuse!(
@@ -68,13 +68,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     drop(progress);
 
     // The run is read again, because another referee may have added games during the analysis.
-    let analysis = with_locked_run_view(&run.folder, KINDS, |view| {
+    let analysis = with_locked_run_view(&run.folder, RUN_KINDS, |view| {
         let analysis = Analysis::new(scope, view.tally, &records, &reviews);
         mistakes::write_files(view.run, &analysis, &records, &reviews)?;
-        write_result_files(view, KINDS, |report| report.print_json_if_asked())?;
+        write_result_files(view, RUN_KINDS, |report| report.print_json_if_asked())?;
         Ok(analysis)
     })?;
-    let mut blocks = accuracy::terminal_blocks(&run.manifest, &analysis);
+    let mut blocks = accuracy::accuracy_blocks_for_terminal(&run.manifest, &analysis);
     blocks.extend(accuracy::forfeits_note(&records));
     blocks.extend(accuracy::worst_move_blocks(&run, &records, &reviews));
     let summary = format!(

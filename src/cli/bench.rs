@@ -9,31 +9,31 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 
-use super::positions::positions_in;
-use crate::base::error::{path_error, refuse};
+use super::positions::load_positions_from_file_or_run;
+use crate::base::error::{path_access_error, refuse};
 use crate::base::files::parent_folder;
 use crate::base::text::count_with_noun;
 use crate::bots::{Conditions, Entrant, cache};
-use crate::classes::ExpectedContents;
-use crate::game::quiz::Quiz;
+use crate::classes::ExpectedFolderContents;
+use crate::game::quiz::PositionQuiz;
 use crate::game::test_positions::{TestPosition, seeded_test_positions};
 use crate::intake::snapshot_and_build;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::process::command_line::quote;
 use crate::process::set_up_process_cleanup;
-use crate::report::bench::{self, describe_answer, diagram};
+use crate::report::bench::{self, describe_move_versus_best, draw_test_position};
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
 use crate::report::terminal::progress::Progress;
 use crate::report::{Block, Document};
 use crate::results::bench::comparison::BenchComparison;
-use crate::results::bench::{Answer, score_replies};
+use crate::results::bench::{ScoredReply, score_replies};
 use crate::session::ExitStatus;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
 use crate::session::results::JsonOption;
-use crate::session::roster::{copy_graded_work, find_bots, inherited_grading_settings};
+use crate::session::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 
 /// The arguments of `referee bench`.
 #[derive(Args)]
@@ -78,28 +78,29 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
-    let config = arguments.config.load(KINDS)?;
-    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry(bot)));
-    let graded = inherited_grading_settings(&entries, KINDS)?.map(|it| it.options);
+    let config = arguments.config.load(RUN_KINDS)?;
+    let entries =
+        Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry_for_argument(bot)));
+    let graded = inherited_grading_settings(&entries, RUN_KINDS)?.map(|it| it.options);
     let mut conditions = config.conditions_with_fallbacks(arguments.game.clone(), graded)?;
     let test_positions = arguments.load_test_positions(&mut conditions)?;
     if arguments.position.is_none() {
         arguments.check_output_replaceable()?;
     }
     set_up_process_cleanup()?;
-    let mut roster = find_bots(&entries, &conditions, ExpectedContents::OneBot, KINDS)?;
-    copy_graded_work(&roster.bots, &cache::process_folder()?)?;
-    roster.notes().for_each(console::note);
-    roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+    let mut roster = find_bots(&entries, &conditions, ExpectedFolderContents::OneBot, RUN_KINDS)?;
+    copy_graded_submission_files(&roster.bots, &cache::process_temp_folder()?)?;
+    roster.notes().for_each(console::print_note);
+    roster.skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {
         refuse!(
             "--expect-same compares two bots, as in `referee bench mine.c mine.c@HEAD --expect-same`."
         );
     }
     let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
-    let quiz = Quiz { conditions: &conditions, seed: arguments.seed };
+    let quiz = PositionQuiz { conditions: &conditions, seed: arguments.seed };
     if test_positions[0].is_board_only {
-        entrants.iter().try_for_each(|entrant| quiz.ensure_history_not_needed(entrant))?;
+        entrants.iter().try_for_each(|entrant| quiz.ensure_move_history_not_needed(entrant))?;
     }
     let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
     let answers = match arguments.position {
@@ -110,16 +111,17 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         [first, second] => Some(BenchComparison::of(&test_positions, [first, second])),
         _ => None,
     };
-    let mut blocks = Vec::from(bench::json(&names, &answers, comparison.as_ref()));
+    let mut blocks =
+        Vec::from(bench::build_bench_json_blocks(&names, &answers, comparison.as_ref()));
     if arguments.position.is_some() {
         let descriptions =
-            names.iter().zip(&answers).map(|(name, own)| describe_answer(name, &own[0]));
+            names.iter().zip(&answers).map(|(name, own)| describe_move_versus_best(name, &own[0]));
         blocks.extend(descriptions.map(Block::Paragraph));
     } else {
-        arguments.save_answers(&names, &answers)?;
+        arguments.save_bot_answers_as_csv(&names, &answers)?;
         for (entrant, own) in entrants.iter().zip(&answers) {
-            blocks.push(Block::Table(bench::answers_table(&entrant.name, own)));
-            blocks.push(Block::Paragraph(bench::summarize_answers(&entrant.name, own)));
+            blocks.push(Block::Table(bench::accuracy_by_empties_table(&entrant.name, own)));
+            blocks.push(Block::Paragraph(bench::summarize_bench_accuracy(&entrant.name, own)));
             blocks.push(Block::Paragraph(describe_simplest_failure(&quiz, entrant, own)?));
         }
         if let Some(comparison) = &comparison {
@@ -133,7 +135,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
-    let has_fault = answers.iter().flatten().any(Answer::has_fault);
+    let has_fault = answers.iter().flatten().any(ScoredReply::has_no_legal_move_or_false_claim);
     Ok(if differs || has_fault { ExitStatus::TestFailed } else { ExitStatus::Done })
 }
 
@@ -143,7 +145,7 @@ impl Arguments {
     fn load_test_positions(&self, conditions: &mut Conditions) -> Result<Vec<TestPosition>> {
         let mut all = match (&self.position, &self.positions) {
             (Some(text), _) => vec![TestPosition::parse(text, conditions.size)?],
-            (_, Some(path)) => positions_in(path, conditions.size)?,
+            (_, Some(path)) => load_positions_from_file_or_run(path, conditions.size)?,
             _ => seeded_test_positions(conditions.size, self.seed),
         };
         let listed = all.len();
@@ -162,7 +164,7 @@ impl Arguments {
         }
         let count = all.len().min(self.count as usize);
         if count < listed && self.positions.is_some() {
-            console::note(format!(
+            console::print_note(format!(
                 "Taking {count} of {listed} positions. --count sets the limit, and positions without a legal move are left out."
             ));
         }
@@ -173,7 +175,7 @@ impl Arguments {
     /// `referee bench`.
     fn check_output_replaceable(&self) -> Result<()> {
         let mut titles = Vec::new();
-        bench::sheet(&[], &[]).write_csv(&mut titles)?;
+        bench::build_bench_csv(&[], &[]).write_csv(&mut titles)?;
         let mut start = Vec::new();
         let is_replaceable = self.out.is_file()
             && File::open(&self.out)
@@ -189,11 +191,15 @@ impl Arguments {
         Ok(())
     }
 
-    fn save_answers(&self, names: &[String], answers: &[Vec<Answer>]) -> Result<()> {
+    fn save_bot_answers_as_csv(
+        &self,
+        names: &[String],
+        answers: &[Vec<ScoredReply>],
+    ) -> Result<()> {
         let folder = parent_folder(&self.out);
         fs::create_dir_all(folder)
-            .map_err(|error| path_error("create", folder, error, "Check --out."))?;
-        bench::sheet(names, answers).save_as(&self.out, "give the command again")?;
+            .map_err(|error| path_access_error("create", folder, error, "Check --out."))?;
+        bench::build_bench_csv(names, answers).save_as(&self.out, "give the command again")?;
         console::print_result(format!(
             "Figures after ~ are the engine's estimates. {} has every answer.",
             self.out.display()
@@ -203,9 +209,15 @@ impl Arguments {
 
 /// Describes the position with the fewest empty squares in which a bot fails, after asking a new
 /// process of the bot about it again. The text is empty if the bot has no fault.
-fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
-    let Some(fault) = answers.iter().find(|it| it.has_fault()) else { return Ok(String::new()) };
-    let again = quiz.ask_new_process(entrant, &fault.test_position, None)?;
+fn describe_simplest_failure(
+    quiz: &PositionQuiz,
+    entrant: &Entrant,
+    answers: &[ScoredReply],
+) -> Result<String> {
+    let Some(fault) = answers.iter().find(|it| it.has_no_legal_move_or_false_claim()) else {
+        return Ok(String::new());
+    };
+    let again = quiz.ask_for_move_in_new_process(entrant, &fault.test_position, None)?;
     let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
         && again.figures.solved == fault.reply.figures.solved;
     let remark = if is_alike {
@@ -215,25 +227,25 @@ fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer])
     };
     Ok(format!(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
-        diagram(&fault.test_position),
-        describe_answer(&entrant.name, fault),
-        command_for_position(&fault.test_position)
+        draw_test_position(&fault.test_position),
+        describe_move_versus_best(&entrant.name, fault),
+        command_line_to_test_position(&fault.test_position)
     ))
 }
 
 /// Describes the first position in which two bots differ. The text is empty if there is none.
 fn describe_first_difference(names: [&str; 2], comparison: &BenchComparison) -> String {
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
-    let [one, other] = [0, 1].map(|bot| describe_answer(names[bot], answers[bot]));
+    let [one, other] = [0, 1].map(|bot| describe_move_versus_best(names[bot], answers[bot]));
     format!(
         "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
-        diagram(&first.test_position),
-        command_for_position(&first.test_position)
+        draw_test_position(&first.test_position),
+        command_line_to_test_position(&first.test_position)
     )
 }
 
 /// Returns the user's own command line, with flags added so that it tests only `test_position`.
-fn command_for_position(test_position: &TestPosition) -> String {
+fn command_line_to_test_position(test_position: &TestPosition) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let place = words.iter().position(|word| word == "--").unwrap_or(words.len());
@@ -247,11 +259,11 @@ fn command_for_position(test_position: &TestPosition) -> String {
 
 /// Asks each bot for its move in every position, with a progress display, and judges the answers.
 fn test_all_positions(
-    quiz: &Quiz,
+    quiz: &PositionQuiz,
     entrants: &[Entrant],
     test_positions: &[TestPosition],
     empties: u8,
-) -> Result<Vec<Vec<Answer>>> {
+) -> Result<Vec<Vec<ScoredReply>>> {
     let Conditions { size, time, .. } = quiz.conditions;
     console::print_result(format!(
         "Asking {} on {size}, {time}",
@@ -264,7 +276,7 @@ fn test_all_positions(
             progress.show(done, || format!("{done}/{total} {what}"));
         }
     };
-    let replies = quiz.ask_all(
+    let replies = quiz.ask_all_bots_all_positions(
         entrants,
         test_positions,
         counter(test_positions.len() * entrants.len(), "answers"),
@@ -280,14 +292,14 @@ fn test_all_positions(
 /// Asks each bot for its move in the first position, prints the messages exchanged, and judges the
 /// answers.
 fn test_single_position(
-    quiz: &Quiz,
+    quiz: &PositionQuiz,
     entrants: &[Entrant],
     test_positions: &[TestPosition],
     empties: u8,
-) -> Result<Vec<Vec<Answer>>> {
-    console::print_result(format!("{}\n", diagram(&test_positions[0])))?;
+) -> Result<Vec<Vec<ScoredReply>>> {
+    console::print_result(format!("{}\n", draw_test_position(&test_positions[0])))?;
     let ask = |it: &Entrant| {
-        Ok(vec![Some(quiz.ask_new_process(
+        Ok(vec![Some(quiz.ask_for_move_in_new_process(
             it,
             &test_positions[0],
             Some(Arc::new(BotTrafficPrinter::new(&it.name))),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::report::export;
 use crate::report::terminal::console;
 use crate::session::ExitStatus;
@@ -36,7 +36,7 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    let run = KINDS.open_run(&arguments.run)?;
+    let run = RUN_KINDS.open_run(&arguments.run)?;
     let mut moves = MoveFinder::new(&run)?;
     console::write_to_stdout(|out| {
         if let Format::Positions = arguments.format {

@@ -5,7 +5,7 @@ use clap::Command;
 
 /// The extra headings of `--help`, each with the flags that it lists. Any other flag stays under
 /// the heading of the struct that declares it.
-const HEADINGS: [(&str, &[&str]); 5] = [
+const FLAGS_BY_HELP_HEADING: [(&str, &[&str]); 5] = [
     ("Testing an engine", &["sprt", "alpha", "beta", "sprt-model", "record-moves", "send-clock"]),
     ("Python functions", &["function", "form", "definitions-only", "handout", "batch"]),
     ("Classes", &["anonymize", "keep-going", "sandbox", "no-sandbox", "sandbox-read", "driver"]),
@@ -15,8 +15,8 @@ const HEADINGS: [(&str, &[&str]); 5] = [
 
 /// Returns `command` with its options, and those of its subcommands, moved under the extra headings
 /// of `--help`.
-pub fn with_headings(mut command: Command) -> Command {
-    for (heading, flags) in HEADINGS {
+pub fn with_help_headings(mut command: Command) -> Command {
+    for (heading, flags) in FLAGS_BY_HELP_HEADING {
         for &flag in flags {
             let found = command.get_arguments().find(|option| option.get_long() == Some(flag));
             if let Some(id) = found.map(|option| option.get_id().clone()) {
@@ -26,5 +26,5 @@ pub fn with_headings(mut command: Command) -> Command {
             }
         }
     }
-    command.mut_subcommands(with_headings)
+    command.mut_subcommands(with_help_headings)
 }

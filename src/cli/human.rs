@@ -6,21 +6,21 @@ use anyhow::Result;
 
 use crate::base::text::truncate_with_ellipsis;
 use crate::engine::builtin::hint_move;
-use crate::game::player::{Choice, Player};
+use crate::game::player::{Player, TurnOutcome};
 use crate::othello::Square;
 use crate::protocol::wire::Turn;
 use crate::report::terminal::{console, narration};
 use crate::session::keyboard::Keyboard;
 
 /// A player whose moves a person types in the terminal.
-pub struct Human<'a> {
+pub struct HumanPlayer<'a> {
     pub keyboard: &'a Keyboard,
     /// Whether the person may try again after an illegal move, instead of losing the game.
     pub is_practice: bool,
 }
 
-impl Player for Human<'_> {
-    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
+impl Player for HumanPlayer<'_> {
+    fn choose_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome> {
         on_thinking();
         let position = turn.game.position();
         let board = narration::draw_board(position, turn.game.moves().last().copied());
@@ -41,7 +41,7 @@ impl Player for Human<'_> {
                 Ok((_, Err(why))) if self.is_practice => {
                     console::print_result(format!("That is illegal: {why}. Try again."))?
                 }
-                Ok((square, _)) => return Ok(Choice::Move(square, Duration::ZERO)),
+                Ok((square, _)) => return Ok(TurnOutcome::Move(square, Duration::ZERO)),
                 Err(why) => console::print_result(format!(
                     "\"{}\" is not a square: {why}. Type hint for a good move, or quit to stop.",
                     truncate_with_ellipsis(&text, 20)

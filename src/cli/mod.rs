@@ -27,11 +27,11 @@ use crate::base::error::{BadInput, Interrupted, bad_input};
 use crate::base::text::closest_spelling;
 use crate::bots::roster::UnknownBot;
 use crate::engine::builtin::Builtin;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::kinds::plain::{self, merge};
 use crate::report::terminal::console::{self, MessageKind};
 use crate::session::ExitStatus;
-use crate::session::kind::ErasedCommand;
+use crate::session::kind::TypeErasedSubcommand;
 
 #[derive(Parser)]
 #[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
@@ -112,7 +112,7 @@ pub fn main() -> ExitCode {
         }
         error.exit()
     });
-    let status = dispatch(&matches).unwrap_or_else(|error| {
+    let status = run_chosen_subcommand(&matches).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
             console::print_message(MessageKind::Interrupted, "Interrupted.");
             return ExitStatus::Interrupted;
@@ -155,7 +155,7 @@ fn note_command_file_clash() {
         build_clap_command().find_subcommand(word).is_some() && Path::new(word).exists()
     };
     if let Some(word) = word.filter(is_both) {
-        console::note(format!(
+        console::print_note(format!(
             "`{word}` is a command. To enter the bot of that name, write ./{word}"
         ));
     }
@@ -177,8 +177,8 @@ fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::
     }
 }
 
-fn run_kind_subcommands() -> impl Iterator<Item = &'static ErasedCommand> {
-    KINDS.0.iter().flat_map(|kind| &kind.command)
+fn run_kind_subcommands() -> impl Iterator<Item = &'static TypeErasedSubcommand> {
+    RUN_KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
 /// Builds the definition of the whole command line. Its help lists `new` and `check` first, then
@@ -187,16 +187,16 @@ fn build_clap_command() -> clap::Command {
     const COMMANDS_BEFORE_RUN_KINDS: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
         ..COMMANDS_BEFORE_RUN_KINDS => command,
-        place => command.display_order(place + KINDS.0.len()),
+        place => command.display_order(place + RUN_KINDS.0.len()),
     });
     let placed = run_kind_subcommands()
         .zip(COMMANDS_BEFORE_RUN_KINDS..)
         .map(|(command, place)| (command.definition)().display_order(place));
-    headings::with_headings(making_room.subcommands(placed))
+    headings::with_help_headings(making_room.subcommands(placed))
 }
 
 /// Runs the subcommand that was given, or a plain tournament if there is none.
-fn dispatch(matches: &ArgMatches) -> Result<ExitStatus> {
+fn run_chosen_subcommand(matches: &ArgMatches) -> Result<ExitStatus> {
     // The subcommands of the `Command` enum are ruled out first. The others each start a run of
     // games, and getting the name of one builds all its flags, which would slow the start of
     // `referee builtin`.
@@ -205,13 +205,13 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitStatus> {
         && let Some(command) =
             run_kind_subcommands().find(|command| (command.definition)().get_name() == name)
     {
-        return (command.run)(arguments, KINDS);
+        return (command.run)(arguments, RUN_KINDS);
     }
     let cli = Cli::from_arg_matches(matches)?;
     match cli.command {
         None => {
             let first = cli.run.bots.first().cloned();
-            cli.run.run(KINDS).map_err(|error| suggest_command(error, first.as_ref()))
+            cli.run.run(RUN_KINDS).map_err(|error| suggest_command(error, first.as_ref()))
         }
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
@@ -222,12 +222,12 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitStatus> {
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
-        Some(Command::Merge(arguments)) => merge::run(&arguments, KINDS),
+        Some(Command::Merge(arguments)) => merge::run(&arguments, RUN_KINDS),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Solve(arguments)) => solve::run(&arguments),
-        Some(Command::Builtin { name }) => {
-            name.serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| ExitStatus::Done)
-        }
+        Some(Command::Builtin { name }) => name
+            .serve_move_requests(std::io::stdin().lock(), std::io::stdout().lock())
+            .map(|()| ExitStatus::Done),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut build_clap_command(), "referee", &mut script);

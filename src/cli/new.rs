@@ -8,16 +8,16 @@ use anyhow::{Context, Result};
 use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
-use crate::base::error::{path_error, refuse};
+use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{
-    cannot_write_message, parent_folder, path_to_string, read_source_or_empty, real_path,
-    relative_slash_path, stem_of, write_atomically,
+    absolute_path_resolving_links, cannot_write_message, parent_folder, path_to_string,
+    read_source_or_empty, relative_slash_path, stem_of, write_atomically,
 };
 use crate::base::text::shell_quoted_path;
 use crate::base::toml_file::TomlFile;
 use crate::bots::function::{PythonFunction, enclosing_package_inits};
 use crate::bots::language::{Language, is_notebook};
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::report::terminal::console;
 use crate::session::ExitStatus;
 use crate::session::config::{Config, DEFAULT_CONFIG_FILE};
@@ -106,9 +106,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
                 file.display()
             )
         }
-        created => {
-            created.map_err(|error| path_error("create", file, error, "Choose another place."))?
-        }
+        created => created
+            .map_err(|error| path_access_error("create", file, error, "Choose another place."))?,
     };
     created
         .write_all(adapter.as_deref().unwrap_or(starter).as_bytes())
@@ -148,7 +147,7 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
         );
     }
     let found = dunce::canonicalize(program)
-        .map_err(|error| path_error("find", program, error, "Check the path."))?;
+        .map_err(|error| path_access_error("find", program, error, "Check the path."))?;
     let name = stem_of(program);
     if name == stem_of(file) {
         refuse!(
@@ -165,15 +164,18 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
     // A bot that is a Python function can import from the working folder and from its own folder.
     // If `program` is in a package it needs its dotted name, and in any other folder it needs an
     // entry in `sys.path`.
-    let dotted = relative_slash_path(&real_path(Path::new(".")), &found.with_extension(""))
-        .replace('/', ".");
+    let dotted = relative_slash_path(
+        &absolute_path_resolving_links(Path::new(".")),
+        &found.with_extension(""),
+    )
+    .replace('/', ".");
     let is_in_a_package = enclosing_package_inits(&found).next().is_some()
         || read_source_or_empty(&found).contains("from .");
     if is_in_a_package && PythonFunction::is_valid_name(&dotted) {
         import = format!("import {dotted} as program");
     } else if [Path::new("."), parent_folder(file)]
         .iter()
-        .all(|it| real_path(it) != parent_folder(&found))
+        .all(|it| absolute_path_resolving_links(it) != parent_folder(&found))
     {
         let folder = literal(&path_to_string(parent_folder(program)));
         import = format!("import sys\n\nsys.path.insert(0, {folder})\n{import}");
@@ -188,7 +190,7 @@ fn config_text_with_bot(command: &str) -> Result<Option<String>> {
     let mut commands = vec![command, "random", "greedy"];
     if Path::new(DEFAULT_CONFIG_FILE).exists() {
         let file = TomlFile::read(Path::new(DEFAULT_CONFIG_FILE))?;
-        let config = Config::parse(&file, KINDS)?;
+        let config = Config::parse(&file, RUN_KINDS)?;
         if config.bots.iter().any(|entry| entry.command_text() == Some(command)) {
             return Ok(None);
         }

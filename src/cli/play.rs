@@ -5,17 +5,17 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::human::Human;
+use super::human::HumanPlayer;
 use crate::base::seed;
 use crate::base::time_limit::{TimeControl, TimeSpan};
-use crate::bots::{Conditions, Program};
+use crate::bots::{BotProgram, Conditions};
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::quiz::start_bot;
 use crate::game::{self, GameSetup, evidence};
 use crate::intake::snapshot_and_build;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console::announce_build;
@@ -28,7 +28,7 @@ use crate::web::play::{Opponent, PlayServer};
 
 /// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
 /// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
-const LEVEL_MOVE_TIME: TimeSpan = TimeSpan(Duration::from_secs(3600));
+const LEVEL_BOT_MOVE_TIME_LIMIT: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 /// The arguments of `referee play`.
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub struct Arguments {
     opponent: String,
     /// Your side [default: asked in the terminal, black in the browser]
     #[arg(long, ignore_case = true)]
-    color: Option<Side>,
+    color: Option<HumanColor>,
     /// Ask again after an illegal square, instead of losing the game
     #[arg(long)]
     practice: bool,
@@ -60,13 +60,13 @@ pub struct Arguments {
 
 /// The colour that the person plays, as a value of `--color`.
 #[derive(Clone, Copy, ValueEnum)]
-enum Side {
+enum HumanColor {
     Black,
     White,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    let config = arguments.config.load(KINDS)?;
+    let config = arguments.config.load(RUN_KINDS)?;
     let conditions = config.conditions(arguments.game)?;
     set_up_process_cleanup()?;
     let named = |conditions: &Conditions| match arguments.opponent.as_str() {
@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let mut player = entrant.as_ref().map(|it| start_bot(it, &conditions, None)).transpose()?;
     let color = arguments
         .color
-        .map(|side| if matches!(side, Side::Black) { Color::Black } else { Color::White });
+        .map(|side| if matches!(side, HumanColor::Black) { Color::Black } else { Color::White });
     let seed = arguments.seed.unwrap_or_else(seed::random_run_seed);
 
     if arguments.web {
@@ -116,9 +116,9 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
 
 /// Finds and builds the bot that the user named, and notes the board sizes that it can play on.
 fn prepare_opponent(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
-    let mut bot = config.single_bot(bot, conditions)?;
-    if matches!(bot.program, Program::Builtin(Builtin::Level(_))) {
-        bot.time = Some(TimeControl::MoveTime(LEVEL_MOVE_TIME));
+    let mut bot = config.resolve_single_bot(bot, conditions)?;
+    if matches!(bot.program, BotProgram::Builtin(Builtin::Level(_))) {
+        bot.time = Some(TimeControl::MoveTime(LEVEL_BOT_MOVE_TIME_LIMIT));
     }
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_board_size(size).is_ok()).collect();
     let entrant = snapshot_and_build(&mut [bot], conditions, None, &announce_build)?.pop();
@@ -143,16 +143,17 @@ fn play_in_terminal(
             "A square that is not a legal move loses, unless you play with --practice.",
         )?;
     }
-    let [mut person, mut second_person] = [(); 2].map(|()| Human { keyboard, is_practice });
+    let [mut person, mut second_person] = [(); 2].map(|()| HumanPlayer { keyboard, is_practice });
     let opponent: &mut dyn Player = match bot {
         Some(bot) => bot,
         None => &mut second_person,
     };
     // An error in printing a move is ignored here, because printing the next prompt reports it.
-    let played =
-        game::play(setup, ByColor::from_own_and_other(color, &mut person, opponent), |made| {
-            _ = console::print_result(narration::describe_move(&made.step))
-        })?;
-    let record = evidence::record_with_cause(&played);
+    let played = game::play(
+        setup,
+        ByColor::from_color_and_opponent(color, &mut person, opponent),
+        |made| _ = console::print_result(narration::describe_move(&made.step)),
+    )?;
+    let record = evidence::game_record_with_forfeit_cause(&played);
     console::print_result(format!("\n{}", narration::last_board_and_ending(&record)))
 }

@@ -10,7 +10,7 @@ use crate::game::opening::ImportedOpenings;
 use crate::game::test_positions::{
     PositionFileContents, TestPosition, distinct_test_positions, read_positions,
 };
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::othello::{Game, Size};
 use crate::report::terminal::console;
 use crate::store::Run;
@@ -20,7 +20,7 @@ const MAX_GAMES: usize = 2000;
 
 /// Returns the positions in the file at `path`. If `path` is a run folder, returns the positions in
 /// which that run's bots moved.
-pub fn positions_in(path: &Path, size: Size) -> Result<Vec<TestPosition>> {
+pub fn load_positions_from_file_or_run(path: &Path, size: Size) -> Result<Vec<TestPosition>> {
     if path.is_dir() || Run::exists_in(path) {
         return positions_of_run(path);
     }
@@ -49,7 +49,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
 /// Returns the distinct positions after the opening in the first games of the run at `path`.
 fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
     let (mut first_games, mut count) = (BTreeMap::new(), 0);
-    KINDS.open_run(path)?.read_games(|record| {
+    RUN_KINDS.open_run(path)?.read_games(|record| {
         count += 1;
         first_games.insert(record.fixture.number, (record.game, record.opening_plies));
         if first_games.len() > MAX_GAMES {
@@ -79,6 +79,6 @@ fn note_games_over_limit(path: &Path, games: usize) {
 fn note_dropped_games(path: &Path, games: usize, reason: &str) {
     if games > 0 {
         let games = count_with_noun(games, "game");
-        console::note(format!("Dropped {games} of {} for {reason}.", path.display()));
+        console::print_note(format!("Dropped {games} of {} for {reason}.", path.display()));
     }
 }

@@ -8,12 +8,12 @@ use clap::Args;
 
 use crate::base::error::refuse;
 use crate::bots::{Bot, Protocol};
-use crate::game::evidence::{self, Evidence};
+use crate::game::evidence::{self, ForfeitEvidence};
 use crate::game::player::{BotPlayer, Player};
-use crate::game::record::{Ending, Record};
-use crate::game::{self, Fixture, GameSetup};
+use crate::game::record::{GameEnding, GameRecord};
+use crate::game::{self, GameSetup, ScheduledGame};
 use crate::intake::snapshot_and_build;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::othello::{ByColor, Color};
 use crate::process::set_up_process_cleanup;
 use crate::process::signals::CancelToken;
@@ -44,7 +44,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    let run = KINDS.open_run(&arguments.run)?;
+    let run = RUN_KINDS.open_run(&arguments.run)?;
     let number = arguments.game;
     let mut found = None;
     run.read_games(|record| {
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     };
     let fixture = recorded.fixture;
     if arguments.rerun {
-        rerun(&run, &fixture, &recorded)?;
+        rerun_recorded_game(&run, &fixture, &recorded)?;
     } else if let Some(ply) = arguments.ply {
         let length = recorded.game.moves().len();
         if !(1..=length + 1).contains(&ply) {
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
 
 /// Has the bots play the game `recorded` again, prints their messages, and says whether the new
 /// game is the same.
-fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
+fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord) -> Result<()> {
     set_up_process_cleanup()?;
     let manifest = &run.manifest;
     let names = manifest.bot_names(fixture);
@@ -95,7 +95,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     for now in &entrants {
         if let Some(file) = &now.changed_file {
             has_changed = true;
-            console::note(format!(
+            console::print_note(format!(
                 "{file} has changed since the run; {} plays with the changed file.",
                 now.name
             ));
@@ -123,7 +123,9 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     });
     // If the recorded game ended because a bot could not start, both bots are first started as a
     // test, so that the rerun can end in the same way.
-    if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
+    if recorded.ending == GameEnding::NoStart
+        && recorded.game.moves().len() == recorded.opening_plies
+    {
         for color in Color::BOTH {
             players[color].known_start_failure = players[color].trial_start()?;
         }
@@ -141,10 +143,11 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     )?;
     drop(players);
 
-    let record = evidence::record_with_cause(&played);
+    let record = evidence::game_record_with_forfeit_cause(&played);
     let ending = match record.ending.is_forfeit() {
         true => {
-            Evidence::of(&played, names).to_string() + &narration::describe_outcome(record.outcome)
+            ForfeitEvidence::of(&played, names).to_string()
+                + &narration::describe_outcome(record.outcome)
         }
         false => narration::last_board_and_ending(&record),
     };
@@ -164,7 +167,7 @@ fn parameter_values_in_game(run: &Run, number: u64) -> Result<ByColor<Option<Par
         run.read_games(|record| if record.fixture.number < number { tell(&record) } else { Ok(()) })
             .map(drop)
     });
-    let mut scheduler = KINDS.scheduler(&run.manifest, earlier)?;
+    let mut scheduler = RUN_KINDS.scheduler(&run.manifest, earlier)?;
     while let NextGame::Play(game) = scheduler.next() {
         if game.fixture.number == number {
             return Ok(game.values);
@@ -177,8 +180,8 @@ fn parameter_values_in_game(run: &Run, number: u64) -> Result<ByColor<Option<Par
 
 /// Returns a sentence that says whether the rerun matches the recorded game, or where they differ.
 fn describe_rerun_difference(
-    rerun: &Record,
-    recorded: &Record,
+    rerun: &GameRecord,
+    recorded: &GameRecord,
     bots: &[Bot],
     has_changed: bool,
 ) -> String {

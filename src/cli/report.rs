@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::report::terminal::console;
 use crate::report::wording;
 use crate::session::ExitStatus;
@@ -31,16 +31,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
     if arguments.anonymize {
-        let public = publish_anonymously(&arguments.run, KINDS, true)?;
+        let public = publish_anonymously(&arguments.run, RUN_KINDS, true)?;
         console::print_result(format!(
             "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
             public.display()
         ))?;
         return Ok(ExitStatus::Done);
     }
-    with_locked_run_view(&arguments.run, KINDS, |view| {
+    with_locked_run_view(&arguments.run, RUN_KINDS, |view| {
         console::print_result(wording::describe_run_settings(&view.run.manifest))?;
-        show_stored_results(view, KINDS)
+        show_stored_results(view, RUN_KINDS)
     })?;
     Ok(ExitStatus::Done)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console;
 use crate::runner::{ChangedFilesPolicy, RunPlan};
@@ -32,11 +32,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     if running.json {
         console::reserve_stdout();
     }
-    let (folder, stored) = KINDS.lock_run(&arguments.run)?;
+    let (folder, stored) = RUN_KINDS.lock_run(&arguments.run)?;
     let mut manifest = stored.clone();
     let settings = &mut manifest.settings;
     settings.rounds = arguments.rounds.or(settings.rounds);
-    settings.capacity = running.capacity().or(settings.capacity);
+    settings.capacity = running.resource_limits().or(settings.capacity);
     settings.keep_going |= running.keep_going;
     settings.max_forfeits = running.max_forfeits.or(settings.max_forfeits);
     settings.check()?;
@@ -45,6 +45,6 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     play(
         RunPlan { folder, manifest, stored_manifest: Some(stored), book: None, changed_files },
         running,
-        KINDS,
+        RUN_KINDS,
     )
 }

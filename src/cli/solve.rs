@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use anyhow::Result;
 use clap::Args;
 
-use super::positions::positions_in;
+use super::positions::load_positions_from_file_or_run;
 use crate::base::error::refuse;
 use crate::engine::solver::{Solver, SolverProgress, SolverStage, max_solvable_empties};
 use crate::game::test_positions::TestPosition;
@@ -39,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let problems = match &arguments.positions {
-        Some(path) => positions_in(path, arguments.size)?,
+        Some(path) => load_positions_from_file_or_run(path, arguments.size)?,
         None => vec![TestPosition::parse(&arguments.transcript.join(" "), arguments.size)?],
     };
     let mut positions = Vec::from_iter(problems.iter().map(|it| (it.number, *it.position())));
@@ -93,7 +93,7 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
     });
     console::print_result(CSV_HEADER)?;
     for number in 1..=count {
-        console::print_result(await_row(
+        console::print_result(await_solution_csv_row(
             &rows,
             &solver_progress,
             &format!("position {number} of {count}"),
@@ -103,7 +103,7 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
 }
 
 /// Waits for the next solved position's CSV row, and shows the solver's progress meanwhile.
-fn await_row(
+fn await_solution_csv_row(
     rows: &Receiver<String>,
     solver_progress: &SolverProgress,
     which: &str,

@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 use super::board::Board;
 use super::cpu::with_cpu;
 use super::eval::size_constants::with_grid;
-use super::eval::{Node, UNITS_PER_DISC, Weights};
+use super::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use super::search::Search;
 use super::search::root::{RootMove, RootSearchResult, SearchDepth};
 use super::search::table::TranspositionTable;
 use super::solver::Solver;
 use crate::othello::{Position, Size, Square, Squares};
 
-/// The search depths at which `is_near_even` evaluates a position.
-const BALANCE_DEPTHS: [u32; 3] = [4, 6, 8];
+/// The search depths at which `is_position_near_even` evaluates a position.
+const NEAR_EVEN_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
 /// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
-const BALANCE_LIMIT: i32 = 3 * UNITS_PER_DISC / 2;
+const MAX_NEAR_EVEN_ESTIMATED_LEAD: i32 = 3 * UNITS_PER_DISC / 2;
 /// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
 /// exact leads are even numbers, and few 4x4 openings are draws.
-const EXACT_BALANCE_LIMIT: i8 = 2;
+const MAX_NEAR_EVEN_EXACT_LEAD: i8 = 2;
 
 /// The result of an engine search: the best move found, and the final lead that it is expected to
 /// give.
@@ -87,7 +87,7 @@ impl Engine {
             |G| with_cpu!(|cpu| {
                 let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut self.table));
                 let choice = search.choose_move(
-                    &Node::new(Board::from_position(position)),
+                    &SearchNode::new(Board::from_position(position)),
                     candidates,
                     reach,
                 );
@@ -135,7 +135,7 @@ impl TimedEngine {
             |G| with_cpu!(|cpu| {
                 let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut self.table));
                 let choice = search.choose_move_until(
-                    &Node::new(Board::from_position(position)),
+                    &SearchNode::new(Board::from_position(position)),
                     &mut candidates,
                     &stop,
                 );
@@ -184,20 +184,20 @@ fn best_move_by_solver(
 }
 
 /// Returns whether the engine finds that neither side is clearly ahead in `position`.
-pub fn is_near_even(position: &Position) -> bool {
+pub fn is_position_near_even(position: &Position) -> bool {
     let mut table = TranspositionTable::new(10);
     with_grid!(
         position.size(),
         |G| with_cpu!(|cpu| {
-            let node = Node::<G>::new(Board::from_position(position));
+            let node = SearchNode::<G>::new(Board::from_position(position));
             let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
             // Most openings are already found uneven at the shallowest depth, so they take little
             // time.
-            BALANCE_DEPTHS
-                .iter()
-                .all(|&depth| search.estimate_value(&node, depth).abs() <= BALANCE_LIMIT)
+            NEAR_EVEN_SEARCH_DEPTHS.iter().all(|&depth| {
+                search.estimate_value(&node, depth).abs() <= MAX_NEAR_EVEN_ESTIMATED_LEAD
+            })
         }),
-        Solver::new(position.empties()).solve_margin(position).abs() <= EXACT_BALANCE_LIMIT
+        Solver::new(position.empties()).solve_margin(position).abs() <= MAX_NEAR_EVEN_EXACT_LEAD
     )
 }
 

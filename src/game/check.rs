@@ -9,28 +9,28 @@ use anyhow::Result;
 use super::clock::{self, Clock};
 use super::opening::default_plies;
 use super::play::{CompletedGame, GameSetup};
-use super::player::{BotPlayer, Choice, Forfeit, Player};
-use super::random_game::game_reaching;
+use super::player::{BotPlayer, Forfeit, Player, TurnOutcome};
+use super::random_game::random_game_reaching_position;
 use super::record::MoveTimeTotals;
 use crate::base::seed::{self, SeededRng};
-use crate::bots::{Batching, Conditions, Entrant, Protocol};
+use crate::bots::{BatchRequestSupport, Conditions, Entrant, Protocol};
 use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size};
 use crate::process::TrafficRecorder;
 use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
 
-const SEED: u64 = 1;
+const CHECK_GAMES_SEED: u64 = 1;
 
 /// One test game of `referee check`: its title, its opening, and the colour that the bot plays.
-struct CheckGame {
+struct BotTestGame {
     title: &'static str,
     opening: Game,
     color: Color,
 }
 
 /// One thing that `referee check` has found out about a bot.
-pub enum Finding<'a> {
+pub enum BotCheckFinding<'a> {
     Started(Duration),
     DidNotStart(&'a Forfeit),
     Passed(&'static str),
@@ -52,18 +52,18 @@ pub fn check_bot(
     entrant: &Entrant,
     conditions: &Conditions,
     from_start_only: bool,
-    mut report: impl FnMut(Finding) -> Result<()>,
+    mut report: impl FnMut(BotCheckFinding) -> Result<()>,
 ) -> Result<bool> {
     let new_player = || BotPlayer::new(entrant, conditions, None, CancelToken::default());
     let mut player = new_player();
     let began = Instant::now();
     if let Some(failure) = player.trial_start()? {
-        return report(Finding::DidNotStart(&failure)).map(|()| false);
+        return report(BotCheckFinding::DidNotStart(&failure)).map(|()| false);
     }
-    report(Finding::Started(began.elapsed()))?;
+    report(BotCheckFinding::Started(began.elapsed()))?;
 
     let keeps_process = entrant.protocol != Protocol::Codingame && !conditions.restart;
-    let (trials, skipped): (Vec<_>, Vec<_>) = check_games(conditions.size, keeps_process)
+    let (trials, skipped): (Vec<_>, Vec<_>) = build_bot_test_games(conditions.size, keeps_process)
         .into_iter()
         .partition(|trial| !from_start_only || trial.opening.moves().is_empty());
     let mut effort = MoveTimeTotals::default();
@@ -71,41 +71,42 @@ pub fn check_bot(
     for (number, trial) in (1..).zip(&trials) {
         let played = trial.play(number, &mut player, entrant)?;
         if played.record.ending.is_forfeit() {
-            return report(Finding::Failed(trial.title, &played, trial.color)).map(|()| false);
+            return report(BotCheckFinding::Failed(trial.title, &played, trial.color))
+                .map(|()| false);
         }
         // A bot that exits between games does not forfeit, but must be restarted for each game.
         report(if number == 3 && keeps_process && player.start_count() > 1 {
-            Finding::Restarted
+            BotCheckFinding::Restarted
         } else {
-            Finding::Passed(trial.title)
+            BotCheckFinding::Passed(trial.title)
         })?;
         effort.add(played.record.move_times[trial.color]);
         games.push(played.record.game);
     }
-    if entrant.batching == Batching::Wanted {
-        if let Some(failure) = failure_in_a_batch(&trials, &mut player, entrant)? {
-            return report(Finding::BatchFailed(&failure)).map(|()| false);
+    if entrant.batching == BatchRequestSupport::Wanted {
+        if let Some(failure) = first_forfeit_in_batched_request(&trials, &mut player, entrant)? {
+            return report(BotCheckFinding::BatchFailed(&failure)).map(|()| false);
         }
-        report(Finding::Passed("several games in one batch"))?;
+        report(BotCheckFinding::Passed("several games in one batch"))?;
     }
-    skipped.iter().try_for_each(|trial| report(Finding::Skipped(trial.title)))?;
-    report(Finding::Speed(effort))?;
+    skipped.iter().try_for_each(|trial| report(BotCheckFinding::Skipped(trial.title)))?;
+    report(BotCheckFinding::Speed(effort))?;
     drop(player);
 
     // A new process replays the second game. If the bot carried state over from the first game, the
     // two plays of the second game differ.
     let again = trials[1].play(2, &mut new_player(), entrant)?;
     if again.record.ending.is_forfeit() {
-        return report(Finding::Failed("a game in a new process", &again, trials[1].color))
+        return report(BotCheckFinding::Failed("a game in a new process", &again, trials[1].color))
             .map(|()| false);
     }
-    report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
+    report(BotCheckFinding::Reproducible(again.record.game == games[1])).map(|()| true)
 }
 
 /// Asks the bot for its first move in every test game of `trials`, all in one batched request.
 /// Returns the first forfeit, or `None` if every move was legal.
-fn failure_in_a_batch(
-    trials: &[CheckGame],
+fn first_forfeit_in_batched_request(
+    trials: &[BotTestGame],
     player: &mut BotPlayer,
     entrant: &Entrant,
 ) -> Result<Option<Box<Forfeit>>> {
@@ -113,8 +114,9 @@ fn failure_in_a_batch(
     let turns =
         (1..).zip(trials).map(|(number, it)| clock::build_turn(number, &it.opening, &clocks, 1));
     player.begin_game();
-    let forfeit = |choice| if let Choice::Forfeit(forfeit) = choice { Some(forfeit) } else { None };
-    Ok(match player.choose_batch(&Vec::from_iter(turns), &mut || ())? {
+    let forfeit =
+        |choice| if let TurnOutcome::Forfeit(forfeit) = choice { Some(forfeit) } else { None };
+    Ok(match player.choose_moves_in_batch(&Vec::from_iter(turns), &mut || ())? {
         Ok(choices) => choices.into_iter().find_map(forfeit),
         Err(failure) => Some(failure),
     })
@@ -126,38 +128,41 @@ pub fn ask_for_one_move(
     conditions: &Conditions,
     game: &Game,
     recorder: Arc<dyn TrafficRecorder>,
-) -> Result<Choice> {
+) -> Result<TurnOutcome> {
     let mut player = BotPlayer::new(entrant, conditions, Some(recorder), CancelToken::default());
     match player.trial_start()? {
-        Some(failure) => Ok(Choice::Forfeit(failure)),
-        None => {
-            player.ask_standalone_move(1, game, seed::seed_for_move(SEED, 1, game.moves().len()))
-        }
+        Some(failure) => Ok(TurnOutcome::Forfeit(failure)),
+        None => player.ask_standalone_move(
+            1,
+            game,
+            seed::seed_for_move(CHECK_GAMES_SEED, 1, game.moves().len()),
+        ),
     }
 }
 
-impl CheckGame {
+impl BotTestGame {
     fn play(
         &self,
         number: u64,
         player: &mut BotPlayer,
         entrant: &Entrant,
     ) -> Result<CompletedGame> {
-        let setup = GameSetup::standalone(number, SEED, &self.opening, entrant.time);
+        let setup = GameSetup::standalone(number, CHECK_GAMES_SEED, &self.opening, entrant.time);
         let mut sparring = RandomOpponent;
         let players =
-            ByColor::<&mut dyn Player>::from_own_and_other(self.color, player, &mut sparring);
+            ByColor::<&mut dyn Player>::from_color_and_opponent(self.color, player, &mut sparring);
         let played = game::play(&setup, players, |_| ());
         player.end_game();
         played
     }
 }
 
-fn check_games(size: Size, keeps_process: bool) -> Vec<CheckGame> {
-    let from_start = |title, color| CheckGame { title, opening: Game::new(size), color };
+fn build_bot_test_games(size: Size, keeps_process: bool) -> Vec<BotTestGame> {
+    let from_start = |title, color| BotTestGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
-        let opening = game_reaching(size, &mut SeededRng::new(SEED), is_wanted);
-        CheckGame { title, opening, color: opening.position().turn() }
+        let opening =
+            random_game_reaching_position(size, &mut SeededRng::new(CHECK_GAMES_SEED), is_wanted);
+        BotTestGame { title, opening, color: opening.position().turn() }
     };
     let moves_again =
         |next: Position| next.legal_moves().is_empty() && !next.pass().legal_moves().is_empty();
@@ -184,8 +189,8 @@ fn check_games(size: Size, keeps_process: bool) -> Vec<CheckGame> {
 pub struct RandomOpponent;
 
 impl Player for RandomOpponent {
-    fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
+    fn choose_move(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<TurnOutcome> {
         let square = SeededRng::new(turn.seed.into()).pick(turn.game.position().legal_moves());
-        Ok(square.map_or(Choice::Resign, |square| Choice::Move(square, Duration::ZERO)))
+        Ok(square.map_or(TurnOutcome::Resign, |square| TurnOutcome::Move(square, Duration::ZERO)))
     }
 }

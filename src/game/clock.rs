@@ -37,7 +37,7 @@ impl Clock {
     }
 
     /// Takes the time of a move off the clock, and adds the increment.
-    pub fn charge(&mut self, used: Duration) {
+    pub fn deduct_move_time(&mut self, used: Duration) {
         if let Some(increment) = self.increment {
             let credit = self.left + increment;
             let debit = self.overdrawn + used;
@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn a_clock_runs_down_and_gains_its_increment() {
         let mut clock = Clock::new(TimeControl::Tc("10+0.1".parse().unwrap()));
-        clock.charge(Duration::from_secs(3));
+        clock.deduct_move_time(Duration::from_secs(3));
         assert_eq!(clock.left, Duration::from_millis(7100));
     }
 
@@ -92,7 +92,7 @@ mod tests {
         for (used, left, overdrawn) in
             [(130, 0, 20), (25, 0, 35), (0, 0, 25), (0, 0, 15), (0, 0, 5), (1, 4, 0)]
         {
-            clock.charge(ms(used));
+            clock.deduct_move_time(ms(used));
             assert_eq!((clock.left, clock.overdrawn), (ms(left), ms(overdrawn)));
         }
     }
@@ -104,7 +104,7 @@ mod tests {
             for empties in (1..=60).rev() {
                 let share = clock.safe_time_per_move(empties);
                 assert!(!share.is_zero() && share < clock.left, "{control} with {empties} empty");
-                clock.charge(share);
+                clock.deduct_move_time(share);
             }
         }
     }

@@ -43,7 +43,7 @@ pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
 
 /// A game that has been scheduled: its number, its round, and which bot has which colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fixture {
+pub struct ScheduledGame {
     pub number: u64,
     /// The game's round, counted from 1, which selects the opening. Two bots play each other at
     /// most twice in a round, once with each colour.
@@ -54,12 +54,12 @@ pub struct Fixture {
     pub seed_key: u64,
 }
 
-impl Fixture {
+impl ScheduledGame {
     /// Returns the number, round and colours for a game outside any run, such as a test game of
     /// `referee check`.
-    pub fn standalone(number: u64) -> Fixture {
+    pub fn standalone(number: u64) -> ScheduledGame {
         let bots = ByColor { black: BotId(0), white: BotId(1) };
-        Fixture { number, round: 1, bots, seed_key: number }
+        ScheduledGame { number, round: 1, bots, seed_key: number }
     }
 
     pub fn pairing(&self) -> Pairing {

@@ -15,5 +15,5 @@ pub mod record;
 mod shared_seeds;
 pub mod test_positions;
 
-pub use fixture::{BotId, Fixture, Pairing};
+pub use fixture::{BotId, Pairing, ScheduledGame};
 pub use play::{CompletedGame, GameSetup, play, play_batch};

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::clock::{self, Clock};
-use super::fixture::{BotId, Fixture};
-use super::player::{Choice, Forfeit, Player};
-use super::record::{Ending, MoveStats, MoveTimeTotals, Outcome, Record};
+use super::fixture::{BotId, ScheduledGame};
+use super::player::{Forfeit, Player, TurnOutcome};
+use super::record::{GameEnding, GameRecord, MoveStats, MoveTimeTotals, Outcome};
 use crate::base::seed;
 use crate::base::time_limit::TimeControl;
 use crate::othello::{ByColor, Color, Game, Step};
@@ -19,7 +19,7 @@ use crate::protocol::wire::Turn;
 /// The settings of one game: its place in the schedule, its seed, its opening and its time
 /// controls.
 pub struct GameSetup<'a> {
-    pub fixture: Fixture,
+    pub fixture: ScheduledGame,
     pub run_seed: u64,
     pub opening: &'a Game,
     pub time: ByColor<TimeControl>,
@@ -35,14 +35,15 @@ impl GameSetup<'_> {
         time: TimeControl,
     ) -> GameSetup<'_> {
         let time = ByColor::from_fn(|_| time);
-        GameSetup { fixture: Fixture::standalone(number), run_seed, opening, time }
+        GameSetup { fixture: ScheduledGame::standalone(number), run_seed, opening, time }
     }
 }
 
 /// A finished game: its record, and the evidence of any forfeit.
 pub struct CompletedGame {
-    /// The game's record. Its `detail` is empty until `evidence::record_with_cause` fills it in.
-    pub record: Record,
+    /// The game's record. Its `detail` is empty until `evidence::game_record_with_forfeit_cause`
+    /// fills it in.
+    pub record: GameRecord,
     /// The forfeit of each side that forfeited. Both sides forfeit only if neither bot can start.
     pub forfeits: ByColor<Option<Box<Forfeit>>>,
 }
@@ -61,8 +62,8 @@ pub struct MadeMove<'a> {
 impl MadeMove<'_> {
     /// Returns the move's time and the search statistics that the bot reported, such as its depth.
     /// The bot's reply is parsed again here, so that runs which do not record moves skip that work.
-    pub fn timing_and_figures(&self) -> MoveStats {
-        MoveStats { figures: self.player.last_figures(self.index_in_batch), ..self.timing() }
+    pub fn timing_and_search_stats(&self) -> MoveStats {
+        MoveStats { figures: self.player.last_search_stats(self.index_in_batch), ..self.timing() }
     }
 
     /// Returns the time that the move took, without the bot's search statistics.
@@ -79,7 +80,7 @@ pub struct PlayedBatch {
     pub games: Vec<Option<CompletedGame>>,
     /// The bot that failed a request for the moves of several games at once, and the kind of
     /// failure.
-    pub failure: Option<(BotId, Ending)>,
+    pub failure: Option<(BotId, GameEnding)>,
 }
 
 /// Plays one game from its opening to its end, and calls `on_step` after each legal move.
@@ -108,22 +109,22 @@ pub fn play_batch(
     let mut failure = None;
 
     while let Some(first_game_color) =
-        active_games.iter().find_map(ActiveGame::movers_first_game_color)
+        active_games.iter().find_map(ActiveGame::mover_by_color_in_first_game)
     {
-        let (mover, waiter) = players.own_and_other_mut(first_game_color);
+        let (mover, waiter) = players.color_and_opponent_mut(first_game_color);
         let mut on_thinking = || waiter.pause();
         if let [active_game] = &mut active_games[..] {
-            let choice = mover.choose(&active_game.turn(), &mut on_thinking)?;
+            let choice = mover.choose_move(&active_game.build_turn_request(), &mut on_thinking)?;
             active_game.apply_choice(choice, *mover, 0, &mut on_step)?;
             continue;
         }
         let asked = Vec::from_iter(
             active_games
                 .iter_mut()
-                .filter(|it| it.movers_first_game_color() == Some(first_game_color)),
+                .filter(|it| it.mover_by_color_in_first_game() == Some(first_game_color)),
         );
-        let turns = Vec::from_iter(asked.iter().map(|table| table.turn()));
-        match mover.choose_batch(&turns, &mut on_thinking)? {
+        let turns = Vec::from_iter(asked.iter().map(|table| table.build_turn_request()));
+        match mover.choose_moves_in_batch(&turns, &mut on_thinking)? {
             Ok(choices) => {
                 for (place, (active_game, choice)) in asked.into_iter().zip(choices).enumerate() {
                     active_game.apply_choice(choice, *mover, place, &mut on_step)?;
@@ -136,7 +137,7 @@ pub fn play_batch(
         }
     }
     Ok(PlayedBatch {
-        games: active_games.into_iter().map(ActiveGame::into_played).collect(),
+        games: active_games.into_iter().map(ActiveGame::into_completed_game).collect(),
         failure,
     })
 }
@@ -185,7 +186,7 @@ impl<'a> ActiveGame<'a> {
     /// Returns which player is to move, identified by that player's colour in the first game of the
     /// batch. Returns `None` once the game has ended.
     #[inline(always)]
-    fn movers_first_game_color(&self) -> Option<Color> {
+    fn mover_by_color_in_first_game(&self) -> Option<Color> {
         match (&self.forfeits.black, &self.forfeits.white, self.resigner) {
             (None, None, None) => self.game.to_move().map(|color| self.first_game_colors[color]),
             _ => None,
@@ -193,7 +194,7 @@ impl<'a> ActiveGame<'a> {
     }
 
     #[inline(always)]
-    fn turn(&self) -> Turn<'_> {
+    fn build_turn_request(&self) -> Turn<'_> {
         let GameSetup { fixture, run_seed, .. } = *self.setup;
         let seed = seed::seed_for_move(run_seed, fixture.seed_key, self.game.moves().len());
         clock::build_turn(fixture.number, &self.game, &self.clocks, seed)
@@ -204,7 +205,7 @@ impl<'a> ActiveGame<'a> {
     #[inline(always)]
     fn apply_choice(
         &mut self,
-        choice: Choice,
+        choice: TurnOutcome,
         mover: &mut dyn Player,
         index_in_batch: usize,
         on_step: &mut impl FnMut(&MadeMove),
@@ -212,9 +213,9 @@ impl<'a> ActiveGame<'a> {
         let before = *self.game.position();
         let color = before.turn();
         match choice {
-            Choice::Move(square, time) => match self.game.play(square) {
+            TurnOutcome::Move(square, time) => match self.game.play(square) {
                 Ok(()) => {
-                    self.clocks[color].charge(time);
+                    self.clocks[color].deduct_move_time(time);
                     self.move_times[color].add_move(time);
                     let (game, game_index) = (&self.game, self.index);
                     let step = Step { before, square, after: *game.position() };
@@ -229,24 +230,24 @@ impl<'a> ActiveGame<'a> {
                 }
                 Err(why) => self.forfeits[color] = Some(mover.reject_illegal_move(square, why)?),
             },
-            Choice::Resign => self.resigner = Some(color),
-            Choice::Forfeit(forfeit) => self.forfeits[color] = Some(forfeit),
+            TurnOutcome::Resign => self.resigner = Some(color),
+            TurnOutcome::Forfeit(forfeit) => self.forfeits[color] = Some(forfeit),
         }
         Ok(())
     }
 
     /// Returns the finished game, or `None` if the game has not ended.
-    fn into_played(self) -> Option<CompletedGame> {
+    fn into_completed_game(self) -> Option<CompletedGame> {
         let ActiveGame { setup, game, move_times, forfeits, resigner, .. } = self;
         let (outcome, ending) = match (&forfeits.black, &forfeits.white, resigner) {
-            (Some(_), Some(_), _) => (Outcome::Void, Ending::NoStart),
+            (Some(_), Some(_), _) => (Outcome::Void, GameEnding::NoStart),
             (Some(forfeit), None, _) => (Outcome::Win(Color::White), forfeit.ending()),
             (None, Some(forfeit), _) => (Outcome::Win(Color::Black), forfeit.ending()),
-            (None, None, Some(color)) => (Outcome::Win(!color), Ending::Resigned),
+            (None, None, Some(color)) => (Outcome::Win(!color), GameEnding::Resigned),
             (None, None, None) if game.to_move().is_some() => return None,
-            (None, None, None) => (Outcome::from_disc_count(&game), Ending::Finished),
+            (None, None, None) => (Outcome::from_disc_count(&game), GameEnding::Finished),
         };
-        let record = Record {
+        let record = GameRecord {
             fixture: setup.fixture,
             game,
             opening_plies: setup.opening.moves().len(),

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::evidence;
-use super::player::{BotPlayer, Choice, Player};
-use super::record::Ending;
+use super::player::{BotPlayer, Player, TurnOutcome};
+use super::record::GameEnding;
 use super::test_positions::{TestPosition, seeded_test_positions};
 use crate::base::error::refuse;
 use crate::base::seed;
@@ -20,41 +20,41 @@ use crate::protocol::search_stats::ReportedSearchStats;
 
 /// The number of groups into which the test positions are split when bots are compared. Each group
 /// is answered by new processes.
-pub const RUNS: usize = 8;
+pub const POSITION_GROUP_COUNT: usize = 8;
 /// The number of failed answers after which a bot is not asked about any more test positions.
 const MAX_FAILURES: usize = 10;
 /// The number of positions used to find out whether a bot needs the move history. The bot is asked
 /// without the history, and is asked again with the history if it fails.
-const HISTORY_TRIALS: usize = 4;
+const HISTORY_CHECK_POSITION_COUNT: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum NoMove {
+pub enum NoMoveReason {
     #[error("the bot resigned")]
     Resigned,
     #[error("{ending}: {cause}")]
-    Forfeited { ending: Ending, cause: String },
+    Forfeited { ending: GameEnding, cause: String },
 }
 
 /// A bot's reply in one test position: its move, the time taken, and its search statistics.
 #[derive(Clone, Debug)]
 pub struct QuizReply {
     /// The legal move that the bot chose, or the reason why the bot gave no legal move.
-    pub square: Result<Square, NoMove>,
+    pub square: Result<Square, NoMoveReason>,
     pub time: Duration,
     pub figures: ReportedSearchStats,
 }
 
 /// The settings and the random seed with which bots are asked for moves in test positions.
-pub struct Quiz<'a> {
+pub struct PositionQuiz<'a> {
     pub conditions: &'a Conditions,
     pub seed: u64,
 }
 
-impl Quiz<'_> {
+impl PositionQuiz<'_> {
     /// Asks every bot about every position, and calls `on_reply` after each question. The replies
     /// are indexed by bot and then by position.
-    pub fn ask_all(
+    pub fn ask_all_bots_all_positions(
         &self,
         entrants: &[Entrant],
         test_positions: &[TestPosition],
@@ -62,7 +62,7 @@ impl Quiz<'_> {
     ) -> Result<Vec<Vec<Option<QuizReply>>>> {
         let mut replies = vec![vec![None; test_positions.len()]; entrants.len()];
         let mut failures = vec![0; entrants.len()];
-        let runs = if entrants.len() > 1 { RUNS } else { 1 };
+        let runs = if entrants.len() > 1 { POSITION_GROUP_COUNT } else { 1 };
         for run in 0..runs.min(test_positions.len()) {
             let mut players = entrants
                 .iter()
@@ -73,7 +73,7 @@ impl Quiz<'_> {
                 // all equally.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
                     if failures[bot] < MAX_FAILURES {
-                        let reply = self.ask(&mut players[bot], &test_positions[place])?;
+                        let reply = self.ask_for_move(&mut players[bot], &test_positions[place])?;
                         failures[bot] += usize::from(reply.square.is_err());
                         replies[bot][place] = Some(reply);
                     }
@@ -84,23 +84,23 @@ impl Quiz<'_> {
                 }
             }
         }
-        entrants.iter().try_for_each(Entrant::check_files)?;
+        entrants.iter().try_for_each(Entrant::ensure_files_unchanged)?;
         Ok(replies)
     }
 
     /// Starts a new process of the bot, and asks it for a move in one test position. The requests
     /// and answers are passed to `recorder`.
-    pub fn ask_new_process(
+    pub fn ask_for_move_in_new_process(
         &self,
         entrant: &Entrant,
         test_position: &TestPosition,
         recorder: Option<Arc<dyn TrafficRecorder>>,
     ) -> Result<QuizReply> {
-        self.ask(&mut start_bot(entrant, self.conditions, recorder)?, test_position)
+        self.ask_for_move(&mut start_bot(entrant, self.conditions, recorder)?, test_position)
     }
 
     /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
-    pub fn ensure_history_not_needed(&self, entrant: &Entrant) -> Result<()> {
+    pub fn ensure_move_history_not_needed(&self, entrant: &Entrant) -> Result<()> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
@@ -112,14 +112,14 @@ impl Quiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for test_position in known.iter().step_by(known.len() / HISTORY_TRIALS) {
+        for test_position in known.iter().step_by(known.len() / HISTORY_CHECK_POSITION_COUNT) {
             let bare = TestPosition {
                 number: test_position.number + 1,
                 game: Game::from_board(*test_position.position()),
                 is_board_only: true,
             };
-            if self.ask(&mut player, &bare)?.square.is_err()
-                && self.ask(&mut player, test_position)?.square.is_ok()
+            if self.ask_for_move(&mut player, &bare)?.square.is_err()
+                && self.ask_for_move(&mut player, test_position)?.square.is_ok()
             {
                 refuse!(
                     "{} needs the moves so far: it answered a test position when the request \
@@ -134,19 +134,23 @@ impl Quiz<'_> {
 
     /// Asks the bot for a move in one test position. Each position counts as a separate game, whose
     /// seed is derived from the board.
-    fn ask(&self, player: &mut BotPlayer, test_position: &TestPosition) -> Result<QuizReply> {
+    fn ask_for_move(
+        &self,
+        player: &mut BotPlayer,
+        test_position: &TestPosition,
+    ) -> Result<QuizReply> {
         let (own, other) = test_position.position().bitboards();
         let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
         let choice =
             player.ask_standalone_move(test_position.number as u64, &test_position.game, seed)?;
-        let figures = player.last_figures(0);
+        let figures = player.last_search_stats(0);
         player.end_game();
         let (square, time) = match choice {
-            Choice::Move(square, time) => (Ok(square), time),
-            Choice::Resign => (Err(NoMove::Resigned), Duration::ZERO),
-            Choice::Forfeit(forfeit) => {
+            TurnOutcome::Move(square, time) => (Ok(square), time),
+            TurnOutcome::Resign => (Err(NoMoveReason::Resigned), Duration::ZERO),
+            TurnOutcome::Forfeit(forfeit) => {
                 let cause = evidence::likely_cause(&forfeit, &test_position.game, 0);
-                (Err(NoMove::Forfeited { ending: forfeit.ending(), cause }), Duration::ZERO)
+                (Err(NoMoveReason::Forfeited { ending: forfeit.ending(), cause }), Duration::ZERO)
             }
         };
         Ok(QuizReply { square, time, figures })

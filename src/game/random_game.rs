@@ -5,7 +5,7 @@ use crate::othello::{Game, Position, Size};
 
 /// Plays random games until a game reaches a position that `is_wanted` accepts and that has a legal
 /// move. Returns that game, stopped at that position.
-pub fn game_reaching(
+pub fn random_game_reaching_position(
     size: Size,
     rng: &mut SeededRng,
     is_wanted: &dyn Fn(&Position) -> bool,
@@ -22,12 +22,12 @@ pub fn game_reaching(
 /// Returns a random game, stopped with `empties` empty squares and at least two legal moves. The
 /// seed is fixed, so every call returns the same game.
 pub fn game_with_empties(size: Size, empties: u8) -> Game {
-    game_reaching(size, &mut SeededRng::new(1), &|it| {
+    random_game_reaching_position(size, &mut SeededRng::new(1), &|it| {
         it.empties() == empties && it.legal_moves().len() > 1
     })
 }
 
 /// Returns a fixed random game, stopped when half of the empty squares have been filled.
-pub fn middle_game(size: Size) -> Game {
+pub fn half_played_random_game(size: Size) -> Game {
     game_with_empties(size, Position::start(size).empties() / 2)
 }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-use super::fixture::{BotId, Fixture};
+use super::fixture::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color, Game};
 use crate::protocol::search_stats::ReportedSearchStats;
 
 /// How a game ended: on the board, by resignation, or by one kind of forfeit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Ending {
+pub enum GameEnding {
     Finished,
     Resigned,
     IllegalMove,
@@ -21,37 +21,37 @@ pub enum Ending {
     NoStart,
 }
 
-impl Ending {
-    pub const ALL: [Ending; 8] = [
-        Ending::Finished,
-        Ending::Resigned,
-        Ending::IllegalMove,
-        Ending::BadReply,
-        Ending::Timeout,
-        Ending::Crash,
-        Ending::Memory,
-        Ending::NoStart,
+impl GameEnding {
+    pub const ALL: [GameEnding; 8] = [
+        GameEnding::Finished,
+        GameEnding::Resigned,
+        GameEnding::IllegalMove,
+        GameEnding::BadReply,
+        GameEnding::Timeout,
+        GameEnding::Crash,
+        GameEnding::Memory,
+        GameEnding::NoStart,
     ];
 
     pub fn name(self) -> &'static str {
         match self {
-            Ending::Finished => "finished",
-            Ending::Resigned => "resigned",
-            Ending::IllegalMove => "illegal_move",
-            Ending::BadReply => "bad_reply",
-            Ending::Timeout => "timeout",
-            Ending::Crash => "crash",
-            Ending::Memory => "memory",
-            Ending::NoStart => "no_start",
+            GameEnding::Finished => "finished",
+            GameEnding::Resigned => "resigned",
+            GameEnding::IllegalMove => "illegal_move",
+            GameEnding::BadReply => "bad_reply",
+            GameEnding::Timeout => "timeout",
+            GameEnding::Crash => "crash",
+            GameEnding::Memory => "memory",
+            GameEnding::NoStart => "no_start",
         }
     }
 
     pub fn is_forfeit(self) -> bool {
-        !matches!(self, Ending::Finished | Ending::Resigned)
+        !matches!(self, GameEnding::Finished | GameEnding::Resigned)
     }
 }
 
-impl fmt::Display for Ending {
+impl fmt::Display for GameEnding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
@@ -143,12 +143,12 @@ pub struct MoveStats {
 
 /// The full record of a finished game, which is one row of `games.csv`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    pub fixture: Fixture,
+pub struct GameRecord {
+    pub fixture: ScheduledGame,
     pub game: Game,
     pub opening_plies: usize,
     pub outcome: Outcome,
-    pub ending: Ending,
+    pub ending: GameEnding,
     pub move_times: ByColor<MoveTimeTotals>,
     /// The cause of the game's forfeit in one line, or an empty string if nobody forfeited.
     pub detail: String,
@@ -160,9 +160,9 @@ pub struct Record {
 /// The part of a game's record that a scheduler needs in order to choose further games.
 #[derive(Clone, Copy, Debug)]
 pub struct GameResult {
-    pub fixture: Fixture,
+    pub fixture: ScheduledGame,
     pub outcome: Outcome,
-    pub ending: Ending,
+    pub ending: GameEnding,
     pub discs: ByColor<u8>,
     pub was_cpu_starved: bool,
     pub fingerprint: u64,
@@ -175,7 +175,7 @@ impl GameResult {
     }
 }
 
-fn forfeiter(fixture: &Fixture, outcome: Outcome, ending: Ending) -> Option<BotId> {
+fn forfeiter(fixture: &ScheduledGame, outcome: Outcome, ending: GameEnding) -> Option<BotId> {
     let winner = outcome.winner().filter(|_| ending.is_forfeit())?;
     Some(fixture.bots[!winner])
 }
@@ -191,7 +191,7 @@ pub struct EarlyGameHashes {
     pub first_half: u64,
 }
 
-impl Record {
+impl GameRecord {
     pub fn result(&self) -> GameResult {
         self.result_with_hashes(self.fingerprint(), self.early_game_hashes())
     }

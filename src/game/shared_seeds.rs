@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::fixture::Fixture;
-use super::opening::Book;
+use super::fixture::ScheduledGame;
+use super::opening::OpeningBook;
 use super::play::{GameSetup, play};
-use super::player::{Choice, Player};
+use super::player::{Player, TurnOutcome};
 use crate::base::seed::SeededRng;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::{ByColor, Color, Position, Size};
@@ -20,17 +20,17 @@ use crate::stats::pairs::GamePairCounts;
 use crate::stats::score_interval::ScoreInterval;
 use crate::stats::sprt::{EloModel, Hypothesis, Sprt};
 
-const PAIRS: u64 = 40_000;
+const SIMULATED_GAME_PAIRS: u64 = 40_000;
 
 /// A test player that looks one move ahead, and adds a little noise from the request's seed.
 #[derive(Clone, Copy)]
-struct Searcher {
+struct NoisyOnePlyPlayer {
     corner: i32,
     mobility: i32,
 }
 
-impl Player for Searcher {
-    fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
+impl Player for NoisyOnePlyPlayer {
+    fn choose_move(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<TurnOutcome> {
         let mut rng = SeededRng::new(turn.seed.into());
         let corners = Size::Eight.corners();
         let replies = |next: &Position| {
@@ -42,31 +42,33 @@ impl Player for Searcher {
             self.corner * i32::from(square.bit() & corners != 0) - replies(next)
                 + rng.random_below(100) as i32
         });
-        Ok(best.map_or(Choice::Resign, |(square, _)| Choice::Move(square, Duration::ZERO)))
+        Ok(best
+            .map_or(TurnOutcome::Resign, |(square, _)| TurnOutcome::Move(square, Duration::ZERO)))
     }
 }
 
 /// Plays a test player with changed evaluation weights against the original player. Returns the
 /// changed player's score in each pair of games, counting 2 for a win and 1 for a draw.
-fn play_against_original(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
-    let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
+fn play_against_original(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<u8> {
+    let book = OpeningBook::seeded(Size::Eight, 8, 1, SIMULATED_GAME_PAIRS);
     let half_points = |round: u64, color: Color| {
         let seed_key = if shares_seeds { round } else { 2 * round + color as u64 };
         let setup = GameSetup {
-            fixture: Fixture { seed_key, ..Fixture::standalone(round) },
+            fixture: ScheduledGame { seed_key, ..ScheduledGame::standalone(round) },
             run_seed: 1,
             opening: book.for_round(round),
             time: ByColor::from_fn(|_| TimeControl::MoveTime(TimeSpan(Duration::from_secs(1)))),
         };
-        let [mut new, mut old] = [changed, Searcher { corner: 500, mobility: 100 }];
-        let players = ByColor::<&mut dyn Player>::from_own_and_other(color, &mut new, &mut old);
+        let [mut new, mut old] = [changed, NoisyOnePlyPlayer { corner: 500, mobility: 100 }];
+        let players =
+            ByColor::<&mut dyn Player>::from_color_and_opponent(color, &mut new, &mut old);
         play(&setup, players, |_| ()).unwrap().record.outcome.half_points(color).unwrap()
     };
     let pair = |round| half_points(round, Color::Black) + half_points(round, Color::White);
-    (1..=PAIRS).into_par_iter().map(pair).collect()
+    (1..=SIMULATED_GAME_PAIRS).into_par_iter().map(pair).collect()
 }
 
-fn count_pairs(half_points: impl Iterator<Item = u8>) -> GamePairCounts {
+fn count_game_pairs_by_score(half_points: impl Iterator<Item = u8>) -> GamePairCounts {
     let mut pairs = GamePairCounts::default();
     half_points.for_each(|half_points| pairs.add_pair(half_points));
     pairs
@@ -77,14 +79,14 @@ fn count_pairs(half_points: impl Iterator<Item = u8>) -> GamePairCounts {
 fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
     for (corner, mobility) in [(500, 60), (500, 90), (520, 100)] {
         let [apart, shared] = [false, true]
-            .map(|shares| play_against_original(Searcher { corner, mobility }, shares));
-        let [before, after] =
-            [&apart, &shared].map(|pairs| count_pairs(pairs.iter().copied()).moments().unwrap());
+            .map(|shares| play_against_original(NoisyOnePlyPlayer { corner, mobility }, shares));
+        let [before, after] = [&apart, &shared]
+            .map(|pairs| count_game_pairs_by_score(pairs.iter().copied()).moments().unwrap());
         let mut rng = SeededRng::new(1);
         let mut draw = || shared[rng.random_below(shared.len())];
 
         let is_covered = |_: &u32| {
-            let pairs = count_pairs((0..200).map(|_| draw()));
+            let pairs = count_game_pairs_by_score((0..200).map(|_| draw()));
             let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
             (found.low..=found.high).contains(&after.mean)
         };
@@ -92,7 +94,7 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
 
         // The sequential test (SPRT) is run with the true Elo lead as its lower bound, and then as
         // its upper bound, to measure both error rates.
-        let lead = elo::from_score(after.mean).unwrap();
+        let lead = elo::difference_from_score(after.mean).unwrap();
         let errors =
             [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {
                 let sprt = Sprt {

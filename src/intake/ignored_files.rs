@@ -14,7 +14,7 @@ use crate::base::files::{file_name_of, parent_folder};
 use crate::bots::file_kinds::{is_log, is_run_folder};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::names::name_for_bot_table;
+use crate::bots::files::names::path_for_files_setting;
 use crate::bots::files::scanner::is_build_output;
 use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
 use crate::bots::language::{Language, is_native_executable};
@@ -22,7 +22,7 @@ use crate::bots::revision::Revision;
 use crate::bots::{Bot, BotBuilder, BotChangedError};
 
 /// The most files that one error asks the user to add to `files`.
-const MAX_FILES_NAMED: usize = 10;
+const MAX_FILES_LISTED_IN_ERROR: usize = 10;
 
 /// Fails if `bot`, which comes from `revision`, may need a file that git ignores and that the bot's
 /// copy still lacks after the build.
@@ -75,8 +75,9 @@ pub fn refuse_ignored_files(
     let is_missing = |file: &&PathBuf| {
         tracker.with_copy_watcher(|watch| watch.copy.path_in_copy(file).exists()) == Some(false)
     };
-    let names = needed.filter(is_missing).map(|file| name_for_bot_table(recipe, file));
-    let names = Vec::from_iter(BTreeSet::from_iter(names).into_iter().take(MAX_FILES_NAMED));
+    let names = needed.filter(is_missing).map(|file| path_for_files_setting(recipe, file));
+    let names =
+        Vec::from_iter(BTreeSet::from_iter(names).into_iter().take(MAX_FILES_LISTED_IN_ERROR));
     if names.is_empty() {
         return first_miss.map(drop);
     }

@@ -7,16 +7,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::form::advice::form_doubt_advice;
-use super::form::{FormDetection, FormDoubt, detect_form, suggest_function};
+use super::form::advice::advice_on_unclear_function_call;
+use super::form::{
+    BoardAndMoveFormDetection, FunctionCallDoubt, detect_board_and_move_form, suggest_function,
+};
 use super::snapshots::build_for_trial;
 use super::trial::trial_start_or_bad_input;
 use crate::base::error::refuse;
-use crate::bots::candidate_program::{CandidateProgram, SourceClues};
+use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::function::PythonFunction;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{SkippedSubmission, Submission};
-use crate::bots::{Bot, Conditions, Program};
+use crate::bots::{Bot, BotProgram, Conditions};
 use crate::game::evidence;
 use crate::othello::Game;
 
@@ -31,7 +33,7 @@ pub enum ProgramChoice {
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
     /// The program is known, but test calls did not show how to call its Python function.
-    FormInDoubt(FormDoubt),
+    FormInDoubt(FunctionCallDoubt),
     /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
@@ -45,19 +47,23 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     // Most runs have nothing to choose, and returning early avoids starting the thread pool.
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
-            && bot.function().is_none()
-            && suggest_function::file_of_functions(bot).is_none()
+            && bot.python_function().is_none()
+            && suggest_function::python_file_if_only_functions(bot).is_none()
     };
     if roster.bots.iter().all(is_settled) {
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
     let shared = detect_checkpoint_functions(&bots, conditions)?;
-    let choose_one =
-        |bot: &Bot| match shared.get(&bot.name).filter(|_| checkpoints_share_function(bot)) {
-            Some(function) => Ok(ProgramChoice::Chosen(bot.with_function(function.clone()).into())),
-            None => choose_program_and_form(bot, conditions),
-        };
+    let choose_one = |bot: &Bot| match shared
+        .get(&bot.name)
+        .filter(|_| is_function_shared_by_checkpoints(bot))
+    {
+        Some(function) => {
+            Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
+        }
+        None => choose_program_and_form(bot, conditions),
+    };
     let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
@@ -66,7 +72,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                 continue;
             }
             ProgramChoice::CannotCall { bot, reason } => {
-                roster.bots.push(Bot { program: Program::Unusable(reason), ..*bot });
+                roster.bots.push(Bot { program: BotProgram::Unusable(reason), ..*bot });
                 continue;
             }
             ProgramChoice::InDoubt { doubt, .. } => {
@@ -82,11 +88,13 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                     doubt.summary
                 )
             }
-            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", form_doubt_advice(&bot, &doubt)),
+            ProgramChoice::FormInDoubt(doubt) => {
+                refuse!("{}", advice_on_unclear_function_call(&bot, &doubt))
+            }
         };
         match bot.submission.clone().filter(Submission::is_from_class_folder) {
             Some(submission) => roster.skipped.push(SkippedSubmission { submission, reason }),
-            None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
+            None => roster.bots.push(Bot { program: BotProgram::Unusable(reason), ..bot }),
         }
     }
     Ok(())
@@ -94,9 +102,9 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 
 /// Returns whether the bot is a Python function whose versions share their code and differ only in
 /// the checkpoint that they load.
-fn checkpoints_share_function(bot: &Bot) -> bool {
+fn is_function_shared_by_checkpoints(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
-    bot.function().is_some()
+    bot.python_function().is_some()
         && bot.alternatives.is_empty()
         && !checkpoint.includes_file(&recipe.command[0])
 }
@@ -110,16 +118,19 @@ fn detect_checkpoint_functions(
 ) -> Result<HashMap<String, PythonFunction>> {
     let mut functions = HashMap::new();
     let mut doubted = HashSet::new();
-    for bot in bots.iter().rev().filter(|bot| checkpoints_share_function(bot)) {
-        let Some(function) = bot.function().filter(|_| !functions.contains_key(&bot.name)) else {
+    for bot in bots.iter().rev().filter(|bot| is_function_shared_by_checkpoints(bot)) {
+        let Some(function) = bot.python_function().filter(|_| !functions.contains_key(&bot.name))
+        else {
             continue;
         };
-        match detect_form(bot, function, conditions)? {
-            FormDetection::Found(function) => _ = functions.insert(bot.name.clone(), function),
+        match detect_board_and_move_form(bot, function, conditions)? {
+            BoardAndMoveFormDetection::Found(function) => {
+                _ = functions.insert(bot.name.clone(), function)
+            }
             // A single damaged training checkpoint can keep the function's board format from being
             // detected. If detection fails for a second checkpoint too, the cause is in the code.
-            FormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
-                refuse!("{}", form_doubt_advice(bot, &doubt))
+            BoardAndMoveFormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
+                refuse!("{}", advice_on_unclear_function_call(bot, &doubt))
             }
             _ => {}
         }
@@ -133,17 +144,20 @@ pub fn choose_program_and_form(bot: &Bot, conditions: &Conditions) -> Result<Pro
     if bot.is_from_grade_results() {
         return Ok(ProgramChoice::Chosen(bot.clone().into()));
     }
-    detect_form_of_choice(choose_program(bot, conditions)?, conditions)
+    detect_form_of_chosen_program(choose_program(bot, conditions)?, conditions)
 }
 
-fn detect_form_of_choice(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramChoice> {
+fn detect_form_of_chosen_program(
+    choice: ProgramChoice,
+    conditions: &Conditions,
+) -> Result<ProgramChoice> {
     let ProgramChoice::Chosen(bot) = &choice else { return Ok(choice) };
     let unusable = |reason| {
-        ProgramChoice::Chosen(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
+        ProgramChoice::Chosen(Bot { program: BotProgram::Unusable(reason), ..*bot.clone() }.into())
     };
-    let Some(function) = bot.function() else {
-        if suggest_function::file_of_functions(bot).is_some()
-            && why_it_does_not_answer(*bot.clone(), conditions)?.is_some()
+    let Some(function) = bot.python_function() else {
+        if suggest_function::python_file_if_only_functions(bot).is_some()
+            && start_bot_and_explain_failure(*bot.clone(), conditions)?.is_some()
         {
             return Ok(suggest_function::advice_to_name_function(bot, conditions)?
                 .map(unusable)
@@ -151,12 +165,16 @@ fn detect_form_of_choice(choice: ProgramChoice, conditions: &Conditions) -> Resu
         }
         return Ok(choice);
     };
-    Ok(match detect_form(bot, function, conditions)? {
-        FormDetection::Found(function) => ProgramChoice::Chosen(bot.with_function(function).into()),
-        FormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
-        FormDetection::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
-        FormDetection::RunsOnImport(reason) => unusable(reason),
-        FormDetection::NoFunctionNamed(_) => {
+    Ok(match detect_board_and_move_form(bot, function, conditions)? {
+        BoardAndMoveFormDetection::Found(function) => {
+            ProgramChoice::Chosen(bot.with_python_function(function).into())
+        }
+        BoardAndMoveFormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
+        BoardAndMoveFormDetection::Unusable(reason) => {
+            ProgramChoice::CannotCall { bot: bot.clone(), reason }
+        }
+        BoardAndMoveFormDetection::RunsOnImport(reason) => unusable(reason),
+        BoardAndMoveFormDetection::NoFunctionNamed(_) => {
             unusable("no function was named. Write the bot as FILE:FUNCTION".into())
         }
     })
@@ -184,17 +202,17 @@ pub fn choose_program_by_name(
     let longest = fitting.clone().map(|it| it.label.len()).max();
     let meant = fitting.filter(|it| Some(it.label.len()) == longest);
     let choice = match start_each_program(bot, meant, conditions)?.first() {
-        Some(trial) => choice_with_note(
+        Some(trial) => choose_program_with_note(
             bot,
             trial.program,
             format!("{} plays, because the teacher chose that program", trial.program.label),
         ),
-        None => undecided_choice(
+        None => undecided_program_choice(
             format!("`{name}` is not one of the submission's programs"),
             bot.alternatives.iter().filter(|it| it.clues.is_worth_trying),
         ),
     };
-    detect_form_of_choice(choice, conditions)
+    detect_form_of_chosen_program(choice, conditions)
 }
 
 /// Chooses which of the programs in the bot's folder is the bot, by starting the likely programs
@@ -226,14 +244,14 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     if !has_working_main {
         if others.len() > MAX_PROGRAMS_TRIED {
             let examples = join_labels(others.into_iter().take(3), ", ");
-            return Ok(undecided_choice(
+            return Ok(undecided_program_choice(
                 format!("the submission has too many programs to try, such as {examples}"),
                 [],
             ));
         }
         trials.extend(start_each_program(bot, others, conditions)?);
     }
-    let working = working_programs(&trials);
+    let working = distinct_answering_programs(&trials);
     let files = Vec::from_iter(working.iter().map(|it| it.clues.file.as_path()));
     let driver = bot.recipe().and_then(|it| it.driver.as_ref());
     let is_settled = has_working_main || driver.is_some_and(|it| it.loads_as_one_program(&files));
@@ -245,7 +263,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         if others.is_empty() { others } else { format!("{lead} {others}") }
     };
     Ok(match (&working[..], starter) {
-        ([], Some(starter)) => undecided_choice(
+        ([], Some(starter)) => undecided_program_choice(
             format!(
                 "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
@@ -261,31 +279,32 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                 programs.min_by_key(|it| (it.clues.is_test, !it.clues.mentions_protocol));
             let meant = likeliest.unwrap_or(&all[0]);
             let others = passed_over(meant, ", and not from");
-            choice_with_note(
+            choose_program_with_note(
                 bot,
                 meant,
                 format!("no program answered a request. The error is from {}{others}", meant.label),
             )
         }
-        ([one, other, more @ ..], _) if has_working_main || !is_settled => undecided_choice(
-            match more.len() {
-                0 => format!("either {} or {} could be the bot", one.label, other.label),
-                count => format!(
-                    "any of {} programs, such as {} and {}, could be the bot",
-                    count + 2,
-                    one.label,
-                    other.label
+        ([one, other, more @ ..], _) if has_working_main || !is_settled => {
+            undecided_program_choice(
+                match more.len() {
+                    0 => format!("either {} or {} could be the bot", one.label, other.label),
+                    count => format!(
+                        "any of {} programs, such as {} and {}, could be the bot",
+                        count + 2,
+                        one.label,
+                        other.label
+                    ),
+                },
+                // A broken program is listed too, so that the teacher sees that it was handed in.
+                working.iter().copied().chain(
+                    trials.iter().filter(|it| it.may_be_intended_bot(one)).map(|it| it.program),
                 ),
-            },
-            // A broken program is listed too, so that the teacher sees that it was handed in.
-            working
-                .iter()
-                .copied()
-                .chain(trials.iter().filter(|it| it.may_be_intended_bot(one)).map(|it| it.program)),
-        ),
+            )
+        }
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {
-                Some(broken) => undecided_choice(
+                Some(broken) => undecided_program_choice(
                     format!(
                         "{} answers requests and {} does not, but the second program may be the \
                          student's real work",
@@ -293,7 +312,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                     ),
                     [chosen, broken.program],
                 ),
-                None => choice_with_note(
+                None => choose_program_with_note(
                     bot,
                     chosen,
                     format!(
@@ -318,7 +337,7 @@ impl StartAttempt<'_> {
     /// `working`, which did answer. A test, a file that `working` uses, and a script that only uses
     /// `working` are never taken for the intended bot.
     fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
-        let SourceClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
+        let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
         let only_uses_it = self.program.uses_program(working) && !has_protocol_keys_itself;
         !self.has_answered
@@ -332,7 +351,7 @@ impl StartAttempt<'_> {
 /// Returns the distinct programs that answered. The list leaves out a duplicate of another program,
 /// a program that another answering program uses, and a test that answers only through a program
 /// that it imports.
-fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a CandidateProgram> {
+fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a CandidateProgram> {
     let mut working: Vec<&CandidateProgram> =
         trials.iter().filter(|it| it.has_answered).map(|it| it.program).collect();
     let answering = working.clone();
@@ -365,7 +384,8 @@ fn start_each_program<'a>(
         if earlier.is_some_and(|place| trials[place].has_answered) {
             continue;
         }
-        let has_answered = why_it_does_not_answer(bot.with_program(program), conditions)?.is_none();
+        let has_answered =
+            start_bot_and_explain_failure(bot.with_program(program), conditions)?.is_none();
         match earlier {
             Some(place) if has_answered => trials[place] = StartAttempt { program, has_answered },
             Some(_) => {}
@@ -377,13 +397,17 @@ fn start_each_program<'a>(
 
 /// Starts the bot, and returns the reason why it did not answer, or `None` if it answered. A Python
 /// function counts as having answered even if its board and move format is unclear.
-pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
-    if let Some(function) = bot.function() {
-        return Ok(match detect_form(&bot, function, conditions)? {
-            FormDetection::Unusable(reason) | FormDetection::RunsOnImport(reason) => Some(reason),
-            FormDetection::Found(_)
-            | FormDetection::InDoubt(_)
-            | FormDetection::NoFunctionNamed(_) => None,
+pub fn start_bot_and_explain_failure(
+    mut bot: Bot,
+    conditions: &Conditions,
+) -> Result<Option<String>> {
+    if let Some(function) = bot.python_function() {
+        return Ok(match detect_board_and_move_form(&bot, function, conditions)? {
+            BoardAndMoveFormDetection::Unusable(reason)
+            | BoardAndMoveFormDetection::RunsOnImport(reason) => Some(reason),
+            BoardAndMoveFormDetection::Found(_)
+            | BoardAndMoveFormDetection::InDoubt(_)
+            | BoardAndMoveFormDetection::NoFunctionNamed(_) => None,
         });
     }
     let failure = trial_start_or_bad_input(&build_for_trial(&mut bot, conditions)?, conditions)?;
@@ -391,7 +415,7 @@ pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<O
         .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }
 
-fn undecided_choice<'a>(
+fn undecided_program_choice<'a>(
     doubt: String,
     programs: impl IntoIterator<Item = &'a CandidateProgram>,
 ) -> ProgramChoice {
@@ -402,7 +426,7 @@ fn undecided_choice<'a>(
     }
 }
 
-fn choice_with_note(bot: &Bot, program: &CandidateProgram, note: String) -> ProgramChoice {
+fn choose_program_with_note(bot: &Bot, program: &CandidateProgram, note: String) -> ProgramChoice {
     let mut settled = bot.with_program(program);
     settled.submission.iter_mut().for_each(|it| it.notes.push(note.clone()));
     ProgramChoice::Chosen(settled.into())

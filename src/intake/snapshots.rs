@@ -13,13 +13,15 @@ use super::stale_build::refuse_stale_build;
 use super::trial::{bot_changed_to_bad_input, play_a_few_moves, trial_start};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::project::{NeedsTrialStart, PathsUsedInTrial};
-use crate::bots::files::snapshot::VersionedFiles;
+use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrial};
+use crate::bots::files::snapshot::FilesInVersionHash;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::setup_error::catch_setup_error;
-use crate::bots::{Bot, BotBuilder, BotChangedError, Conditions, Entrant, FileScope, Program};
+use crate::bots::{
+    Bot, BotBuilder, BotChangedError, BotFileScope, BotProgram, Conditions, Entrant,
+};
 
 /// Builds `bots` and returns them ready to launch. If a bot cannot run from its original location,
 /// such as an archive or a git commit, a copy of its files (a snapshot) is stored first.
@@ -61,7 +63,7 @@ pub fn build_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant
         take_snapshots(bots, conditions, None, &|_| ())?;
     }
     let entrant = snapshot_and_build(bots, conditions, None, &|_| ())?.remove(0);
-    entrant.tracker.prepare_start()?;
+    entrant.tracker.prepare_files_for_bot_start()?;
     Ok(entrant.with_parameter_values(&conditions.trial_values))
 }
 
@@ -94,7 +96,7 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
             other => other,
         };
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
-            let read = || files_read_by_work_tree(&found, builder);
+            let read = || files_read_by_work_tree_bot(&found, builder);
             refuse_ignored_files(&copy, revision, builder, read)
                 .map_err(bot_changed_to_bad_input)?;
         }
@@ -114,8 +116,8 @@ fn snapshot_with_trial_fallback(
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
-    match with_snapshot(bot, builder, snapshotter, None) {
-        Err(error) if error.is::<NeedsTrialStart>() => {
+    match copy_bot_with_snapshot(bot, builder, snapshotter, None) {
+        Err(error) if error.is::<NeedsTrialStartError>() => {
             snapshot_files_used_in_trial(bot, builder, snapshotter)
         }
         outcome => outcome,
@@ -128,19 +130,19 @@ fn snapshot_files_used_in_trial(
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
     let mut in_place = bot.clone();
-    if let Program::Files(recipe) = &mut in_place.program {
+    if let BotProgram::Files(recipe) = &mut in_place.program {
         // The wrapper program (driver) for a course's interface works only in a copy of the bot's
         // files, and the bot now runs in its original folder, so that wrapper is left out. The
         // wrapper that calls a Python function is kept.
-        recipe.driver.take_if(|_| bot.function().is_none());
+        recipe.driver.take_if(|_| bot.python_function().is_none());
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
     // A failure to start is ignored here, because the command that enters the bot reports it later.
     trial_start(&entrant, builder.conditions).map_err(bot_changed_to_bad_input)?;
-    with_snapshot(bot, builder, snapshotter, Some(&entrant.tracker.original_paths_used()))
+    copy_bot_with_snapshot(bot, builder, snapshotter, Some(&entrant.tracker.original_paths_used()))
 }
 
-fn with_snapshot(
+fn copy_bot_with_snapshot(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
@@ -152,9 +154,9 @@ fn with_snapshot(
         .with_toolchain(&mut copy, |_, tools| snapshotter.take_snapshot(bot, recipe, tools, seen));
     (copy.program, copy.files) = match catch_setup_error(taken)? {
         Ok((snapshot, files)) => {
-            (Program::Files(BotRecipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
+            (BotProgram::Files(BotRecipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
         }
-        Err(reason) => (Program::Unusable(reason.to_string()), copy.files),
+        Err(reason) => (BotProgram::Unusable(reason.to_string()), copy.files),
     };
     Ok(copy)
 }
@@ -171,7 +173,7 @@ fn record_files_used_in_copies(
     let is_tried = |bot: &Bot| {
         bot.recipe()
             .and_then(|it| it.snapshot.as_ref())
-            .is_some_and(|it| it.counted != VersionedFiles::All)
+            .is_some_and(|it| it.counted != FilesInVersionHash::All)
     };
     let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
     let conditions = builder.conditions;
@@ -198,9 +200,9 @@ fn record_files_used_in_copies(
 ///
 /// Returns `None` if the work tree's version does not start. Such a failure is not an error,
 /// because the work tree may be half edited while the revision is sound.
-fn files_read_by_work_tree(found: &Bot, builder: &BotBuilder) -> Result<Option<Vec<PathBuf>>> {
+fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Option<Vec<PathBuf>>> {
     let mut work_tree_bot = found.clone();
-    if let Program::Files(recipe) = &mut work_tree_bot.program {
+    if let BotProgram::Files(recipe) = &mut work_tree_bot.program {
         recipe.origin = FileOrigin::InPlace;
         work_tree_bot.name =
             format!("the working copy, to find out which files {} needs", found.name);
@@ -226,17 +228,17 @@ fn files_read_by_work_tree(found: &Bot, builder: &BotBuilder) -> Result<Option<V
 /// what another student called the file.
 pub fn anonymize_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
     let mut loose = [Bot { version: None, ..bot.clone() }];
-    let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
+    let BotProgram::Files(recipe) = &mut loose[0].program else { return Ok(()) };
     let is_in_its_folder =
         matches!(&recipe.command[..], [only] if file_name_of(only.as_ref()) == *only);
-    if recipe.layout == FileScope::Loose
+    if recipe.layout == BotFileScope::Loose
         || recipe.build.is_some()
         || !is_in_its_folder
         || bot.is_from_grade_results()
     {
         return Ok(());
     }
-    recipe.layout = FileScope::Loose;
+    recipe.layout = BotFileScope::Loose;
     recipe.snapshot = None;
     take_snapshots(&mut loose, conditions, Some(folder), &|_| ())?;
     if loose[0].version == bot.version {

@@ -8,11 +8,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
-use crate::bots::files::names::name_for_bot_table;
+use crate::bots::files::names::path_for_files_setting;
 use crate::bots::files::program_copy::program_to_copy;
-use crate::bots::language::is_header;
+use crate::bots::language::is_c_header_file;
 
 /// Fails if `bot` has just been built in the work tree, and its program is still older than a C or
 /// C++ header that differs from a revision among `all_bots`.
@@ -27,9 +27,11 @@ pub fn refuse_stale_build(bot: &Bot, all_bots: &[Bot]) -> Result<()> {
             continue;
         }
         let changed = revision.changed_files()?;
-        if let Some(header) = changed.iter().find(|it| is_header(it) && date(it) > Some(built)) {
-            let [header, program] =
-                [header, &program].map(|file| printable(&name_for_bot_table(recipe, file)));
+        if let Some(header) =
+            changed.iter().find(|it| is_c_header_file(it) && date(it) > Some(built))
+        {
+            let [header, program] = [header, &program]
+                .map(|file| escape_control_characters(&path_for_files_setting(recipe, file)));
             refuse!(
                 "the build of {} did not compile your change to {header}: the program {program} is \
                  still older than that file. List the headers in your Makefile, or use `make -B` \

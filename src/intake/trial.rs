@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::base::error::bad_input;
 use crate::bots::{BotChangedError, Conditions, Entrant};
 use crate::game::player::{BotPlayer, Forfeit};
-use crate::game::random_game::{game_with_empties, middle_game};
+use crate::game::random_game::{game_with_empties, half_played_random_game};
 use crate::process::signals::CancelToken;
 
 /// Starts a bot and warms it up. Returns the reason why the bot did not answer, or `None` if it
@@ -39,7 +39,7 @@ pub fn play_a_few_moves(entrant: &Entrant, conditions: &Conditions) -> Result<bo
     if player.trial_start()?.is_some() {
         return Ok(false);
     }
-    let games = [middle_game(conditions.size), game_with_empties(conditions.size, 4)];
+    let games = [half_played_random_game(conditions.size), game_with_empties(conditions.size, 4)];
     for (number, game) in (1..).zip(games) {
         player.ask_standalone_move(number, &game, 1)?;
     }

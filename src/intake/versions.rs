@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::base::files::{file_name_of, parent_folder, rebase_path};
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::file_kinds::{is_document, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
 use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
-use crate::bots::files::names::{join_normalized, name_in_file_list, relative_name};
-use crate::bots::files::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
+use crate::bots::files::names::{join_normalized, name_in_file_list, path_relative_to_folder};
+use crate::bots::files::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::folder_files::FileDigests;
-use crate::bots::language::{Language, is_header};
+use crate::bots::language::{Language, is_c_header_file};
 use crate::bots::recipe::{BotRecipe, possible_paths_in_word};
 use crate::bots::setup_error::catch_setup_error;
-use crate::bots::{Bot, Driver, Program};
+use crate::bots::{Bot, BotProgram, Driver};
 
 /// The reason why two bots count as different versions.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,7 @@ pub enum VersionDifference {
 impl fmt::Display for VersionDifference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            VersionDifference::File(name) => f.write_str(&printable(name)),
+            VersionDifference::File(name) => f.write_str(&escape_control_characters(name)),
             VersionDifference::Snapshot => f.write_str("the files"),
             VersionDifference::Commit => f.write_str("the commit"),
             VersionDifference::Setup => f.write_str("the setup"),
@@ -52,7 +52,7 @@ pub fn version_difference(
     folder: &Path,
 ) -> Result<Option<VersionDifference>> {
     let Some((ours, theirs)) =
-        LoadedVersion::load(new, folder)?.zip(LoadedVersion::load(stored, folder)?)
+        LoadedBotVersion::load(new, folder)?.zip(LoadedBotVersion::load(stored, folder)?)
     else {
         return Ok((new.version != stored.version).then_some(VersionDifference::Setup));
     };
@@ -68,14 +68,14 @@ pub fn version_difference(
 /// Returns a file that differs between two checkpoints of the same bot. Unlike
 /// [`version_difference`], this function ignores the setup and the checkpoint files of `new` and
 /// `earlier`.
-pub fn difference_in_code(
+pub fn code_difference_between_checkpoints(
     new: &Bot,
     stored: &Bot,
     earlier: &[Bot],
     folder: &Path,
 ) -> Result<Option<VersionDifference>> {
     let Some((ours, theirs)) =
-        LoadedVersion::load(new, folder)?.zip(LoadedVersion::load(stored, folder)?)
+        LoadedBotVersion::load(new, folder)?.zip(LoadedBotVersion::load(stored, folder)?)
     else {
         return Ok(None);
     };
@@ -87,25 +87,27 @@ pub fn difference_in_code(
 
 /// One version of a bot: how it is built and started, the stored copy of its files, and the list of
 /// the files in that copy.
-struct LoadedVersion<'a> {
+struct LoadedBotVersion<'a> {
     recipe: &'a BotRecipe,
     snapshot: &'a Snapshot,
     list: FileList,
     contents: WorkingCopyContents,
 }
 
-impl LoadedVersion<'_> {
+impl LoadedBotVersion<'_> {
     /// Loads the version of `bot` from the run in `folder`. Returns `None` if the bot has no
     /// snapshot, or if its snapshot is damaged.
-    fn load<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<LoadedVersion<'a>>> {
+    fn load<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<LoadedBotVersion<'a>>> {
         let Some(recipe @ BotRecipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
             return Ok(None);
         };
         let store = SnapshotStore::for_run_folder(Some(folder));
-        let list =
-            FileList { since: snapshot.time_of_entry(&bot.files, &store), ..bot.files.clone() };
+        let list = FileList {
+            since: snapshot.time_bot_was_entered(&bot.files, &store),
+            ..bot.files.clone()
+        };
         let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
-        Ok(contents.map(|contents| LoadedVersion { recipe, snapshot, list, contents }))
+        Ok(contents.map(|contents| LoadedBotVersion { recipe, snapshot, list, contents }))
     }
 
     fn digest(&self, name: &str) -> Option<&String> {
@@ -116,17 +118,17 @@ impl LoadedVersion<'_> {
     fn version_defining_files(&self) -> impl Iterator<Item = (&String, &String)> {
         let is_data = |file: &Path| {
             Language::from_extension(file).is_none()
-                && !is_header(file)
+                && !is_c_header_file(file)
                 && !is_document(file)
                 && !is_log(file)
         };
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
-                VersionedFiles::Used => false,
-                VersionedFiles::UsedAndData => is_data(name.as_ref()),
-                VersionedFiles::All if self.snapshot.is_isolated => true,
-                VersionedFiles::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
+                FilesInVersionHash::Used => false,
+                FilesInVersionHash::UsedAndData => is_data(name.as_ref()),
+                FilesInVersionHash::All if self.snapshot.is_isolated => true,
+                FilesInVersionHash::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
         // The files of the referee's own wrapper programs (drivers) are left out, so that a new
         // release of the referee does not look like a change to the submission.
@@ -139,16 +141,17 @@ impl LoadedVersion<'_> {
     }
 
     /// Returns the path, in the version `other`, of the file whose path in this version is `name`.
-    fn file_name_in_version(&self, other: &LoadedVersion, name: &str) -> String {
+    fn file_path_in_other_version(&self, other: &LoadedBotVersion, name: &str) -> String {
         let moves = moved_path_pairs(
             &self.recipe.dir,
             &self.snapshot.command,
             &other.recipe.dir,
             &other.snapshot.command,
         );
-        let has = |path: &Path| other.digest(&relative_name(&other.recipe.dir, path)).is_some();
-        let moved = moved_path(&join_normalized(&self.recipe.dir, name), &moves, has);
-        moved.map_or(name.to_owned(), |path| relative_name(&other.recipe.dir, &path))
+        let has =
+            |path: &Path| other.digest(&path_relative_to_folder(&other.recipe.dir, path)).is_some();
+        let moved = path_after_file_moves(&join_normalized(&self.recipe.dir, name), &moves, has);
+        moved.map_or(name.to_owned(), |path| path_relative_to_folder(&other.recipe.dir, &path))
     }
 
     /// Returns the name of a file that differs between this version of the bot and `stored`,
@@ -157,14 +160,14 @@ impl LoadedVersion<'_> {
     /// and only one version has it.
     fn file_differing_from(
         &self,
-        stored: &LoadedVersion,
+        stored: &LoadedBotVersion,
         is_left_out: &dyn Fn(&str) -> bool,
     ) -> Result<Option<String>> {
         for (one, other) in [(self, stored), (stored, self)] {
             for (name, digest) in
                 one.version_defining_files().filter(|(name, _)| !is_left_out(name))
             {
-                let other_name = one.file_name_in_version(other, name);
+                let other_name = one.file_path_in_other_version(other, name);
                 let original = join_normalized(&other.recipe.dir, &other_name);
                 let is_used =
                     one.list.used.contains_key(name) || one.list.in_place.contains_key(name);
@@ -187,7 +190,7 @@ impl LoadedVersion<'_> {
                     // file, it would get the user's original, so the original is compared, provided
                     // that it has not changed since that version was added to the run.
                     None => {
-                        !other.list.is_changed_since_entry(&original)
+                        !other.list.is_changed_since_bot_entered(&original)
                             && current_file_digest(&original)?.as_ref() == Some(digest)
                     }
                 };
@@ -196,7 +199,7 @@ impl LoadedVersion<'_> {
                 }
             }
             for (name, was_there) in one.list.tested.iter().filter(|it| !is_left_out(it.0)) {
-                let other_name = one.file_name_in_version(other, name);
+                let other_name = one.file_path_in_other_version(other, name);
                 if other.contents.knows_if_path_existed(&other_name)
                     && *was_there != other.digest(&other_name).is_some()
                 {
@@ -209,11 +212,11 @@ impl LoadedVersion<'_> {
 
     /// Returns a file that this version reads, and that `stored` had but never read. Such a file is
     /// found when, for example, a bot loads the newest of several weight files.
-    fn newly_read_file(&self, stored: &LoadedVersion) -> Option<String> {
+    fn newly_read_file(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_observed =
-            stored.snapshot.counted != VersionedFiles::All && !stored.list.is_unobserved;
+            stored.snapshot.counted != FilesInVersionHash::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
-            let name = self.file_name_in_version(stored, name);
+            let name = self.file_path_in_other_version(stored, name);
             stored.contents.get(&name).is_some()
                 && !stored.list.used.contains_key(&name)
                 && !stored.list.in_place.contains_key(&name)
@@ -223,8 +226,8 @@ impl LoadedVersion<'_> {
 
     /// Returns whether both versions have the same command, build command and environment. For a
     /// file outside the working folder, only the file name is compared.
-    fn has_same_commands_as(&self, other: &LoadedVersion) -> bool {
-        let without_folders = |version: &LoadedVersion| {
+    fn has_same_commands_as(&self, other: &LoadedBotVersion) -> bool {
+        let without_folders = |version: &LoadedBotVersion| {
             let Snapshot { command, build, env, .. } = version.snapshot;
             let shortened = |word: &String| match possible_paths_in_word(word)
                 .find(|it| it.starts_with("./../") || it.contains(".outside/"))
@@ -256,7 +259,7 @@ fn moved_path_pairs(
 /// Returns the new location of `path`, given the old and new paths in `moves`. A file next to a
 /// moved file, such as a module that the program imports, is taken to have moved too if it exists
 /// at the new location. Returns `None` if `path` has not moved.
-fn moved_path(
+fn path_after_file_moves(
     path: &Path,
     moves: &[(PathBuf, PathBuf)],
     exists: impl Fn(&Path) -> bool,
@@ -275,7 +278,7 @@ fn moved_path(
 fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     let moves = moved_path_pairs(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
-        let moved = moved_path(&join_normalized(&from.dir, name), &moves, Path::is_file);
+        let moved = path_after_file_moves(&join_normalized(&from.dir, name), &moves, Path::is_file);
         moved.map_or(name.clone(), |path| name_in_file_list(&to.dir, &to.project_folder(), &path))
     };
     FileList {
@@ -291,7 +294,7 @@ fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe)
 
 /// Copies the version hash and the file list of `stored` to `bot`. `stored` is the same bot, as an
 /// earlier command saved it in the run folder.
-pub fn copy_version_and_file_list(bot: &mut Bot, stored: &Bot) {
+pub fn copy_version_hash_and_file_list(bot: &mut Bot, stored: &Bot) {
     bot.version.clone_from(&stored.version);
     bot.files = match (bot.recipe(), stored.recipe()) {
         (Some(ours), Some(theirs)) if theirs.snapshot.is_none() => {
@@ -336,16 +339,16 @@ pub fn merge_file_lists(bot: &mut Bot, other: &Bot) -> Option<VersionDifference>
 
 /// Returns whether two bots have the same name, command and settings. The locations and the
 /// contents of their files are not compared.
-pub fn have_same_setup(one: &Bot, other: &Bot) -> bool {
+pub fn have_same_name_command_and_settings(one: &Bot, other: &Bot) -> bool {
     let same_program = match (&one.program, &other.program) {
-        (Program::Builtin(ours), Program::Builtin(theirs)) => ours == theirs,
-        (Program::Files(ours), Program::Files(theirs)) => {
+        (BotProgram::Builtin(ours), BotProgram::Builtin(theirs)) => ours == theirs,
+        (BotProgram::Files(ours), BotProgram::Files(theirs)) => {
             let driver = |recipe: &BotRecipe| recipe.driver.as_ref().map(Driver::name);
             ours.portable_command() == theirs.portable_command()
                 && ours.env == theirs.env
                 && driver(ours) == driver(theirs)
         }
-        (Program::Unusable(_), Program::Unusable(_)) => true,
+        (BotProgram::Unusable(_), BotProgram::Unusable(_)) => true,
         _ => false,
     };
     same_program

@@ -11,11 +11,11 @@ mod tune;
 use crate::session::KindRegistry;
 
 /// Every kind of run. The rest of the program finds a kind only through this list.
-pub const KINDS: KindRegistry = KindRegistry(&[
-    plain::ENTRY,
-    contest::ENTRY,
-    tune::ENTRY,
-    rate::ENTRY,
-    league::ENTRY,
-    grade::ENTRY,
+pub const RUN_KINDS: KindRegistry = KindRegistry(&[
+    plain::REGISTRY_ENTRY,
+    contest::REGISTRY_ENTRY,
+    tune::REGISTRY_ENTRY,
+    rate::REGISTRY_ENTRY,
+    league::REGISTRY_ENTRY,
+    grade::REGISTRY_ENTRY,
 ]);

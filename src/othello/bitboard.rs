@@ -10,9 +10,9 @@ pub const INNER_COLUMNS: u64 = !(FIRST_COLUMN | LAST_COLUMN);
 
 /// For each square, the bitboards of the eight straight lines that lead away from it: first the
 /// four towards higher bits, then the four towards lower bits.
-pub static RAYS: [[u64; 8]; 64] = rays();
+pub static RAYS_BY_SQUARE: [[u64; 8]; 64] = build_ray_table();
 
-const fn rays() -> [[u64; 8]; 64] {
+const fn build_ray_table() -> [[u64; 8]; 64] {
     let steps: [(i32, i32); 8] =
         [(0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
     let mut rays = [[0; 8]; 64];
@@ -38,17 +38,17 @@ pub fn legal_moves(own: u64, other: u64, board: u64) -> u64 {
     // A disc in an outer column cannot be flanked sideways. Masking such discs out stops a run of
     // discs from wrapping round to the next row.
     let inner = other & INNER_COLUMNS;
-    let reach = run_ends(own, inner, 1)
-        | run_ends(own, inner, 7)
-        | run_ends(own, other, 8)
-        | run_ends(own, inner, 9);
+    let reach = squares_past_opponent_runs(own, inner, 1)
+        | squares_past_opponent_runs(own, inner, 7)
+        | squares_past_opponent_runs(own, other, 8)
+        | squares_past_opponent_runs(own, inner, 9);
     reach & !(own | other) & board
 }
 
 /// Returns the squares just past each run of `other` discs that starts next to an `own` disc. It
 /// looks both ways along the line on which neighbours are `step` bits apart.
 #[inline]
-fn run_ends(own: u64, other: u64, step: u32) -> u64 {
+fn squares_past_opponent_runs(own: u64, other: u64, step: u32) -> u64 {
     let mut up = other & (own << step);
     let mut down = other & (own >> step);
     up |= other & (up << step);
@@ -65,8 +65,8 @@ fn run_ends(own: u64, other: u64, step: u32) -> u64 {
 /// Returns the discs that are flipped when the side whose discs are `own` plays on the empty
 /// `square`.
 #[inline]
-pub fn flips(own: u64, other: u64, square: Square) -> u64 {
-    let (rising, falling) = RAYS[square.index()].split_at(4);
+pub fn flipped_discs(own: u64, other: u64, square: Square) -> u64 {
+    let (rising, falling) = RAYS_BY_SQUARE[square.index()].split_at(4);
     let mut flipped = 0;
     for ray in rising {
         let stops = ray & !other;

@@ -80,7 +80,7 @@ impl Game {
                 rest.strip_prefix(|c: char| c.is_whitespace() || c == ',' || c == ';')
             {
                 rest = after;
-            } else if let Some(after) = strip_pass(rest) {
+            } else if let Some(after) = strip_pass_prefix(rest) {
                 if !game.position.legal_moves().is_empty() {
                     return Err(TranscriptError::NeedlessPass(number, game.position.turn()));
                 }
@@ -166,7 +166,7 @@ impl Game {
 }
 
 /// Returns the rest of `text` after a leading `pass` or `pa`, or `None` if it starts with neither.
-fn strip_pass(text: &str) -> Option<&str> {
+fn strip_pass_prefix(text: &str) -> Option<&str> {
     ["pass", "pa"].into_iter().find_map(|word| {
         let (head, rest) = text.split_at_checked(word.len())?;
         head.eq_ignore_ascii_case(word).then_some(rest)

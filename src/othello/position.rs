@@ -102,7 +102,7 @@ impl Position {
         if (self.own | self.other) & square.bit() != 0 {
             return Err(IllegalMove::Occupied(square));
         }
-        match bitboard::flips(self.own, self.other, square) {
+        match bitboard::flipped_discs(self.own, self.other, square) {
             0 => Err(IllegalMove::FlipsNothing(square)),
             flipped => Ok(Squares::from_bits(flipped)),
         }

@@ -20,10 +20,11 @@ pub fn quote(word: &str) -> String {
 }
 
 fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
-    let pieces = chars_with_backslashes(line).map(|piece| match piece.ends_with(['"', '\'']) {
-        true => piece.to_owned(),
-        false => piece.replace('\\', BACKSLASH_PLACEHOLDER),
-    });
+    let pieces =
+        split_after_each_non_backslash(line).map(|piece| match piece.ends_with(['"', '\'']) {
+            true => piece.to_owned(),
+            false => piece.replace('\\', BACKSLASH_PLACEHOLDER),
+        });
     let words = shell_words::split(&pieces.collect::<String>())?;
     Ok(words.iter().map(|word| word.replace(BACKSLASH_PLACEHOLDER, "\\")).collect())
 }
@@ -35,16 +36,17 @@ fn quote_keeping_backslashes(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let pieces =
-        chars_with_backslashes(word).map(|piece| match piece.ends_with(['"', '\'', '\\']) {
+    let pieces = split_after_each_non_backslash(word).map(|piece| {
+        match piece.ends_with(['"', '\'', '\\']) {
             true => piece.replace('\\', "\\\\").replace('"', "\\\""),
             false => piece.to_owned(),
-        });
+        }
+    });
     format!("\"{}\"", pieces.collect::<String>())
 }
 
 /// Splits `text` into pieces that are each one character together with the backslashes before it.
-fn chars_with_backslashes(text: &str) -> impl Iterator<Item = &str> {
+fn split_after_each_non_backslash(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|c| c != '\\')
 }
 

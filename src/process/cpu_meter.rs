@@ -87,7 +87,7 @@ impl CpuMeter {
     /// Adds the period between the previous sample and `sample` to the totals. If the bot
     /// `has_answered`, the time that the referee itself waited for a core is not charged to the bot
     /// either.
-    pub fn add(&mut self, sample: CpuSample, taken: Duration, has_answered: bool) {
+    pub fn add_sample(&mut self, sample: CpuSample, taken: Duration, has_answered: bool) {
         let span = taken.saturating_sub(self.latest_sample_time);
         let mut ready = Duration::ZERO;
         for (id, now) in &sample.threads {
@@ -158,7 +158,7 @@ mod tests {
             (&[(20, 80)], 90, true, 0),
         ] {
             let mut meter = CpuMeter::start(CpuSample::default(), ms(0), true);
-            meter.add(sample(threads, ended, is_still_busy), ms(100), false);
+            meter.add_sample(sample(threads, ended, is_still_busy), ms(100), false);
             assert_eq!(meter.total().lost_to_other_programs, ms(denied), "{threads:?}");
         }
     }
@@ -168,7 +168,7 @@ mod tests {
         for (has_answered, denied) in [(true, 30), (false, 0)] {
             let mut meter = CpuMeter::start(CpuSample::default(), ms(0), true);
             let late = CpuSample { referee_queued: ms(30), ..sample(&[(5, 0)], 0, false) };
-            meter.add(late, ms(40), has_answered);
+            meter.add_sample(late, ms(40), has_answered);
             assert_eq!(meter.total().lost_to_other_programs, ms(denied));
         }
     }

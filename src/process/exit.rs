@@ -6,7 +6,7 @@ use super::os;
 
 /// The way in which a process ended: with an exit status, or killed by a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
+pub enum ProcessExit {
     /// The process exited by itself with this exit status.
     Status(i32),
     /// The process was killed by this signal on Unix, or by the exception with this code on
@@ -14,24 +14,26 @@ pub enum Exit {
     Signal(i32),
 }
 
-impl Exit {
+impl ProcessExit {
     /// Returns whether the process ended by one of the signals that a cluster's job scheduler, a
     /// shutdown or a closing console sends to stop a job.
-    pub(super) fn is_termination(self) -> bool {
+    pub(super) fn is_from_termination_signal(self) -> bool {
         let signal = match self {
             // A wrapper such as a shell reports a signal as an exit status of 128 plus the signal.
-            Exit::Status(status) => status.wrapping_sub(128),
-            Exit::Signal(signal) => signal,
+            ProcessExit::Status(status) => status.wrapping_sub(128),
+            ProcessExit::Signal(signal) => signal,
         };
-        os::signals::TERMINATING.contains(&signal)
+        os::signals::TERMINATION_SIGNALS.contains(&signal)
     }
 }
 
-impl fmt::Display for Exit {
+impl fmt::Display for ProcessExit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Exit::Status(status) => write!(f, "exited with status {status}"),
-            Exit::Signal(signal) => write!(f, "was killed by {}", os::signals::describe(signal)),
+            ProcessExit::Status(status) => write!(f, "exited with status {status}"),
+            ProcessExit::Signal(signal) => {
+                write!(f, "was killed by {}", os::signals::describe_signal(signal))
+            }
         }
     }
 }

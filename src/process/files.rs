@@ -11,8 +11,9 @@ use super::os;
 use crate::base::files::cannot_write_message;
 
 pub use super::os::files::{
-    change_time, file_id, is_any_open_for_writing, is_executable, is_file_in_use_error,
-    link_target, make_executable, make_link, mode_of, set_folder_link, set_mode, sync_folder,
+    file_id, is_any_open_for_writing, is_executable, is_file_in_use_error, link_target,
+    make_executable, make_link, mode_of, set_folder_link, set_mode, status_change_time,
+    sync_folder,
 };
 
 /// Makes a folder that only its owner can read, and that git ignores.
@@ -36,7 +37,7 @@ pub fn hide_from_git(folder: &Path) -> Result<()> {
 
 /// Creates the file at `path` if it is missing, and locks it until the returned `File` is dropped.
 /// Returns `None` if another process holds the lock.
-pub fn lock(path: &Path) -> io::Result<Option<File>> {
+pub fn try_lock_file(path: &Path) -> io::Result<Option<File>> {
     let file = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
     Ok(os::files::try_lock(&file)?.then_some(file))
 }
@@ -44,7 +45,7 @@ pub fn lock(path: &Path) -> io::Result<Option<File>> {
 /// Returns whether Windows treats a file with this stem as a device, such as `CON` or `COM1`,
 /// whatever its extension. The answer is the same on every system, so that a run folder can be
 /// copied to Windows.
-pub fn is_reserved_name(stem: &str) -> bool {
+pub fn is_windows_device_name(stem: &str) -> bool {
     let name = stem.split('.').next().unwrap_or(stem).trim_end().to_ascii_uppercase();
     let port = name.strip_prefix("COM").or(name.strip_prefix("LPT"));
     ["CON", "PRN", "AUX", "NUL"].contains(&name.as_str())
@@ -58,10 +59,10 @@ mod tests {
     #[test]
     fn devices_are_reserved_in_any_case_and_with_any_extension() {
         for name in ["con", "Aux", "NUL.2", "prn ", "com1", "LPT9", "COM²"] {
-            assert!(is_reserved_name(name), "{name}");
+            assert!(is_windows_device_name(name), "{name}");
         }
         for name in ["", "conrad", "com", "com10", "my.con", "comé"] {
-            assert!(!is_reserved_name(name), "{name}");
+            assert!(!is_windows_device_name(name), "{name}");
         }
     }
 

@@ -35,7 +35,7 @@ thread_local! {
 }
 
 /// Returns the number of CPU cores that the referee may use.
-pub fn cores() -> usize {
+pub fn available_core_count() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 

@@ -26,16 +26,16 @@ mod traffic_recorder;
 mod os;
 
 pub use cpu_meter::CpuTime;
-pub use exit::Exit;
+pub use exit::ProcessExit;
 pub use launch::{ForkServerCommand, LaunchSpec};
-pub use link::{LinkError, MAX_LINE, ProcessLink, RequestTimer};
+pub use link::{LinkError, MAX_LINE_BYTES, ProcessLink, RequestTimer};
 pub use machine::CoreShortage;
 pub use observer::{FileObserver, FileUse};
 pub use os::{
     CAN_MEASURE_MEMORY, WriteCounter, adopt_orphans, can_observe_file_use, init_process,
     kill_fork_servers,
 };
-pub use traffic_recorder::{Traffic, TrafficRecorder};
+pub use traffic_recorder::{TrafficKind, TrafficRecorder};
 
 /// A choice between a child process's stdin, which carries requests, and its stdout, which carries
 /// answers.

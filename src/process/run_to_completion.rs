@@ -7,20 +7,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::exit::Exit;
+use super::exit::ProcessExit;
 use super::launch::LaunchSpec;
 use super::link::ProcessLink;
-use super::sandbox::Quota;
+use super::sandbox::BuildDiskQuota;
 use super::signals::CancelToken;
 use super::stopwatch::Stopwatch;
-use super::traffic_recorder::{Traffic, TrafficRecorder};
+use super::traffic_recorder::{TrafficKind, TrafficRecorder};
 use crate::base::error::is_resource_exhausted;
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::{format_short_duration, without_colours};
 
 /// How many bytes are kept from the start of a failed program's output, and how many from its end.
 /// A compiler's first errors are the useful ones, but `make` may print many warnings before them.
-const KEPT_BYTES: usize = 4096;
+const OUTPUT_BYTES_KEPT_PER_END: usize = 4096;
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The start and the end of a program's output, which are shown if the program fails.
@@ -33,13 +33,14 @@ struct OutputExcerpt {
 }
 
 impl TrafficRecorder for Mutex<OutputExcerpt> {
-    fn record(&self, _: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
+    fn record(&self, _: u64, _: TrafficKind, bytes: &[u8]) -> Result<()> {
         let kept = &mut *lock_ignoring_poison(self);
-        let (start, end) = bytes.split_at(bytes.len().min(KEPT_BYTES - kept.start.len()));
+        let (start, end) =
+            bytes.split_at(bytes.len().min(OUTPUT_BYTES_KEPT_PER_END - kept.start.len()));
         kept.start.extend(start);
         kept.end.extend(end);
-        kept.has_gap |= kept.end.len() > KEPT_BYTES;
-        kept.end.drain(..kept.end.len().saturating_sub(KEPT_BYTES));
+        kept.has_gap |= kept.end.len() > OUTPUT_BYTES_KEPT_PER_END;
+        kept.end.drain(..kept.end.len().saturating_sub(OUTPUT_BYTES_KEPT_PER_END));
         Ok(())
     }
 }
@@ -62,7 +63,7 @@ pub enum ProgramFailure {
     #[error("{0}")]
     OverQuota(String),
     #[error("{exit}\n{output}")]
-    Exited { exit: Exit, output: String },
+    Exited { exit: ProcessExit, output: String },
     #[error("did not finish within {}\n{output}", format_short_duration(*limit))]
     TimedOut { limit: Duration, output: String },
 }
@@ -75,7 +76,7 @@ pub fn run_to_completion(
 ) -> Result<Result<String, ProgramFailure>> {
     let cancel_token = CancelToken::for_builds();
     let excerpt = Arc::new(Mutex::new(OutputExcerpt::default()));
-    let mut quota = launch.writable_folder.as_deref().map(Quota::new);
+    let mut quota = launch.writable_folder.as_deref().map(BuildDiskQuota::new);
     let mut link =
         match ProcessLink::open(launch, None, Some(excerpt.clone()), cancel_token.clone()) {
             Ok(link) => link,
@@ -96,14 +97,14 @@ pub fn run_to_completion(
             return Ok(Err(ProgramFailure::OverQuota(excess)));
         }
         match exit {
-            Some(Exit::Status(0)) => {
+            Some(ProcessExit::Status(0)) => {
                 return Ok(Ok(String::from_utf8_lossy(link.unread_stdout()).into_owned()));
             }
             None if !watch.remaining().is_zero() => {}
             exit => break exit,
         }
     };
-    excerpt.record(0, Traffic::OtherOutput, link.unread_stdout())?;
+    excerpt.record(0, TrafficKind::OtherOutput, link.unread_stdout())?;
     let output = lock_ignoring_poison(&excerpt).to_text();
     Ok(Err(match exit {
         Some(exit) => ProgramFailure::Exited { exit, output },

@@ -32,8 +32,9 @@ impl ReportedSearchStats {
         let number = |key: &str| from_str::<Number>(values.get(key)?.get()).ok();
         ReportedSearchStats {
             eval: number("eval").and_then(|eval| eval.as_f64()),
-            depth: number("depth").and_then(|depth| as_whole_count(&depth)?.try_into().ok()),
-            nodes: number("nodes").and_then(|nodes| as_whole_count(&nodes)),
+            depth: number("depth")
+                .and_then(|depth| as_non_negative_integer(&depth)?.try_into().ok()),
+            nodes: number("nodes").and_then(|nodes| as_non_negative_integer(&nodes)),
             solved: number("solved").and_then(|solved| solved.as_f64()),
         }
     }
@@ -57,7 +58,7 @@ pub(super) fn replace_invalid_stats_with_null(line: &str) -> String {
 
 /// Converts a JSON number to a whole, non-negative count. It accepts `4.0` and `1.5e3`, because
 /// some languages write every number with a fraction or an exponent.
-fn as_whole_count(number: &Number) -> Option<u64> {
+fn as_non_negative_integer(number: &Number) -> Option<u64> {
     let is_count = |real: &f64| real.fract() == 0.0 && (0.0..u64::MAX as f64).contains(real);
     number.as_u64().or_else(|| number.as_f64().filter(is_count).map(|real| real as u64))
 }

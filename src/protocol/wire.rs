@@ -40,7 +40,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     append_number(out, b",\"size\":", position.size().into());
     append_number(out, b",\"player\":", position.turn() as u64 + 1);
     out.extend_from_slice(b",\"board\":[");
-    write_rows(out, position);
+    write_board_rows(out, position);
     out.extend_from_slice(b"],\"legal_moves\":[");
     for square in position.legal_moves() {
         let [letter, digit] = square.ascii();
@@ -48,8 +48,8 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     }
     out.pop();
     out.extend_from_slice(b"],\"history\":\"");
-    let (history, length) = turn.game.transcript().ascii();
-    append_prefix(out, &history, length);
+    let (history, length) = turn.game.transcript().to_ascii_buffer();
+    append_first_bytes(out, &history, length);
     append_number(out, b"\",\"time_ms\":", turn.time_budget.as_millis() as u64);
     if let Some(clock) = turn.clock {
         append_number(out, b",\"clock\":{\"left_ms\":", clock.left_ms);
@@ -76,7 +76,7 @@ pub fn write_batch(out: &mut Vec<u8>, turns: &[Turn]) {
 }
 
 /// Returns the text of each item, if `line` is a JSON array.
-pub fn items_of_batch(line: &[u8]) -> Option<Vec<&[u8]>> {
+pub fn split_json_array(line: &[u8]) -> Option<Vec<&[u8]>> {
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
     let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
     Some(items.into_iter().map(|item| item.get().as_bytes()).collect())
@@ -100,7 +100,7 @@ fn append_number(out: &mut Vec<u8>, before: &[u8], value: u64) {
 /// because a copy of a fixed size needs no call to `memcpy`, and such a call is slow just after a
 /// context switch.
 #[inline(always)]
-fn append_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
+fn append_first_bytes<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
     let end = out.len() + length;
     out.extend_from_slice(bytes);
     out.truncate(end);
@@ -108,7 +108,7 @@ fn append_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usi
 
 /// Appends the board's rows to `out`, as JSON arrays of 0, 1 and 2 with commas between them.
 #[inline(always)]
-fn write_rows(out: &mut Vec<u8>, position: &Position) {
+fn write_board_rows(out: &mut Vec<u8>, position: &Position) {
     let width = usize::from(position.size().width());
     let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());
     for row in 0..width {
@@ -117,7 +117,7 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
             (empty + spread_bits_to_digits(black[row]) + 2 * spread_bits_to_digits(white[row]))
                 .to_le_bytes();
         out.push(b'[');
-        append_prefix(out, &cells, 2 * width - 1);
+        append_first_bytes(out, &cells, 2 * width - 1);
         out.extend_from_slice(b"],");
     }
     out.pop();
@@ -133,13 +133,17 @@ fn spread_bits_to_digits(bits: u8) -> u128 {
 /// Parses the position and the seed from a request line, which is all that most built-in bots need.
 /// Returns `None` if the line is not a request.
 pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
-    static KEYS: LazyLock<[Finder; 4]> =
+    static JSON_KEY_FINDERS: LazyLock<[Finder; 4]> =
         LazyLock::new(|| ["\"size\"", "\"player\"", "\"board\"", "\"seed\""].map(Finder::new));
-    const CELLS: [Option<Color>; 3] = [None, Some(Color::Black), Some(Color::White)];
-    let [size, player, board, seed] = KEYS.each_ref().map(|key| text_after_key(line, key));
+    const DISC_BY_CELL_NUMBER: [Option<Color>; 3] = [None, Some(Color::Black), Some(Color::White)];
+    let [size, player, board, seed] =
+        JSON_KEY_FINDERS.each_ref().map(|key| text_after_key(line, key));
     let size = Size::try_from(parse_leading_integer(size?)?).ok()?;
-    let turn = (*CELLS.get(usize::try_from(parse_leading_integer(player?)?).ok()?)?)?;
-    let cells = board?.iter().filter_map(|byte| CELLS.get(usize::from(byte.wrapping_sub(b'0'))));
+    let turn =
+        (*DISC_BY_CELL_NUMBER.get(usize::try_from(parse_leading_integer(player?)?).ok()?)?)?;
+    let cells = board?
+        .iter()
+        .filter_map(|byte| DISC_BY_CELL_NUMBER.get(usize::from(byte.wrapping_sub(b'0'))));
     Some((
         Position::from_cells(size, turn, cells.copied()),
         parse_leading_integer(seed?)?.try_into().ok()?,
@@ -180,7 +184,7 @@ pub fn read_reply_fast(line: &[u8]) -> Option<Square> {
 /// string.
 pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     #[derive(Deserialize)]
-    struct Object<'a> {
+    struct ReplyWithMove<'a> {
         #[serde(borrow)]
         r#move: Cow<'a, str>,
     }
@@ -190,11 +194,11 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     if !text.starts_with('{') {
         return None;
     }
-    if let Ok(object) = serde_json::from_str::<Object>(text) {
+    if let Ok(object) = serde_json::from_str::<ReplyWithMove>(text) {
         return Some(object.r#move);
     }
     let mended = replace_invalid_stats_with_null(text);
-    Some(serde_json::from_str::<Object>(&mended).ok()?.r#move.into_owned().into())
+    Some(serde_json::from_str::<ReplyWithMove>(&mended).ok()?.r#move.into_owned().into())
 }
 
 #[cfg(test)]
@@ -287,7 +291,7 @@ mod tests {
             prop_assume!(games.iter().all(|game| game.to_move().is_some()));
             let mut line = Vec::new();
             write_batch(&mut line, &Vec::from_iter(games.iter().map(|game| turn(game, None))));
-            let items = items_of_batch(&line).unwrap().into_iter();
+            let items = split_json_array(&line).unwrap().into_iter();
             let items = Vec::from_iter(items.map(|item| String::from_utf8_lossy(item) + "\n"));
             prop_assert_eq!(items, Vec::from_iter(games.iter().map(|game| request_text(game, None))));
         }
@@ -304,7 +308,7 @@ mod tests {
         #[test]
         fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
-            prop_assert!(items_of_batch(line.as_bytes()).is_none() || single_batch_item(line.as_bytes()).is_some());
+            prop_assert!(split_json_array(line.as_bytes()).is_none() || single_batch_item(line.as_bytes()).is_some());
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
             prop_assert!(ReportedSearchStats::from_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
         }

@@ -4,19 +4,19 @@ use serde_json::{Value, json};
 
 use super::document::Block;
 use super::number_format::{format_decimal, format_percent};
-use super::sheet::{Sheet, SheetValue};
+use super::sheet::{DataSheet, SheetValue};
 use super::table::Table;
-use crate::base::text::{count_with_noun, indented};
+use crate::base::text::{count_with_noun, indent_lines};
 use crate::game::test_positions::TestPosition;
-use crate::results::bench::Answer;
+use crate::results::bench::ScoredReply;
 use crate::results::bench::comparison::BenchComparison;
-use crate::results::bench::summary::Summary;
+use crate::results::bench::summary::BenchSummary;
 
 /// Returns a table of one bot's answers by the number of empty squares, under the bot's name.
-pub fn answers_table(name: &str, answers: &[Answer]) -> Table {
-    let mark = |it: &Summary| if it.exact { "" } else { "~" };
-    let all = Summary::of(answers);
-    let table = Table::of(Summary::by_empties(answers))
+pub fn accuracy_by_empties_table(name: &str, answers: &[ScoredReply]) -> Table {
+    let mark = |it: &BenchSummary| if it.exact { "" } else { "~" };
+    let all = BenchSummary::of(answers);
+    let table = Table::of(BenchSummary::by_empties(answers))
         .right_column("empties", |it| match it.fewest_empties == it.most_empties {
             true => it.most_empties.to_string(),
             false => format!("{}-{}", it.fewest_empties, it.most_empties),
@@ -42,9 +42,9 @@ pub fn answers_table(name: &str, answers: &[Answer]) -> Table {
 
 /// Returns the sentences that say up to how many empty squares the bot played perfectly, and
 /// whether the solver confirms the final scores that the bot claimed.
-pub fn summarize_answers(name: &str, answers: &[Answer]) -> String {
-    let rows = Summary::by_empties(answers);
-    let is_perfect = |row: &&Summary| {
+pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
+    let rows = BenchSummary::by_empties(answers);
+    let is_perfect = |row: &&BenchSummary| {
         row.exact && row.failures == 0 && row.discs_lost.is_none_or(|it| it == 0.0)
     };
     let reach = match rows.iter().take_while(is_perfect).last() {
@@ -54,7 +54,7 @@ pub fn summarize_answers(name: &str, answers: &[Answer]) -> String {
         ),
         None => format!("{name} was tested on {}.", count_with_noun(answers.len(), "position")),
     };
-    let Summary { claims, wrong_claims, unchecked_claims, .. } = Summary::of(answers);
+    let BenchSummary { claims, wrong_claims, unchecked_claims, .. } = BenchSummary::of(answers);
     let checked = count_with_noun(claims - unchecked_claims, "claim");
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
@@ -74,7 +74,7 @@ pub fn summarize_answers(name: &str, answers: &[Answer]) -> String {
 }
 
 /// Describes the move that the bot played in one position, and compares it with the best move.
-pub fn describe_answer(name: &str, answer: &Answer) -> String {
+pub fn describe_move_versus_best(name: &str, answer: &ScoredReply) -> String {
     let (Ok(square), Some(worth)) = (&answer.reply.square, answer.move_value) else {
         return format!(
             "{name} gave no legal move ({}).",
@@ -97,14 +97,14 @@ pub fn describe_answer(name: &str, answer: &Answer) -> String {
 }
 
 /// Returns why the bot gave no legal move, or `None` if its move was legal.
-fn failure_reason(answer: &Answer) -> Option<String> {
+fn failure_reason(answer: &ScoredReply) -> Option<String> {
     answer.reply.square.as_ref().err().map(ToString::to_string)
 }
 
 /// Returns an indented drawing of a test position, with a line that says whose turn it is.
-pub fn diagram(test_position: &TestPosition) -> String {
+pub fn draw_test_position(test_position: &TestPosition) -> String {
     let position = test_position.position();
-    indented(&format!(
+    indent_lines(&format!(
         "{}\n\n{} is to move, with {}.",
         position.diagram(None),
         position.turn(),
@@ -140,11 +140,11 @@ pub fn describe_bench_comparison(
 
 /// Returns the contents of `bench.csv`, which has a row for each bot's answer in each test
 /// position.
-pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
+pub fn build_bench_csv<'a>(names: &'a [String], answers: &'a [Vec<ScoredReply>]) -> DataSheet<'a> {
     let rows = move || {
         names.iter().zip(answers).flat_map(|(name, own)| own.iter().map(move |it| (name, it)))
     };
-    Sheet::of(rows)
+    DataSheet::of(rows)
         .column("number", |(_, it)| it.test_position.number)
         .column("bot", |&(name, _)| name)
         .column("position", |(_, it)| it.test_position.position().board_text())
@@ -158,7 +158,7 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
         .column("discs_lost", |(_, it)| it.discs_lost())
         .column("exact", |(_, it)| it.move_value.map(|it| u8::from(it.is_exact)))
         .column("solved", |(_, it)| SheetValue::decimal(it.reply.figures.solved, 0))
-        .column("claim_right", |(_, it)| it.is_claim_right().map(u8::from))
+        .column("claim_right", |(_, it)| it.is_solved_claim_correct().map(u8::from))
         .column("ms", |(_, it)| SheetValue::decimal(Some(1e3 * it.reply.time.as_secs_f64()), 3))
         .column("eval", |(_, it)| SheetValue::decimal(it.reply.figures.eval, 3))
         .column("depth", |(_, it)| it.reply.figures.depth)
@@ -168,17 +168,17 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
 }
 
 /// Returns the `bots` and `comparison` entries of the object that `referee bench --json` prints.
-pub fn json(
+pub fn build_bench_json_blocks(
     names: &[String],
-    answers: &[Vec<Answer>],
+    answers: &[Vec<ScoredReply>],
     comparison: Option<&BenchComparison>,
 ) -> [Block<'static>; 2] {
-    let of_bot = |(name, own): (&String, &Vec<Answer>)| {
-        let fault = own.iter().find(|it| it.has_fault());
+    let of_bot = |(name, own): (&String, &Vec<ScoredReply>)| {
+        let fault = own.iter().find(|it| it.has_no_legal_move_or_false_claim());
         let fault = fault.map(
-            |it| json!({"position": it.test_position.text(), "account": describe_answer(name, it)}),
+            |it| json!({"position": it.test_position.text(), "account": describe_move_versus_best(name, it)}),
         );
-        let (all, by_empties) = (Summary::of(own), Summary::by_empties(own));
+        let (all, by_empties) = (BenchSummary::of(own), BenchSummary::by_empties(own));
         (name.clone(), json!({"all": all, "by_empties": by_empties, "smallest_fault": fault}))
     };
     let comparison = comparison.map(|it| {

@@ -13,7 +13,7 @@ pub struct Card {
     title: String,
     note: String,
     is_narrow: bool,
-    contents: Vec<Content>,
+    contents: Vec<CardContent>,
 }
 
 impl Card {
@@ -36,12 +36,12 @@ impl Card {
 
     /// Makes the card half as wide as the page if `is_narrow` is true, so that two cards share a
     /// row.
-    pub fn narrow_if(self, is_narrow: bool) -> Card {
+    pub fn half_width_if(self, is_narrow: bool) -> Card {
         Card { is_narrow, ..self }
     }
 
     /// Adds a table, a chart or other content to the end of the card.
-    pub fn with_content(mut self, content: impl Into<Content>) -> Card {
+    pub fn with_content(mut self, content: impl Into<CardContent>) -> Card {
         self.contents.push(content.into());
         self
     }
@@ -50,7 +50,7 @@ impl Card {
 /// One item in a [`Card`], such as a paragraph, a table or a chart.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Content {
+pub enum CardContent {
     Text(String),
     Warning(String),
     /// Preformatted text, which is shown with its line breaks and spaces unchanged.
@@ -58,11 +58,11 @@ pub enum Content {
     Table(Table),
     Chart(Chart),
     /// Several items that are laid out side by side if the page is wide enough.
-    Row(Vec<Content>),
+    Row(Vec<CardContent>),
     /// A drop-down menu. The page shows the contents of the selected item only.
     Choice {
         label: &'static str,
-        items: Vec<(String, Vec<Content>)>,
+        items: Vec<(String, Vec<CardContent>)>,
     },
     /// A grid of head-to-head results. Each row has a bot's name and its result against each other
     /// bot.
@@ -71,15 +71,15 @@ pub enum Content {
     Bracket {},
 }
 
-impl From<Table> for Content {
-    fn from(table: Table) -> Content {
-        Content::Table(table)
+impl From<Table> for CardContent {
+    fn from(table: Table) -> CardContent {
+        CardContent::Table(table)
     }
 }
 
-impl From<Chart> for Content {
-    fn from(chart: Chart) -> Content {
-        Content::Chart(chart)
+impl From<Chart> for CardContent {
+    fn from(chart: Chart) -> CardContent {
+        CardContent::Chart(chart)
     }
 }
 

@@ -4,7 +4,7 @@ use super::overview::RunOverview;
 use super::wording::{REPEATED_GAMES_ADVICE, join_names};
 use crate::base::text::count_with_noun;
 use crate::game::BotId;
-use crate::results::standings::{HeadToHeadResult, Rankings, Tally};
+use crate::results::standings::{HeadToHeadResult, Rankings, RunTally};
 use crate::stats::rating::groups::scoring_groups;
 
 /// A reason why a run's results are less reliable than they look. It is shown as a warning.
@@ -38,7 +38,7 @@ pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
 impl Caveat {
     /// Returns a warning about the smallest group of bots that won, or lost, every game against the
     /// other bots. Returns `None` if there is no such group.
-    pub fn find_unbounded_elo_gap(tally: &Tally) -> Option<Caveat> {
+    pub fn find_unbounded_elo_gap(tally: &RunTally) -> Option<Caveat> {
         let groups = scoring_groups(tally.bots.len(), &tally.pairings.totals_for_rating());
         let ends =
             groups.iter().filter(|group| group.has_scored_outside != group.has_conceded_outside);

@@ -12,7 +12,7 @@ use super::html::PageTemplate;
 use super::matches::BracketMatch;
 use super::replay::Replay;
 use super::sections::games::RunResultCounts;
-use super::sheet::Sheet;
+use super::sheet::DataSheet;
 use super::table::Table;
 use super::terminal::console;
 use crate::base::files::write_atomically;
@@ -57,9 +57,9 @@ pub enum Block<'a> {
     /// A table for the terminal.
     Table(Table),
     /// A table that is saved as a CSV file, and is also included in the output of `--json`.
-    CsvAndJsonSheet(Sheet<'a>),
+    CsvAndJsonSheet(DataSheet<'a>),
     /// A table that is saved as a CSV file, but is not included in the output of `--json`.
-    CsvOnlySheet(Sheet<'a>),
+    CsvOnlySheet(DataSheet<'a>),
     /// A key and its value in the output of `--json`. If two blocks have the same key, the later
     /// block wins.
     Json(&'static str, Value),
@@ -124,7 +124,7 @@ impl<'a> Document<'a> {
     }
 
     /// Returns the document's data tables, each of which is saved as a CSV file.
-    pub fn sheets(&mut self) -> impl Iterator<Item = &mut Sheet<'a>> {
+    pub fn csv_sheets_mut(&mut self) -> impl Iterator<Item = &mut DataSheet<'a>> {
         self.blocks.iter_mut().filter_map(|block| match block {
             Block::CsvAndJsonSheet(sheet) | Block::CsvOnlySheet(sheet) => Some(sheet),
             Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Json(..) => None,
@@ -135,7 +135,8 @@ impl<'a> Document<'a> {
     /// `Run::lock_derived_files`.
     pub fn save(&mut self, folder: &Path) -> Result<()> {
         let remedy = format!("run: referee report {}", shell_quoted_path(folder));
-        self.sheets().try_for_each(|sheet| sheet.save_as(&sheet.path_in(folder), &remedy))?;
+        self.csv_sheets_mut()
+            .try_for_each(|sheet| sheet.save_as(&sheet.path_in(folder), &remedy))?;
         write_atomically(&folder.join(REPORT_FILE), self.to_html()?)
     }
 

@@ -4,22 +4,22 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::game::record::{Ending, Record};
+use crate::game::record::{GameEnding, GameRecord};
 use crate::othello::{ByColor, Color};
 use crate::protocol::ggf::board_and_moves;
 use crate::store::moves::MoveFinder;
 
 /// Returns one game as a line of GGF, the format of the Generic Game Server.
-pub fn game_to_ggf(record: &Record, names: ByColor<&str>) -> String {
+pub fn game_to_ggf(record: &GameRecord, names: ByColor<&str>) -> String {
     let end = record.game.position();
     let result = match (record.ending, record.outcome.winner()) {
-        (Ending::Finished, _) => format!("{:+}.000", end.final_margin(Color::Black)),
+        (GameEnding::Finished, _) => format!("{:+}.000", end.final_margin(Color::Black)),
         (ending, Some(winner)) => {
             // GGF has only two ways to lose an unfinished game: on time (`t`) and by resigning
             // (`r`). Both count as losing by every square of the board.
             let (sign, how) = (
                 if winner == Color::Black { '+' } else { '-' },
-                if ending == Ending::Timeout { 't' } else { 'r' },
+                if ending == GameEnding::Timeout { 't' } else { 'r' },
             );
             format!("{sign}{}.000:{how}", end.size().squares().len())
         }
@@ -37,8 +37,8 @@ pub fn game_to_ggf(record: &Record, names: ByColor<&str>) -> String {
 
 /// Returns one game as a JSON object with the main columns of `games.csv`. Numbers are JSON
 /// numbers, and names are not escaped for spreadsheets.
-pub fn game_to_json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
-    let Record { fixture, game, outcome, move_times, .. } = record;
+pub fn game_to_json(record: &GameRecord, names: ByColor<&str>) -> serde_json::Value {
+    let GameRecord { fixture, game, outcome, move_times, .. } = record;
     let mut object = serde_json::json!({
      "game": fixture.number,
      "round": fixture.round,
@@ -65,11 +65,15 @@ pub const POSITIONS_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
 
 /// Writes a CSV row for each position in which a bot moved. A game that ended early, by a forfeit
 /// or a resignation, gets no rows.
-pub fn write_positions(out: &mut dyn Write, record: &Record, moves: &mut MoveFinder) -> Result<()> {
+pub fn write_positions(
+    out: &mut dyn Write,
+    record: &GameRecord,
+    moves: &mut MoveFinder,
+) -> Result<()> {
     let game = record.fixture.number;
     for (ply, step) in (1..).zip(record.game.steps()).skip(record.opening_plies) {
-        let eval = moves.take(game, ply)?.and_then(|row| row.eval);
-        if record.ending != Ending::Finished {
+        let eval = moves.take_move_row(game, ply)?.and_then(|row| row.eval);
+        if record.ending != GameEnding::Finished {
             continue;
         }
 

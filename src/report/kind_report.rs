@@ -10,7 +10,7 @@ use super::sections::standings;
 use super::sheet::SheetBuilder;
 use crate::bots::submission::Student;
 use crate::game::BotId;
-use crate::results::standings::{Rankings, Standing, Tally};
+use crate::results::standings::{Rankings, RunTally, Standing};
 use crate::runner::Scheduler;
 use crate::store::Run;
 
@@ -19,12 +19,12 @@ use crate::store::Run;
 pub trait KindReportSource: Send {
     /// Ranks the bots. A kind of run overrides this method if it has its own order, as a knockout
     /// does.
-    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+    fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         Rankings::new(tally)
     }
 
     /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>>;
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>>;
 
     /// Returns the bot that played for `student`, in a kind of run where several students can share
     /// one bot.
@@ -46,7 +46,7 @@ pub trait KindReportSource: Send {
 }
 
 /// A function that copies a run's current results out of its scheduler.
-pub type ReportSourceFn = fn(&dyn Scheduler) -> Box<dyn KindReportSource>;
+pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn KindReportSource>;
 
 /// The parts of a report that are specific to one kind of run, such as a league or a knockout. The
 /// rest of the report is the same for every kind.

@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::sheet::Sheet;
+use super::sheet::DataSheet;
 use crate::base::files::write_atomically;
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 use crate::othello::Position;
 use crate::results::analysis::{ANALYSIS_FILE, Analysis, GameAnalysis};
 use crate::store::Run;
@@ -17,7 +17,7 @@ pub const MISTAKES_FILE: &str = "mistakes.csv";
 pub fn write_files(
     run: &Run,
     analysis: &Analysis,
-    records: &[Record],
+    records: &[GameRecord],
     reviews: &[GameAnalysis],
 ) -> Result<()> {
     let first_empties = Position::start(run.manifest.settings.conditions.size).empties();
@@ -26,7 +26,7 @@ pub fn write_files(
         games
             .flat_map(|(record, review)| review.mistakes.iter().map(move |it| (record, it.0, it.1)))
     };
-    Sheet::of(mistakes)
+    DataSheet::of(mistakes)
         .column("game", |(record, ..)| record.fixture.number)
         .column("ply", |(.., it)| it.ply)
         .column("bot", |(record, color, _)| run.manifest.bot_names(&record.fixture)[*color])

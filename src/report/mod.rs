@@ -21,12 +21,12 @@ mod table;
 pub mod terminal;
 pub mod wording;
 
-pub use cards::{Card, Content};
-pub use chart::{BoundDirection, Chart, ChartColor, OneSidedPoint, Series};
+pub use cards::{Card, CardContent};
+pub use chart::{BoundDirection, BoundOnlyPoint, Chart, ChartColor, Series};
 pub use document::{Block, Document};
-pub use kind_report::{HeadToHeadDisplay, KindReport, KindReportSource, ReportSourceFn};
+pub use kind_report::{HeadToHeadDisplay, KindReport, KindReportSource, ReportSourceFactory};
 pub use number_format::{format_decimal, format_percent, format_signed};
 pub use overview::RunOverview;
 pub use replay::Replay;
-pub use sheet::{Sheet, SheetBuilder, SheetValue};
+pub use sheet::{DataSheet, SheetBuilder, SheetValue};
 pub use table::{Cell, Table, TableBuilder};

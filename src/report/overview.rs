@@ -21,7 +21,7 @@ pub struct RunOverview<'a> {
 }
 
 impl RunOverview<'_> {
-    pub fn size(&self) -> Size {
+    pub fn board_size(&self) -> Size {
         self.run.manifest.settings.conditions.size
     }
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
-use crate::game::evidence::{Evidence, MAX_DETAIL_LENGTH};
-use crate::game::record::{Ending, MoveStats, Outcome, Record};
+use crate::game::evidence::{ForfeitEvidence, MAX_DETAIL_LENGTH};
+use crate::game::record::{GameEnding, GameRecord, MoveStats, Outcome};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
 use crate::results::analysis::{EvaluationPoint, Mistake, deciding_move, worst_move};
 
@@ -90,7 +90,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(record: &Record, names: ByColor<&str>) -> Replay {
+    pub fn new(record: &GameRecord, names: ByColor<&str>) -> Replay {
         let position = record.game.position();
         Replay {
             number: record.fixture.number,
@@ -99,10 +99,10 @@ impl Replay {
             black: names.black.to_owned(),
             white: names.white.to_owned(),
             result: record.outcome.name(),
-            ending: (record.ending != Ending::Finished).then(|| ending_label(record.ending)),
+            ending: (record.ending != GameEnding::Finished).then(|| ending_label(record.ending)),
             is_forfeit: record.ending.is_forfeit(),
             why_over: describe_early_end(record),
-            how_over: describe_early_end(&Record { detail: String::new(), ..record.clone() }),
+            how_over: describe_early_end(&GameRecord { detail: String::new(), ..record.clone() }),
             discs: Color::BOTH.map(|color| position.count(color)),
             opening: record.opening_plies,
             moves: EncodedMoves::of(&record.game),
@@ -143,7 +143,7 @@ impl Replay {
 
     /// Adds the explanation of a forfeit (what happened, and the bot's stderr), shortened for the
     /// page.
-    pub fn with_evidence(self, evidence: &Evidence) -> Replay {
+    pub fn with_forfeit_evidence(self, evidence: &ForfeitEvidence) -> Replay {
         Replay { evidence: Some(EvidenceExcerpt::new(evidence)), ..self }
     }
 }
@@ -191,7 +191,7 @@ pub struct EvidenceExcerpt {
 }
 
 impl EvidenceExcerpt {
-    pub fn new(evidence: &Evidence) -> EvidenceExcerpt {
+    pub fn new(evidence: &ForfeitEvidence) -> EvidenceExcerpt {
         let end_of = |text: &str, length: usize| -> String {
             text.chars().skip(text.chars().count().saturating_sub(length)).collect()
         };
@@ -211,32 +211,32 @@ impl EvidenceExcerpt {
 }
 
 /// Returns a word or two for how a game ended, such as "illegal move".
-pub fn ending_label(ending: Ending) -> &'static str {
+pub fn ending_label(ending: GameEnding) -> &'static str {
     match ending {
-        Ending::IllegalMove => "illegal move",
-        Ending::BadReply => "bad reply",
-        Ending::NoStart => "no start",
+        GameEnding::IllegalMove => "illegal move",
+        GameEnding::BadReply => "bad reply",
+        GameEnding::NoStart => "no start",
         other => other.name(),
     }
 }
 
 /// Returns a sentence that says why a game ended before the board was full. Returns `None` if the
 /// board is full, or if neither bot could start.
-pub fn describe_early_end(record: &Record) -> Option<String> {
+pub fn describe_early_end(record: &GameRecord) -> Option<String> {
     let loser_action = match record.ending {
-        Ending::Finished => {
+        GameEnding::Finished => {
             let empties = record.game.position().empties();
             let left = count_with_noun(empties, "empty square");
             return (empties > 0)
                 .then(|| format!("Neither side has a legal move, so the game ends with {left}."));
         }
-        Ending::Resigned => "resigned",
-        Ending::IllegalMove => "made an illegal move",
-        Ending::BadReply => "gave an answer that could not be read",
-        Ending::Timeout => "ran out of time",
-        Ending::Crash => "crashed",
-        Ending::Memory => "used too much memory",
-        Ending::NoStart => "could not start",
+        GameEnding::Resigned => "resigned",
+        GameEnding::IllegalMove => "made an illegal move",
+        GameEnding::BadReply => "gave an answer that could not be read",
+        GameEnding::Timeout => "ran out of time",
+        GameEnding::Crash => "crashed",
+        GameEnding::Memory => "used too much memory",
+        GameEnding::NoStart => "could not start",
     };
     let Outcome::Win(winner) = record.outcome else { return None };
     let loser = !winner;

@@ -15,7 +15,8 @@ use super::sections::games::{self, RunResultCounts, TimesAndEvalsByGame};
 use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::table::{Cell, Table};
 use super::wording::{
-    condition_phrases, condition_phrases_without_seed, format_llr, run_folder_for_page,
+    describe_play_conditions, describe_play_conditions_without_seed, format_llr,
+    run_folder_for_page,
 };
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::base::time_limit::TimeControl;
@@ -37,7 +38,7 @@ pub fn build_run_document<'a>(
     presentation: &'a dyn KindReportSource,
     live_times_and_evals: Option<&TimesAndEvalsByGame>,
 ) -> Result<Document<'a>> {
-    let kind_report = presentation.kind_report(overview)?;
+    let kind_report = presentation.build_kind_report(overview)?;
     let renamed = kind_report.names_on_page.map(|names| {
         let mut manifest = overview.run.manifest.clone();
         manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
@@ -51,16 +52,23 @@ pub fn build_run_document<'a>(
     let analysis = read_analysis(overview.run);
     let folder = overview.run.folder.to_string_lossy();
     let mut blocks = vec![
-        Block::CsvAndJsonSheet(standings::sheet(overview, kind_report.standings_columns)),
-        Block::CsvAndJsonSheet(head_to_head::pairings_sheet(overview)),
+        Block::CsvAndJsonSheet(standings::build_standings_csv(
+            overview,
+            kind_report.standings_columns,
+        )),
+        Block::CsvAndJsonSheet(head_to_head::build_pairings_csv(overview)),
         Block::Json("folder", folder.into()),
         Block::Json("verdict", Value::Null),
     ];
     blocks.extend(kind_report.blocks);
-    blocks.extend(common_cards(page, kind_report.head_to_head_display).map(Block::Card));
+    blocks
+        .extend(cards_for_every_run_kind(page, kind_report.head_to_head_display).map(Block::Card));
     if let Some(analysis) = &analysis {
-        blocks.extend(accuracy::cards(page, analysis).map(Block::Card));
-        blocks.push(Block::Json("analysis", accuracy::json(&overview.run.manifest, analysis)));
+        blocks.extend(accuracy::build_accuracy_cards(page, analysis).map(Block::Card));
+        blocks.push(Block::Json(
+            "analysis",
+            accuracy::accuracy_as_json(&overview.run.manifest, analysis),
+        ));
     }
     let figures = match live_times_and_evals {
         Some(figures) => figures,
@@ -68,7 +76,7 @@ pub fn build_run_document<'a>(
     };
     if kind_report.prints_details && live_times_and_evals.is_none() {
         blocks.extend(searches::search_stats_table(overview)?.map(Block::Table));
-        blocks.extend(common_paragraphs(overview).map(Block::Paragraph));
+        blocks.extend(shared_terminal_paragraphs(overview).map(Block::Paragraph));
     }
     Ok(Document {
         title: kind_report.title,
@@ -80,32 +88,32 @@ pub fn build_run_document<'a>(
         } else {
             forfeits::forfeit_stop_summary(overview).unwrap_or(kind_report.conclusion)
         },
-        facts: header_facts(overview),
+        facts: page_header_phrases(overview),
         warnings: all_caveats(overview, kind_report.caveats)
             .iter()
             .map(|caveat| caveat.message(overview))
             .collect(),
         blocks,
-        games: games::replays(page, analysis.as_ref(), figures),
+        games: games::build_game_replays(page, analysis.as_ref(), figures),
         run: Some(run_page_data(page, kind_report.matches)),
         prints_warnings: kind_report.prints_details,
     })
 }
 
 /// Returns the page's cards that do not depend on the kind of run, such as forfeits and move times.
-fn common_cards(
+fn cards_for_every_run_kind(
     overview: &RunOverview,
     comparison: HeadToHeadDisplay,
 ) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == HeadToHeadDisplay::PerBotAndHeatMap;
     let cards = [
-        standings::ratings_card(overview),
-        skipped_entries_card(&overview.run.manifest),
-        forfeits::card(overview),
-        has_heat_map.then(|| head_to_head::heat_map(overview)),
+        standings::fixed_scale_ratings_card(overview),
+        skipped_bots_card(&overview.run.manifest),
+        forfeits::build_forfeits_card(overview),
+        has_heat_map.then(|| head_to_head::build_heat_map_card(overview)),
         Some(
-            standings::times_card(overview)
-                .narrow_if(has_heat_map && head_to_head::fits_narrow_card(overview)),
+            standings::move_times_card(overview)
+                .half_width_if(has_heat_map && head_to_head::fits_narrow_card(overview)),
         ),
         (comparison != HeadToHeadDisplay::None).then(|| head_to_head::bot_details_card(overview)),
     ];
@@ -114,7 +122,7 @@ fn common_cards(
 
 /// Returns the paragraphs that the terminal prints for most kinds of run. Those that do not apply
 /// are empty.
-fn common_paragraphs(overview: &RunOverview) -> [String; 6] {
+fn shared_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
     let RunOverview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential_test.as_ref().map(|test| {
         format!(
@@ -124,7 +132,7 @@ fn common_paragraphs(overview: &RunOverview) -> [String; 6] {
         )
     });
     let logs = match run.has_logs() {
-        true => format!(", and the bots' stderr in {}/", run.private_relative_path("logs")),
+        true => format!(", and the bots' stderr in {}/", run.relative_path_for_bot_output("logs")),
         false => String::new(),
     };
     let files = format!(
@@ -133,7 +141,7 @@ fn common_paragraphs(overview: &RunOverview) -> [String; 6] {
     );
     [
         describe_results_by_colour(rankings),
-        lost_openings_note(overview),
+        explain_unavoidable_4x4_losses(overview),
         replayed_openings_note(rankings),
         forfeits::forfeits_paragraph(run, rankings),
         test.unwrap_or_default(),
@@ -162,7 +170,7 @@ fn run_page_data(overview: &RunOverview, matches: Vec<BracketMatch>) -> RunPageD
 }
 
 /// Returns the short facts for the top of the page: the number of games and the conditions of play.
-fn header_facts(overview: &RunOverview) -> Vec<String> {
+fn page_header_phrases(overview: &RunOverview) -> Vec<String> {
     let played = overview.rankings.tally.finished_games.len();
     let games = match overview.planned_games {
         Some(planned) if !overview.is_complete => format!("{played} of {planned} games"),
@@ -172,9 +180,9 @@ fn header_facts(overview: &RunOverview) -> Vec<String> {
     // An anonymized page hides the seed, because students who knew it could prepare for the
     // openings.
     let terms = if manifest.settings.anonymize {
-        condition_phrases_without_seed(manifest)
+        describe_play_conditions_without_seed(manifest)
     } else {
-        condition_phrases(manifest)
+        describe_play_conditions(manifest)
     };
     [games].into_iter().chain(terms).collect()
 }
@@ -196,17 +204,18 @@ fn describe_results_by_colour(rankings: &Rankings) -> String {
 /// Returns a note that explains why even the best bot loses games on a 4x4 board, which a beginner
 /// could mistake for a bug. The note is empty unless the board is 4x4 and the top-ranked bot lost a
 /// game other than by forfeit.
-fn lost_openings_note(overview: &RunOverview) -> String {
+fn explain_unavoidable_4x4_losses(overview: &RunOverview) -> String {
     let is_beaten = |own: Standing| own.score_stats.losses > own.score_stats.forfeits;
     let remark = "On a 4x4 board, most openings are already lost for one colour. Each bot plays \
                   every opening with both colours, so even perfect play loses games.";
-    let is_puzzling = overview.size() == Size::Four && overview.standings().take(1).any(is_beaten);
+    let is_puzzling =
+        overview.board_size() == Size::Four && overview.standings().take(1).any(is_beaten);
     if is_puzzling { remark.to_owned() } else { String::new() }
 }
 
 /// Returns a card that lists the files and subfolders that were not accepted as bots, and why, or
 /// `None` if none was skipped.
-fn skipped_entries_card(manifest: &Manifest) -> Option<Card> {
+fn skipped_bots_card(manifest: &Manifest) -> Option<Card> {
     let table = Table::of(manifest.skipped.iter().take(MAX_BOTS))
         .left_column("Entry, and why", |entry| {
             Cell::Prose(truncate_with_ellipsis(entry, 2 * MAX_DETAIL_LENGTH))

@@ -3,18 +3,18 @@
 use anyhow::Result;
 
 use super::document::Document;
-use super::kind_report::{KindReportSource, ReportSourceFn};
+use super::kind_report::{KindReportSource, ReportSourceFactory};
 use super::overview::RunOverview;
 use super::run_document::build_run_document;
 use super::sections::games::TimesAndEvalsByGame;
-use crate::results::standings::Tally;
+use crate::results::standings::RunTally;
 use crate::runner::RunView;
 use crate::store::Run;
 
 /// A snapshot of a run in progress, from which another thread can build a report while games go on.
 pub struct RunSnapshot {
     run: Run,
-    tally: Tally,
+    tally: RunTally,
     presentation: Box<dyn KindReportSource>,
     planned_games: Option<u64>,
     is_complete: bool,
@@ -22,7 +22,7 @@ pub struct RunSnapshot {
 
 impl RunSnapshot {
     /// Copies the run's current results and its scheduler's state.
-    pub fn of(view: RunView, presenter: ReportSourceFn) -> RunSnapshot {
+    pub fn of(view: RunView, presenter: ReportSourceFactory) -> RunSnapshot {
         let presentation = presenter(&**view.scheduler.lock());
         RunSnapshot {
             run: view.run.clone(),

@@ -1,4 +1,4 @@
-//! Defines [`Sheet`], a data table that is written as CSV or as JSON with the same columns and
+//! Defines [`DataSheet`], a data table that is written as CSV or as JSON with the same columns and
 //! values.
 
 use std::io::{self, Write};
@@ -15,19 +15,19 @@ use crate::process::files::is_file_in_use_error;
 
 /// A function that produces a sheet's rows one at a time, so that a large sheet is never held in
 /// memory.
-type RowSource<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
+type RowIteratorFactory<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
 /// A function that computes one column's value from the item that a row describes.
 type ColumnValueFn<'a, Item> = Box<dyn Fn(&Item) -> SheetValue + 'a>;
 
 /// A table for programs to read, as a CSV file or as a list of JSON objects.
-pub struct Sheet<'a> {
+pub struct DataSheet<'a> {
     /// The file's name without `.csv`, and the sheet's key in JSON.
     pub name: &'static str,
     columns: Vec<Column>,
-    rows: RowSource<'a, Vec<SheetValue>>,
+    rows: RowIteratorFactory<'a, Vec<SheetValue>>,
 }
 
-/// One column of a [`Sheet`].
+/// One column of a [`DataSheet`].
 struct Column {
     key: String,
     /// The index of this column's value in each row.
@@ -37,10 +37,10 @@ struct Column {
     is_private: bool,
 }
 
-/// A builder for a [`Sheet`]. Each column is a name and a function that computes the column's value
-/// from a row's item.
+/// A builder for a [`DataSheet`]. Each column is a name and a function that computes the column's
+/// value from a row's item.
 pub struct SheetBuilder<'a, Item> {
-    items: RowSource<'a, Item>,
+    items: RowIteratorFactory<'a, Item>,
     columns: Vec<Column>,
     fields: Vec<ColumnValueFn<'a, Item>>,
 }
@@ -68,20 +68,20 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
     }
 
     /// Returns the sheet with the columns that were added.
-    pub fn build(self, name: &'static str) -> Sheet<'a> {
+    pub fn build(self, name: &'static str) -> DataSheet<'a> {
         let (items, fields) = (self.items, Rc::new(self.fields));
-        let rows: RowSource<Vec<SheetValue>> = Box::new(move || {
+        let rows: RowIteratorFactory<Vec<SheetValue>> = Box::new(move || {
             let fields = fields.clone();
             Box::new(items().map(move |item| fields.iter().map(|field| field(&item)).collect()))
         });
-        Sheet { name, columns: self.columns, rows }
+        DataSheet { name, columns: self.columns, rows }
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> DataSheet<'a> {
     /// Starts building a sheet with one row for each item that `items` returns, and no columns yet.
     pub fn of<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
-        let items: RowSource<I::Item> = Box::new(move || Box::new(items().into_iter()));
+        let items: RowIteratorFactory<I::Item> = Box::new(move || Box::new(items().into_iter()));
         SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// One value in a [`Sheet`]. An empty value is `null` in JSON.
+/// One value in a [`DataSheet`]. An empty value is `null` in JSON.
 pub enum SheetValue {
     Text(String),
     Number(String),

@@ -154,7 +154,7 @@ impl Cell {
     }
 
     /// Returns a cell for the name of a bot, a student or a parameter.
-    pub fn name(name: impl Into<String>) -> Cell {
+    pub fn for_name(name: impl Into<String>) -> Cell {
         Cell::Name(name.into())
     }
 
@@ -199,7 +199,7 @@ mod tests {
     #[test]
     fn a_terminal_lines_up_each_column_by_its_width_on_screen() {
         let table = Table::of([("棋士", 7), ("<b>", 1200)])
-            .left_column("<bot", |row| Cell::name(row.0))
+            .left_column("<bot", |row| Cell::for_name(row.0))
             .add_columns_if(false, |table| table.right_column("unwanted", |_| 0))
             .right_column("n", |row| row.1)
             .build();

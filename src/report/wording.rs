@@ -16,7 +16,7 @@ use crate::store::{Manifest, Run, Settings};
 pub const REPEATED_GAMES_ADVICE: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), or make a bot choose randomly between equally good moves, using the seed in each request.";
 
 /// The note under a table that explains its LOS (likelihood of superiority) column.
-pub const LOS_NOTE: &str =
+pub const LIKELIHOOD_OF_SUPERIORITY_NOTE: &str =
     "LOS (likelihood of superiority) is the chance that the first bot is the stronger.";
 
 /// The most names that [`join_names`] writes out. It only counts the rest.
@@ -30,20 +30,22 @@ pub fn format_bot_list(manifest: &Manifest, source: &str, here: &Path) -> String
         .left_column("", |_| "")
         .left_column("", |bot| &bot.name)
         .left_column("", |bot| bot.describe(here));
-    let remark = sandbox_remark(&manifest.bots, &manifest.settings.conditions);
+    let remark = implicit_sandbox_note(&manifest.bots, &manifest.settings.conditions);
     format!("Bots, {source}{remark}:{}", table.build())
 }
 
 /// Returns a short phrase for each condition of play, such as the board size, the time control and
 /// the seed.
-pub fn condition_phrases(manifest: &Manifest) -> Vec<String> {
-    let mut parts = condition_phrases_without_seed(manifest);
+pub fn describe_play_conditions(manifest: &Manifest) -> Vec<String> {
+    let mut parts = describe_play_conditions_without_seed(manifest);
     parts.push(format!("seed {}", manifest.settings.seed));
     parts
 }
 
 /// Returns a short phrase for each condition of play, except for the random seed.
-pub fn condition_phrases_without_seed(Manifest { settings, rules, .. }: &Manifest) -> Vec<String> {
+pub fn describe_play_conditions_without_seed(
+    Manifest { settings, rules, .. }: &Manifest,
+) -> Vec<String> {
     let conditions = &settings.conditions;
     let mut parts = vec![
         format!("{} board", conditions.size),
@@ -60,12 +62,16 @@ pub fn condition_phrases_without_seed(Manifest { settings, rules, .. }: &Manifes
 
 /// Returns two lines: the conditions of play, and then which games the run will play.
 pub fn describe_run_settings(manifest: &Manifest) -> String {
-    format!("{}\n{}", condition_phrases(manifest).join(", "), manifest.rules.schedule_description)
+    format!(
+        "{}\n{}",
+        describe_play_conditions(manifest).join(", "),
+        manifest.rules.schedule_description
+    )
 }
 
 /// Returns a phrase for the `--rounds` limit, such as `, for at most 100 pairs`, or an empty string
 /// if there is no limit.
-pub fn pair_limit_phrase(settings: &Settings) -> String {
+pub fn describe_game_pair_limit(settings: &Settings) -> String {
     settings
         .rounds
         .map(|rounds| format!(", for at most {}", count_with_noun(rounds, "pair")))
@@ -144,7 +150,7 @@ pub fn format_rating(rating: f64) -> String {
 
 /// Returns a remark for the heading of the list of bots if some bots are sandboxed although
 /// `--sandbox` was not given. Otherwise returns an empty string.
-pub fn sandbox_remark(bots: &[Bot], conditions: &Conditions) -> &'static str {
+pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => " (bots from a folder are sandboxed)",
         false => "",

@@ -2,7 +2,7 @@
 //! badly.
 
 use super::standings::PairingTallies;
-use crate::game::record::{Ending, GameResult};
+use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;
 
 /// The fewest forfeits at which a bot that has also completed some games can count as broken.
@@ -30,7 +30,7 @@ pub fn record_game_result(
     for color in Color::BOTH {
         failure_counts[game.fixture.bots[color].0].add(game, color);
     }
-    if game.ending != Ending::NoStart {
+    if game.ending != GameEnding::NoStart {
         pairings.add(game);
     }
 }
@@ -40,7 +40,7 @@ impl FailureCounts {
         if !game.ending.is_forfeit() {
             self.completed_games += 1;
         } else if game.outcome.winner() != Some(color) {
-            if game.ending == Ending::NoStart {
+            if game.ending == GameEnding::NoStart {
                 self.failed_starts += 1;
                 self.last_failed_start = self.last_failed_start.max(Some(game.fixture.number));
             } else {

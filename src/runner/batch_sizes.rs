@@ -9,17 +9,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use crate::base::time_limit::TimeControl;
-use crate::bots::{Batching, Entrant};
+use crate::bots::{BatchRequestSupport, Entrant};
 use crate::game::{BotId, Pairing};
 use crate::store::Manifest;
 
 /// The starting batch size and the target duration of a batch, when at least one of the bots asks
 /// for batches.
-const BATCHING_BOT_TARGETS: (usize, Duration) = (16, Duration::from_secs(10));
+const BATCHING_START_SIZE_AND_TARGET_TIME: (usize, Duration) = (16, Duration::from_secs(10));
 /// The starting batch size and the target duration of a batch between two built-in bots. Slow
 /// built-in bots gain nothing from batches, so they play one game at a time and keep a separate
 /// time limit for each move.
-const BUILT_IN_BOT_TARGETS: (usize, Duration) = (1, Duration::from_millis(50));
+const BUILT_IN_START_SIZE_AND_TARGET_TIME: (usize, Duration) = (1, Duration::from_millis(50));
 
 /// One worker's record of how large its next batch should be for each pairing.
 pub struct BatchSizes<'a> {
@@ -72,9 +72,13 @@ impl<'a> BatchSizes<'a> {
         let is_timed_alike = one.time == other.time && matches!(one.time, TimeControl::MoveTime(_));
         match (one.batching, other.batching) {
             _ if !is_timed_alike => None,
-            (Batching::Never, _) | (_, Batching::Never) => None,
-            (Batching::Allowed, Batching::Allowed) => Some(BUILT_IN_BOT_TARGETS),
-            (Batching::Wanted, _) | (_, Batching::Wanted) => Some(BATCHING_BOT_TARGETS),
+            (BatchRequestSupport::Never, _) | (_, BatchRequestSupport::Never) => None,
+            (BatchRequestSupport::Allowed, BatchRequestSupport::Allowed) => {
+                Some(BUILT_IN_START_SIZE_AND_TARGET_TIME)
+            }
+            (BatchRequestSupport::Wanted, _) | (_, BatchRequestSupport::Wanted) => {
+                Some(BATCHING_START_SIZE_AND_TARGET_TIME)
+            }
         }
     }
 }

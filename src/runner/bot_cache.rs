@@ -15,7 +15,7 @@ use crate::store::rules::ParameterValues;
 
 /// The interval between routine checks of a bot's files, and between measurements of an idle bot's
 /// memory.
-const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const FILE_AND_MEMORY_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The settings that all workers use to start bots, and the limits on how many bots each worker
 /// keeps alive.
@@ -51,21 +51,23 @@ impl CachedBot<'_> {
     /// `FileTracker`, which records the files that the bot uses, does not ask for a check.
     pub fn check_files(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.last_file_check;
-        if !entrant.tracker.needs_check()
+        if !entrant.tracker.needs_file_check()
             && starts == self.player.start_count()
-            && time.elapsed() < CHECK_INTERVAL
+            && time.elapsed() < FILE_AND_MEMORY_CHECK_INTERVAL
         {
             return Ok(());
         }
         self.last_file_check = (Instant::now(), self.player.start_count());
-        entrant.check_files()
+        entrant.ensure_files_unchanged()
     }
 
     /// Pauses a bot that has no game to play, and returns its memory use in bytes as last measured.
     fn make_idle(&mut self, is_measured: bool) -> u64 {
         self.player.pause();
         let has_played = !std::mem::replace(&mut self.is_idle, true);
-        let is_due = |(time, bytes): (Instant, u64)| bytes == 0 || time.elapsed() > CHECK_INTERVAL;
+        let is_due = |(time, bytes): (Instant, u64)| {
+            bytes == 0 || time.elapsed() > FILE_AND_MEMORY_CHECK_INTERVAL
+        };
         if is_measured && has_played && self.last_memory_reading.is_none_or(is_due) {
             self.last_memory_reading = Some((Instant::now(), self.player.memory_in_use()));
         }

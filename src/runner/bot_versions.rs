@@ -10,7 +10,9 @@ use crate::bots::files::mismatch::FileMismatch;
 use crate::bots::recipe::FileOrigin;
 use crate::bots::{Bot, BotChangedError, Conditions, Entrant};
 use crate::game::BotId;
-use crate::intake::versions::{VersionDifference, copy_version_and_file_list, version_difference};
+use crate::intake::versions::{
+    VersionDifference, copy_version_hash_and_file_list, version_difference,
+};
 use crate::intake::{snapshot_and_build, take_snapshots};
 use crate::store::{Manifest, Run};
 
@@ -44,7 +46,7 @@ pub fn build_and_verify_bots(
         chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
     {
         changed.extend(
-            adopt_stored_version(bot, before, conditions, folder)?
+            adopt_stored_bot_files(bot, before, conditions, folder)?
                 .map(|file| (bot.name.clone(), file.to_string())),
         );
         if rule != ChangedFilesPolicy::RefuseIfPlaying
@@ -93,7 +95,7 @@ fn has_snapshot(bot: &Bot) -> bool {
 /// Makes `bot` use the saved copy of its files (its snapshot) and the file list from `stored`,
 /// which is the same bot in the run being resumed. If `stored` has such a copy, and the user has
 /// named the bot again with different files or another setup, returns the difference instead.
-fn adopt_stored_version(
+fn adopt_stored_bot_files(
     bot: &mut Bot,
     stored: &Bot,
     conditions: &Conditions,
@@ -112,7 +114,7 @@ fn adopt_stored_version(
         }
         bot.program.clone_from(&stored.program);
     }
-    copy_version_and_file_list(bot, stored);
+    copy_version_hash_and_file_list(bot, stored);
     Ok(None)
 }
 

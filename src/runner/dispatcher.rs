@@ -14,8 +14,8 @@ use super::worker::{FinishedGame, SharedWorkerState, StartFailures, WorkerMessag
 use crate::base::error::Interrupted;
 use crate::base::text::shell_quoted_path;
 use crate::game::CompletedGame;
-use crate::game::evidence::Evidence;
-use crate::results::standings::Tally;
+use crate::game::evidence::ForfeitEvidence;
+use crate::results::standings::RunTally;
 use crate::store::{GamesFile, Run};
 
 /// The number of messages that can wait for the dispatcher, the thread that stores finished games.
@@ -32,7 +32,7 @@ pub struct Dispatcher<'a> {
     pub run: &'a Run,
     pub shared: &'a SharedWorkerState<'a>,
     pub scheduler: &'a SharedScheduler,
-    pub tally: &'a mut Tally,
+    pub tally: &'a mut RunTally,
     pub games: &'a mut GamesFile,
     pub listener: &'a mut dyn Listener,
     pub has_reported_core_shortage: bool,
@@ -49,7 +49,7 @@ struct ReorderBuffer {
 
 /// Waits until the workers have tried to start `count` bots, as a check before the first game, and
 /// returns the bots that did not start.
-pub fn wait_for_trial_starts(
+pub fn wait_for_bot_startup_checks(
     count: usize,
     workers: &Receiver<WorkerMessage>,
 ) -> Result<StartFailures> {
@@ -158,7 +158,7 @@ impl Dispatcher<'_> {
     /// Appends a finished game to `games.csv`, adds it to the running totals, and tells the
     /// listener. For a forfeit, a file that explains it is saved too, up to a limit for each bot.
     fn store_game(&mut self, game: &FinishedGame) -> Result<()> {
-        let record = self.shared.record_of(&game.played);
+        let record = self.shared.build_game_record(&game.played);
         if let Some(bot) = record.forfeiter() {
             let earlier = self.tally.bots[bot].forfeit_count();
             let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);
@@ -193,7 +193,10 @@ impl Dispatcher<'_> {
         let command = Some(format!("referee replay {folder} {} --rerun", fixture.number));
         self.run.save_evidence(
             fixture.number,
-            &Evidence { command, ..Evidence::of(played, self.run.manifest.bot_names(fixture)) },
+            &ForfeitEvidence {
+                command,
+                ..ForfeitEvidence::of(played, self.run.manifest.bot_names(fixture))
+            },
         )
     }
 }

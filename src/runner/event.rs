@@ -1,8 +1,8 @@
 //! Defines the events that the runner reports during a run, and the trait for receiving them.
 
 use super::run_state::RunView;
-use crate::game::Fixture;
-use crate::game::record::{Ending, MoveStats, Record};
+use crate::game::ScheduledGame;
+use crate::game::record::{GameEnding, GameRecord, MoveStats};
 use crate::othello::Game;
 use crate::process::CoreShortage;
 
@@ -20,7 +20,7 @@ pub enum Event<'a> {
     Started(RunView<'a>),
     FirstForfeit {
         bot: &'a str,
-        record: &'a Record,
+        record: &'a GameRecord,
     },
     /// A bot keeps several threads busy, but is restricted to one CPU core. This event is sent at
     /// most once.
@@ -32,12 +32,12 @@ pub enum Event<'a> {
     /// played again one at a time. This event is sent at most once.
     BatchFailed {
         bot: &'a str,
-        ending: Ending,
+        ending: GameEnding,
     },
     /// A finished game has been stored. `moves` is empty unless the run records moves or a listener
     /// wants them.
     Game {
-        record: &'a Record,
+        record: &'a GameRecord,
         moves: &'a [MoveStats],
         /// The number of moves that met the time limit only because time spent waiting for a CPU
         /// core is not charged to the bot.
@@ -56,7 +56,7 @@ pub enum Event<'a> {
 /// A game that a worker is still playing, with the moves made so far.
 #[derive(Clone, Debug)]
 pub struct GameInPlay {
-    pub fixture: Fixture,
+    pub fixture: ScheduledGame,
     pub game: Game,
     pub moves: Vec<MoveStats>,
 }

@@ -12,8 +12,8 @@ use super::game_pool::GamePool;
 use super::run_state::SharedScheduler;
 use super::scheduler::{NextGame, PlannedGame};
 use crate::base::sync::lock_ignoring_poison;
-use crate::game::record::Record;
-use crate::game::{BotId, Fixture};
+use crate::game::record::GameRecord;
+use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::CancelToken;
 use crate::store::rules::ParameterValues;
@@ -31,7 +31,7 @@ const MAX_POOLED_GAMES: usize = 8192;
 pub struct AssignedGame {
     /// The game's position, counted from 0, in the order in which games were handed out.
     pub sequence_number: u64,
-    pub fixture: Fixture,
+    pub fixture: ScheduledGame,
     pub values: ByColor<Option<ParameterValues>>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> GameQueue<'a> {
     ///
     /// `live_bots` lists the bots that `worker` keeps alive. The list may be reordered so that the
     /// bots to evict first come first.
-    pub fn next_block(
+    pub fn fill_next_game_block(
         &self,
         block: &mut Vec<AssignedGame>,
         worker: usize,
@@ -200,7 +200,7 @@ impl<'a> GameQueue<'a> {
         must_wait && block.is_empty()
     }
 
-    pub fn record_result(&self, record: &Record) -> Result<()> {
+    pub fn record_result(&self, record: &GameRecord) -> Result<()> {
         let state = self.lock();
         self.scheduler.lock().record_result(record)?;
         if state.waiting_workers > 0 {

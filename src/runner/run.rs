@@ -17,7 +17,7 @@ use super::worker_pool::WorkerPool;
 use crate::base::error::{BadInput, Interrupted, refuse};
 use crate::base::text::shell_quoted_path;
 use crate::game::BotId;
-use crate::game::opening::Book;
+use crate::game::opening::OpeningBook;
 use crate::store::{GamesFile, LockedRunFolder, Manifest, Run};
 
 /// A description of the run that a command wants the runner to play.
@@ -28,7 +28,7 @@ pub struct RunPlan {
     /// from the stored manifest in the run's length, in its paths, and by having more bots.
     pub stored_manifest: Option<Manifest>,
     /// The opening book of a new run, if the book has already been read.
-    pub book: Option<Book>,
+    pub book: Option<OpeningBook>,
     pub changed_files: ChangedFilesPolicy,
 }
 
@@ -92,7 +92,7 @@ pub fn run(
         return Ok(RunOutcome { folder, run, state, is_interrupted: false });
     }
 
-    let book = book.map_or_else(|| run.book(), Ok)?;
+    let book = book.map_or_else(|| run.load_opening_book(), Ok)?;
     let mut games = match stored_games {
         Some(games) => games,
         None => {

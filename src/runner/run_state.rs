@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::scheduler::{Scheduler, SchedulerFactory, StoredGames};
 use crate::base::sync::lock_ignoring_poison;
-use crate::game::record::Record;
-use crate::results::standings::Tally;
+use crate::game::record::GameRecord;
+use crate::results::standings::RunTally;
 use crate::store::{GamesFileSummary, Run};
 
 /// A scheduler behind a mutex. The lock is needed because workers ask the scheduler for games while
@@ -24,7 +24,7 @@ impl SharedScheduler {
 /// The state of a run that follows from its finished games: the tally of results, and the scheduler
 /// that chooses the next games.
 pub struct RunState {
-    pub tally: Tally,
+    pub tally: RunTally,
     pub scheduler: SharedScheduler,
 }
 
@@ -34,9 +34,9 @@ impl RunState {
     pub fn from_games<T>(
         run: &Run,
         new_scheduler: SchedulerFactory,
-        read: impl FnOnce(&mut dyn FnMut(Record) -> Result<()>) -> Result<T>,
+        read: impl FnOnce(&mut dyn FnMut(GameRecord) -> Result<()>) -> Result<T>,
     ) -> Result<(RunState, T)> {
-        let mut tally = Tally::new(&run.manifest);
+        let mut tally = RunTally::new(&run.manifest);
         let mut outcome = None;
         let history = StoredGames::new(|tell| {
             outcome = Some(read(&mut |record| tell(&record).and_then(|()| tally.add(record)))?);
@@ -71,7 +71,7 @@ impl RunState {
 #[derive(Clone, Copy)]
 pub struct RunView<'a> {
     pub run: &'a Run,
-    pub tally: &'a Tally,
+    pub tally: &'a RunTally,
     pub scheduler: &'a SharedScheduler,
 }
 

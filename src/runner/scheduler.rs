@@ -4,8 +4,8 @@ use std::any::Any;
 
 use anyhow::Result;
 
-use crate::game::record::Record;
-use crate::game::{BotId, Fixture};
+use crate::game::record::GameRecord;
+use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
 use crate::store::rules::ParameterValues;
@@ -14,12 +14,12 @@ use crate::store::settings::KindSettings;
 /// A game to be played, with the parameter values to substitute into each bot's command.
 #[derive(Clone, Debug)]
 pub struct PlannedGame {
-    pub fixture: Fixture,
+    pub fixture: ScheduledGame,
     pub values: ByColor<Option<ParameterValues>>,
 }
 
-impl From<Fixture> for PlannedGame {
-    fn from(fixture: Fixture) -> PlannedGame {
+impl From<ScheduledGame> for PlannedGame {
+    fn from(fixture: ScheduledGame) -> PlannedGame {
         PlannedGame { fixture, values: ByColor::default() }
     }
 }
@@ -40,7 +40,7 @@ pub enum NextGame {
 /// its stored games to a new scheduler.
 pub trait Scheduler: Any + Send {
     /// Gives the scheduler the result of a game that it handed out.
-    fn record_result(&mut self, record: &Record) -> Result<()>;
+    fn record_result(&mut self, record: &GameRecord) -> Result<()>;
 
     fn next(&mut self) -> NextGame;
 
@@ -67,18 +67,18 @@ pub trait Scheduler: Any + Send {
     }
 }
 
-type RecordCallback<'a> = &'a mut dyn FnMut(&Record) -> Result<()>;
+type GameRecordCallback<'a> = &'a mut dyn FnMut(&GameRecord) -> Result<()>;
 
 /// A reader of a run's stored games. A new scheduler must read the games once, and receives them in
 /// the order of the games file.
-pub struct StoredGames<'a>(Box<dyn FnOnce(RecordCallback) -> Result<()> + 'a>);
+pub struct StoredGames<'a>(Box<dyn FnOnce(GameRecordCallback) -> Result<()> + 'a>);
 
 impl<'a> StoredGames<'a> {
-    pub fn new(read: impl FnOnce(RecordCallback) -> Result<()> + 'a) -> StoredGames<'a> {
+    pub fn new(read: impl FnOnce(GameRecordCallback) -> Result<()> + 'a) -> StoredGames<'a> {
         StoredGames(Box::new(read))
     }
 
-    pub fn read(self, mut on_record: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+    pub fn read(self, mut on_record: impl FnMut(&GameRecord) -> Result<()>) -> Result<()> {
         self.0(&mut on_record)
     }
 

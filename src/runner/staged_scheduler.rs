@@ -10,8 +10,8 @@ use anyhow::Result;
 
 use super::scheduler::{NextGame, PlannedGame, Scheduler};
 use crate::base::error::refuse;
-use crate::game::record::{GameResult, Record};
-use crate::game::{BotId, Fixture};
+use crate::game::record::{GameRecord, GameResult};
+use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color};
 use crate::store::rules::ParameterValues;
 use crate::store::settings::KindSettings;
@@ -121,14 +121,14 @@ impl<P: StagePlanner> StagedScheduler<P> {
             for color in Color::BOTH {
                 // The bots' random seed depends on the round rather than on the game's number, so
                 // identical bots play identical games no matter when they join the run.
-                let fixture = Fixture {
+                let fixture = ScheduledGame {
                     number: self.next_game_number,
                     round,
-                    bots: ByColor::from_own_and_other(color, bots[0], bots[1]),
+                    bots: ByColor::from_color_and_opponent(color, bots[0], bots[1]),
                     seed_key: round,
                 };
                 let values =
-                    ByColor::from_own_and_other(color, values[0].clone(), values[1].clone());
+                    ByColor::from_color_and_opponent(color, values[0].clone(), values[1].clone());
                 self.stage_games.push(PlannedGame { fixture, values });
                 self.next_game_number += 1;
             }
@@ -139,7 +139,7 @@ impl<P: StagePlanner> StagedScheduler<P> {
 }
 
 impl<P: StagePlanner> Scheduler for StagedScheduler<P> {
-    fn record_result(&mut self, record: &Record) -> Result<()> {
+    fn record_result(&mut self, record: &GameRecord) -> Result<()> {
         self.add_result(record.result())
     }
 

@@ -14,10 +14,10 @@ use super::event::GameInPlay;
 use super::queue::{AssignedGame, GameQueue};
 use crate::base::error::Interrupted;
 use crate::base::sync::lock_ignoring_poison;
-use crate::game::evidence::redact_detail;
-use crate::game::opening::Book;
+use crate::game::evidence::redact_forfeit_cause;
+use crate::game::opening::OpeningBook;
 use crate::game::player::{Forfeit, Player};
-use crate::game::record::{Ending, MoveStats, Record};
+use crate::game::record::{GameEnding, GameRecord, MoveStats};
 use crate::game::{self, BotId, CompletedGame, GameSetup, evidence};
 use crate::othello::ByColor;
 use crate::process::{CoreShortage, machine};
@@ -29,7 +29,7 @@ pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
 /// The state that all workers of a run share with each other and with the dispatcher.
 pub struct SharedWorkerState<'a> {
     pub manifest: &'a Manifest,
-    pub book: &'a Book,
+    pub book: &'a OpeningBook,
     pub cache_settings: BotCacheSettings<'a>,
     pub queue: GameQueue<'a>,
     pub bots_awaiting_trial: Mutex<Vec<BotId>>,
@@ -51,9 +51,9 @@ impl SharedWorkerState<'_> {
 
     /// Returns the record of a game, which is stored as a row of `games.csv`. In an anonymized run,
     /// any text that a bot wrote is removed.
-    pub fn record_of(&self, played: &CompletedGame) -> Record {
-        let record = evidence::record_with_cause(played);
-        if self.manifest.settings.anonymize { redact_detail(record) } else { record }
+    pub fn build_game_record(&self, played: &CompletedGame) -> GameRecord {
+        let record = evidence::game_record_with_forfeit_cause(played);
+        if self.manifest.settings.anonymize { redact_forfeit_cause(record) } else { record }
     }
 
     pub fn games_in_play(&self) -> Vec<GameInPlay> {
@@ -78,8 +78,8 @@ pub enum WorkerMessage {
     TrialStartEnded(BotId, Option<Box<Forfeit>>),
     Played(FinishedGame),
     /// A bot has failed on a batch (one request for its moves in several games), so those games are
-    /// played again one at a time. The `Ending` says how the bot failed.
-    BatchFailed(BotId, Ending),
+    /// played again one at a time. The `GameEnding` says how the bot failed.
+    BatchFailed(BotId, GameEnding),
     Stopped(anyhow::Error),
 }
 
@@ -134,7 +134,7 @@ impl Worker<'_> {
                 (&mut self.bot_cache.bots, &shared.cache_settings.cancel_token);
             live_bots.clear();
             live_bots.extend(cached_bots.iter().map(|cached_bot| cached_bot.bot));
-            shared.queue.next_block(
+            shared.queue.fill_next_game_block(
                 &mut block,
                 self.index,
                 &mut live_bots,
@@ -184,7 +184,7 @@ impl Worker<'_> {
     }
 
     fn report_game(&self, game: FinishedGame) -> Result<()> {
-        let record = self.shared.record_of(&game.played);
+        let record = self.shared.build_game_record(&game.played);
         // The game is sent to be stored before the scheduler learns its result. Otherwise a later
         // game that was planned from this result could be stored first.
         self.send_to_dispatcher(WorkerMessage::Played(game))?;
@@ -224,8 +224,11 @@ impl Worker<'_> {
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
         let together = game::play_batch(&setups, players, |made| {
             if shared.tracks_moves {
-                let note =
-                    if settings.record_moves { made.timing_and_figures() } else { made.timing() };
+                let note = if settings.record_moves {
+                    made.timing_and_search_stats()
+                } else {
+                    made.timing()
+                };
                 moves[made.game_index].push(note);
                 // The live page shows the first game of a batch.
                 if made.game_index == 0

@@ -12,15 +12,15 @@ use anyhow::{Context, Result};
 
 use super::bot_cache::BotCacheSettings;
 use super::bot_versions::with_updated_file_lists;
-use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_trial_starts};
+use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_bot_startup_checks};
 use super::event::{Event, Listener};
 use super::queue::GameQueue;
 use super::run_state::{RunState, RunView};
 use super::worker::{self, SharedWorkerState, StartFailures};
 use crate::base::error::refuse;
-use crate::base::text::{count_with_noun, indented};
+use crate::base::text::{count_with_noun, indent_lines};
 use crate::bots::Entrant;
-use crate::game::opening::Book;
+use crate::game::opening::OpeningBook;
 use crate::game::{BotId, evidence};
 use crate::intake::trial::bot_changed_to_bad_input;
 use crate::othello::Size;
@@ -32,7 +32,7 @@ use crate::store::{BotLog, GamesFile, Manifest, Run};
 pub struct WorkerPool<'a> {
     pub run: &'a Run,
     pub stored_manifest: Option<&'a Manifest>,
-    pub book: &'a Book,
+    pub book: &'a OpeningBook,
     pub entrants: &'a BTreeMap<BotId, Entrant>,
 }
 
@@ -92,11 +92,11 @@ impl WorkerPool<'_> {
                     .context("cannot start a thread")?;
             }
             let failures =
-                wait_for_trial_starts(trials, &receiver).map_err(bot_changed_to_bad_input)?;
+                wait_for_bot_startup_checks(trials, &receiver).map_err(bot_changed_to_bad_input)?;
             handle_start_failures(&run.manifest, &failures, listener)?;
             // `run.json` is saved only after checking that the bots start, so that a stored run
             // stays unchanged if it is refused because a bot does not start.
-            entrants.values().for_each(|entrant| entrant.tracker.record_entry_time());
+            entrants.values().for_each(|entrant| entrant.tracker.record_time_bot_was_entered());
             with_updated_file_lists(run, entrants)
                 .save_if_changed_from(stored_manifest.unwrap_or(&run.manifest))?;
             listener.on_event(&Event::Started(RunView { run, tally, scheduler }));
@@ -135,7 +135,7 @@ fn handle_start_failures(
             evidence::start_failure_for_terminal(&manifest.bots[bot], failure, size)
         )
     });
-    let descriptions = indented(&Vec::from_iter(descriptions).join("\n"));
+    let descriptions = indent_lines(&Vec::from_iter(descriptions).join("\n"));
     let advice = evidence::sandbox_advice(
         failures.keys().map(|&bot| &manifest.bots[bot]),
         &manifest.settings.conditions,

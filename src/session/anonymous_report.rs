@@ -12,10 +12,10 @@ use crate::base::files::cannot_write_message;
 use crate::bots::Bot;
 use crate::classes::anonymity::{PseudonymKey, Pseudonymizer};
 use crate::game::BotId;
-use crate::game::evidence::redact_detail;
-use crate::game::record::Record;
+use crate::game::evidence::redact_forfeit_cause;
+use crate::game::record::GameRecord;
 use crate::report::run_document::build_run_document;
-use crate::report::{Block, Card, Cell, Document, RunOverview, Sheet, Table};
+use crate::report::{Block, Card, Cell, DataSheet, Document, RunOverview, Table};
 use crate::runner::RunState;
 use crate::store::Run;
 use crate::store::rules::FixtureList;
@@ -35,7 +35,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
         let mut namer = Pseudonymizer::with_random_secret(&mut key);
         namer.rename_bots(&mut manifest.bots)?;
         manifest.settings.kind =
-            (kinds.entry_for(&manifest)?.anonymized_settings)(&manifest, &mut namer)?;
+            (kinds.find_run_kind(&manifest)?.anonymized_settings)(&manifest, &mut namer)?;
         key.save(&real.folder)?;
     }
     let names = real.manifest.bots.iter().zip(&manifest.bots);
@@ -49,20 +49,20 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
     let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
     let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
-    manifest.rules = kinds.rules(&manifest)?;
+    manifest.rules = kinds.run_rules(&manifest)?;
     let public = real.folder.join(PUBLIC_FOLDER);
     fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
     // The stored analysis and recorded moves refer to the original game numbers. So if the games
     // were renumbered, the report looks for those files in `public/`, where it will not find them.
     let folder = if reordering.is_some() { &public } else { &real.folder };
     let shown = Run { folder: folder.clone(), manifest };
-    let read = |add: &mut dyn FnMut(Record) -> Result<()>| {
+    let read = |add: &mut dyn FnMut(GameRecord) -> Result<()>| {
         real.read_games(|mut record| {
             if let Some((list, new_ids)) = &reordering {
                 record.fixture.bots = record.fixture.bots.map(|old| new_ids[old]);
                 record.fixture.number = list.game_number(record.fixture.round, record.fixture.bots);
             }
-            add(redact_detail(record))
+            add(redact_forfeit_cause(record))
         })
     };
     let (run_state, _) = RunState::from_games(
@@ -72,7 +72,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     )?;
 
     let view = run_state.view(&shown);
-    let presentation = kinds.presentation(view)?;
+    let presentation = kinds.report_source(view)?;
     let mut rankings = presentation.rankings(view.tally)?;
     if order_tells {
         rankings.standings.sort_by_key(|own| (own.rank, &shown.manifest.bots[own.bot].name));
@@ -86,13 +86,13 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     } else if order_tells {
         // The CSV files are removed first, because an earlier anonymous report may have written
         // some that this report leaves out.
-        document.sheets().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
+        document.csv_sheets_mut().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
         document = match presentation.reveals_seeding() {
             true => with_ranks_only(document, ranks),
-            false => without_games(document),
+            false => strip_games_from_report(document),
         };
     }
-    document.sheets().for_each(Sheet::drop_private_columns);
+    document.csv_sheets_mut().for_each(DataSheet::drop_private_columns);
     document.save(&public)?;
     if may_print {
         document.print_json_if_asked()?;
@@ -103,7 +103,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
 /// Returns the document without its games, and with only its first section (card) of the page. It
 /// is used for a run whose games were chosen from earlier results, and so cannot be renumbered to
 /// hide the order of the real names.
-fn without_games(Document { title, facts, mut blocks, .. }: Document) -> Document {
+fn strip_games_from_report(Document { title, facts, mut blocks, .. }: Document) -> Document {
     let mut cards = 0;
     blocks.retain(|block| {
         let is_card = matches!(block, Block::Card(_));
@@ -121,9 +121,10 @@ fn with_ranks_only(
 ) -> Document {
     let table = Table::of(ranks.clone())
         .right_column("#", |it| it.0)
-        .left_column("Bot", |it| Cell::name(&it.1));
-    let sheet =
-        Sheet::of(move || ranks.clone()).column("rank", |it| it.0).column("bot", |it| it.1.clone());
+        .left_column("Bot", |it| Cell::for_name(&it.1));
+    let sheet = DataSheet::of(move || ranks.clone())
+        .column("rank", |it| it.0)
+        .column("bot", |it| it.1.clone());
     let blocks = vec![
         Block::Card(Card::new("places", "Places").with_content(table.build())),
         Block::CsvAndJsonSheet(sheet.build("standings")),

@@ -14,14 +14,14 @@ use toml::de::DeTable;
 use super::kind::{KindRegistry, OptionGroup};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
-use super::roster::choose_programs_with_notice;
+use super::roster::choose_programs_with_wait_notice;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
-use crate::base::text::{closest_spelling, printable, truncate_with_ellipsis};
+use crate::base::text::{closest_spelling, escape_control_characters, truncate_with_ellipsis};
 use crate::base::toml_file::TomlFile;
-use crate::bots::roster::BotEntry;
+use crate::bots::roster::BotSpec;
 use crate::bots::{Bot, Conditions};
-use crate::classes::{ExpectedContents, find_roster};
+use crate::classes::{ExpectedFolderContents, find_roster};
 use crate::report::terminal::console;
 
 pub const DEFAULT_CONFIG_FILE: &str = "referee.toml";
@@ -29,7 +29,7 @@ pub const DEFAULT_CONFIG_FILE: &str = "referee.toml";
 /// The `--config` flag, which names the config file.
 #[derive(Args)]
 pub struct ConfigOption {
-    /// A TOML file of options and [[bot]] tables; flags override it [default: referee.toml, if
+    /// A TOML file of options and `[[bot]]` tables; flags override it [default: referee.toml, if
     /// present]
     #[arg(long, value_name = "FILE", help_heading = None)]
     config: Option<PathBuf>,
@@ -45,7 +45,7 @@ pub struct Config {
     /// The file's text, from which each kind of run parses its own options.
     text: String,
     game: GameOptions,
-    pub bots: Vec<BotEntry>,
+    pub bots: Vec<BotSpec>,
 }
 
 impl ConfigOption {
@@ -67,10 +67,10 @@ impl Config {
         #[derive(Deserialize)]
         struct BotTables {
             #[serde(default)]
-            bot: Vec<BotEntry>,
+            bot: Vec<BotSpec>,
         }
         let groups: Vec<&OptionGroup> = kinds.0.iter().flat_map(|kind| &kind.options).collect();
-        let options = option_keys(&groups);
+        let options = allowed_config_keys(&groups);
         refuse_unknown_keys(file, &options)?;
         refuse_misplaced_keys(file, &options)?;
         groups.iter().try_for_each(|group| (group.check)(file))?;
@@ -111,23 +111,23 @@ impl Config {
 
     /// Returns the bot entry for a `BOT` argument on the command line. The argument may be the name
     /// of a `[[bot]]` table in the config file.
-    pub fn bot_entry(&self, argument: &str) -> BotEntry {
-        BotEntry::from_argument_or_table(argument, &self.bots)
+    pub fn bot_entry_for_argument(&self, argument: &str) -> BotSpec {
+        BotSpec::from_argument_or_table(argument, &self.bots)
     }
 
     /// Returns the bot that `argument` names, for commands that take exactly one bot.
-    pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
-        single_bot(self.bot_entry(argument), argument, conditions)
+    pub fn resolve_single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
+        resolve_single_bot(self.bot_entry_for_argument(argument), argument, conditions)
     }
 }
 
 /// Returns the bot that `entry` names, or an error if it names several. `argument` is the entry as
 /// the user typed it, for the error message.
-pub fn single_bot(entry: BotEntry, argument: &str, conditions: &Conditions) -> Result<Bot> {
-    let mut roster = find_roster(&[entry], conditions, ExpectedContents::OneBot)?;
+pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Conditions) -> Result<Bot> {
+    let mut roster = find_roster(&[entry], conditions, ExpectedFolderContents::OneBot)?;
     if roster.bots.len() == 1 {
-        choose_programs_with_notice(&mut roster, conditions)?;
-        roster.notes().for_each(console::note);
+        choose_programs_with_wait_notice(&mut roster, conditions)?;
+        roster.notes().for_each(console::print_note);
     }
     match roster.bots.len() {
         1 => Ok(roster.bots.remove(0)),
@@ -137,7 +137,7 @@ pub fn single_bot(entry: BotEntry, argument: &str, conditions: &Conditions) -> R
 
 /// Returns the keys that a config file may have. They are taken from the names of the flags, so
 /// keys and flags always match.
-fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
+fn allowed_config_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
     let groups = [
         RunOptions::augment_args,
         OpeningOptions::augment_args,
@@ -179,7 +179,7 @@ fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
     let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
     let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-    let typed = truncate_with_ellipsis(&printable(key.get_ref()), 60);
+    let typed = truncate_with_ellipsis(&escape_control_characters(key.get_ref()), 60);
     let fix = match closest_spelling(&typed, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => {

@@ -73,7 +73,7 @@ impl Keyboard {
 /// and stderr are both terminals.
 pub fn wait_for_enter(prompt: &str) {
     if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
-        console::note(prompt);
+        console::print_note(prompt);
         _ = Keyboard::new().read_line();
     }
 }

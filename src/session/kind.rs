@@ -16,7 +16,7 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
-use crate::report::{KindReportSource, ReportSourceFn};
+use crate::report::{KindReportSource, ReportSourceFactory};
 use crate::runner::{RunState, RunView, Scheduler, StoredGames};
 use crate::store::settings::{KindSettings, MAX_BOTS};
 use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunRules, Settings};
@@ -44,7 +44,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
     }
 
     /// Returns the properties of the run that the runner and the store need to know.
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules>;
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules>;
 
     /// Returns the name of the first setting of this kind that would make two runs play different
     /// games.
@@ -57,7 +57,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
 
     /// Returns a copy of the results that the run's scheduler holds so far, from which the report
     /// is built.
-    fn presentation(scheduler: &Self::Scheduler) -> Box<dyn KindReportSource>;
+    fn report_source(scheduler: &Self::Scheduler) -> Box<dyn KindReportSource>;
 
     /// Returns the bots to enter when the user names this stored run's folder in place of a bot.
     /// Most kinds of run do not support that, and return `None`.
@@ -78,21 +78,21 @@ pub trait KindCommand: Parser {
 }
 
 /// The functions of one [`RunKind`] with its type erased, so that all kinds fit in one list.
-pub struct KindEntry {
+pub struct RegisteredRunKind {
     key: &'static str,
     rules: fn(&Manifest) -> Result<RunRules>,
     scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
-    pub presenter: ReportSourceFn,
+    pub presenter: ReportSourceFactory,
     /// Returns the kind's settings with pseudonyms in place of people's names.
     pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<KindSettings>,
     /// Returns the bots to enter when the user names a stored run's folder in place of a bot.
     pub bots_from_stored_run: fn(&Run) -> Result<Option<Roster>>,
-    pub command: Option<ErasedCommand>,
+    pub command: Option<TypeErasedSubcommand>,
     pub options: Option<OptionGroup>,
 }
 
 /// A [`KindCommand`] with its type erased: functions that define and run the subcommand.
-pub struct ErasedCommand {
+pub struct TypeErasedSubcommand {
     pub definition: fn() -> clap::Command,
     pub run: fn(&ArgMatches, KindRegistry) -> Result<ExitStatus>,
 }
@@ -104,16 +104,16 @@ pub struct OptionGroup {
     pub check: fn(&TomlFile) -> Result<()>,
 }
 
-impl KindEntry {
-    pub const fn of<K: RunKind>() -> KindEntry {
-        KindEntry {
+impl RegisteredRunKind {
+    pub const fn of<K: RunKind>() -> RegisteredRunKind {
+        RegisteredRunKind {
             key: K::SETTINGS_KEY,
-            rules: checked_rules::<K>,
+            rules: validate_and_get_run_rules::<K>,
             scheduler: |manifest, history| {
                 Ok(Box::new(manifest.settings.kind.read::<K>()?.scheduler(manifest, history)?))
             },
             presenter: |scheduler| {
-                K::presentation(
+                K::report_source(
                     (scheduler as &dyn Any).downcast_ref().expect("the kind's own scheduler"),
                 )
             },
@@ -128,19 +128,25 @@ impl KindEntry {
         }
     }
 
-    pub const fn with_command<C: KindCommand>(self) -> KindEntry {
+    pub const fn with_command<C: KindCommand>(self) -> RegisteredRunKind {
         let run = |matches: &ArgMatches, kinds| C::from_arg_matches(matches)?.run(kinds);
-        KindEntry { command: Some(ErasedCommand { definition: C::command, run }), ..self }
+        RegisteredRunKind {
+            command: Some(TypeErasedSubcommand { definition: C::command, run }),
+            ..self
+        }
     }
 
-    pub const fn with_options<O: Args + DeserializeOwned>(self) -> KindEntry {
+    pub const fn with_options<O: Args + DeserializeOwned>(self) -> RegisteredRunKind {
         let check = |file: &TomlFile| file.parse::<O>().map(drop);
-        KindEntry { options: Some(OptionGroup { add_flags: O::augment_args, check }), ..self }
+        RegisteredRunKind {
+            options: Some(OptionGroup { add_flags: O::augment_args, check }),
+            ..self
+        }
     }
 }
 
 /// Checks the run's settings and its number of bots against the kind `K`, and returns its rules.
-fn checked_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
+fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check_settings(&manifest.settings)?;
     let bots = kind.bot_count_for_limit(manifest);
@@ -150,7 +156,7 @@ fn checked_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
             "a run takes from {fewest} to {most} bots, and this one has {bots}. Change the number of bots, or split them over several runs."
         );
     }
-    Ok(RunRules { kind_name: K::NAME, ..kind.rules(manifest)? })
+    Ok(RunRules { kind_name: K::NAME, ..kind.run_rules(manifest)? })
 }
 
 /// Returns the manifest's settings for the kind `K`, or `None` if the run is of another kind.
@@ -166,11 +172,11 @@ pub fn to_stored_settings<K: RunKind>(kind: &K) -> Result<KindSettings> {
 
 /// The registry of all kinds of run.
 #[derive(Clone, Copy)]
-pub struct KindRegistry(pub &'static [KindEntry]);
+pub struct KindRegistry(pub &'static [RegisteredRunKind]);
 
 impl KindRegistry {
     /// Returns the registry's entry for the kind of run that `manifest` describes.
-    pub fn entry_for(self, manifest: &Manifest) -> Result<&'static KindEntry> {
+    pub fn find_run_kind(self, manifest: &Manifest) -> Result<&'static RegisteredRunKind> {
         let key = manifest.settings.kind.key();
         self.0.iter().find(|entry| entry.key == key).ok_or_else(|| {
             bad_input!(
@@ -180,8 +186,8 @@ impl KindRegistry {
         })
     }
 
-    pub fn rules(self, manifest: &Manifest) -> Result<RunRules> {
-        (self.entry_for(manifest)?.rules)(manifest)
+    pub fn run_rules(self, manifest: &Manifest) -> Result<RunRules> {
+        (self.find_run_kind(manifest)?.rules)(manifest)
     }
 
     pub fn scheduler(
@@ -189,17 +195,17 @@ impl KindRegistry {
         manifest: &Manifest,
         history: StoredGames,
     ) -> Result<Box<dyn Scheduler>> {
-        (self.entry_for(manifest)?.scheduler)(manifest, history)
+        (self.find_run_kind(manifest)?.scheduler)(manifest, history)
     }
 
     /// Opens the run in `folder` for reading.
     pub fn open_run(self, folder: &Path) -> Result<Run> {
-        Run::open(folder, &|manifest| self.rules(manifest))
+        Run::open(folder, &|manifest| self.run_rules(manifest))
     }
 
     /// Opens and locks the run in `folder`, so that more games can be played in it.
     pub fn lock_run(self, folder: &Path) -> Result<(LockedRunFolder, Manifest)> {
-        LockedRunFolder::open(folder, &|manifest| self.rules(manifest))
+        LockedRunFolder::open(folder, &|manifest| self.run_rules(manifest))
     }
 
     /// Builds the tally and the scheduler of `run` from its stored games.
@@ -207,7 +213,7 @@ impl KindRegistry {
         RunState::read(run, &|manifest, history| self.scheduler(manifest, history))
     }
 
-    pub fn presentation(self, view: RunView) -> Result<Box<dyn KindReportSource>> {
-        Ok((self.entry_for(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
+    pub fn report_source(self, view: RunView) -> Result<Box<dyn KindReportSource>> {
+        Ok((self.find_run_kind(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
     }
 }

@@ -13,6 +13,6 @@ pub mod results;
 pub mod roster;
 mod status;
 
-pub use kind::{KindCommand, KindEntry, KindRegistry, RunKind};
+pub use kind::{KindCommand, KindRegistry, RegisteredRunKind, RunKind};
 pub use request::{RunArguments, RunRequest};
 pub use status::ExitStatus;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::options::resolve_config_path;
 use crate::base::error::refuse;
 use crate::base::text::count_with_noun;
-use crate::game::opening::{Book, ImportedOpenings, MovesToKeep, default_plies};
+use crate::game::opening::{ImportedOpenings, MovesToKeep, OpeningBook, default_plies};
 use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::store::openings::OpeningSource;
@@ -55,7 +55,11 @@ impl OpeningOptions {
 
     /// Returns the openings setting for a new run, and also the openings themselves if they are
     /// read from a file.
-    pub fn resolve_openings(&self, size: Size, seed: u64) -> Result<(OpeningSource, Option<Book>)> {
+    pub fn resolve_openings(
+        &self,
+        size: Size,
+        seed: u64,
+    ) -> Result<(OpeningSource, Option<OpeningBook>)> {
         let Some(file) = &self.openings else {
             let plies = self.opening_plies.unwrap_or(default_plies(size));
             let setting = if self.balanced {
@@ -83,7 +87,7 @@ impl OpeningOptions {
             (games_with_custom_start, "game", "beginning from another board"),
         ];
         for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
-            console::note(format!(
+            console::print_note(format!(
                 "Dropped {} of {} for {reason}, which leaves {}.",
                 count_with_noun(count, noun),
                 file.display(),

@@ -10,11 +10,11 @@ use clap::Args;
 use serde::{Deserialize, Deserializer};
 
 use crate::base::as_text::serde_as_text;
-use crate::base::error::{bad_input, path_error, refuse};
+use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::files::expand_home;
 use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
-use crate::bots::form::Form;
-use crate::bots::function::{Handout, ImportOptions};
+use crate::bots::form::BoardAndMoveForm;
+use crate::bots::function::{CourseHandoutFile, ImportOptions};
 use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
 use crate::runner::ChangedFilesPolicy;
@@ -140,7 +140,7 @@ pub struct GameOptions {
     pub no_sandbox: bool,
     /// An extra file or folder that sandboxed bots may read; can be repeated
     #[arg(long, value_name = "PATH")]
-    #[serde(deserialize_with = "one_or_more")]
+    #[serde(deserialize_with = "deserialize_one_or_more_paths")]
     sandbox_read: Vec<PathBuf>,
     /// A wrapper program to run in place of each bot's file or folder, beside its files; or the
     /// name of a built-in wrapper, tjhsst or sustech
@@ -152,7 +152,7 @@ pub struct GameOptions {
     /// The format in which Python functions take the board and return a move, such as "numpy 0,1,-1
     /// index" [default: found by trying formats]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
-    form: Option<Form>,
+    form: Option<BoardAndMoveForm>,
     /// When loading a function's Python file, skip its top-level calls and loops, such as those
     /// that start a game
     #[arg(long)]
@@ -190,7 +190,7 @@ impl ExecutionOptions {
         if self.allow_changed { ChangedFilesPolicy::Allow } else { unless_allowed }
     }
 
-    pub fn capacity(&self) -> ResourceLimits {
+    pub fn resource_limits(&self) -> ResourceLimits {
         ResourceLimits {
             concurrency: self.concurrency,
             max_processes: self.max_processes,
@@ -254,7 +254,7 @@ impl GameOptions {
         let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
         let real = |path: &PathBuf| {
             dunce::canonicalize(path)
-                .map_err(|error| path_error("find", path, error, "Check --sandbox-read."))
+                .map_err(|error| path_access_error("find", path, error, "Check --sandbox-read."))
         };
         let time = TimeControl::from_options(self.move_time, self.tc)
             .map_err(|problem| bad_input!("{problem}"))?;
@@ -286,7 +286,7 @@ impl GameOptions {
             form: self.form.clone(),
             loading: ImportOptions {
                 definitions_only: self.definitions_only,
-                handout: self.handout.as_deref().map(Handout::read).transpose()?,
+                handout: self.handout.as_deref().map(CourseHandoutFile::read).transpose()?,
             },
             trial_values: Default::default(),
         })
@@ -310,7 +310,9 @@ impl FromStr for MemoryLimit {
 }
 
 /// Deserializes either one path or an array of paths.
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+fn deserialize_one_or_more_paths<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<PathBuf>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a path, or an array of paths")]
     enum PathOrPaths {

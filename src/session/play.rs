@@ -43,8 +43,8 @@ pub fn play_with_hook(
     kinds: KindRegistry,
     on_saved: &dyn Fn() -> Result<()>,
 ) -> Result<ExitStatus> {
-    plan.manifest.rules = kinds.rules(&plan.manifest)?;
-    let presenter = kinds.entry_for(&plan.manifest)?.presenter;
+    plan.manifest.rules = kinds.run_rules(&plan.manifest)?;
+    let presenter = kinds.find_run_kind(&plan.manifest)?.presenter;
     let conditions = &plan.manifest.settings.conditions;
     if conditions.bot_user.is_none()
         && plan.manifest.bots.iter().any(|bot| bot.is_sandboxed(conditions))

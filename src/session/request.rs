@@ -11,16 +11,16 @@ use super::kind::{KindRegistry, RunKind, read_kind_settings, to_stored_settings}
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
 use super::play::play;
-use super::roster::{copy_graded_work, find_bots, inherited_grading_settings};
+use super::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 use super::status::ExitStatus;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::base::seed;
-use crate::bots::roster::{BotEntry, Roster};
+use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::{Bot, Conditions};
-use crate::classes::ExpectedContents;
+use crate::classes::ExpectedFolderContents;
 use crate::classes::anonymity::PseudonymKey;
-use crate::game::opening::{Book, default_plies};
+use crate::game::opening::{OpeningBook, default_plies};
 use crate::process::machine;
 use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console;
@@ -86,7 +86,10 @@ impl RunArguments {
         set_up_process_cleanup()?;
         // New bots are built and tested in parallel on rayon's threads, so `-j` limits those
         // threads too.
-        if let Some(workers) = execution.capacity().concurrency.filter(|&it| it < machine::cores())
+        if let Some(workers) = execution
+            .resource_limits()
+            .concurrency
+            .filter(|&it| it < machine::available_core_count())
         {
             rayon::ThreadPoolBuilder::new().num_threads(workers).build_global()?;
         }
@@ -100,7 +103,7 @@ impl RunArguments {
             pseudonym_key: None,
             game_flags,
         };
-        if let Some(stored) = request.continued_manifest()? {
+        if let Some(stored) = request.continued_run_manifest()? {
             inherit_sandbox_and_hash_seed(&stored, &mut request.conditions)?;
         }
         Ok(request)
@@ -152,10 +155,12 @@ impl RunRequest {
 
     /// Returns the bot entries that `arguments` name. Without arguments, it returns the `[[bot]]`
     /// tables of the config file.
-    pub fn bot_entries(&self, arguments: &[String]) -> Vec<BotEntry> {
+    pub fn bot_entries_for_arguments(&self, arguments: &[String]) -> Vec<BotSpec> {
         match arguments {
             [] => self.config.bots.clone(),
-            named => named.iter().map(|argument| self.config.bot_entry(argument)).collect(),
+            named => {
+                named.iter().map(|argument| self.config.bot_entry_for_argument(argument)).collect()
+            }
         }
     }
 
@@ -163,13 +168,15 @@ impl RunRequest {
     /// under `--anonymize`. `stored` is a run folder whose existing pseudonyms should be reused.
     pub fn load_roster(
         &mut self,
-        entries: &[BotEntry],
-        expecting: ExpectedContents,
+        entries: &[BotSpec],
+        expecting: ExpectedFolderContents,
         stored: Option<&Path>,
     ) -> Result<Roster> {
         if let Some(graded) = inherited_grading_settings(entries, self.kinds)? {
-            self.conditions =
-                self.resolve_conditions(self.continued_manifest()?.as_ref(), Some(graded.options))?;
+            self.conditions = self.resolve_conditions(
+                self.continued_run_manifest()?.as_ref(),
+                Some(graded.options),
+            )?;
             self.run.anonymize |= graded.is_anonymous;
         }
         let mut roster = find_bots(entries, &self.conditions, expecting, self.kinds)?;
@@ -184,12 +191,12 @@ impl RunRequest {
         &self,
         kind: &K,
         usual_rounds: Option<u64>,
-    ) -> Result<(Settings, Option<Book>)> {
+    ) -> Result<(Settings, Option<OpeningBook>)> {
         if self.run.anonymize && self.pseudonym_key.is_none() {
             refuse!("--anonymize cannot be used for {}. Leave it out.", K::NAME);
         }
-        self.build_settings_with(
-            self.continued_manifest()?.as_ref(),
+        self.build_settings_with_conditions(
+            self.continued_run_manifest()?.as_ref(),
             kind,
             usual_rounds,
             self.conditions.clone(),
@@ -198,13 +205,13 @@ impl RunRequest {
 
     /// Returns the settings for a run under `conditions`, and also its openings if they are read
     /// from a file. Without `--seed`, the seed is that of the `continued` run, if there is one.
-    pub fn build_settings_with<K: RunKind>(
+    pub fn build_settings_with_conditions<K: RunKind>(
         &self,
         continued: Option<&Manifest>,
         kind: &K,
         usual_rounds: Option<u64>,
         conditions: Conditions,
-    ) -> Result<(Settings, Option<Book>)> {
+    ) -> Result<(Settings, Option<OpeningBook>)> {
         let stored_seed = continued.map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::random_run_seed);
         let (openings, book) = self.openings.resolve_openings(conditions.size, seed)?;
@@ -219,7 +226,7 @@ impl RunRequest {
             record_moves: self.run.record_moves,
             anonymize: self.run.anonymize,
             conditions,
-            capacity: self.execution.capacity(),
+            capacity: self.execution.resource_limits(),
         };
         settings.check()?;
         kind.check_settings(&settings)?;
@@ -227,13 +234,15 @@ impl RunRequest {
     }
 
     /// Returns the `--out` folder if `--continue` was given and that folder already holds a run.
-    pub fn continued_folder(&self) -> Option<&Path> {
+    pub fn continued_run_folder(&self) -> Option<&Path> {
         self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
     }
 
     /// Reads the `run.json` of the run that `--continue` resumes, if there is such a run.
-    pub fn continued_manifest(&self) -> Result<Option<Manifest>> {
-        self.continued_folder().map(|folder| Ok(self.kinds.open_run(folder)?.manifest)).transpose()
+    pub fn continued_run_manifest(&self) -> Result<Option<Manifest>> {
+        self.continued_run_folder()
+            .map(|folder| Ok(self.kinds.open_run(folder)?.manifest))
+            .transpose()
     }
 
     /// Plays the run that `manifest` describes, in a new folder or, under `--continue`, by resuming
@@ -242,7 +251,7 @@ impl RunRequest {
         &self,
         kind: &K,
         manifest: Manifest,
-        book: Option<Book>,
+        book: Option<OpeningBook>,
         source: &str,
     ) -> Result<ExitStatus> {
         play(self.prepare_run_plan(kind, manifest, book, source)?, &self.execution, self.kinds)
@@ -254,10 +263,10 @@ impl RunRequest {
         &self,
         kind: &K,
         mut manifest: Manifest,
-        book: Option<Book>,
+        book: Option<OpeningBook>,
         source: &str,
     ) -> Result<RunPlan> {
-        manifest.rules = self.kinds.rules(&manifest)?;
+        manifest.rules = self.kinds.run_rules(&manifest)?;
         let conditions = &manifest.settings.conditions;
         if !conditions.sandbox
             && !conditions.sandbox_read.is_empty()
@@ -267,9 +276,9 @@ impl RunRequest {
         }
         manifest.key.clone_from(&self.pseudonym_key);
         let changed_files = self.execution.changed_files_policy(ChangedFilesPolicy::Refuse);
-        let Some(out) = self.continued_folder() else {
+        let Some(out) = self.continued_run_folder() else {
             let folder = LockedRunFolder::create(self.run.out.as_deref())?;
-            copy_graded_work(&manifest.bots, folder.path())?;
+            copy_graded_submission_files(&manifest.bots, folder.path())?;
             print_run_header(&manifest, source)?;
             return Ok(RunPlan { folder, manifest, stored_manifest: None, book, changed_files });
         };
@@ -325,7 +334,7 @@ fn inherit_sandbox_and_hash_seed(
 
 /// Prints the bots and settings of a new run, and any files that were skipped.
 pub fn print_run_header(manifest: &Manifest, source: &str) -> Result<()> {
-    manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+    manifest.skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
     let roster = wording::format_bot_list(manifest, source, &dunce::canonicalize(".")?);
     console::print_result(format!("{roster}\n{}", wording::describe_run_settings(manifest)))
 }

@@ -39,7 +39,7 @@ pub fn write_result_files(
     kinds: KindRegistry,
     print: impl FnOnce(&Document) -> Result<()>,
 ) -> Result<()> {
-    let presentation = kinds.presentation(view)?;
+    let presentation = kinds.report_source(view)?;
     presentation.save_extra_files(view.run)?;
     let overview = overview_of(view, presentation.rankings(view.tally)?);
     let mut document = build_run_document(&overview, &*presentation, None)?;
@@ -95,7 +95,7 @@ pub fn show_stored_results(view: RunView, kinds: KindRegistry) -> Result<ExitSta
     let status = write_and_print_results(view, kinds)?;
     if !view.is_complete() {
         let planned = view.planned_games().map(|games| format!(" of {games}")).unwrap_or_default();
-        console::note(format!(
+        console::print_note(format!(
             "\nThis run has {}{planned} games so far. Finish it with:\n    referee resume {}",
             view.tally.finished_games.len(),
             shell_quoted_path(&view.run.folder)

@@ -13,9 +13,9 @@ use super::options::GameOptions;
 use crate::base::error::bad_input;
 use crate::bots::file_kinds::{is_run_folder, is_zip};
 use crate::bots::files::store::copy_snapshots;
-use crate::bots::roster::{BotEntry, Roster};
+use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::{Bot, Conditions};
-use crate::classes::ExpectedContents;
+use crate::classes::ExpectedFolderContents;
 use crate::classes::folder::find_roster_with;
 use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
@@ -30,14 +30,14 @@ pub struct InheritedGradingSettings {
 
 /// Returns the bots that `entries` name, with one program chosen for each bot.
 pub fn find_bots(
-    entries: &[BotEntry],
+    entries: &[BotSpec],
     conditions: &Conditions,
-    expecting: ExpectedContents,
+    expecting: ExpectedFolderContents,
     kinds: KindRegistry,
 ) -> Result<Roster> {
     let read_run = |folder: &Path| {
         let run = kinds.open_run(folder)?;
-        (kinds.entry_for(&run.manifest)?.bots_from_stored_run)(&run)?.ok_or_else(|| {
+        (kinds.find_run_kind(&run.manifest)?.bots_from_stored_run)(&run)?.ok_or_else(|| {
             bad_input!(
                 "{} holds {}. Only a folder written by `referee grade` can be named in place of bots. Name the bots themselves.",
                 folder.display(),
@@ -46,21 +46,24 @@ pub fn find_bots(
         })
     };
     let mut roster = find_roster_with(entries, conditions, expecting, &read_run)?;
-    choose_programs_with_notice(&mut roster, conditions)?;
+    choose_programs_with_wait_notice(&mut roster, conditions)?;
     Ok(roster)
 }
 
 /// Chooses each bot's program and, for a Python function, how the function takes the board and
 /// answers. If that takes long, a note tells the user what the referee is waiting for.
-pub fn choose_programs_with_notice(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
+pub fn choose_programs_with_wait_notice(
+    roster: &mut Roster,
+    conditions: &Conditions,
+) -> Result<()> {
     const DELAY_BEFORE_NOTICE: Duration = Duration::from_secs(8);
-    if roster.bots.iter().all(|bot| bot.function().is_none()) {
+    if roster.bots.iter().all(|bot| bot.python_function().is_none()) {
         return choose_programs(roster, conditions);
     }
     let (_working, done) = mpsc::channel::<()>();
     std::thread::Builder::new().spawn(move || {
         if done.recv_timeout(DELAY_BEFORE_NOTICE) == Err(RecvTimeoutError::Timeout) {
-            console::note(
+            console::print_note(
                 "Still importing the Python functions and testing which board format they \
                  take. If a function is slow, give its format with --form to skip these tests.",
             );
@@ -70,22 +73,22 @@ pub fn choose_programs_with_notice(roster: &mut Roster, conditions: &Conditions)
 }
 
 /// Returns whether `entry` names a run folder instead of a bot.
-pub fn is_run_folder_entry(entry: &BotEntry) -> bool {
-    path_of(entry).is_some_and(|path| is_run_folder(&path))
+pub fn is_path_to_run_folder(entry: &BotSpec) -> bool {
+    bot_argument_as_path(entry).is_some_and(|path| is_run_folder(&path))
 }
 
-fn path_of(entry: &BotEntry) -> Option<PathBuf> {
+fn bot_argument_as_path(entry: &BotSpec) -> Option<PathBuf> {
     entry.command_text().map(|text| entry.base.join(text))
 }
 
 /// Returns the settings to inherit from the `referee grade` folders among `entries`, if there are
 /// any. The first such folder decides the limits.
 pub fn inherited_grading_settings(
-    entries: &[BotEntry],
+    entries: &[BotSpec],
     kinds: KindRegistry,
 ) -> Result<Option<InheritedGradingSettings>> {
     let (folders, others): (Vec<_>, Vec<_>) =
-        entries.iter().filter_map(path_of).partition(|path| is_run_folder(path));
+        entries.iter().filter_map(bot_argument_as_path).partition(|path| is_run_folder(path));
     let runs = folders.iter().map(|folder| kinds.open_run(folder)).collect::<Result<Vec<_>>>()?;
     let settings = || runs.iter().map(|run| &run.manifest.settings);
     // The sandbox stays on if another folder or zip of bots is named too, because grading without
@@ -102,7 +105,7 @@ pub fn inherited_grading_settings(
 }
 
 /// Copies into `folder` the stored files of those `bots` that come from a `referee grade` folder.
-pub fn copy_graded_work(bots: &[Bot], folder: &Path) -> Result<()> {
+pub fn copy_graded_submission_files(bots: &[Bot], folder: &Path) -> Result<()> {
     let gradings = bots.iter().filter_map(|bot| bot.submission.as_ref()?.graded_in.as_ref());
     BTreeSet::from_iter(gradings).into_iter().try_for_each(|marks| copy_snapshots(marks, folder))
 }

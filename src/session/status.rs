@@ -1,6 +1,6 @@
 //! Defines the program's exit statuses, and chooses the status for a run's results.
 
-use crate::results::standings::{Tally, Verdict};
+use crate::results::standings::{RunTally, Verdict};
 use crate::stats::sprt::Hypothesis;
 
 /// The exit status of the `referee` program.
@@ -20,7 +20,7 @@ pub enum ExitStatus {
 }
 
 /// Returns the exit status for a run with these results.
-pub fn exit_status_for(tally: &Tally) -> ExitStatus {
+pub fn exit_status_for(tally: &RunTally) -> ExitStatus {
     match tally.verdict() {
         _ if tally.bot_over_forfeit_limit.is_some() => ExitStatus::TooManyForfeits,
         Some(Verdict::Accepted(Hypothesis::H0)) => ExitStatus::TestFailed,

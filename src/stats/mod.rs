@@ -16,7 +16,7 @@ mod tests;
 
 /// The z-score for a two-sided 95% confidence interval: the 97.5% quantile of the normal
 /// distribution.
-const Z95: f64 = 1.959_963_984_540_054;
+const Z_SCORE_95_PERCENT: f64 = 1.959_963_984_540_054;
 
 /// The error for a numerical method that did not converge. It holds the name of the statistic that
 /// could not be computed.

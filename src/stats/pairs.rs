@@ -94,7 +94,7 @@ impl Moments {
         let average = |of: &dyn Fn(f64) -> f64| {
             weights
                 .iter()
-                .zip(outcome_scores::<K>())
+                .zip(evenly_spaced_scores::<K>())
                 .map(|(weight, outcome)| weight * of(outcome))
                 .sum::<f64>()
                 / total
@@ -106,7 +106,7 @@ impl Moments {
 
 /// Returns `K` scores spaced evenly from 0 to 1. For pairs of games they are 0, 0.25, 0.5, 0.75 and
 /// 1.
-pub fn outcome_scores<const K: usize>() -> [f64; K] {
+pub fn evenly_spaced_scores<const K: usize>() -> [f64; K] {
     std::array::from_fn(|index| index as f64 / (K - 1) as f64)
 }
 

@@ -4,12 +4,12 @@
 //! cluster, as in survey sampling. A "couple" is any two pairs in one cluster. All sums are whole
 //! numbers, so the order in which pairs are added makes no difference.
 
-use super::Z95;
+use super::Z_SCORE_95_PERCENT;
 use super::pairs::{GamePairCounts, Moments};
 
 /// The fewest pairs of games that two bots must play before the referee may conclude that repeating
 /// their openings adds no information. A few repeats can end alike by chance.
-const MIN_PAIRS_FOR_EXHAUSTION: u64 = 20;
+const MIN_PAIRS_TO_USE_UP_OPENINGS: u64 = 20;
 /// Two bots' openings count as used up, so that more games are pointless, once replaying them
 /// endlessly would remove less than this share of the score's variance.
 const MIN_REMOVABLE_VARIANCE_SHARE: f64 = 0.1;
@@ -78,7 +78,7 @@ impl RepeatedOpeningStats {
     }
 
     /// Records a game whose first half had the same moves as `earlier_games` previous games.
-    pub fn add_same_first_half(&mut self, earlier_games: u32) {
+    pub fn record_repeated_first_half_of_game(&mut self, earlier_games: u32) {
         self.same_first_half_couples += u64::from(earlier_games);
     }
 
@@ -103,8 +103,9 @@ impl RepeatedOpeningStats {
         let total = pairs.total() as f64;
         // A variance that was measured on few openings may be too small by luck, so it is scaled up
         // by Student's t quantile.
-        let caution =
-            (student_t_95(total / self.mean_pairs_per_opening(&pairs) - 1.0) / Z95).powi(2);
+        let caution = (student_t_95(total / self.mean_pairs_per_opening(&pairs) - 1.0)
+            / Z_SCORE_95_PERCENT)
+            .powi(2);
         GamePairCounts {
             counts,
             correlation_sum: total * (self.design_effect(&pairs, caution) - 1.0),
@@ -122,8 +123,8 @@ impl RepeatedOpeningStats {
     /// Returns whether the openings are used up, so that no number of further replays would
     /// noticeably narrow the confidence interval.
     pub fn are_openings_used_up(&self, pairs: &GamePairCounts) -> bool {
-        let is_known =
-            pairs.total() >= MIN_PAIRS_FOR_EXHAUSTION && self.mean_pairs_per_opening(pairs) >= 2.0;
+        let is_known = pairs.total() >= MIN_PAIRS_TO_USE_UP_OPENINGS
+            && self.mean_pairs_per_opening(pairs) >= 2.0;
         is_known
             && self.correlation(pairs).is_some_and(|correlation| {
                 1.0 - correlation < MIN_REMOVABLE_VARIANCE_SHARE * self.design_effect(pairs, 1.0)
@@ -190,7 +191,7 @@ impl RepeatedOpeningStats {
 pub(super) fn student_t_95(degrees_of_freedom: f64) -> f64 {
     const SMALL_SAMPLE_QUANTILES: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
     let freedom = degrees_of_freedom.round().max(1.0);
-    let z = Z95;
+    let z = Z_SCORE_95_PERCENT;
     SMALL_SAMPLE_QUANTILES.get(freedom as usize - 1).copied().unwrap_or_else(|| {
         z + (z.powi(3) + z) / (4.0 * freedom)
             + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2))

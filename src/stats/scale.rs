@@ -9,7 +9,7 @@ use super::rating::{Rating, pairs_in_next_batch};
 const INITIAL_GAME_PAIRS: usize = 5;
 /// The number of pairs of games after which a bot that is far above or below every built-in
 /// `level:N` bot stops playing. It then gets only a lower or an upper bound on its rating.
-const MAX_PAIRS_OFF_THE_SCALE: u64 = 100;
+const MAX_GAME_PAIRS_FOR_OFF_SCALE_BOT: u64 = 100;
 
 /// The fixed rating scale: the Elo ratings of the built-in `level:N` bots, lowest first.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl FixedScale<'_> {
         let lacking = match found {
             Some(found) if found <= within => 0,
             _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => {
-                MAX_PAIRS_OFF_THE_SCALE.saturating_sub(pairs)
+                MAX_GAME_PAIRS_FOR_OFF_SCALE_BOT.saturating_sub(pairs)
             }
             Some(found) => pairs_in_next_batch(found, within, f64::INFINITY) as u64,
             None => INITIAL_GAME_PAIRS as u64,

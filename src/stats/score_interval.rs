@@ -1,6 +1,6 @@
 //! Computes the confidence interval of a bot's score, and its likelihood of superiority (LOS).
 
-use super::Z95;
+use super::Z_SCORE_95_PERCENT;
 use super::pairs::{GamePairCounts, Moments, regularised_weights};
 
 /// The number of independent pairs of games from which the likelihood of superiority is computed by
@@ -25,7 +25,7 @@ impl ScoreInterval {
     /// empty. `score` may include games whose colour-swapped partner has not finished yet.
     pub fn new(score: f64, pairs: &GamePairCounts) -> Option<ScoreInterval> {
         let size = pairs.effective_sample_size()?;
-        let pull = Z95 * Z95 / size;
+        let pull = Z_SCORE_95_PERCENT * Z_SCORE_95_PERCENT / size;
         let centre = (score + pull / 2.0) / (1.0 + pull);
         let half_width = (pull * score * (1.0 - score) + pull * pull / 4.0).sqrt() / (1.0 + pull);
         // A score of 0 or 1 gets an exact end of the interval, because a rounding error would turn
@@ -42,8 +42,8 @@ impl ScoreInterval {
         if (low..=high).contains(&0.5) {
             los = los.clamp(0.025, 0.975);
         }
-        let pairs_for_significance =
-            (score != 0.5).then(|| pairs.independent_pair_count() * (Z95 / wilson_z).powi(2));
+        let pairs_for_significance = (score != 0.5)
+            .then(|| pairs.independent_pair_count() * (Z_SCORE_95_PERCENT / wilson_z).powi(2));
         Some(ScoreInterval { low, high, los, pairs_for_significance })
     }
 

@@ -4,13 +4,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pairs::{GamePairCounts, Moments, outcome_scores, regularised_weights};
+use super::pairs::{GamePairCounts, Moments, evenly_spaced_scores, regularised_weights};
 use super::{NotConverged, elo};
 
 /// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than
 /// has been seen to be needed.
 const MAX_NEWTON_STEPS: usize = 1000;
-/// The iteration limit for `fit_normalized`. It is far more than has been seen to be needed.
+/// The iteration limit for `fit_distribution_for_normalized_elo`. It is far more than has been seen
+/// to be needed.
 const MAX_REFITS: usize = 100_000;
 const NOT_CONVERGED: NotConverged = NotConverged("the log-likelihood ratio");
 
@@ -52,9 +53,12 @@ impl EloModel {
         match self {
             EloModel::Logistic => {
                 let score = elo::expected_score(elo);
-                fit_constrained_distribution(seen, outcome_scores().map(|outcome| outcome - score))
+                fit_constrained_distribution(
+                    seen,
+                    evenly_spaced_scores().map(|outcome| outcome - score),
+                )
             }
-            EloModel::Normalized => fit_normalized(seen, elo),
+            EloModel::Normalized => fit_distribution_for_normalized_elo(seen, elo),
         }
     }
 }
@@ -115,9 +119,12 @@ impl Sprt {
 
 /// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
 /// given that the bot leads by `elo` normalized Elo.
-fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
+fn fit_distribution_for_normalized_elo<const K: usize>(
+    seen: &[f64; K],
+    elo: f64,
+) -> Option<[f64; K]> {
     let games_per_sample = (K - 1) as f64 / 2.0;
-    let target = games_per_sample.sqrt() * elo / (2.0 * elo::PER_LOG_ODDS);
+    let target = games_per_sample.sqrt() * elo / (2.0 * elo::ELO_PER_LOG_ODDS);
     let mut fit = [1.0 / K as f64; K];
     for _ in 0..MAX_REFITS {
         let Moments { mean, variance } = Moments::of(&fit);
@@ -126,7 +133,7 @@ fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]>
                 - 0.5
                 - target * variance.sqrt() * (1.0 + (outcome - mean).powi(2) / variance) / 2.0
         };
-        let gaps = outcome_scores().map(gap);
+        let gaps = evenly_spaced_scores().map(gap);
         let previous = std::mem::replace(&mut fit, fit_constrained_distribution(seen, gaps)?);
         if fit.iter().zip(previous).all(|(now, before)| (now - before).abs() < 1e-9) {
             return Some(fit);

@@ -11,21 +11,21 @@ use super::migration::parse_format_2_evidence;
 use super::names::{FORFEITS_FOLDER, FORFEITS_JSON_FOLDER};
 use super::run::Run;
 use crate::base::files::{cannot_write_message, parent_folder, read_text};
-use crate::game::evidence::Evidence;
+use crate::game::evidence::ForfeitEvidence;
 
 const MAX_EVIDENCE_SIZE: ByteSize = ByteSize::mib(1);
 
 impl Run {
     /// Returns the path of the text file that explains the forfeit in game number `game`.
     pub fn evidence_path(&self, game: u64) -> PathBuf {
-        self.private_path(FORFEITS_FOLDER).join(format!("{game}.txt"))
+        self.path_for_bot_output(FORFEITS_FOLDER).join(format!("{game}.txt"))
     }
 
     fn evidence_data_path(&self, game: u64) -> PathBuf {
-        self.private_path(FORFEITS_JSON_FOLDER).join(format!("{game}.json"))
+        self.path_for_bot_output(FORFEITS_JSON_FOLDER).join(format!("{game}.json"))
     }
 
-    pub fn save_evidence(&self, game: u64, evidence: &Evidence) -> Result<()> {
+    pub fn save_evidence(&self, game: u64, evidence: &ForfeitEvidence) -> Result<()> {
         let files = [
             (self.evidence_data_path(game), serde_json::to_string(evidence)?),
             (self.evidence_path(game), evidence.to_string()),
@@ -38,7 +38,7 @@ impl Run {
     }
 
     /// Loads the explanation of the forfeit in game number `game`, if it was saved.
-    pub fn load_evidence(&self, game: u64) -> Option<Evidence> {
+    pub fn load_evidence(&self, game: u64) -> Option<ForfeitEvidence> {
         let text = read_text(&self.evidence_path(game), MAX_EVIDENCE_SIZE).ok()?;
         let data = read_text(&self.evidence_data_path(game), MAX_EVIDENCE_SIZE).ok();
         data.and_then(|json| serde_json::from_str(&json).ok())

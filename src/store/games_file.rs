@@ -13,13 +13,13 @@ use super::names::GAMES_FILE;
 use super::reader::{self, GamesFileSummary, UnterminatedLastLine};
 use super::row::RowFormat;
 use super::run::Run;
-use crate::base::error::path_error;
+use crate::base::error::path_access_error;
 use crate::base::files::{
     back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically,
     write_atomically_with,
 };
 use crate::base::number_set::NumberSet;
-use crate::game::record::{MoveStats, Record};
+use crate::game::record::{GameRecord, MoveStats};
 
 /// How long written rows may wait before they are forced to the disk with `fsync`.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
@@ -53,12 +53,12 @@ impl GamesFile {
     /// format.
     pub fn reopen(
         run: &Run,
-        mut visit: impl FnMut(Record) -> Result<()>,
+        mut visit: impl FnMut(GameRecord) -> Result<()>,
     ) -> Result<(GamesFile, GamesFileSummary)> {
         let path = run.folder.join(GAMES_FILE);
         let format = run.row_format();
         // The file is compared, row by row, with what the referee would have written.
-        let mut original = BufReader::with_capacity(1 << 16, reader::open(&path)?);
+        let mut original = BufReader::with_capacity(1 << 16, reader::open_games_file(&path)?);
         let length = original.get_ref().metadata()?.len();
         let (mut matched_length, mut found) = (Some(0), Vec::new());
         let mut expect = |row: &[u8]| {
@@ -68,7 +68,7 @@ impl GamesFile {
                 .map(|before| before + row.len() as u64);
         };
         expect(format.header().as_bytes());
-        let reading = read_with_rows(&path, &format, |record, row| {
+        let reading = read_games_with_canonical_rows(&path, &format, |record, row| {
             expect(row);
             visit(record)
         })?;
@@ -79,7 +79,7 @@ impl GamesFile {
             back_up_csv(&path)?;
             write_atomically_with(&path, |out| {
                 out.write_all(format.header().as_bytes())?;
-                read_with_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
+                read_games_with_canonical_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
             })?;
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
@@ -88,7 +88,7 @@ impl GamesFile {
             // opened.
             let file = OpenOptions::new().write(true).open(&path);
             file.and_then(|file| file.set_len(length))
-                .with_context(|| games.write_error_message())?;
+                .with_context(|| games.write_failure_message())?;
             games.length = length;
         }
         Ok((games, reading))
@@ -98,7 +98,7 @@ impl GamesFile {
         let path = run.folder.join(GAMES_FILE);
         let file = OpenOptions::new().append(true).open(&path);
         let fix = "Check its permissions, and close it if a spreadsheet has it open.";
-        let file = file.map_err(|error| path_error("write", &path, error, fix))?;
+        let file = file.map_err(|error| path_access_error("write", &path, error, fix))?;
         let moves = run.manifest.settings.record_moves.then(|| MovesFile::open(run, games));
         Ok(GamesFile {
             path,
@@ -113,7 +113,7 @@ impl GamesFile {
     }
 
     /// Buffers the rows of one game and of its moves, for `flush` to write.
-    pub fn append(&mut self, record: &Record, notes: &[MoveStats]) -> Result<()> {
+    pub fn append(&mut self, record: &GameRecord, notes: &[MoveStats]) -> Result<()> {
         self.moves.iter_mut().try_for_each(|moves| moves.append(record, notes))?;
         self.format.write(record, &mut self.pending);
         Ok(())
@@ -130,7 +130,7 @@ impl GamesFile {
             // The buffer is cleared even if the write failed, because part of it may be in the file
             // and must not be written twice.
             self.pending.clear();
-            written.with_context(|| self.write_error_message())?;
+            written.with_context(|| self.write_failure_message())?;
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
@@ -147,7 +147,7 @@ impl GamesFile {
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
         ignore_unsupported_sync(self.file.sync_data())
-            .with_context(|| self.write_error_message())?;
+            .with_context(|| self.write_failure_message())?;
         self.ensure_unmodified()
     }
 
@@ -173,20 +173,20 @@ impl GamesFile {
         Ok(())
     }
 
-    fn write_error_message(&self) -> String {
+    fn write_failure_message(&self) -> String {
         cannot_write_message(&self.path)
     }
 }
 
 /// Reads `games.csv`, and calls `visit` with each game and the row that the referee would write for
 /// that game.
-fn read_with_rows(
+fn read_games_with_canonical_rows(
     path: &Path,
     format: &RowFormat,
-    mut visit: impl FnMut(Record, &[u8]) -> Result<()>,
+    mut visit: impl FnMut(GameRecord, &[u8]) -> Result<()>,
 ) -> Result<GamesFileSummary> {
     let mut row = Vec::new();
-    reader::read(path, format, UnterminatedLastLine::Drop, |record| {
+    reader::read_games_file(path, format, UnterminatedLastLine::Drop, |record| {
         row.clear();
         format.write(&record, &mut row);
         visit(record, &row)

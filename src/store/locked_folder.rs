@@ -15,27 +15,27 @@ use super::names::{
 };
 use super::openings::OPENINGS_FILE;
 use super::run::Run;
-use crate::base::error::{path_error, refuse};
+use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{
     TEMP_FILE_PREFIX, cannot_write_message, file_name_of, stem_of, write_atomically,
 };
 use crate::base::number_set::NumberSet;
 use crate::base::text::shell_quoted_path;
 use crate::bots::files::store::SNAPSHOTS_FOLDER;
-use crate::classes::anonymity::{KEY_FILE, PRIVATE_FOLDER, PseudonymKey};
-use crate::game::opening::Book;
+use crate::classes::anonymity::{PRIVATE_FOLDER, PSEUDONYM_KEY_FILE, PseudonymKey};
+use crate::game::opening::OpeningBook;
 use crate::process::files;
 
 const LOCK_FILE: &str = ".lock";
 /// The length in bytes that identifies the referee's own `.lock` file, since other programs use
 /// that name too. The contents cannot identify it, because Windows cannot read a locked file.
-const LOCK_LENGTH: u64 = 59;
+const LOCK_FILE_BYTES: u64 = 59;
 /// The name of the marker file that is present while `referee merge` is unfinished. All games in a
 /// folder with this marker are copies, and so are safe to delete.
 const MERGE_MARKER_FILE: &str = ".merging";
 /// The files and subfolders that a run folder can hold before its first game is played.
 const FILES_BEFORE_FIRST_GAME: [&str; 10] = [
-    KEY_FILE,
+    PSEUDONYM_KEY_FILE,
     RUN_JSON,
     GAMES_FILE,
     MOVES_FILE,
@@ -82,7 +82,7 @@ impl LockedRunFolder {
             );
         }
         fs::create_dir_all(wanted)
-            .map_err(|error| path_error("create", wanted, error, CHOOSE_OUT_ADVICE))?;
+            .map_err(|error| path_access_error("create", wanted, error, CHOOSE_OUT_ADVICE))?;
         let Some(out) = out else {
             if !made.is_empty() {
                 files::hide_from_git(wanted)?;
@@ -90,26 +90,26 @@ impl LockedRunFolder {
             made.insert(0, new_dated_folder()?);
             let mut folder = LockedRunFolder::lock(&made[0])?;
             folder.is_latest = true;
-            return Ok(folder.mark_provisional(made));
+            return Ok(folder.mark_for_removal_if_unused(made));
         };
-        if !has_our_lock(out) {
-            ensure_unused(out)?;
+        if !has_referee_lock_file(out) {
+            ensure_free_for_new_run(out)?;
         }
         let folder = LockedRunFolder::lock(out)?;
-        ensure_unused(out)?;
-        Ok(folder.mark_provisional(made))
+        ensure_free_for_new_run(out)?;
+        Ok(folder.mark_for_removal_if_unused(made))
     }
 
     /// Returns whether the folder at `path` holds files but has never been locked by a referee.
-    pub fn is_foreign_folder(path: &Path) -> bool {
-        !path.join(LOCK_FILE).exists() && entries(path).next().is_some()
+    pub fn is_nonempty_without_lock_file(path: &Path) -> bool {
+        !path.join(LOCK_FILE).exists() && list_folder_contents(path).next().is_some()
     }
 
     /// Creates and locks the folder for a merged run. A folder left by a `referee merge` that was
     /// killed is emptied and reused.
     pub fn create_for_merge(out: &Path) -> Result<LockedRunFolder> {
         let folder = match out.join(MERGE_MARKER_FILE).exists() {
-            true => LockedRunFolder::lock(out)?.mark_provisional(Vec::new()),
+            true => LockedRunFolder::lock(out)?.mark_for_removal_if_unused(Vec::new()),
             false => LockedRunFolder::create(Some(out))?,
         };
         write_atomically(&out.join(MERGE_MARKER_FILE), "")?;
@@ -123,7 +123,7 @@ impl LockedRunFolder {
     }
 
     /// Marks the folder as new, so that the folders in `made` are removed if no run is saved in it.
-    fn mark_provisional(mut self, made: Vec<PathBuf>) -> LockedRunFolder {
+    fn mark_for_removal_if_unused(mut self, made: Vec<PathBuf>) -> LockedRunFolder {
         self.created_folders = made;
         self.is_provisional = true;
         self
@@ -142,14 +142,16 @@ impl LockedRunFolder {
 
     fn lock(path: &Path) -> Result<LockedRunFolder> {
         let fix = "Check its permissions, or choose another folder.";
-        let file = files::lock(&path.join(LOCK_FILE));
-        let Some(file) = file.map_err(|error| path_error("write in", path, error, fix))? else {
+        let file = files::try_lock_file(&path.join(LOCK_FILE));
+        let Some(file) = file.map_err(|error| path_access_error("write in", path, error, fix))?
+        else {
             refuse!(
                 "{} is in use by another referee. Wait for that referee to finish, or stop it.",
                 path.display()
             )
         };
-        file.set_len(LOCK_LENGTH).with_context(|| cannot_write_message(&path.join(LOCK_FILE)))?;
+        file.set_len(LOCK_FILE_BYTES)
+            .with_context(|| cannot_write_message(&path.join(LOCK_FILE)))?;
         Ok(LockedRunFolder {
             path: path.to_owned(),
             lock: Some(file),
@@ -166,8 +168,8 @@ impl LockedRunFolder {
 
     /// Writes the first files of a new run, except for `run.json`, and returns its empty
     /// `games.csv`.
-    pub fn write_initial_files(&self, run: &mut Run, book: &Book) -> Result<GamesFile> {
-        run.manifest.set_run_stamp()?;
+    pub fn write_initial_files(&self, run: &mut Run, book: &OpeningBook) -> Result<GamesFile> {
+        run.manifest.compute_run_stamp_hash()?;
         run.manifest.settings.openings.store(book, &self.path)?;
         GamesFile::create(run)
     }
@@ -196,11 +198,14 @@ impl LockedRunFolder {
             file_name_of(file).ends_with(".txt")
                 && stem_of(file).parse().is_ok_and(|game| !games.contains(game))
         };
-        let unfinished =
-            entries(&self.path).filter(|file| file_name_of(file).starts_with(TEMP_FILE_PREFIX));
+        let unfinished = list_folder_contents(&self.path)
+            .filter(|file| file_name_of(file).starts_with(TEMP_FILE_PREFIX));
         unfinished
-            .chain(entries(&self.path.join(FORFEITS_FOLDER)).filter(is_stale))
-            .chain(entries(&self.path.join(PRIVATE_FOLDER).join(FORFEITS_FOLDER)).filter(is_stale))
+            .chain(list_folder_contents(&self.path.join(FORFEITS_FOLDER)).filter(is_stale))
+            .chain(
+                list_folder_contents(&self.path.join(PRIVATE_FOLDER).join(FORFEITS_FOLDER))
+                    .filter(is_stale),
+            )
             .for_each(|file| _ = fs::remove_file(file));
     }
 
@@ -221,7 +226,7 @@ impl LockedRunFolder {
         // as long as it is open.
         drop(self.lock.take());
         for folder in &self.created_folders {
-            if folder == Path::new(RESULTS_FOLDER) && entries(folder).count() == 1 {
+            if folder == Path::new(RESULTS_FOLDER) && list_folder_contents(folder).count() == 1 {
                 let _ = fs::remove_file(folder.join(".gitignore"));
             }
             let _ = fs::remove_dir(folder);
@@ -245,8 +250,8 @@ impl Drop for LockedRunFolder {
     }
 }
 
-fn has_our_lock(folder: &Path) -> bool {
-    folder.join(LOCK_FILE).metadata().is_ok_and(|about| about.len() == LOCK_LENGTH)
+fn has_referee_lock_file(folder: &Path) -> bool {
+    folder.join(LOCK_FILE).metadata().is_ok_and(|about| about.len() == LOCK_FILE_BYTES)
 }
 
 fn has_any_game(folder: &Path) -> bool {
@@ -256,14 +261,14 @@ fn has_any_game(folder: &Path) -> bool {
         .is_ok_and(|about| about.len() > GAMES_HEADER.len() as u64 + 1)
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn list_folder_contents(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// Returns an error unless the folder `out` is free for a new run. The folder must be empty, or
 /// hold only what a referee left when it was killed before writing `run.json`.
-fn ensure_unused(out: &Path) -> Result<()> {
-    let was_ours = has_our_lock(out);
+fn ensure_free_for_new_run(out: &Path) -> Result<()> {
+    let was_ours = has_referee_lock_file(out);
     let is_leftover = |file: PathBuf| match file_name_of(&file).as_str() {
         GAMES_FILE => !has_any_game(out),
         name => FILES_BEFORE_FIRST_GAME.contains(&name) || name.starts_with(TEMP_FILE_PREFIX),
@@ -278,7 +283,7 @@ fn ensure_unused(out: &Path) -> Result<()> {
     // A folder that cannot be listed must not be treated as empty, because `discard` would later
     // remove files from it.
     let mut listed =
-        out.read_dir().map_err(|error| path_error("read", out, error, CHOOSE_OUT_ADVICE))?;
+        out.read_dir().map_err(|error| path_access_error("read", out, error, CHOOSE_OUT_ADVICE))?;
     // An empty lock file is accepted, because another referee may just have created it and not yet
     // set its length.
     let is_free_lock =
@@ -312,7 +317,7 @@ fn new_dated_folder() -> Result<PathBuf> {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 path.set_file_name(format!("{now}-{number}"))
             }
-            Err(error) => return Err(path_error("create", &path, error, CHOOSE_OUT_ADVICE)),
+            Err(error) => return Err(path_access_error("create", &path, error, CHOOSE_OUT_ADVICE)),
             Ok(()) => break,
         }
     }

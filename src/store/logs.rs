@@ -13,7 +13,7 @@ use crate::base::files::{cannot_write_message, parent_folder};
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::printable_bytes;
 use crate::game::BotId;
-use crate::process::{Traffic, TrafficRecorder, files};
+use crate::process::{TrafficKind, TrafficRecorder, files};
 
 const MAX_LOG_BYTES: u64 = 10 << 20;
 const LOG_FULL_NOTICE: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
@@ -38,7 +38,7 @@ impl BotLog {
         let name = &bots[bot].name;
         let plain = |c: char| if c.is_alphanumeric() || c == '_' || c == '-' { c } else { '_' };
         let mut stem: String = name.chars().map(plain).take(50).collect();
-        if files::is_reserved_name(&stem) {
+        if files::is_windows_device_name(&stem) {
             stem.push('_');
         }
         // The bot's number is added if its name was altered, or differs from an earlier bot's only
@@ -49,7 +49,7 @@ impl BotLog {
         {
             stem += &format!(".{}", bot.0 + 1);
         }
-        let path = run.private_path(LOGS_FOLDER).join(stem + ".log");
+        let path = run.path_for_bot_output(LOGS_FOLDER).join(stem + ".log");
         let length = path.metadata().map_or(0, |about| about.len());
         BotLog { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
     }
@@ -90,7 +90,7 @@ impl BotLog {
 }
 
 impl TrafficRecorder for BotLog {
-    fn record(&self, game: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
+    fn record(&self, game: u64, _: TrafficKind, bytes: &[u8]) -> Result<()> {
         self.append(game, bytes).with_context(|| cannot_write_message(&self.path))
     }
 }

@@ -8,19 +8,19 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::marks_migration::upgrade_students;
+use super::marks_migration::upgrade_student_records;
 use super::migration::{CURRENT_FORMAT, upgrade_to_current};
 use super::rules::RunRules;
 use super::settings::Settings;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{parent_folder, read_text, write_atomically};
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
 use crate::bots::files::store::SnapshotStore;
 use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymKey};
-use crate::game::Fixture;
-use crate::intake::versions::have_same_setup;
+use crate::game::ScheduledGame;
+use crate::intake::versions::have_same_name_command_and_settings;
 use crate::othello::ByColor;
 use crate::process::files::make_private_folder;
 
@@ -96,12 +96,12 @@ impl Manifest {
                  {format})"
             ))
         })?;
-        upgrade_students(&mut current, parent_folder(path));
+        upgrade_student_records(&mut current, parent_folder(path));
         let mut manifest: Manifest =
             serde_json::from_value(current).map_err(|error| damaged(&error))?;
         let rules = manifest.settings.check().and_then(|()| rules_of(&manifest));
         manifest.rules = rules.map_err(|error| damaged(&error))?;
-        manifest.bots.iter_mut().for_each(|bot| bot.name = printable(&bot.name));
+        manifest.bots.iter_mut().for_each(|bot| bot.name = escape_control_characters(&bot.name));
         Ok(manifest)
     }
 
@@ -120,7 +120,7 @@ impl Manifest {
     ///
     /// The hash covers what determines the games. So the same command writes the same rows, while
     /// rows copied from another run can be detected.
-    pub(super) fn set_run_stamp(&mut self) -> Result<()> {
+    pub(super) fn compute_run_stamp_hash(&mut self) -> Result<()> {
         let Settings { seed, openings, conditions, .. } = &self.settings;
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
 
@@ -163,7 +163,7 @@ impl Manifest {
     }
 
     /// Returns the names of the two bots that play `fixture`.
-    pub fn bot_names(&self, fixture: &Fixture) -> ByColor<&str> {
+    pub fn bot_names(&self, fixture: &ScheduledGame) -> ByColor<&str> {
         fixture.bots.map(|bot| self.bots[bot].name.as_str())
     }
 
@@ -173,8 +173,11 @@ impl Manifest {
         if let Some(setting) = self.settings.difference_from(&other.settings) {
             return Some(setting.to_owned());
         }
-        let odd_one =
-            self.bots.iter().zip(&other.bots).find(|(ours, theirs)| !have_same_setup(ours, theirs));
+        let odd_one = self
+            .bots
+            .iter()
+            .zip(&other.bots)
+            .find(|(ours, theirs)| !have_same_name_command_and_settings(ours, theirs));
         let odd_one = odd_one.map(|(ours, _)| format!("bots, starting with {}", ours.name));
         odd_one.or((self.bots.len() != other.bots.len()).then(|| "number of bots".to_owned()))
     }

@@ -12,7 +12,7 @@ use crate::base::spreadsheet::Spreadsheet;
 /// Formats 2 and 3 stored a submission's failure, or a question for the teacher, only as text. They
 /// also gave 0, without asking the teacher, to a submission that never played. A grading run of a
 /// later format is left unchanged.
-pub fn upgrade_students(run: &mut Value, folder: &Path) {
+pub fn upgrade_student_records(run: &mut Value, folder: &Path) {
     let entries = run.pointer_mut("/kind/grade/entries").and_then(Value::as_array_mut);
     let mut marks = None;
     let is_old = |it: &&mut Value| it.is_object() && it["gets_zero_if_unplayed"].is_null();
@@ -27,14 +27,15 @@ pub fn upgrade_students(run: &mut Value, folder: &Path) {
         let marks = marks.get_or_insert_with(|| {
             Spreadsheet::read(&folder.join("marks.csv"), "student").unwrap_or_default()
         });
-        let is_final = work.get("fails").is_some() || has_mark(marks, &entry["student"]["name"]);
+        let is_final =
+            work.get("fails").is_some() || has_complete_grade(marks, &entry["student"]["name"]);
         entry["gets_zero_if_unplayed"] = is_final.into();
     }
 }
 
 /// Returns whether `marks` has a row for the student called `name`, and none of that student's rows
 /// has the status "incomplete".
-fn has_mark(marks: &Spreadsheet, name: &Value) -> bool {
+fn has_complete_grade(marks: &Spreadsheet, name: &Value) -> bool {
     let columns = marks.column("student").zip(marks.column("status"));
     let Some((student, status)) = columns else { return false };
     let own = Vec::from_iter(marks.rows.iter().filter(|row| *name == row[student]));

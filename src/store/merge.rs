@@ -20,7 +20,8 @@ const ROWS_PER_WRITE: u64 = 4096;
 /// `whole`. A game that is in several shards is copied once.
 pub fn merge_shards(parts: &[Run], whole: &mut Run, folder: &mut LockedRunFolder) -> Result<()> {
     let longest = parts.iter().max_by_key(|part| part.manifest.rules.last_round);
-    let mut games = folder.write_initial_files(whole, &longest.unwrap_or(&parts[0]).book()?)?;
+    let mut games =
+        folder.write_initial_files(whole, &longest.unwrap_or(&parts[0]).load_opening_book()?)?;
     parts.iter().try_for_each(|part| copy_snapshots(&part.folder, &whole.folder))?;
     let mut seen = NumberSet::default();
     let mut repeated = NumberSet::default();
@@ -38,17 +39,17 @@ pub fn merge_shards(parts: &[Run], whole: &mut Run, folder: &mut LockedRunFolder
             if rows % ROWS_PER_WRITE == 0 { games.flush() } else { Ok(()) }
         })?;
         if let Some(file) = &mut games.moves {
-            moves::read(part, |row| {
+            moves::for_each_move_row(part, |row| {
                 if taken.contains(row.game) { file.append_row(&row) } else { Ok(()) }
             })?;
         }
 
-        copy_subfolder(part, whole, &part.private_relative_path(FORFEITS_FOLDER), "")?;
-        copy_subfolder(part, whole, &part.private_relative_path(FORFEITS_JSON_FOLDER), "")?;
+        copy_subfolder(part, whole, &part.relative_path_for_bot_output(FORFEITS_FOLDER), "")?;
+        copy_subfolder(part, whole, &part.relative_path_for_bot_output(FORFEITS_JSON_FOLDER), "")?;
         copy_subfolder(
             part,
             whole,
-            &part.private_relative_path(LOGS_FOLDER),
+            &part.relative_path_for_bot_output(LOGS_FOLDER),
             &format!("part{place}-"),
         )?;
     }

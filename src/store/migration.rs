@@ -6,27 +6,28 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::game::evidence::Evidence;
+use crate::game::evidence::ForfeitEvidence;
 
 /// The migration steps. The step at index `n` upgrades `run.json` from format `n + 1` to `n + 2`.
-const STEPS: [fn(&mut Value) -> Option<()>; 3] = [from_format_1, from_format_2, from_format_3];
+const UPGRADE_STEPS: [fn(&mut Value) -> Option<()>; 3] =
+    [upgrade_format_1_to_2, upgrade_format_2_to_3, upgrade_format_3_to_4];
 
 /// The format number of the run folders that this release writes. Raise it only by adding a
 /// migration step, because every release must open the runs of all earlier releases.
-pub const CURRENT_FORMAT: u64 = STEPS.len() as u64 + 1;
+pub const CURRENT_FORMAT: u64 = UPGRADE_STEPS.len() as u64 + 1;
 
 /// Returns the JSON `run` upgraded from `format`, which is from 1 to [`CURRENT_FORMAT`], to the
 /// current format. Returns `None` if `run` lacks something that its format requires.
 pub fn upgrade_to_current(mut run: Value, format: u64) -> Option<Value> {
     run.as_object()?;
-    STEPS.iter().skip(format as usize - 1).try_for_each(|step| step(&mut run))?;
+    UPGRADE_STEPS.iter().skip(format as usize - 1).try_for_each(|step| step(&mut run))?;
     run["format"] = CURRENT_FORMAT.into();
     Some(run)
 }
 
 /// Upgrades `run.json` from format 1, which had only round robins, to format 2. The run's rows in
 /// `games.csv` get no stamp (the hash that identifies the run), even when more games are added.
-fn from_format_1(run: &mut Value) -> Option<()> {
+fn upgrade_format_1_to_2(run: &mut Value) -> Option<()> {
     run["kind"] = json!({ "round_robin": { "gauntlet": run.get("gauntlet")?, "sprt": run["sprt"], "shard": run["shard"] } });
     run["record_moves"] = false.into();
     run["skipped"] = json!([]);
@@ -35,7 +36,7 @@ fn from_format_1(run: &mut Value) -> Option<()> {
 
 /// Upgrades `run.json` from format 2 to 3. Format 2 seeded each game of a round-robin tournament by
 /// the game's number, and listed a bot's files in two places.
-fn from_format_2(run: &mut Value) -> Option<()> {
+fn upgrade_format_2_to_3(run: &mut Value) -> Option<()> {
     run["pairs_share_seeds"] = run.get("kind")?.get("round_robin").is_none().into();
     for bot in run.get_mut("bots")?.as_array_mut()? {
         let data = bot.pointer("/program/files/data").and_then(Value::as_object);
@@ -48,7 +49,7 @@ fn from_format_2(run: &mut Value) -> Option<()> {
 
 /// Upgrades `run.json` from format 3 to 4. Format 3 stored the run's copy of a bot's files as a
 /// folder, and recorded an absent file as an empty hash.
-fn from_format_3(run: &mut Value) -> Option<()> {
+fn upgrade_format_3_to_4(run: &mut Value) -> Option<()> {
     for bot in run.get_mut("bots")?.as_array_mut()? {
         let list = |key: &str| bot["files"][key].as_object().cloned().unwrap_or_default();
         let (absent, used): (Map<_, _>, Map<_, _>) =
@@ -82,14 +83,14 @@ fn from_format_3(run: &mut Value) -> Option<()> {
 
 /// Parses the text file that explains a forfeit. Formats 1 and 2 stored a forfeit's evidence only
 /// as such text, without JSON.
-pub fn parse_format_2_evidence(text: &str) -> Option<Evidence> {
+pub fn parse_format_2_evidence(text: &str) -> Option<ForfeitEvidence> {
     let (heading, rest) = text.split_at(text.find("\n\n")? + 2);
     let (observations, command) = rest.rsplit_once("To reproduce:\n")?;
     let stderr = observations.split_once("\nEnd of its stderr:\n").map(|(_, section)| {
         let lines = section.trim_end().lines().map(|line| line.get(4..).unwrap_or_default());
         Vec::from_iter(lines).join("\n")
     });
-    Some(Evidence {
+    Some(ForfeitEvidence {
         heading: heading.into(),
         observations: observations.into(),
         stderr,

@@ -18,7 +18,7 @@ use crate::base::files::{
 };
 use crate::base::number_set::NumberSet;
 use crate::base::saved_table::{CellSplitter, read_table};
-use crate::game::record::{MoveStats, Record};
+use crate::game::record::{GameRecord, MoveStats};
 use crate::othello::Square;
 
 /// The name of the file in a run folder that lists each move with its time and search statistics.
@@ -82,8 +82,8 @@ impl MovesFile {
         }
         write_atomically_with(&path, |out| {
             out.write_all(HEADER.as_bytes())?;
-            let mut rows = writer(out);
-            read(run, |row| {
+            let mut rows = headerless_csv_writer(out);
+            for_each_move_row(run, |row| {
                 if games.contains(row.game) {
                     rows.serialize(row)?;
                 }
@@ -92,13 +92,13 @@ impl MovesFile {
             Ok(rows.flush()?)
         })?;
         let file = File::options().append(true).open(&path);
-        let rows = writer(file.with_context(|| cannot_write_message(&path))?);
+        let rows = headerless_csv_writer(file.with_context(|| cannot_write_message(&path))?);
         let bot_names = run.manifest.bots.iter().map(|bot| text_cell(&bot.name)).collect();
         Ok(MovesFile { path, rows, bot_names })
     }
 
     /// Appends a row for each move in `notes`, which are the bots' moves in the game `record`.
-    pub fn append(&mut self, record: &Record, notes: &[MoveStats]) -> Result<()> {
+    pub fn append(&mut self, record: &GameRecord, notes: &[MoveStats]) -> Result<()> {
         notes.iter().try_for_each(|note| {
             self.append_row(&MoveRow {
                 game: record.fixture.number,
@@ -114,36 +114,36 @@ impl MovesFile {
     }
 
     pub fn append_row(&mut self, row: &MoveRow) -> Result<()> {
-        self.rows.serialize(row).with_context(|| self.write_error_message())
+        self.rows.serialize(row).with_context(|| self.write_failure_message())
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.rows.flush().with_context(|| self.write_error_message())
+        self.rows.flush().with_context(|| self.write_failure_message())
     }
 
     /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
         ignore_unsupported_sync(self.rows.get_ref().sync_data())
-            .with_context(|| self.write_error_message())
+            .with_context(|| self.write_failure_message())
     }
 
-    fn write_error_message(&self) -> String {
+    fn write_failure_message(&self) -> String {
         cannot_write_message(&self.path)
     }
 }
 
-fn writer<W: Write>(out: W) -> csv::Writer<W> {
+fn headerless_csv_writer<W: Write>(out: W) -> csv::Writer<W> {
     csv::WriterBuilder::new().has_headers(false).from_writer(out)
 }
 
 /// Calls `visit` with each row of the run's `moves.csv`, in the file's order. A run without that
 /// file has no rows.
-pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<()> {
-    rows(run)?.try_for_each(|row| visit(row?))
+pub fn for_each_move_row(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<()> {
+    read_move_rows(run)?.try_for_each(|row| visit(row?))
 }
 
 /// Returns an iterator that reads the rows of the run's `moves.csv` lazily, in the file's order.
-pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
+pub fn read_move_rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     let path = run.folder.join(MOVES_FILE);
     if !path.exists() {
         return Ok(Box::new(std::iter::empty()));
@@ -175,12 +175,12 @@ pub struct MoveFinder {
 
 impl MoveFinder {
     pub fn new(run: &Run) -> Result<MoveFinder> {
-        Ok(MoveFinder { rows: rows(run)?, buffered_rows: HashMap::new() })
+        Ok(MoveFinder { rows: read_move_rows(run)?, buffered_rows: HashMap::new() })
     }
 
     /// Returns the row of move `ply` in game number `game`, if it was recorded. Each row can be
     /// taken only once.
-    pub fn take(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {
+    pub fn take_move_row(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {
         while !self.buffered_rows.contains_key(&(game, ply))
             && let Some(row) = self.rows.next().transpose()?
         {

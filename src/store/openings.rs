@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{read_text, write_atomically};
-use crate::game::opening::{BalanceError, Book, max_plies};
+use crate::game::opening::{BalanceError, OpeningBook, max_plies};
 use crate::othello::Size;
 
 /// The name of the file in a run folder that holds the run's balanced or imported openings.
@@ -33,7 +33,7 @@ pub enum OpeningSource {
 
 impl OpeningSource {
     /// Returns the setting for openings that were imported from a file, which holds their hash.
-    pub fn from_imported_book(book: &Book) -> Result<OpeningSource> {
+    pub fn from_imported_book(book: &OpeningBook) -> Result<OpeningSource> {
         Ok(OpeningSource::File { sha256: sha256(book.to_text().as_bytes())? })
     }
 
@@ -51,17 +51,25 @@ impl OpeningSource {
 
     /// Returns the openings of the run in `folder`, generated from `seed` or read from the stored
     /// copy. Fails if the stored copy has been edited.
-    pub fn load(&self, size: Size, seed: u64, last_round: u64, folder: &Path) -> Result<Book> {
+    pub fn load(
+        &self,
+        size: Size,
+        seed: u64,
+        last_round: u64,
+        folder: &Path,
+    ) -> Result<OpeningBook> {
         let path = folder.join(OPENINGS_FILE);
         match *self {
-            OpeningSource::Seeded { plies } => Ok(Book::seeded(size, plies, seed, last_round)),
+            OpeningSource::Seeded { plies } => {
+                Ok(OpeningBook::seeded(size, plies, seed, last_round))
+            }
             OpeningSource::Balanced { plies } => {
                 let stored = if path.exists() {
                     read_text(&path, MAX_OPENINGS_FILE_SIZE)?
                 } else {
                     String::new()
                 };
-                let book = Book::balanced(size, plies, seed, path.clone(), &stored);
+                let book = OpeningBook::balanced(size, plies, seed, path.clone(), &stored);
                 book.map_err(|error| match error {
                     BalanceError::StoredOpeningsDiffer => file_changed_error(&path),
                     BalanceError::NoBalancedOpening => bad_input!(
@@ -70,7 +78,7 @@ impl OpeningSource {
                 })
             }
             OpeningSource::File { .. } => {
-                match Book::from_text(&read_text(&path, MAX_OPENINGS_FILE_SIZE)?, size) {
+                match OpeningBook::from_text(&read_text(&path, MAX_OPENINGS_FILE_SIZE)?, size) {
                     Some(book) if OpeningSource::from_imported_book(&book)? == *self => Ok(book),
                     _ => Err(file_changed_error(&path)),
                 }
@@ -87,7 +95,7 @@ impl OpeningSource {
     }
 
     /// Saves the openings in a new run's folder, unless they can be generated again from the seed.
-    pub fn store(&self, book: &Book, folder: &Path) -> Result<()> {
+    pub fn store(&self, book: &OpeningBook, folder: &Path) -> Result<()> {
         match self {
             OpeningSource::Seeded { .. } => Ok(()),
             OpeningSource::Balanced { .. } | OpeningSource::File { .. } => {

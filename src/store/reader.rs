@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 
 use super::row::RowFormat;
 use super::saved_cell::RowError;
-use crate::base::error::{bad_input, path_error, refuse};
+use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::number_set::NumberSet;
 use crate::base::saved_table::{CellSplitter, ColumnLayout, RowBlock, read_table, split_lines};
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 
 /// The reason why a row of `games.csv` cannot be read. The message also says how to fix the row.
 #[derive(Debug, thiserror::Error)]
@@ -47,11 +47,11 @@ pub struct GamesFileSummary {
 
 /// Reads the `games.csv` at `path`, and calls `visit` once for each game, in the file's order. A
 /// repeated row is skipped, but two different games with the same number are an error.
-pub fn read(
+pub fn read_games_file(
     path: &Path,
     format: &RowFormat,
     last_line: UnterminatedLastLine,
-    mut visit: impl FnMut(Record) -> Result<()>,
+    mut visit: impl FnMut(GameRecord) -> Result<()>,
 ) -> Result<GamesFileSummary> {
     let mut games = NumberSet::default();
     let mut repeated = NumberSet::default();
@@ -85,9 +85,9 @@ pub fn read(
 }
 
 /// Opens a run's `games.csv` for reading.
-pub fn open(path: &Path) -> Result<File> {
+pub fn open_games_file(path: &Path) -> Result<File> {
     let fix = "That file holds the run's games. Put it back, or start a new run.";
-    File::open(path).map_err(|error| path_error("read", path, error, fix))
+    File::open(path).map_err(|error| path_access_error("read", path, error, fix))
 }
 
 /// Calls `visit` with the row number and the game of each row in the file. Returns the length of a
@@ -96,9 +96,9 @@ fn for_each_row(
     path: &Path,
     format: &RowFormat,
     last_line: UnterminatedLastLine,
-    mut visit: impl FnMut(usize, Record) -> Result<()>,
+    mut visit: impl FnMut(usize, GameRecord) -> Result<()>,
 ) -> Result<usize> {
-    let (header, stretches) = read_table(open(path)?, path, &format.columns())?;
+    let (header, stretches) = read_table(open_games_file(path)?, path, &format.columns())?;
     let mut row = header.row;
     let mut torn = Vec::new();
     let whole_rows = stretches
@@ -135,7 +135,7 @@ fn read_rows<'a>(
     header: &ColumnLayout,
     lines: impl Iterator<Item = &'a [u8]>,
     format: &RowFormat,
-) -> Vec<Result<Option<Record>, BadRow>> {
+) -> Vec<Result<Option<GameRecord>, BadRow>> {
     let mut splitter = CellSplitter::new(header.delimiter);
     let mut previous = &b""[..];
     let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
@@ -152,7 +152,7 @@ fn read_rows<'a>(
 }
 
 /// The most items that are processed at once. This limits both the threads and the memory in use.
-const MAX_ITEMS_IN_PROGRESS: usize = 4;
+const MAX_PARALLEL_ITEMS: usize = 4;
 
 /// Applies `work` to each item on a background thread, and passes the results to `take` on the
 /// calling thread, in the items' order.
@@ -166,7 +166,7 @@ fn map_in_order<T: Send, U: Send>(
     thread::scope(|scope| {
         let mut started = VecDeque::new();
         loop {
-            for item in items.by_ref().take(MAX_ITEMS_IN_PROGRESS - started.len()) {
+            for item in items.by_ref().take(MAX_PARALLEL_ITEMS - started.len()) {
                 let item = item?;
                 let worker = thread::Builder::new().spawn_scoped(scope, move || work(item));
                 started.push_back(worker.context("cannot start a thread")?);

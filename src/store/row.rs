@@ -11,10 +11,10 @@ use super::rules::FixtureList;
 use super::saved_cell::{CellProblem, RowError, SavedCell};
 use super::settings::MAX_ROUNDS;
 use crate::base::csv_cells;
-use crate::base::text::printable;
-use crate::game::opening::Book;
-use crate::game::record::{Ending, MoveTimeTotals, Outcome, Record};
-use crate::game::{BotId, Fixture};
+use crate::base::text::escape_control_characters;
+use crate::game::opening::OpeningBook;
+use crate::game::record::{GameEnding, GameRecord, MoveTimeTotals, Outcome};
+use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color, Game, Size};
 
 /// The number of columns in `games.csv`.
@@ -34,14 +34,14 @@ pub struct RowFormat {
     /// The run's openings, given only for a run whose rows lack the hash that identifies the run
     /// (`stamp`). In such a run, only the opening can reveal that a row was copied from another
     /// run.
-    book: Option<Book>,
+    book: Option<OpeningBook>,
     size: Size,
     names: Vec<String>,
     quoted_names: Vec<Vec<u8>>,
 }
 
 impl RowFormat {
-    pub fn new(manifest: &Manifest, book: Option<Book>) -> RowFormat {
+    pub fn new(manifest: &Manifest, book: Option<OpeningBook>) -> RowFormat {
         let names: Vec<String> =
             manifest.bots.iter().map(|bot| csv_cells::text_cell(&bot.name)).collect();
         RowFormat {
@@ -49,7 +49,7 @@ impl RowFormat {
             stamp: manifest.stamp.clone(),
             book,
             size: manifest.settings.conditions.size,
-            quoted_names: names.iter().map(|name| quoted(name)).collect(),
+            quoted_names: names.iter().map(|name| quote_csv_cell(name)).collect(),
             names,
         }
     }
@@ -68,8 +68,8 @@ impl RowFormat {
     ///
     /// Resuming writes every stored row again, to see whether the file was edited. With the `csv`
     /// crate's writer, resuming a run of 20,000 games would take about 12% more instructions.
-    pub fn write(&self, record: &Record, out: &mut Vec<u8>) {
-        let Fixture { round, bots, seed_key, .. } = record.fixture;
+    pub fn write(&self, record: &GameRecord, out: &mut Vec<u8>) {
+        let ScheduledGame { round, bots, seed_key, .. } = record.fixture;
         let name = |color: Color| &self.quoted_names[bots[color]][..];
         let mut number = itoa::Buffer::new();
         let mut cell = |bytes: &[u8]| {
@@ -101,7 +101,7 @@ impl RowFormat {
             out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1), b',']);
         }
         if !record.detail.is_empty() {
-            out.extend(quoted(&csv_cells::text_cell(&record.detail)));
+            out.extend(quote_csv_cell(&csv_cells::text_cell(&record.detail)));
         }
         if let Some(stamp) = &self.stamp {
             let [black_id, white_id] = Color::BOTH.map(|color| bots[color].0 as u64 + 1);
@@ -117,7 +117,7 @@ impl RowFormat {
 
     /// Parses one row of `games.csv` into a game, and checks that its cells agree with each other.
     /// `cells` must be in the order of the referee's own header.
-    pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, RowError> {
+    pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<GameRecord, RowError> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
             std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
                 header: GAMES_HEADER,
@@ -134,7 +134,7 @@ impl RowFormat {
 
         let game = Game::from_transcript(self.size, moves.text()?).map_err(RowError::Moves)?;
         let opening_plies = opening.bytes.len() / 2;
-        let (all, length) = game.transcript().ascii();
+        let (all, length) = game.transcript().to_ascii_buffer();
         let start = all[..length].get(..2 * opening_plies);
         if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
             return Err(
@@ -149,11 +149,11 @@ impl RowFormat {
         black_discs.ensure_equals(game.position().count(Color::Black).into(), "`moves`")?;
         white_discs.ensure_equals(game.position().count(Color::White).into(), "`moves`")?;
         let outcome = result.parse_one_of(Outcome::ALL, Outcome::name)?;
-        let ending = ending.parse_one_of(Ending::ALL, Ending::name)?;
+        let ending = ending.parse_one_of(GameEnding::ALL, GameEnding::name)?;
         let is_consistent = match (ending, game.to_move()) {
-            (Ending::Finished, None) => outcome == Outcome::from_disc_count(&game),
-            (Ending::Finished, Some(_)) | (_, None) => false,
-            (Ending::NoStart, _) => outcome != Outcome::Draw,
+            (GameEnding::Finished, None) => outcome == Outcome::from_disc_count(&game),
+            (GameEnding::Finished, Some(_)) | (_, None) => false,
+            (GameEnding::NoStart, _) => outcome != Outcome::Draw,
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
@@ -190,13 +190,13 @@ impl RowFormat {
             black: effort(black_moves, black_ms, black_max_ms)?,
             white: effort(white_moves, white_ms, white_max_ms)?,
         };
-        let detail = printable(&String::from_utf8_lossy(detail.bytes));
+        let detail = escape_control_characters(&String::from_utf8_lossy(detail.bytes));
         if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
             return Err(stamp
                 .to_row_error(CellProblem::FromAnotherRun("the code that identifies this run")));
         }
         let was_cpu_starved = self.stamp.is_some() && starved.parse_integer()? != 0;
-        Ok(Record {
+        Ok(GameRecord {
             fixture,
             game,
             opening_plies,
@@ -210,7 +210,7 @@ impl RowFormat {
 
     /// Parses the cells that say which game a row is: its number, round, bots and `seed_key`, from
     /// which the bots' random seeds are derived.
-    fn parse_fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
+    fn parse_fixture(&self, cells: [SavedCell; 5]) -> Result<ScheduledGame, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.fixture_list {
             let fixture = numbering
@@ -228,7 +228,7 @@ impl RowFormat {
         if bots.black == bots.white {
             return Err(white_id.to_row_error(CellProblem::SameBot));
         }
-        Ok(Fixture {
+        Ok(ScheduledGame {
             number: up_to(number, 1 << 53)?,
             round: up_to(round, MAX_ROUNDS)?,
             bots,
@@ -263,7 +263,7 @@ impl RowFormat {
 }
 
 /// Returns `text` as a CSV cell, in quotes if it contains a comma or a quote.
-fn quoted(text: &str) -> Vec<u8> {
+fn quote_csv_cell(text: &str) -> Vec<u8> {
     if text.contains([',', '"']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()
     } else {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::settings::MAX_ROUNDS;
-use crate::game::{BotId, Fixture, Pairing};
+use crate::game::{BotId, Pairing, ScheduledGame};
 use crate::othello::ByColor;
 use crate::stats::sprt::Sprt;
 
@@ -23,7 +23,7 @@ pub trait FixtureList: Debug + Send + Sync {
     fn pairings(&self) -> &[Pairing];
 
     /// Returns the game with this number, or `None` if the run has no such game.
-    fn fixture_by_number(&self, number: u64) -> Option<Fixture>;
+    fn fixture_by_number(&self, number: u64) -> Option<ScheduledGame>;
 
     /// Returns the number of the game that these bots play with these colours in `round`.
     fn game_number(&self, round: u64, bots: ByColor<BotId>) -> u64;

@@ -11,8 +11,8 @@ use super::reader::{self, GamesFileSummary};
 use super::row::RowFormat;
 use crate::base::error::refuse;
 use crate::classes::anonymity::PRIVATE_FOLDER;
-use crate::game::opening::Book;
-use crate::game::record::Record;
+use crate::game::opening::OpeningBook;
+use crate::game::record::GameRecord;
 use crate::process::files;
 
 /// A run folder and its settings, opened for reading. Another referee may still be playing the run.
@@ -46,9 +46,12 @@ impl Run {
     }
 
     /// Calls `visit` once with each game of the run, in the order of `games.csv`.
-    pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesFileSummary> {
+    pub fn read_games(
+        &self,
+        visit: impl FnMut(GameRecord) -> Result<()>,
+    ) -> Result<GamesFileSummary> {
         let format = self.row_format();
-        reader::read(
+        reader::read_games_file(
             &self.folder.join(GAMES_FILE),
             &format,
             reader::UnterminatedLastLine::KeepIfComplete,
@@ -57,7 +60,7 @@ impl Run {
     }
 
     /// Returns every game, in the order of their numbers.
-    pub fn all_games(&self) -> Result<Vec<Record>> {
+    pub fn all_games(&self) -> Result<Vec<GameRecord>> {
         let mut records = Vec::new();
         self.read_games(|record| {
             records.push(record);
@@ -68,7 +71,7 @@ impl Run {
     }
 
     /// Returns the run's openings.
-    pub fn book(&self) -> Result<Book> {
+    pub fn load_opening_book(&self) -> Result<OpeningBook> {
         let Manifest { settings, rules, .. } = &self.manifest;
         settings.openings.load(
             settings.conditions.size,
@@ -82,7 +85,7 @@ impl Run {
         // An error in loading the openings is ignored, so that the games can still be read.
         RowFormat::new(
             &self.manifest,
-            self.manifest.began_in_format_1().then(|| self.book().ok()).flatten(),
+            self.manifest.began_in_format_1().then(|| self.load_opening_book().ok()).flatten(),
         )
     }
 
@@ -101,7 +104,7 @@ impl Run {
 
     /// Returns the path, relative to the run folder, for a file that may quote a bot's output.
     /// Under `--anonymize` such files go in the private subfolder.
-    pub fn private_relative_path(&self, name: &str) -> String {
+    pub fn relative_path_for_bot_output(&self, name: &str) -> String {
         if self.manifest.settings.anonymize {
             format!("{PRIVATE_FOLDER}/{name}")
         } else {
@@ -111,12 +114,12 @@ impl Run {
 
     /// Returns the full path for a file that may quote a bot's output. Under `--anonymize` such
     /// files go in the private subfolder.
-    pub fn private_path(&self, name: &str) -> PathBuf {
-        self.folder.join(self.private_relative_path(name))
+    pub fn path_for_bot_output(&self, name: &str) -> PathBuf {
+        self.folder.join(self.relative_path_for_bot_output(name))
     }
 
     pub fn has_logs(&self) -> bool {
-        self.private_path(LOGS_FOLDER).is_dir()
+        self.path_for_bot_output(LOGS_FOLDER).is_dir()
     }
 
     /// Saves `run.json` only if the manifest differs from `stored`, so that merely looking at an

@@ -1,6 +1,6 @@
 //! Parses one cell of `games.csv` or `moves.csv`, and describes what is wrong with an invalid cell.
 
-use crate::base::saved_table::{AmbiguousComma, normalize_decimal_comma};
+use crate::base::saved_table::{AmbiguousCommaError, normalize_decimal_comma};
 use crate::base::text::truncate_with_ellipsis;
 use crate::othello::TranscriptError;
 
@@ -22,7 +22,7 @@ pub enum CellProblem {
     #[error("not {0}")]
     NotA(&'static str),
     #[error(transparent)]
-    Ambiguous(AmbiguousComma),
+    Ambiguous(AmbiguousCommaError),
     #[error("none of {}", .0.join(", "))]
     NoneOf(Vec<&'static str>),
     #[error("not from 1 to {0}")]

@@ -115,7 +115,8 @@ impl Settings {
 impl ResourceLimits {
     pub fn workers(&self) -> usize {
         self.concurrency.unwrap_or_else(|| {
-            machine::cores().min(self.max_processes.map_or(usize::MAX, |most| most / 2))
+            machine::available_core_count()
+                .min(self.max_processes.map_or(usize::MAX, |most| most / 2))
         })
     }
 

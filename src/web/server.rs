@@ -13,7 +13,7 @@ use crate::base::error::bad_input;
 
 const MAX_CONNECTIONS: usize = 64;
 /// How long a client may take to send its request, and to accept each part of the response.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+const CLIENT_IO_TIMEOUT: Duration = Duration::from_secs(5);
 /// The host names by which a browser on this machine reaches the server.
 const LOCAL_HOST_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
@@ -50,7 +50,7 @@ fn handle_connection(
     stream: &TcpStream,
     route: &impl Fn(&HttpRequest) -> Result<Response>,
 ) -> std::io::Result<()> {
-    let response = match read_request(DeadlineReader(stream, Instant::now() + TIME_LIMIT)) {
+    let response = match read_request(DeadlineReader(stream, Instant::now() + CLIENT_IO_TIMEOUT)) {
         Ok(request) if is_from_our_page(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure(
@@ -65,7 +65,7 @@ fn handle_connection(
         // and would mistake an error response for the answer to their next request.
         Err(error) => return Err(error),
     };
-    stream.set_write_timeout(Some(TIME_LIMIT))?;
+    stream.set_write_timeout(Some(CLIENT_IO_TIMEOUT))?;
     response.write_to(stream)
 }
 

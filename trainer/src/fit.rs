@@ -8,12 +8,12 @@ use crate::base::seed::SeededRng;
 use crate::engine::cpu::{InstructionSet, with_cpu};
 use crate::engine::eval::patterns::{PatternShape, WEIGHT_TABLE_PADDING, apply_symmetry};
 use crate::engine::eval::size_constants::{Board8x8, SizeConstants};
-use crate::engine::eval::{Node, UNITS_PER_DISC, Weights};
+use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use crate::self_play::Sample;
 
 /// The largest number of game phases that any board size has. Each phase has its own weights.
 const PHASE_COUNT: usize = Board8x8::PHASE_COUNT;
-const PATTERNS: usize = Board8x8::LAYOUT.pattern_count;
+const PATTERNS: usize = Board8x8::PATTERN_LAYOUT.pattern_count;
 /// The number of positions that are trained on as one batch, so that their weights can be fetched
 /// from memory together.
 const BATCH: usize = 8;
@@ -72,7 +72,7 @@ impl<G: SizeConstants> Model<G> {
     fn new() -> Self {
         let mut shared: Vec<u32> = (0..Weights::<G>::WEIGHTS_PER_PHASE as u32).collect();
         let mut start = WEIGHT_TABLE_PADDING;
-        for shape in G::SHAPES {
+        for shape in G::PATTERN_SHAPES {
             for mirror in mirrors(shape, G::SIZE.width()) {
                 for filling in 0..shape.configuration_count() {
                     let digit = |place: usize| filling / 3usize.pow(place as u32) % 3;
@@ -129,7 +129,7 @@ impl<G: SizeConstants> Model<G> {
         for (lesson, sample) in lessons.iter().zip(batch) {
             let Lesson { phase, patterns, swapped, mobility } = lesson;
             let [patterns, swapped] =
-                [patterns, swapped].map(|all| &all[..G::LAYOUT.pattern_count]);
+                [patterns, swapped].map(|all| &all[..G::PATTERN_LAYOUT.pattern_count]);
             let mut error = sample.margin;
             for &place in patterns.iter().chain(mobility) {
                 error -= self.weights[place as usize].0[*phase];
@@ -148,7 +148,7 @@ impl<G: SizeConstants> Model<G> {
     /// processor's cache.
     #[inline(always)]
     fn lesson(&self, cpu: impl InstructionSet, sample: &Sample) -> Lesson {
-        let node = Node::<G>::new(sample.board);
+        let node = SearchNode::<G>::new(sample.board);
         let swapped = node.pass();
         let mobility =
             node.mobility_weight_indices(node.legal_moves(cpu), swapped.legal_moves(cpu));
@@ -157,7 +157,7 @@ impl<G: SizeConstants> Model<G> {
             mobility: mobility.map(|place| self.shared[place]),
             ..Lesson::EMPTY
         };
-        for pattern in 0..G::LAYOUT.pattern_count {
+        for pattern in 0..G::PATTERN_LAYOUT.pattern_count {
             lesson.patterns[pattern] = self.shared[node.pattern_weight_index(pattern)];
             lesson.swapped[pattern] = self.shared[swapped.pattern_weight_index(pattern)];
             cpu.prefetch(&self.weights[lesson.patterns[pattern] as usize]);
@@ -200,7 +200,7 @@ fn mirrors(shape: &PatternShape, width: u8) -> impl Iterator<Item = Vec<usize>> 
 pub fn print_errors<G: SizeConstants>(weights: Weights<G>, samples: &[Sample]) {
     let mut errors = [const { Vec::new() }; PHASE_COUNT];
     for sample in samples {
-        let node = Node::<G>::new(sample.board);
+        let node = SearchNode::<G>::new(sample.board);
         let estimate = with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / UNITS_PER_DISC as f32;
         errors[node.phase()].push(f64::from(estimate - sample.margin).powi(2));
     }

@@ -5,7 +5,7 @@ use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
 use crate::engine::eval::size_constants::SizeConstants;
-use crate::engine::eval::{Node, UNITS_PER_DISC, Weights};
+use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use crate::engine::search::Search;
 use crate::engine::search::root::{RootMove, RootSearchResult, SearchDepth};
 use crate::engine::search::table::TranspositionTable;
@@ -86,7 +86,7 @@ impl Generation {
     ) -> RootSearchResult {
         let is_solved = position.empties() <= self.solved;
         let reach = if is_solved { SearchDepth::Exact } else { SearchDepth::Plies(self.depth) };
-        let node = Node::new(Board::from_position(position));
+        let node = SearchNode::new(Board::from_position(position));
         let mut candidates: Vec<RootMove> =
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
         table.start_new_search();

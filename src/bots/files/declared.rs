@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::installed::is_installed;
-use super::names::{name_in_file_list, relative_name};
-use crate::base::files::{parent_folder, path_to_string, real_path};
-use crate::bots::folder_files::{could_be_authors_work, files_under, sources_under};
+use super::installed::is_system_or_library_path;
+use super::names::{name_in_file_list, path_relative_to_folder};
+use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
+use crate::bots::folder_files::{files_under, is_not_hidden_or_generated, sources_under};
 use crate::bots::language::{Language, is_interpreter, is_native_executable};
-use crate::bots::recipe::{BotRecipe, FileScope, PythonInterpreter, possible_paths_in_word};
+use crate::bots::recipe::{BotFileScope, BotRecipe, PythonInterpreter, possible_paths_in_word};
 use crate::bots::revision::Revision;
 use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
@@ -21,7 +21,7 @@ use crate::bots::toolchain::tools::Toolchain;
 const MAX_HASHED_FILES: usize = 1000;
 
 /// The paths that a bot's command, environment and `files` setting name.
-pub struct DeclaredPaths {
+pub struct PathsNamedByBot {
     /// The bot's command, with each path rewritten to work inside the referee's copy of the bot's
     /// project. The paths in `env` are rewritten in the same way.
     pub command: Vec<String>,
@@ -38,10 +38,10 @@ pub fn find_declared_paths(
     recipe: &BotRecipe,
     toolchain: &Toolchain,
     checkpoint: &[PathBuf],
-) -> Result<DeclaredPaths> {
+) -> Result<PathsNamedByBot> {
     let (mut command, mut env) = (recipe.command.clone(), recipe.env.clone());
-    if recipe.layout == FileScope::Loose {
-        return Ok(DeclaredPaths { paths: [recipe.dir.join(&command[0])].into(), command, env });
+    if recipe.layout == BotFileScope::Loose {
+        return Ok(PathsNamedByBot { paths: [recipe.dir.join(&command[0])].into(), command, env });
     }
     let tree = recipe.revision().map(Revision::export).transpose()?;
     let commit = recipe.revision().zip(tree.as_deref());
@@ -51,7 +51,7 @@ pub fn find_declared_paths(
         |path: &Path| commit.map_or(path.to_owned(), |(at, tree)| at.path_in_work_tree(tree, path));
     let project = recipe.project_folder();
     if let Some(tool) =
-        recipe.file_named_by(&command[0]).filter(|it| is_installed_tool(it, &project))
+        recipe.file_named_by_argument(&command[0]).filter(|it| is_installed_tool(it, &project))
     {
         command[0] = path_to_string(&tool);
     }
@@ -65,7 +65,7 @@ pub fn find_declared_paths(
         if std::mem::replace(&mut is_module, word == "-m") {
             let module = word.replace('.', "/");
             for name in [format!("{module}.py"), format!("{module}/__main__.py")] {
-                if let Some(file) = committed.file_named_by(&name) {
+                if let Some(file) = committed.file_named_by_argument(&name) {
                     paths.extend(
                         file_and_imported_sources(&committed, toolchain, &file)?
                             .iter()
@@ -76,7 +76,7 @@ pub fn find_declared_paths(
             continue;
         }
         let find = |recipe: &BotRecipe, word| {
-            recipe.file_named_by(word).or_else(|| recipe.folder_named_by(word))
+            recipe.file_named_by_argument(word).or_else(|| recipe.folder_named_by_argument(word))
         };
         let is_absolute = possible_paths_in_word(word).any(|it| Path::new(it).has_root());
         let is_in_no_commit = |path: &PathBuf| {
@@ -94,14 +94,15 @@ pub fn find_declared_paths(
         // The bot is built in a copy of its project, so a program outside the project cannot be
         // that build's output. It is skipped here, and `FileTracker` reports it.
         let is_foreign_output = is_built && is_absolute && !path.starts_with(&project);
-        let is_the_run = toolchain.run_folder.is_some_and(|run| real_path(run) == path);
+        let is_the_run =
+            toolchain.run_folder.is_some_and(|run| absolute_path_resolving_links(run) == path);
         if is_installed_tool(&path, &project) || is_foreign_output || is_the_run {
             continue;
         }
-        *word = with_relative_path(word, &recipe.dir, &path);
+        *word = argument_with_relative_path(word, &recipe.dir, &path);
         let is_output = recipe.build.is_some() && path.starts_with(&recipe.dir);
         if is_output
-            || (path.starts_with(&project) && is_installed(&path, &project))
+            || (path.starts_with(&project) && is_system_or_library_path(&path, &project))
             || path == recipe.dir
         {
             continue;
@@ -125,7 +126,7 @@ pub fn find_declared_paths(
         }
         paths.insert(path);
     }
-    Ok(DeclaredPaths { command, env, paths })
+    Ok(PathsNamedByBot { command, env, paths })
 }
 
 /// Returns whether `file` is an interpreter or a program on `PATH`. Such tools are not copied,
@@ -141,12 +142,12 @@ pub fn is_installed_tool(file: &Path, project: &Path) -> bool {
 
 /// Rewrites `word`, a command argument that names `path`, to use a path relative to `dir`, so that
 /// it also works in a copy of the bot's project.
-fn with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
+fn argument_with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
     let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
     match possible_paths_in_word(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
         Some(typed) if !is_plain(typed) => {
             let (name, slash) =
-                (relative_name(dir, path), if typed.ends_with('/') { "/" } else { "" });
+                (path_relative_to_folder(dir, path), if typed.ends_with('/') { "/" } else { "" });
             // A file on another Windows drive has no relative path, so it keeps its absolute path.
             let start = if Path::new(&name).has_root() { "" } else { "./" };
             format!("{}{start}{name}{slash}", &word[..word.len() - typed.len()])
@@ -165,8 +166,9 @@ pub fn original_files_to_check(
     for listed in recipe.files.iter().filter(|path| toolchain.may_read_path(recipe, path)) {
         files.extend(files_under(listed, |inner| toolchain.may_follow_link(listed, inner)));
     }
-    for file in recipe.named_files().filter(|file| toolchain.may_read_path(recipe, file)) {
-        if recipe.layout == FileScope::Folder
+    for file in recipe.files_named_in_command().filter(|file| toolchain.may_read_path(recipe, file))
+    {
+        if recipe.layout == BotFileScope::Folder
             && Language::from_extension(&file).is_some_and(Language::is_compiled)
         {
             files.extend(sources_under(&recipe.dir));
@@ -174,14 +176,14 @@ pub fn original_files_to_check(
         files.extend(file_and_imported_sources(recipe, toolchain, &file)?);
     }
     if !toolchain.can_observe_file_use(recipe) {
-        let is_shown_its_folder = recipe.layout == FileScope::Folder
-            || (recipe.layout == FileScope::Workspace && toolchain.sandbox.is_some());
-        let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by(word));
+        let is_shown_its_folder = recipe.layout == BotFileScope::Folder
+            || (recipe.layout == BotFileScope::Workspace && toolchain.sandbox.is_some());
+        let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by_argument(word));
         let named =
             named.filter(|folder| *folder != recipe.dir && toolchain.may_read_path(recipe, folder));
         for folder in named.chain(is_shown_its_folder.then(|| recipe.dir.clone())) {
             let all =
-                files_under(&folder, |path| could_be_authors_work(path) && !path.is_symlink());
+                files_under(&folder, |path| is_not_hidden_or_generated(path) && !path.is_symlink());
             let all = Vec::from_iter(all.take(MAX_HASHED_FILES + 1));
             let bytes: u64 = all.iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum();
             match all.len() > MAX_HASHED_FILES || bytes > 1 << 30 {
@@ -219,11 +221,11 @@ pub fn sandbox_readable_files(recipe: &BotRecipe, toolchain: &Toolchain) -> Resu
     let is_hidden =
         |path: &Path| confinement.hidden_paths().iter().any(|other| path.starts_with(other));
     let mut visible = recipe.files.clone();
-    for file in recipe.named_files() {
+    for file in recipe.files_named_in_command() {
         let imports = toolchain.find_sources(recipe, &file)?.files.into_iter();
         let is_near = |import: &Path| {
             import.starts_with(parent_folder(&file))
-                || (recipe.function().is_some() && import.starts_with(&recipe.dir))
+                || (recipe.python_function().is_some() && import.starts_with(&recipe.dir))
         };
         visible.extend(imports.filter(|import| is_near(import) && !is_hidden(import)));
         visible.push(file);
@@ -236,7 +238,7 @@ pub fn sandbox_readable_files(recipe: &BotRecipe, toolchain: &Toolchain) -> Resu
 pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<String>> {
     let project = recipe.project_folder();
     let python = match recipe.python_interpreter() {
-        _ if recipe.layout == FileScope::Loose => None,
+        _ if recipe.layout == BotFileScope::Loose => None,
         Some(PythonInterpreter::ChosenByReferee) => installation::find_python().ok(),
         // The named interpreter is not queried for a sandboxed bot, since that would let the bot's
         // author run a program outside the sandbox.
@@ -256,7 +258,8 @@ pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<S
     let Some(python) = python else { return Ok(Vec::new()) };
     let folders =
         installation::python_import_folders(&python)?.into_iter().flat_map(dunce::canonicalize);
-    let own =
-        folders.filter(|folder| folder.starts_with(&project) && !is_installed(folder, &project));
+    let own = folders.filter(|folder| {
+        folder.starts_with(&project) && !is_system_or_library_path(folder, &project)
+    });
     Ok(own.map(|folder| name_in_file_list(&recipe.dir, &project, &folder)).collect())
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::listing::SnapshotListing;
 use crate::bots::cache;
-use crate::bots::file_stamp::FileStamp;
+use crate::bots::file_stamp::FileSizeAndTimes;
 use crate::bots::folder_files::FileDigests;
 use crate::bots::setup_error::catch_setup_error;
 
@@ -61,7 +61,7 @@ pub struct FileList {
 impl FileList {
     /// Returns counts of the list's entries, which can be compared to see whether anything was
     /// added.
-    pub fn entry_counts(&self) -> [usize; 6] {
+    pub fn recorded_file_counts(&self) -> [usize; 6] {
         let known = self.written.values().flatten().count();
         let FileList { in_place, written, used, tested, is_unobserved, .. } = self;
         [
@@ -75,9 +75,9 @@ impl FileList {
     }
 
     /// Returns whether `file` was written or replaced after the bot joined the run.
-    pub fn is_changed_since_entry(&self, file: &Path) -> bool {
+    pub fn is_changed_since_bot_entered(&self, file: &Path) -> bool {
         self.since
-            .zip(FileStamp::of(file))
+            .zip(FileSizeAndTimes::of(file))
             .is_some_and(|(since, stamp)| stamp.is_changed_after(since))
     }
 }

@@ -4,7 +4,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::base::files::{extension_of, file_name_of, parent_folder, real_path};
+use crate::base::files::{
+    absolute_path_resolving_links, extension_of, file_name_of, parent_folder,
+};
 
 const SYSTEM_FOLDERS: [&str; 18] = [
     "/usr",
@@ -62,7 +64,7 @@ static INSTALL_FOLDERS_ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 });
 
 static HOME: LazyLock<PathBuf> =
-    LazyLock::new(|| real_path(&std::env::home_dir().unwrap_or("/".into())));
+    LazyLock::new(|| absolute_path_resolving_links(&std::env::home_dir().unwrap_or("/".into())));
 
 /// Returns whether the path belongs to the operating system.
 pub fn is_system_path(path: &Path) -> bool {
@@ -95,7 +97,7 @@ pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
 
 /// Returns whether the path is a small settings or cache file that a tool keeps for itself. Such
 /// files change all the time, so they are not checked.
-pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
+pub fn is_tool_settings_or_cache_file(path: &Path, project: &Path) -> bool {
     const XDG_VARIABLES: [&str; 5] =
         ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
     let folders = XDG_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
@@ -113,7 +115,7 @@ pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
 
 /// Returns whether the path belongs to the operating system or to an installed library. Files in
 /// the bot's `project` never do, wherever the project is, except in folders such as `node_modules`.
-pub fn is_installed(path: &Path, project: &Path) -> bool {
+pub fn is_system_or_library_path(path: &Path, project: &Path) -> bool {
     let is_outside = !path.starts_with(project);
     let mut folders = path.ancestors().take_while(|folder| !project.starts_with(folder));
     let is_tools = |folder: &Path| {
@@ -161,7 +163,11 @@ mod tests {
             ("/home/ann/.cache/models/net.bin", false),
             ("/opt/models/net.bin", false),
         ] {
-            assert_eq!(is_installed(Path::new(path), Path::new("/usr/src/app")), is_so, "{path}");
+            assert_eq!(
+                is_system_or_library_path(Path::new(path), Path::new("/usr/src/app")),
+                is_so,
+                "{path}"
+            );
         }
         assert_eq!(
             python_source_of_bytecode(Path::new("/a/__pycache__/b.cpython-311.pyc")),

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::names::{join_normalized, relative_name};
+use super::names::{join_normalized, path_relative_to_folder};
 
 /// The files, folders and links in a snapshot, keyed by their paths relative to the bot's working
 /// folder.
@@ -87,7 +87,7 @@ impl WorkingCopyContents {
     /// path.
     pub fn knows_if_path_existed(&self, name: &str) -> bool {
         let path = join_normalized(&self.dir, name);
-        let at = |folder: &Path| self.get(&relative_name(&self.dir, folder));
+        let at = |folder: &Path| self.get(&path_relative_to_folder(&self.dir, folder));
         self.get(name).is_some()
             || match path.ancestors().find_map(at) {
                 Some(SnapshotItem::Folder { extent, .. }) => *extent == FolderCoverage::Whole,

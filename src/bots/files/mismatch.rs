@@ -1,6 +1,6 @@
 //! Explains the ways in which a bot's files can stop matching those with which it joined the run.
 
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::recipe::BotRecipe;
 
 /// The reason why a bot can no longer play with the same files as when it joined the run. Each
@@ -48,7 +48,7 @@ impl FileMismatch {
 
 /// The error for a bot whose files have changed since it joined the run.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", printable(&self.explanation()))]
+#[error("{}", escape_control_characters(&self.explanation()))]
 pub struct BotChangedError {
     pub bot: String,
     pub mismatch: FileMismatch,

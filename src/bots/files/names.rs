@@ -4,7 +4,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::base::files::{path_to_string, relative_slash_path};
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 
 /// Returns the name that the absolute `path` has in the file list of a bot that runs in `dir`. The
 /// name is relative to `dir` if the path is inside `project`, and absolute otherwise.
@@ -23,16 +23,16 @@ pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
 /// A bot that is named by its file runs in that file's folder, while its `files` are relative to
 /// `referee.toml`. If those two folders may differ, the name is absolute, so that it is right in
 /// both.
-pub fn name_for_bot_table(recipe: &BotRecipe, path: &Path) -> String {
+pub fn path_for_files_setting(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
     match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {
-        name if !name.is_empty() && (recipe.layout != FileScope::Named || is_here()) => name,
+        name if !name.is_empty() && (recipe.layout != BotFileScope::Named || is_here()) => name,
         _ => path_to_string(path),
     }
 }
 
 /// Returns the absolute `path` as a path relative to `dir`, with as many `../` as are needed.
-pub fn relative_name(dir: &Path, path: &Path) -> String {
+pub fn path_relative_to_folder(dir: &Path, path: &Path) -> String {
     name_in_file_list(dir, Path::new(""), path)
 }
 
@@ -63,7 +63,7 @@ mod tests {
         ] {
             let path = Path::new(path);
             assert_eq!(name_in_file_list(dir, project, path), listed);
-            assert_eq!(relative_name(dir, path), relative);
+            assert_eq!(path_relative_to_folder(dir, path), relative);
             assert_eq!([listed, relative].map(|name| join_normalized(dir, name)), [path, path]);
         }
     }

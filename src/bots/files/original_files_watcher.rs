@@ -16,19 +16,19 @@ use super::mismatch::FileMismatch;
 use super::names::{join_normalized, name_in_file_list};
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::file_kinds::is_log;
-use crate::bots::file_stamp::FileStamp;
-use crate::bots::language::is_program;
+use crate::bots::file_stamp::FileSizeAndTimes;
+use crate::bots::language::is_program_file;
 use crate::bots::recipe::BotRecipe;
 use crate::process::files::{file_id, is_any_open_for_writing};
 use crate::process::{FileUse, WriteCounter, can_observe_file_use};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
-static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, FileWriters>> = Mutex::new(BTreeMap::new());
+static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, BotsThatWroteFile>> = Mutex::new(BTreeMap::new());
 
 /// A record of which bots have written to one file.
 #[derive(Clone, Copy)]
-struct FileWriters {
+struct BotsThatWroteFile {
     /// Whether a bot created the file, rather than writing to an existing one.
     is_created_by_bot: bool,
     /// The id of the only bot that has opened the file for writing, or `None` if several bots have.
@@ -55,7 +55,7 @@ pub struct OriginalFilesWatcher {
 #[derive(Debug, Default)]
 struct WatchedFile {
     /// The file's size and dates when its hash was last found to be correct.
-    stamp: Option<FileStamp>,
+    stamp: Option<FileSizeAndTimes>,
     /// A record of the bot's own writes to the file. `None` until the bot opens the file for
     /// writing.
     bot_writes: Option<BotWriteCounts>,
@@ -119,10 +119,10 @@ impl OriginalFilesWatcher {
             let is_temporary = !is_inside && path.starts_with(std::env::temp_dir());
             if is_made_by_a_bot
                 || (how.writes() && !is_inside)
-                || (is_temporary && list.is_changed_since_entry(path))
+                || (is_temporary && list.is_changed_since_bot_entered(path))
             {
                 is_output = true;
-            } else if list.is_changed_since_entry(path) {
+            } else if list.is_changed_since_bot_entered(path) {
                 return Ok(Some(FileMismatch::Changed(name)));
             } else if let Some(digest) = current_file_digest(path)? {
                 list.in_place.insert(name.clone(), digest);
@@ -144,7 +144,7 @@ impl OriginalFilesWatcher {
 
     fn record_write(&mut self, path: &Path, name: &str, how: FileUse) {
         let first =
-            FileWriters { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
+            BotsThatWroteFile { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
         let mut written = lock_ignoring_poison(&WRITERS_BY_PATH_HASH);
         let writers = written.entry(hash_of_path(path)).or_insert(first);
         writers.sole_writer_id = writers.sole_writer_id.filter(|&only| only == self.id);
@@ -187,14 +187,14 @@ impl OriginalFilesWatcher {
         has_unobserved_writes: bool,
     ) -> Result<Option<FileMismatch>> {
         let path = join_normalized(&recipe.dir, name);
-        let stamp = FileStamp::of(&path);
+        let stamp = FileSizeAndTimes::of(&path);
         let watched = self.watched_files.entry(name.to_owned()).or_default();
         let is_shared = lock_ignoring_poison(&WRITERS_BY_PATH_HASH)
             .get(&hash_of_path(&path))
             .is_some_and(|it| it.sole_writer_id != Some(self.id));
         let is_unchanged = stamp.is_some() && stamp == watched.stamp;
         let own_writes = watched.bot_writes.as_mut().filter(|_| !is_shared);
-        if is_unchanged || own_writes.is_some_and(|own| own.account_for_all_changes(&path)) {
+        if is_unchanged || own_writes.is_some_and(|own| own.can_explain_all_file_changes(&path)) {
             return Ok(None);
         }
         let digest = current_file_digest(&path)?;
@@ -207,7 +207,11 @@ impl OriginalFilesWatcher {
         let is_declared = recipe.files.iter().any(|listed| path.starts_with(listed));
         if digest.as_ref() == expected {
             watched.stamp = stamp.filter(|stamp| stamp.is_old_enough_to_trust());
-        } else if has_unobserved_writes && stamp.is_some() && !is_program(&path) && !is_declared {
+        } else if has_unobserved_writes
+            && stamp.is_some()
+            && !is_program_file(&path)
+            && !is_declared
+        {
             let is_known_output = list.written.contains_key(name) || is_log(&path);
             if self.refuses_unexplained_changes && !is_known_output {
                 return Ok(Some(FileMismatch::ChangedByUnknownProgram(name.to_owned())));
@@ -234,7 +238,7 @@ impl Drop for OriginalFilesWatcher {
 impl BotWriteCounts {
     /// Returns whether the bot's own writes can account for every change to the file, with no sign
     /// that another program has replaced it or written to it.
-    fn account_for_all_changes(&mut self, path: &Path) -> bool {
+    fn can_explain_all_file_changes(&mut self, path: &Path) -> bool {
         let closes = self.closes.as_mut().map_or(0, WriteCounter::count);
         let is_held = || is_any_open_for_writing(&[path.to_owned()]);
         let now = file_id_of(path);
@@ -277,7 +281,7 @@ pub fn refresh_file_hashes(
     let project = recipe.project_folder();
     for path in declared {
         let name = name_in_file_list(&recipe.dir, &project, &path);
-        let is_new = list.is_changed_since_entry(&path);
+        let is_new = list.is_changed_since_bot_entered(&path);
         if list.in_place.contains_key(&name)
             || list.written.contains_key(&name)
             || (is_new && has_unobserved_writes)

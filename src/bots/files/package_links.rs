@@ -13,7 +13,8 @@ use crate::process::files::make_link;
 pub fn link_installed_packages(original: &Path, place: &Path) -> io::Result<()> {
     if original.join("pyvenv.cfg").is_file() {
         create_linked_virtualenv(original, place)
-    } else if cfg!(unix) && packages_in(original).any(|it| workspace_link_target(&it).is_some()) {
+    } else if cfg!(unix) && npm_packages_in(original).any(|it| workspace_link_target(&it).is_some())
+    {
         create_linked_node_modules(original, place)
     } else if original.exists() {
         make_link(original, place)
@@ -46,7 +47,7 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
 /// Creates a `node_modules` at `place` with a link to each package in `original`. Links to an npm
 /// workspace's own packages point into the working copy.
 fn create_linked_node_modules(original: &Path, place: &Path) -> io::Result<()> {
-    for package in packages_in(original) {
+    for package in npm_packages_in(original) {
         let copy = rebase_path(&package, original, place);
         fs::create_dir_all(parent_folder(&copy))?;
         make_link(&workspace_link_target(&package).unwrap_or(package), &copy)?;
@@ -54,7 +55,7 @@ fn create_linked_node_modules(original: &Path, place: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn packages_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+fn npm_packages_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let patterns = if folder.ends_with("node_modules") { &["[!@]*", "@*/*"][..] } else { &[] };
     patterns.iter().flat_map(move |pattern| glob_in_folder(folder, pattern))
 }

@@ -15,7 +15,7 @@ use crate::base::files::{
 };
 use crate::bots::cache;
 use crate::bots::folder_files::copy_file;
-use crate::bots::language::{Language, file_to_run, is_interpreter, is_program};
+use crate::bots::language::{Language, is_interpreter, is_program_file, with_executable_extension};
 use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::process::files::{is_executable, make_executable};
 
@@ -40,11 +40,14 @@ pub fn program_to_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, Path
         None => {
             *place == 0
                 && !is_interpreter(file)
-                && (is_program(file) || is_executable(file) || is_kept)
+                && (is_program_file(file) || is_executable(file) || is_kept)
         }
     };
-    let file =
-        |word: &String| recipe.file_named_by(word).unwrap_or(file_to_run(&recipe.dir.join(word)));
+    let file = |word: &String| {
+        recipe
+            .file_named_by_argument(word)
+            .unwrap_or(with_executable_extension(&recipe.dir.join(word)))
+    };
     let mut files = recipe.command.iter().map(file).enumerate();
     match recipe.origin == FileOrigin::Callable {
         true => files.next(),
@@ -63,12 +66,18 @@ impl ProgramCopy {
     ) -> Result<ProgramCopy> {
         let name = file_name_of(original);
         let copy_path = match recipe.origin == FileOrigin::Callable {
-            true => cache::process_folder()?.join(rand::random::<u64>().to_string()).join(name),
+            true => {
+                cache::process_temp_folder()?.join(rand::random::<u64>().to_string()).join(name)
+            }
             false => original
                 .with_file_name(format!("{TEMP_FILE_PREFIX}{}-{name}", rand::random::<u32>())),
         };
         remove_abandoned_copies(original);
-        let mut kept = ProgramCopy { stored_path: store.get(digest)?, copy_path, lock: None };
+        let mut kept = ProgramCopy {
+            stored_path: store.require_file_by_digest(digest)?,
+            copy_path,
+            lock: None,
+        };
         kept.recreate_if_missing().map(|()| kept)
     }
 

@@ -12,7 +12,7 @@ use super::scanner::{ProjectScanner, is_build_output};
 use crate::base::files::parent_folder;
 use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, PROJECT_SIZE_LIMIT};
 use crate::bots::language::is_native_executable;
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::revision::unignored_files;
 use crate::bots::setup_error::bot_setup_error;
 
@@ -33,12 +33,12 @@ pub struct PathsUsedInTrial {
 /// original folder, to see which files it uses.
 #[derive(Debug, thiserror::Error)]
 #[error("the bot's project is too large to copy whole")]
-pub struct NeedsTrialStart;
+pub struct NeedsTrialStartError;
 
 /// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
 /// project is added whole. From a large project, only source files and the paths in `seen` are
 /// added, which are those that the bot used when it was started as a test.
-pub fn add_project(
+pub fn add_project_files_to_scanner(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,
     is_observed: bool,
@@ -50,7 +50,7 @@ pub fn add_project(
         scanner.add_required_path(&project)?;
         for path in revision.ignored_paths()? {
             if is_package_folder(&path) && !scanner.is_isolated {
-                scanner.add_installed(&path);
+                scanner.add_installed_path_without_copy(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
                 // The commit may have a folder listed in `files` but lack the ignored files in it,
                 // such as weights, so those come from the work tree.
@@ -60,22 +60,23 @@ pub fn add_project(
         return Ok(());
     }
     if scanner.is_isolated {
-        let has_its_folder = matches!(recipe.layout, FileScope::Folder | FileScope::Workspace);
+        let has_its_folder =
+            matches!(recipe.layout, BotFileScope::Folder | BotFileScope::Workspace);
         return if has_its_folder { scanner.add_required_path(&recipe.dir) } else { Ok(()) };
     }
     let mut add_whole = |folder: &Path, mut size_budget: FolderSizeLimit| {
         !is_general_purpose_folder(folder)
-            && scanner.add_within_limit(folder, &mut size_budget).is_ok()
+            && scanner.add_path_within_size_limit(folder, &mut size_budget).is_ok()
     };
     let is_whole = add_whole(&project, PROJECT_SIZE_LIMIT);
     // The bot's whole folder is copied if it has a build, whose reads cannot be seen, or if the
     // user named the folder itself as the bot.
     let has_its_folder = is_whole
-        || ((recipe.build.is_some() || recipe.layout == FileScope::Folder)
+        || ((recipe.build.is_some() || recipe.layout == BotFileScope::Folder)
             && add_whole(&recipe.dir, BOT_FOLDER_SIZE_LIMIT));
     if !has_its_folder && seen.is_none() {
         if is_observed {
-            return Err(NeedsTrialStart.into());
+            return Err(NeedsTrialStartError.into());
         } else if recipe.files.is_empty() {
             return Err(bot_setup_error!(
                 "the bot's project {} is too large to copy, and on this system the referee cannot \
@@ -96,7 +97,7 @@ pub fn add_project(
                 && !scanner.excluded_paths.contains(&file)
                 && !scanner.on_demand_paths.contains(&file)
             {
-                let _ = scanner.add_within_limit(&file, &mut size_budget);
+                let _ = scanner.add_path_within_size_limit(&file, &mut size_budget);
             }
         }
     }
@@ -106,7 +107,7 @@ pub fn add_project(
     for folder in seen.listed_folders.iter().rev().filter(|folder| is_near(folder)) {
         if is_general_purpose_folder(folder)
             || project.starts_with(folder)
-            || scanner.add_within_limit(folder, &mut size_budget).is_err()
+            || scanner.add_path_within_size_limit(folder, &mut size_budget).is_err()
         {
             scanner.add_folder_without_contents(folder, FolderCoverage::Searched);
         }

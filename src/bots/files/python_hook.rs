@@ -22,7 +22,8 @@ const REPORT_READ_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The object that records which files each Python bot opens, keyed by the random token that the
 /// bot's processes send with each report of an opened file.
-static OBSERVERS: Mutex<BTreeMap<String, Weak<dyn FileObserver>>> = Mutex::new(BTreeMap::new());
+static FILE_OBSERVERS_BY_TOKEN: Mutex<BTreeMap<String, Weak<dyn FileObserver>>> =
+    Mutex::new(BTreeMap::new());
 
 /// Makes any Python process that `launch` starts report the files that it opens to
 /// `launch.observer`. Inside `copy`, the copy of the project that the bot runs in, checks for
@@ -30,8 +31,8 @@ static OBSERVERS: Mutex<BTreeMap<String, Weak<dyn FileObserver>>> = Mutex::new(B
 pub fn install_audit_hook(launch: &mut LaunchSpec, copy: Option<&Path>) -> Result<()> {
     let Some(observer) = &launch.observer else { return Ok(()) };
     let token = rand::random::<u128>().to_string();
-    lock_ignoring_poison(&OBSERVERS).insert(token.clone(), Arc::downgrade(observer));
-    let folder = cache::get_or_create_verified_entry(HOOK_SOURCE, |folder| {
+    lock_ignoring_poison(&FILE_OBSERVERS_BY_TOKEN).insert(token.clone(), Arc::downgrade(observer));
+    let folder = cache::get_or_create_verified_cache_folder(HOOK_SOURCE, |folder| {
         fs::write(folder.join("sitecustomize.py"), HOOK_SOURCE)
             .with_context(|| cannot_write_message(folder))
     })?;
@@ -66,8 +67,8 @@ pub fn put_first_on_python_path(
 /// Returns the local TCP port to which Python bots report the files that they open. The first call
 /// starts listening on the port.
 fn report_listener_port() -> Result<u16> {
-    static PORT: Mutex<Option<u16>> = Mutex::new(None);
-    let mut port = lock_ignoring_poison(&PORT);
+    static LISTENER_PORT: Mutex<Option<u16>> = Mutex::new(None);
+    let mut port = lock_ignoring_poison(&LISTENER_PORT);
     if let Some(port) = *port {
         return Ok(port);
     }
@@ -93,7 +94,8 @@ fn handle_file_use_report(mut stream: TcpStream) -> Result<()> {
     let mut line = String::new();
     BufReader::new(&stream).take(MAX_REPORT_BYTES).read_line(&mut line)?;
     let (token, path, how): (String, PathBuf, FileUse) = serde_json::from_str(&line)?;
-    let observer = lock_ignoring_poison(&OBSERVERS).get(&token).and_then(Weak::upgrade);
+    let observer =
+        lock_ignoring_poison(&FILE_OBSERVERS_BY_TOKEN).get(&token).and_then(Weak::upgrade);
     observer.into_iter().for_each(|observer| observer.record_use(&path, how));
     Ok(stream.write_all(b"\n")?)
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::file_list::current_file_digest;
 use super::installed::{is_hidden_in_home, is_package_folder};
 use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing};
-use super::names::relative_name;
+use super::names::path_relative_to_folder;
 use super::store::SnapshotStore;
 use crate::base::files::{
     TEMP_FILE_PREFIX, extension_of, file_name_of, parent_folder, rebase_path,
@@ -20,7 +20,7 @@ use crate::base::files::{
 use crate::bots::cache;
 use crate::bots::file_kinds::is_run_folder;
 use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, NAMES_NEVER_COPIED};
-use crate::bots::language::is_program;
+use crate::bots::language::is_program_file;
 use crate::bots::revision::Revision;
 use crate::bots::setup_error::{bot_setup_error, catch_setup_error};
 use crate::process::files::{is_executable, mode_of};
@@ -69,12 +69,12 @@ impl ProjectScanner {
 
     /// Adds a file, or a folder with everything in it, and subtracts its size from `size_budget`.
     /// If the file or folder does not fit in `size_budget`, nothing is added.
-    pub fn add_within_limit(
+    pub fn add_path_within_size_limit(
         &mut self,
         path: &Path,
         size_budget: &mut FolderSizeLimit,
     ) -> Result<(), SizeLimitExceeded> {
-        self.add_from_source(&self.source_path_of(path), path, size_budget)
+        self.add_path_from_source(&self.source_path_of(path), path, size_budget)
     }
 
     /// Adds a file or folder that the bot needs. If the path is a symbolic link, its target is
@@ -89,7 +89,7 @@ impl ProjectScanner {
         let is_link = matches!(self.found_items.get(path), Some((SnapshotItem::Link(_), _)));
         let mut size_budget =
             if source.is_dir() { BOT_FOLDER_SIZE_LIMIT } else { FolderSizeLimit::UNLIMITED };
-        self.add_from_source(&source, if is_link { &target } else { path }, &mut size_budget)
+        self.add_path_from_source(&source, if is_link { &target } else { path }, &mut size_budget)
             .map_err(|SizeLimitExceeded| {
                 bot_setup_error!(
                     "{} holds over {} or {} files, which is too much to copy. Move the files that \
@@ -103,7 +103,7 @@ impl ProjectScanner {
 
     /// Adds the file or folder at `source` as if it were at `path`. If the file or folder does not
     /// fit in `size_budget`, nothing is added.
-    pub fn add_from_source(
+    pub fn add_path_from_source(
         &mut self,
         source: &Path,
         path: &Path,
@@ -141,7 +141,7 @@ impl ProjectScanner {
 
     /// Adds a folder of installed packages, or a hidden file of the home folder, without copying
     /// it.
-    pub fn add_installed(&mut self, path: &Path) {
+    pub fn add_installed_path_without_copy(&mut self, path: &Path) {
         self.add_folder_without_contents(parent_folder(path), FolderCoverage::Bare);
         self.found_items.insert(path.to_owned(), (SnapshotItem::Installed, path.to_owned()));
     }
@@ -167,7 +167,7 @@ impl ProjectScanner {
             size_budget.bytes.0 =
                 size_budget.bytes.0.checked_sub(about.len()).ok_or(SizeLimitExceeded)?;
             let may_run =
-                self.restores_execute_bits && (is_executable(source) || is_program(source));
+                self.restores_execute_bits && (is_executable(source) || is_program_file(source));
             let mode = mode_of(&about) | if may_run { 0o111 } else { 0 };
             let item =
                 SnapshotItem::File { digest: String::new(), modified: modified_time(&about), mode };
@@ -209,7 +209,7 @@ impl ProjectScanner {
         if links > MAX_SYMLINK_DEPTH || (self.is_sandboxed && !is_inside) {
             Ok(())
         } else if is_inside && cfg!(unix) {
-            let way = relative_name(parent_folder(path), &inner);
+            let way = path_relative_to_folder(parent_folder(path), &inner);
             let way = if way.is_empty() { ".".to_owned() } else { way };
             items.push((path.to_owned(), SnapshotItem::Link(way), target));
             Ok(())
@@ -265,16 +265,16 @@ impl ProjectScanner {
             if let SnapshotItem::File { digest, modified, .. } = &mut item {
                 let stored = match commit_of(source) {
                     Some(_) => cache::file_digest(source),
-                    None => store.add(source),
+                    None => store.add_file(source),
                 };
                 // An unreadable file is left out, since the bot could not read it either.
                 let Ok(stored) = catch_setup_error(stored)? else { return Ok(None) };
                 *digest = stored;
                 if let Some((revision, _)) = commit_of(source) {
-                    *modified = date_at_revision(revision, path, digest, newest_added)?;
+                    *modified = modified_time_at_revision(revision, path, digest, newest_added)?;
                 }
             }
-            Ok(Some((relative_name(dir, path), item)))
+            Ok(Some((path_relative_to_folder(dir, path), item)))
         };
         let inside = self.found_items.par_iter().filter(|(path, _)| path.starts_with(top));
         inside.map(finish).filter_map(Result::transpose).collect()
@@ -291,7 +291,7 @@ impl ProjectScanner {
 /// tree's edited version of this file. `newest_added` is the time of the newest added file. An
 /// edited file that would not be newer than that gets the current time, so that `make` or a cache
 /// generates the added files again.
-fn date_at_revision(
+fn modified_time_at_revision(
     revision: &Revision,
     path: &Path,
     digest: &str,

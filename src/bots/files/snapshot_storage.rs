@@ -11,9 +11,9 @@ use super::file_list::FileList;
 use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::join_normalized;
 use super::scanner::ProjectScanner;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
 use crate::bots::folder_files::{self, FileDigests, FolderSizeLimit};
 use crate::bots::recipe::BotRecipe;
@@ -22,7 +22,11 @@ use crate::bots::setup_error::bot_setup_error;
 impl Snapshot {
     /// Returns the time at which the bot joined the run. Version 2 of the run's file format does
     /// not record the time, so the date of the folder with the bot's saved files is used.
-    pub fn time_of_entry(&self, list: &FileList, store: &SnapshotStore) -> Option<SystemTime> {
+    pub fn time_bot_was_entered(
+        &self,
+        list: &FileList,
+        store: &SnapshotStore,
+    ) -> Option<SystemTime> {
         match &self.kept_as {
             SnapshotStorage::Folder { name, .. } if list.since.is_none() => {
                 store.folder().join(name).metadata().ok()?.modified().ok()
@@ -68,7 +72,7 @@ impl Snapshot {
                 // them. The list of files is saved last, so its presence shows that all the other
                 // files were saved.
                 let is_kept_whole =
-                    recipe.revision().is_none() || self.counted == VersionedFiles::All;
+                    recipe.revision().is_none() || self.counted == FilesInVersionHash::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
                 store.save_to_run_folder(files.map(|(_, digest)| digest).chain([digest]))
             }
@@ -107,15 +111,15 @@ fn listing_of_folder(
         ProjectScanner { project: recipe.project_folder(), commit, ..ProjectScanner::default() };
     let mut size_budget = FolderSizeLimit::UNLIMITED;
     if scanner.commit.is_some() {
-        let _ = scanner.add_within_limit(&recipe.project_folder(), &mut size_budget);
+        let _ = scanner.add_path_within_size_limit(&recipe.project_folder(), &mut size_budget);
     }
     let has_every_file = is_whole || scanner.commit.is_some();
     scanner.is_isolated = true;
-    let _ = scanner.add_from_source(&kept, root, &mut size_budget);
+    let _ = scanner.add_path_from_source(&kept, root, &mut size_budget);
     for (name, digest) in &list.used {
         let path = join_normalized(&recipe.dir, name);
-        let folder = digest_of(&FileDigests::from([(file_name_of(&path), digest.clone())]))?;
-        let _ = scanner.add_from_source(
+        let folder = sha256_of_json(&FileDigests::from([(file_name_of(&path), digest.clone())]))?;
+        let _ = scanner.add_path_from_source(
             &store.folder().join(&folder[..24]).join(file_name_of(&path)),
             &path,
             &mut size_budget,

@@ -7,24 +7,25 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::declared::{self, DeclaredPaths};
+use super::declared::{self, PathsNamedByBot};
 use super::file_list::FileList;
 use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing, WorkingCopyContents};
-use super::names::{join_normalized, relative_name};
-use super::project::{PathsUsedInTrial, add_project};
+use super::names::{join_normalized, path_relative_to_folder};
+use super::project::{PathsUsedInTrial, add_project_files_to_scanner};
 use super::scanner::ProjectScanner;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::files::{
-    extension_of, file_name_of, parent_folder, path_to_string, real_path, stem_of,
+    absolute_path_resolving_links, extension_of, file_name_of, parent_folder, path_to_string,
+    stem_of,
 };
 use crate::bots::Bot;
 use crate::bots::cache;
 use crate::bots::driver::Driver;
 use crate::bots::folder_files::FileDigests;
 use crate::bots::language::{Language, is_native_executable};
-use crate::bots::recipe::{BotRecipe, FileOrigin, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe, FileOrigin};
 use crate::bots::revision::Revision;
 use crate::bots::setup_error::bot_setup_error;
 use crate::bots::toolchain::tools::Toolchain;
@@ -51,7 +52,7 @@ impl<'a> Snapshotter<'a> {
     }
 
     /// Takes a snapshot of the files of `bot`. If the project is too large to copy whole and `seen`
-    /// does not say which files the bot uses, this fails with `NeedsTrialStart`.
+    /// does not say which files the bot uses, this fails with `NeedsTrialStartError`.
     pub fn take_snapshot(
         &mut self,
         bot: &Bot,
@@ -60,7 +61,7 @@ impl<'a> Snapshotter<'a> {
         seen: Option<&PathsUsedInTrial>,
     ) -> Result<(Snapshot, FileList)> {
         let since = SystemTime::now();
-        let mut scanner = scanner_for(bot, recipe, toolchain)?;
+        let mut scanner = project_scanner_for_bot(bot, recipe, toolchain)?;
         if recipe.command.is_empty() || !scanner.source_path_of(&recipe.dir).is_dir() {
             return Err(bot_setup_error!(
                 "the bot's folder {} no longer exists. Put the folder back, or enter the bot \
@@ -69,16 +70,16 @@ impl<'a> Snapshotter<'a> {
             ));
         }
         let is_isolated = scanner.is_isolated;
-        let is_handed_in =
-            recipe.layout == FileScope::Folder || (bot.submission.is_some() && !bot.is_anonymous());
+        let is_handed_in = recipe.layout == BotFileScope::Folder
+            || (bot.submission.is_some() && !bot.is_anonymous());
         let counted = match toolchain.can_observe_file_use(recipe) {
-            _ if is_isolated || is_handed_in || recipe.build.is_some() => VersionedFiles::All,
-            true if can_observe_file_use() => VersionedFiles::Used,
-            true => VersionedFiles::UsedAndData,
-            false => VersionedFiles::All,
+            _ if is_isolated || is_handed_in || recipe.build.is_some() => FilesInVersionHash::All,
+            true if can_observe_file_use() => FilesInVersionHash::Used,
+            true => FilesInVersionHash::UsedAndData,
+            false => FilesInVersionHash::All,
         };
         let parts = bot.checkpoint.as_ref().map_or(&[][..], |checkpoint| &checkpoint.parts);
-        let DeclaredPaths { mut command, env, paths } =
+        let PathsNamedByBot { mut command, env, paths } =
             declared::find_declared_paths(recipe, toolchain, parts)?;
         let (own, shared): (Vec<_>, Vec<_>) =
             paths.iter().partition(|path| parts.iter().any(|part| path.starts_with(part)));
@@ -91,16 +92,25 @@ impl<'a> Snapshotter<'a> {
         for path in own.into_iter().chain(parts.iter().filter(|_| !is_isolated)) {
             checkpoint.add_required_path(path)?;
         }
-        let key =
-            digest_of(&(recipe.revision(), &recipe.dir, recipe.layout, &shared, &recipe.build))?
-                + &format!(
-                    "{:p} {is_isolated} {} {:?}",
-                    scanner.on_demand_paths,
-                    seen.is_some(),
-                    recipe.driver_to_copy()
-                );
+        let key = sha256_of_json(&(
+            recipe.revision(),
+            &recipe.dir,
+            recipe.layout,
+            &shared,
+            &recipe.build,
+        ))? + &format!(
+            "{:p} {is_isolated} {} {:?}",
+            scanner.on_demand_paths,
+            seen.is_some(),
+            recipe.driver_to_copy()
+        );
         if bot.checkpoint.is_none() || !self.listing_cache.contains_key(&key) {
-            add_project(&mut scanner, recipe, toolchain.can_observe_file_use(recipe), seen)?;
+            add_project_files_to_scanner(
+                &mut scanner,
+                recipe,
+                toolchain.can_observe_file_use(recipe),
+                seen,
+            )?;
             for path in shared {
                 scanner.add_required_path(path)?;
             }
@@ -108,7 +118,9 @@ impl<'a> Snapshotter<'a> {
                 scanner.add_folder_without_contents(parent_folder(part), FolderCoverage::Searched)
             });
             let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
-            if recipe.layout == FileScope::Loose && can_rename_file(recipe, &command[0]) {
+            if recipe.layout == BotFileScope::Loose
+                && can_rename_submission_file(recipe, &command[0])
+            {
                 // The file is renamed, because it is named after its author and students with
                 // identical work may share this snapshot.
                 let file = listing.remove(&command[0]);
@@ -141,7 +153,7 @@ impl<'a> Snapshotter<'a> {
         }
         let used = digests_under_paths(&contents, &paths);
         let mut files = match counted {
-            VersionedFiles::All => {
+            FilesInVersionHash::All => {
                 contents.digests().map(|(name, it)| (name.clone(), it.clone())).collect()
             }
             _ => used.clone(),
@@ -151,8 +163,8 @@ impl<'a> Snapshotter<'a> {
             // the commit's other files.
             let tree = revision.export()?;
             for (name, digest) in &files {
-                if self.store.find(digest)?.is_none() {
-                    self.store.add(
+                if self.store.find_file_by_digest(digest)?.is_none() {
+                    self.store.add_file(
                         &revision.path_in_export(&tree, &join_normalized(&recipe.dir, name)),
                     )?;
                 }
@@ -167,7 +179,7 @@ impl<'a> Snapshotter<'a> {
             .for_each(|(name, _)| _ = files.remove(name));
         let snapshot = Snapshot {
             kept_as: SnapshotStorage::SnapshotListing(digest),
-            identity: identity_digest(recipe, files, &command, &build, &env)?,
+            identity: digest_of_files_and_commands(recipe, files, &command, &build, &env)?,
             command,
             build,
             env,
@@ -191,7 +203,7 @@ impl<'a> Snapshotter<'a> {
     fn add_driver(&self, driver: &Driver, listing: &mut SnapshotListing) -> Result<()> {
         let mut files = Vec::new();
         if let Driver::File(path) = driver {
-            files.push((file_name_of(path), self.store.add(path)?));
+            files.push((file_name_of(path), self.store.add_file(path)?));
         }
         for (name, text) in driver.embedded_source_files() {
             files.push((name.to_owned(), self.store.add_bytes(text.as_bytes())?));
@@ -202,14 +214,19 @@ impl<'a> Snapshotter<'a> {
     }
 }
 
-fn scanner_for(bot: &Bot, recipe: &BotRecipe, toolchain: &Toolchain) -> Result<ProjectScanner> {
-    let mut excluded_paths = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
-    excluded_paths.insert(cache::root()?);
+fn project_scanner_for_bot(
+    bot: &Bot,
+    recipe: &BotRecipe,
+    toolchain: &Toolchain,
+) -> Result<ProjectScanner> {
+    let mut excluded_paths =
+        BTreeSet::from_iter(toolchain.run_folder.map(absolute_path_resolving_links));
+    excluded_paths.insert(cache::cache_root_folder()?);
     // A sandboxed bot must not see another bot's folder, even one inside its own folder.
     excluded_paths.extend(
         toolchain.sandbox.iter().flat_map(|it| it.hidden_paths()).filter(|it| it.is_dir()).cloned(),
     );
-    let program = recipe.command.first().and_then(|first| recipe.file_named_by(first));
+    let program = recipe.command.first().and_then(|first| recipe.file_named_by_argument(first));
     let is_output = |program: &PathBuf| {
         recipe.build.is_some() && recipe.revision().is_none() && is_native_executable(program)
     };
@@ -224,7 +241,7 @@ fn scanner_for(bot: &Bot, recipe: &BotRecipe, toolchain: &Toolchain) -> Result<P
         is_sandboxed,
         is_isolated: is_sandboxed
             || recipe.origin == FileOrigin::Archive
-            || recipe.layout == FileScope::Loose
+            || recipe.layout == BotFileScope::Loose
             || bot.is_from_class_folder(),
         has_build_command: recipe.build.is_some(),
         restores_execute_bits: !recipe.layout.is_command_from_user(),
@@ -241,7 +258,7 @@ fn digests_under_paths(contents: &WorkingCopyContents, paths: &BTreeSet<PathBuf>
         .iter()
         .flat_map(|path| [path.clone(), dunce::canonicalize(path).unwrap_or(path.clone())])
     {
-        let name = relative_name(&contents.dir, &path);
+        let name = path_relative_to_folder(&contents.dir, &path);
         let inside = format!("{name}/");
         for listing in [&*contents.listing, &contents.added_items] {
             let below = listing.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
@@ -255,7 +272,7 @@ fn digests_under_paths(contents: &WorkingCopyContents, paths: &BTreeSet<PathBuf>
 
 /// Returns a hash of a bot's files and commands. If the bot has only one file, that file's name
 /// does not affect the hash.
-fn identity_digest(
+fn digest_of_files_and_commands(
     recipe: &BotRecipe,
     files: FileDigests,
     command: &[String],
@@ -264,14 +281,16 @@ fn identity_digest(
 ) -> Result<String> {
     let program = &command[usize::from(recipe.driver_to_copy().is_some())];
     let is_alone = files.keys().all(|name| name == program || (name == &command[0]));
-    let neutral = |name: &String| match name == program && is_alone && can_rename_file(recipe, name)
+    let neutral = |name: &String| match name == program
+        && is_alone
+        && can_rename_submission_file(recipe, name)
     {
         true => generic_submission_name(name),
         false => name.clone(),
     };
     let files: BTreeMap<_, _> =
         files.iter().map(|(name, digest)| (neutral(name), digest)).collect();
-    digest_of(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
+    sha256_of_json(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
 }
 
 /// Returns the commit that git should report inside the copy of the project that the bot runs in. A
@@ -288,7 +307,7 @@ fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revi
     may_ask.then(|| recipe.revision().cloned().or_else(|| head().flatten())).flatten()
 }
 
-fn can_rename_file(recipe: &BotRecipe, name: &str) -> bool {
+fn can_rename_submission_file(recipe: &BotRecipe, name: &str) -> bool {
     recipe.driver.as_ref().is_none_or(|driver| !driver.mentions_file(Path::new(name)))
 }
 

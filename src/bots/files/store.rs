@@ -13,11 +13,12 @@ use anyhow::{Context, Result};
 use super::listing::SnapshotListing;
 use crate::base::digest::sha256;
 use crate::base::files::{
-    cannot_write_message, file_name_of, parent_folder, real_path, rebase_path, temporary_path_in,
+    absolute_path_resolving_links, cannot_write_message, file_name_of, parent_folder, rebase_path,
+    temporary_path_in,
 };
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::cache;
-use crate::bots::file_stamp::FileStamp;
+use crate::bots::file_stamp::FileSizeAndTimes;
 use crate::bots::folder_files::copy_file;
 use crate::bots::setup_error::bot_setup_error;
 use crate::process::files::make_private_folder;
@@ -34,14 +35,14 @@ pub struct SnapshotStore {
 
 impl SnapshotStore {
     pub fn for_run_folder(run_folder: Option<&Path>) -> SnapshotStore {
-        SnapshotStore { run_folder: run_folder.map(real_path) }
+        SnapshotStore { run_folder: run_folder.map(absolute_path_resolving_links) }
     }
 
     /// Returns the path of the run's `snapshots` folder.
     pub fn folder(&self) -> PathBuf {
         self.run_folder
             .clone()
-            .or_else(|| cache::process_folder().ok())
+            .or_else(|| cache::process_temp_folder().ok())
             .unwrap_or_default()
             .join(SNAPSHOTS_FOLDER)
     }
@@ -56,17 +57,19 @@ impl SnapshotStore {
     }
 
     /// Copies the current contents of `file` into the store, and returns their hash.
-    pub fn add(&self, file: &Path) -> Result<String> {
-        let stamp = FileStamp::of(file);
+    pub fn add_file(&self, file: &Path) -> Result<String> {
+        let stamp = FileSizeAndTimes::of(file);
         let mut digest = cache::file_digest(file)?;
         if self.has_saved_file(&digest) || staged_file_path(&digest)?.is_file() {
             return Ok(digest);
         }
-        let draft = temporary_path_in(&cache::process_folder()?);
+        let draft = temporary_path_in(&cache::process_temp_folder()?);
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
-        if FileStamp::of(file) != stamp || !stamp.is_some_and(FileStamp::is_old_enough_to_trust) {
+        if FileSizeAndTimes::of(file) != stamp
+            || !stamp.is_some_and(FileSizeAndTimes::is_old_enough_to_trust)
+        {
             digest = cache::file_digest(&draft)?;
         }
         fs::rename(&draft, staged_file_path(&digest)?)
@@ -76,7 +79,8 @@ impl SnapshotStore {
 
     /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
-        let (digest, draft) = (sha256(contents)?, temporary_path_in(&cache::process_folder()?));
+        let (digest, draft) =
+            (sha256(contents)?, temporary_path_in(&cache::process_temp_folder()?));
         fs::write(&draft, contents).with_context(|| cannot_write_message(&draft))?;
         fs::rename(&draft, staged_file_path(&digest)?)
             .with_context(|| cannot_write_message(&draft))?;
@@ -85,7 +89,7 @@ impl SnapshotStore {
 
     /// Returns the path of the stored file with this hash, or `None` if the store has no such file.
     /// Fails if the stored file has been changed.
-    pub fn find(&self, digest: &str) -> Result<Option<PathBuf>> {
+    pub fn find_file_by_digest(&self, digest: &str) -> Result<Option<PathBuf>> {
         let (kept, waiting) = (self.saved_file_path(digest), staged_file_path(digest)?);
         if waiting.is_file() {
             Ok(Some(waiting))
@@ -103,14 +107,14 @@ impl SnapshotStore {
 
     /// Returns the path of the stored file with this hash. Fails if the file is missing or has been
     /// changed.
-    pub fn get(&self, digest: &str) -> Result<PathBuf> {
+    pub fn require_file_by_digest(&self, digest: &str) -> Result<PathBuf> {
         let gone = || {
             bot_setup_error!(
                 "{}, a saved copy of one of the bot's files, is gone. Restore it from a backup",
                 self.saved_file_path(digest).display()
             )
         };
-        self.find(digest)?.ok_or_else(gone)
+        self.find_file_by_digest(digest)?.ok_or_else(gone)
     }
 
     /// Reads the list of a bot's saved files, folders and links that is stored under this hash.
@@ -119,7 +123,7 @@ impl SnapshotStore {
             Mutex::new(BTreeMap::new());
         let mut read = lock_ignoring_poison(&LISTING_CACHE);
         if !read.contains_key(digest) {
-            let listing = serde_json::from_slice(&fs::read(self.get(digest)?)?)?;
+            let listing = serde_json::from_slice(&fs::read(self.require_file_by_digest(digest)?)?)?;
             read.insert(digest.to_owned(), Arc::new(listing));
         }
         Ok(read[digest].clone())
@@ -148,7 +152,7 @@ impl SnapshotStore {
 /// Returns the temporary path at which a new file with this hash is kept until it is saved in a run
 /// folder.
 fn staged_file_path(digest: &str) -> Result<PathBuf> {
-    Ok(cache::process_folder()?.join(file_name_of(digest.as_ref())))
+    Ok(cache::process_temp_folder()?.join(file_name_of(digest.as_ref())))
 }
 
 /// Copies the snapshots of the run folder `from` into the run folder `to`.

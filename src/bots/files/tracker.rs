@@ -11,7 +11,9 @@ use anyhow::Result;
 
 use super::declared::is_installed_tool;
 use super::file_list::FileList;
-use super::installed::{is_installed, is_small_file_of_a_tool, python_source_of_bytecode};
+use super::installed::{
+    is_system_or_library_path, is_tool_settings_or_cache_file, python_source_of_bytecode,
+};
 use super::listing::SnapshotItem;
 use super::mismatch::FileMismatch;
 use super::names::{join_normalized, name_in_file_list};
@@ -20,7 +22,7 @@ use super::program_copy::ProgramCopy;
 use super::project::PathsUsedInTrial;
 use super::scanner::MAX_SYMLINK_DEPTH;
 use super::working_copy_watcher::WorkingCopyWatcher;
-use crate::base::files::{parent_folder, path_to_string, real_path};
+use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::file_kinds::is_log;
 use crate::bots::language::is_native_executable;
@@ -36,7 +38,7 @@ pub struct FileTracker {
     has_started: AtomicBool,
     is_hindered_by_watching: AtomicBool,
     has_list_changed: AtomicBool,
-    /// Whether `check` must be called before the result of a game is kept.
+    /// Whether `check_files_and_update_copy` must be called before the result of a game is kept.
     needs_check: AtomicBool,
     /// The number of times that the copy of the bot's project has been given files that the bot
     /// looked for and did not find.
@@ -86,7 +88,7 @@ impl FileTracker {
 
     /// Copies the files that the copy of the bot's project still lacks, and recreates the copy of
     /// its program if that was removed. Call this before starting each of the bot's processes.
-    pub fn prepare_start(&self) -> Result<()> {
+    pub fn prepare_files_for_bot_start(&self) -> Result<()> {
         let Some((shared_state, _)) = &self.files else { return Ok(()) };
         let mut state = lock_ignoring_poison(shared_state);
         state.program_copy.iter_mut().try_for_each(ProgramCopy::recreate_if_missing)?;
@@ -104,7 +106,7 @@ impl FileTracker {
     /// Stops watching which files the bot opens if the watching has interfered with the bot, as
     /// happens with `sudo`. Returns `true` in that case, because the bot is then worth starting
     /// again.
-    pub fn stop_watching_if_hindered(&self) -> bool {
+    pub fn stop_watching_if_it_hinders_bot(&self) -> bool {
         let is_hindered = self.is_hindered_by_watching.load(SeqCst);
         if is_hindered {
             self.mark_unobservable();
@@ -125,7 +127,7 @@ impl FileTracker {
     /// Returns whether killing a process of the bot could cut off a file that the user wants to
     /// keep. That is so if the bot has written a file other than a log outside a working copy, or
     /// if its writes cannot be seen.
-    pub fn may_be_saving(&self) -> bool {
+    pub fn may_bot_be_saving_files(&self) -> bool {
         let Some((shared_state, bot_folders)) = &self.files else { return false };
         let list = &lock_ignoring_poison(shared_state).list;
         let is_unobserved = bot_folders.has_unobserved_writes || list.is_unobserved;
@@ -136,7 +138,7 @@ impl FileTracker {
 
     /// Records that a process of the bot did not exit even when it was given time to save its
     /// files. The bot's other processes are then not waited for.
-    pub fn mark_time_to_save_ignored(&self) {
+    pub fn mark_bot_ignored_exit_grace_time(&self) {
         self.has_ignored_time_to_save.store(true, SeqCst);
     }
 
@@ -164,7 +166,7 @@ impl FileTracker {
     /// Records the current time as the time when the bot joined the run, unless one is already
     /// recorded. Files changed after that time cannot be added to the bot's list of files. Call
     /// this after the bot has been started once as a test.
-    pub fn record_entry_time(&self) {
+    pub fn record_time_bot_was_entered(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);
             Ok(None)
@@ -190,20 +192,20 @@ impl FileTracker {
         self.has_list_changed.load(SeqCst) && self.has_list_changed.swap(false, SeqCst)
     }
 
-    pub fn needs_check(&self) -> bool {
+    pub fn needs_file_check(&self) -> bool {
         self.needs_check.load(SeqCst)
     }
 
     /// Returns the number of times that missing files have been added to the copy of the project
     /// that the bot runs in. A process started before the last addition may have run without those
     /// files.
-    pub fn copy_addition_count(&self) -> u64 {
+    pub fn working_copy_update_count(&self) -> u64 {
         self.copy_addition_count.load(SeqCst)
     }
 
     /// Checks the bot's files for changes, and adds to the copy of its project any files that it
     /// looked for but lacked. Returns the first problem with its files that has been found so far.
-    pub fn check(&self) -> Result<Option<FileMismatch>> {
+    pub fn check_files_and_update_copy(&self) -> Result<Option<FileMismatch>> {
         let Some((shared_state, bot_folders)) = &self.files else { return Ok(None) };
         self.update_state(
             |TrackerState { recipe, list, originals_watcher, copy_watcher, .. }| {
@@ -253,10 +255,10 @@ impl FileTracker {
     fn update_state(&self, change: impl FnOnce(&mut TrackerState) -> Result<Option<FileMismatch>>) {
         let Some((shared_state, _)) = &self.files else { return };
         let mut state = lock_ignoring_poison(shared_state);
-        let before = state.list.entry_counts();
+        let before = state.list.recorded_file_counts();
         let error = change(&mut state).transpose();
         state.first_problem = state.first_problem.take().or(error);
-        self.has_list_changed.fetch_or(state.list.entry_counts() != before, SeqCst);
+        self.has_list_changed.fetch_or(state.list.recorded_file_counts() != before, SeqCst);
         let has_missed =
             state.copy_watcher.as_ref().is_some_and(WorkingCopyWatcher::has_missing_paths);
         self.needs_check.store(has_missed || state.first_problem.is_some(), SeqCst);
@@ -308,8 +310,8 @@ impl BotFolders {
     fn is_system_or_referee_file(&self, path: &Path) -> bool {
         self.ignored.iter().any(|folder| path.starts_with(folder))
             || (self.program_on_path.as_deref() != Some(path)
-                && (is_installed(path, &self.project)
-                    || is_small_file_of_a_tool(path, &self.project)))
+                && (is_system_or_library_path(path, &self.project)
+                    || is_tool_settings_or_cache_file(path, &self.project)))
     }
 }
 
@@ -325,7 +327,7 @@ impl TrackerState {
         let TrackerState { recipe, list, originals_watcher, copy_watcher, .. } = self;
         let in_real_folder = |path: &Path| {
             join_normalized(
-                &real_path(parent_folder(path)),
+                &absolute_path_resolving_links(parent_folder(path)),
                 path.components().next_back().map_or("".as_ref(), |it| it.as_os_str()),
             )
         };
@@ -346,7 +348,8 @@ impl TrackerState {
         // A file outside the project is recorded under the path that the bot used and not the
         // resolved path, since a link on the way may be redirected later.
         let has_other_name = !real.starts_with(&bot_folders.project)
-            && real_path(parent_folder(&named)) == real_path(parent_folder(&real));
+            && absolute_path_resolving_links(parent_folder(&named))
+                == absolute_path_resolving_links(parent_folder(&real));
         let file = if has_other_name { &named } else { &real };
         if how == FileUse::Test
             || bot_folders.is_system_or_referee_file(file)

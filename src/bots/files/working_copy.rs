@@ -20,7 +20,7 @@ use crate::base::sync::lock_ignoring_poison;
 use crate::bots::folder_files::copy_file;
 use crate::bots::revision::Revision;
 use crate::bots::{cache, seal};
-use crate::process::files::{lock, make_link, make_private_folder, set_mode};
+use crate::process::files::{make_link, make_private_folder, set_mode, try_lock_file};
 
 /// The cached working copies that this process is using. The set is needed because a file lock
 /// keeps out only other processes.
@@ -63,7 +63,7 @@ impl WorkingCopy {
     /// Creates an empty temporary working copy. The same `key` gives the same path if that path is
     /// free, because compiled programs are cached by the path of their source.
     pub fn create_temporary(key: &str, original_root: &Path) -> Result<WorkingCopy> {
-        let start = cache::temporary_folder()?.join(cache::name_of_entry(key)?);
+        let start = cache::temporary_folder()?.join(cache::folder_name_for_key(key)?);
         let mut number = 0;
         loop {
             number += 1;
@@ -86,13 +86,13 @@ impl WorkingCopy {
         let (home, held) = loop {
             number += 1;
             let (home, lock_file) = (
-                cache::touch_entry_path(&format!("{key} {number}"))?,
-                cache::touch_entry_path(&format!("lock {key} {number}"))?,
+                cache::touch_cache_folder(&format!("{key} {number}"))?,
+                cache::touch_cache_folder(&format!("lock {key} {number}"))?,
             );
             let mut in_use = lock_ignoring_poison(&COPIES_IN_USE);
             if !in_use.contains(&home)
                 && let Some(held) =
-                    lock(&lock_file).with_context(|| cannot_write_message(&lock_file))?
+                    try_lock_file(&lock_file).with_context(|| cannot_write_message(&lock_file))?
             {
                 in_use.insert(home.clone());
                 break (home, held);
@@ -120,7 +120,7 @@ impl WorkingCopy {
         // The folder is named by a hash so that it can be recognised in a path. In the feedback
         // that students get, each path is shortened to the part after the last folder with such a
         // name.
-        let folder = outer_folder.join(cache::name_of_entry("copy")?);
+        let folder = outer_folder.join(cache::folder_name_for_key("copy")?);
         fs::create_dir_all(&folder).with_context(|| cannot_write_message(&folder))?;
         Ok(WorkingCopy {
             outer_folder,
@@ -238,12 +238,12 @@ impl FileSources {
     /// commit. For a bot taken from a commit whose repository is gone, it returns `None` for a file
     /// that was not saved because the bot never used it.
     fn find_file(&self, digest: &str, original: &Path) -> Result<Option<PathBuf>> {
-        match (self.store.find(digest)?, &self.commit) {
+        match (self.store.find_file_by_digest(digest)?, &self.commit) {
             (Some(stored), _) => Ok(Some(stored)),
             (None, Some((revision, tree))) => {
                 Ok(Some(revision.path_in_export(tree, original)).filter(|it| it.is_file()))
             }
-            (None, None) => self.store.get(digest).map(Some),
+            (None, None) => self.store.require_file_by_digest(digest).map(Some),
         }
     }
 }

@@ -10,15 +10,15 @@ use anyhow::Result;
 
 use super::file_list::FileList;
 use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
-use super::names::{join_normalized, relative_name};
+use super::names::{join_normalized, path_relative_to_folder};
 use super::python_hook::put_first_on_python_path;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use super::working_copy::{FileSources, WorkingCopy};
 use super::working_copy_watcher::WorkingCopyWatcher;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::files::path_to_string;
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 
 /// Creates the working copies of bots, which are the copies of their projects that they run in.
 pub struct WorkingCopyFactory {
@@ -61,7 +61,7 @@ impl WorkingCopyFactory {
             let is_own = |name: &String| {
                 name.is_empty()
                     || list.used.contains_key(name)
-                    || (recipe.layout != FileScope::Named && !name.starts_with("../"))
+                    || (recipe.layout != BotFileScope::Named && !name.starts_with("../"))
             };
             Arc::make_mut(&mut contents.listing)
                 .retain(|name, item| is_own(name) && *item != SnapshotItem::Installed);
@@ -72,21 +72,23 @@ impl WorkingCopyFactory {
         let commit = recipe.revision().cloned().map(|at| (at.export().unwrap_or_default(), at));
         let commit = commit.map(|(tree, revision)| (revision, tree));
         let supply = FileSources { store: self.store.clone(), dir: recipe.dir.clone(), commit };
-        let sharing = digest_of(&(
+        let sharing = sha256_of_json(&(
             &snapshot.kept_as,
             &recipe.dir,
             list.since,
             &snapshot.build,
             &snapshot.env,
         ))?;
-        let program =
-            relative_name(&recipe.dir, &join_normalized(&recipe.dir, &snapshot.command[0]));
+        let program = path_relative_to_folder(
+            &recipe.dir,
+            &join_normalized(&recipe.dir, &snapshot.command[0]),
+        );
 
         let known =
             self.shared_copies.get(&sharing).filter(|_| is_checkpoint && !is_isolated).cloned();
         let is_new = known.is_none();
         let copy = known.map_or_else(
-            || open_copy(recipe, snapshot, &contents, &program, is_isolated).map(Arc::new),
+            || open_working_copy(recipe, snapshot, &contents, &program, is_isolated).map(Arc::new),
             Ok,
         )?;
         self.shared_copies.insert(sharing, copy.clone());
@@ -95,7 +97,7 @@ impl WorkingCopyFactory {
             copy.mark_items_as_copied(&contents.listing, &recipe.dir);
         }
         let is_needed_now = |(name, item): &(&String, &SnapshotItem)| {
-            snapshot.counted == VersionedFiles::All
+            snapshot.counted == FilesInVersionHash::All
                 || list.used.contains_key(*name)
                 || name.is_empty()
                 || **name == program
@@ -128,7 +130,7 @@ impl WorkingCopyFactory {
         // A wrapper program that calls the student's code is compiled together with the whole
         // submission, so the whole folder counts as the bot.
         let layout =
-            if recipe.driver_to_copy().is_some() { FileScope::Folder } else { recipe.layout };
+            if recipe.driver_to_copy().is_some() { BotFileScope::Folder } else { recipe.layout };
         let mut placed = BotRecipe {
             build,
             env: snapshot.env.clone(),
@@ -147,7 +149,7 @@ impl WorkingCopyFactory {
 
 /// Opens a working copy for the snapshot: a cached copy if the bot has a build command, and a
 /// temporary copy otherwise.
-fn open_copy(
+fn open_working_copy(
     recipe: &BotRecipe,
     snapshot: &Snapshot,
     contents: &WorkingCopyContents,
@@ -168,7 +170,7 @@ fn open_copy(
     let place = (!is_isolated).then_some(&recipe.dir);
     if snapshot.build.is_none() {
         return WorkingCopy::create_temporary(
-            &digest_of(&(place, contents.get(program).and_then(SnapshotItem::digest)))?,
+            &sha256_of_json(&(place, contents.get(program).and_then(SnapshotItem::digest)))?,
             &top,
         );
     }
@@ -180,7 +182,8 @@ fn open_copy(
     let inputs = inputs
         .map(|(name, item)| (name, item.digest(), recipe.revision().is_none().then_some(item)));
     let commit = snapshot.checkout.as_ref().map(|it| &it.commit);
-    let key = digest_of(&(Vec::from_iter(inputs), place, &snapshot.build, &snapshot.env, commit))?;
+    let key =
+        sha256_of_json(&(Vec::from_iter(inputs), place, &snapshot.build, &snapshot.env, commit))?;
     WorkingCopy::open_cached(&key, &top)
 }
 

@@ -14,7 +14,7 @@ use super::file_list::{FileList, MAX_RECORDED_FILES};
 use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
 use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, name_for_bot_table, relative_name};
+use super::names::{join_normalized, path_for_files_setting, path_relative_to_folder};
 use super::scanner::ProjectScanner;
 use super::working_copy::{FileSources, WorkingCopy};
 use crate::base::files::{file_name_of, parent_folder};
@@ -88,7 +88,7 @@ impl WorkingCopyWatcher {
         recipe: &BotRecipe,
         list: &mut FileList,
     ) -> Result<()> {
-        let name = relative_name(&recipe.dir, original);
+        let name = path_relative_to_folder(&recipe.dir, original);
         let is_wanted = how.reads() || how == FileUse::Test;
         let is_new_test = how == FileUse::Test || (is_wanted && self.contents.get(&name).is_none());
         let was_tested = list.tested.contains_key(&name);
@@ -104,9 +104,9 @@ impl WorkingCopyWatcher {
                 // For a bot taken from a git commit, a file is saved with the run only when the bot
                 // first uses it.
                 if let Some((revision, tree)) = &self.file_sources.commit
-                    && self.file_sources.store.find(digest)?.is_none()
+                    && self.file_sources.store.find_file_by_digest(digest)?.is_none()
                 {
-                    self.file_sources.store.add(&revision.path_in_export(tree, original))?;
+                    self.file_sources.store.add_file(&revision.path_in_export(tree, original))?;
                 }
                 list.used.insert(name, digest.clone());
                 return Ok(());
@@ -148,9 +148,9 @@ impl WorkingCopyWatcher {
         let is_left_out = |folder: &Path| {
             NAMES_NEVER_COPIED.contains(&file_name_of(folder).as_str())
                 || is_run_folder(folder)
-                || cache::root().is_ok_and(|it| it == folder)
+                || cache::cache_root_folder().is_ok_and(|it| it == folder)
         };
-        let name = relative_name(&recipe.dir, original);
+        let name = path_relative_to_folder(&recipe.dir, original);
         let mut own_folders = original.ancestors().take_while(|it| !recipe.dir.starts_with(it));
         original.exists()
             && self.contents.get(&name).is_none()
@@ -175,17 +175,17 @@ impl WorkingCopyWatcher {
         let project = recipe.project_folder();
         let mut scanner = ProjectScanner {
             project: project.clone(),
-            excluded_paths: [cache::root()?].into(),
+            excluded_paths: [cache::cache_root_folder()?].into(),
             ..ProjectScanner::default()
         };
         for (original, is_read) in std::mem::take(&mut self.missing_paths) {
-            let shown = name_for_bot_table(recipe, &original);
+            let shown = path_for_files_setting(recipe, &original);
             let is_installed = |it: &&Path| {
                 !recipe.dir.starts_with(it)
                     && (is_package_folder(it) || is_hidden_in_home(it, &project))
             };
             if let Some(installed) = original.ancestors().filter(is_installed).last() {
-                scanner.add_installed(installed);
+                scanner.add_installed_path_without_copy(installed);
             } else if original.is_dir() && !is_read {
                 scanner.add_folder_without_contents(&original, FolderCoverage::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {
@@ -202,18 +202,23 @@ impl WorkingCopyWatcher {
                 // the bot joined the run.
                 scanner.excluded_paths.extend(
                     self.contents
-                        .knows_if_path_existed(&relative_name(&recipe.dir, &project.join("*")))
+                        .knows_if_path_existed(&path_relative_to_folder(
+                            &recipe.dir,
+                            &project.join("*"),
+                        ))
                         .then(|| project.clone()),
                 );
                 if is_general_purpose_folder(&original)
-                    || scanner.add_within_limit(&original, &mut { PROJECT_SIZE_LIMIT }).is_err()
+                    || scanner
+                        .add_path_within_size_limit(&original, &mut { PROJECT_SIZE_LIMIT })
+                        .is_err()
                 {
                     return Ok(Some(FileMismatch::FolderTooLarge(shown)));
                 }
             }
         }
         scanner.found_items.retain(|path, (item, _)| {
-            match self.contents.get(&relative_name(&recipe.dir, path)) {
+            match self.contents.get(&path_relative_to_folder(&recipe.dir, path)) {
                 Some(SnapshotItem::Folder { extent: FolderCoverage::Bare, .. }) => {
                     !matches!(item, SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
                 }
@@ -221,10 +226,10 @@ impl WorkingCopyWatcher {
             }
         });
         let is_changed = |(_, (item, source)): &(&PathBuf, &(SnapshotItem, PathBuf))| {
-            item.digest().is_some() && list.is_changed_since_entry(source)
+            item.digest().is_some() && list.is_changed_since_bot_entered(source)
         };
         if let Some((path, _)) = scanner.found_items.iter().find(is_changed) {
-            return Ok(Some(FileMismatch::ChangedBeforeUse(name_for_bot_table(recipe, path))));
+            return Ok(Some(FileMismatch::ChangedBeforeUse(path_for_files_setting(recipe, path))));
         }
         let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.file_sources.store)?;
         self.copy.write_missing_items(added.iter(), &self.file_sources)?;

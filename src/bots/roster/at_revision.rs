@@ -5,16 +5,17 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::candidate::{CandidateBot, FolderReader};
+use super::candidate::{CandidateBot, FindBotsInFolderFn};
 use super::command_line::{CommandLine, excerpt_for_message};
-use super::entry::{BotEntry, UnknownBot};
+use super::entry::{BotSpec, UnknownBot};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
-    expand_home, file_name_of, parent_folder, path_to_string, real_path, stem_of,
+    absolute_path_resolving_links, expand_home, file_name_of, parent_folder, path_to_string,
+    stem_of,
 };
 use crate::bots::files::installed::is_package_folder;
-use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::{FileOrigin, Program};
+use crate::bots::language::{Language, is_program_file};
+use crate::bots::recipe::{BotProgram, FileOrigin};
 use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
 use crate::process::command_line::quote;
@@ -26,10 +27,10 @@ const KNOWN_BUILD_COMMANDS: [(&str, &str); 2] = [
     ("CMakeLists.txt", "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"),
 ];
 
-impl BotEntry {
+impl BotSpec {
     /// Splits the git revision from an entry such as `mine.c@HEAD`. Returns the entry without the
     /// revision, and the revision, or `None` if the entry has no revision.
-    pub(super) fn split_revision(&self) -> Option<(BotEntry, String)> {
+    pub(super) fn split_revision(&self) -> Option<(BotSpec, String)> {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
         }
@@ -60,14 +61,14 @@ impl BotEntry {
 
     /// Splits the git revision from one word of a command line, as in `eng.c@HEAD depth=3`. Returns
     /// the entry without the revision, and the revision.
-    pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(BotEntry, String)>> {
+    pub(super) fn split_revision_from_command_word(&self) -> Result<Option<(BotSpec, String)>> {
         let Some(text) =
             self.command_text().filter(|text| text.contains('@') && !self.path_exists(text))
         else {
             return Ok(None);
         };
         let mut words = self.command.words()?;
-        let folder = real_path(&self.working_folder());
+        let folder = absolute_path_resolving_links(&self.working_folder());
         for place in (0..words.len()).filter(|_| text.contains(char::is_whitespace)) {
             let word = words[place].clone();
             let Some((what, rev)) = word.split_once('@').filter(|_| !self.path_exists(&word))
@@ -75,24 +76,32 @@ impl BotEntry {
                 continue;
             };
             let file = folder.join(what);
-            if is_program(&file) {
+            if is_program_file(&file) {
                 let mut entry = self.clone();
                 words[place] = what.to_owned();
-                if !folder.starts_with(Revision::find(&real_path(&file), rev)?.repository) {
+                if !folder.starts_with(
+                    Revision::find(&absolute_path_resolving_links(&file), rev)?.repository,
+                ) {
                     // The working folder is outside the repository, but the command must run inside
                     // the commit's files. Its paths are made absolute, and it runs in the program's
                     // folder.
                     let named = words.iter_mut().filter(|word| self.path_exists(word));
-                    named.for_each(|word| *word = path_to_string(&real_path(&folder.join(&word))));
+                    named.for_each(|word| {
+                        *word = path_to_string(&absolute_path_resolving_links(&folder.join(&word)))
+                    });
                     entry.base = parent_folder(&file).to_owned();
                 }
                 entry.command = CommandLine::Words(words);
                 return Ok(Some((entry, rev.to_owned())));
             }
-            let program = words.iter().position(|word| is_program(&folder.join(word)));
+            let program = words.iter().position(|word| is_program_file(&folder.join(word)));
             if let Some(program) =
                 program.filter(|&program| program < place && place + 1 == words.len())
-                && Revision::find(&real_path(&folder.join(&words[program])), rev).is_ok()
+                && Revision::find(
+                    &absolute_path_resolving_links(&folder.join(&words[program])),
+                    rev,
+                )
+                .is_ok()
             {
                 words[place] = what.to_owned();
                 words[program] += &format!("@{rev}");
@@ -114,9 +123,9 @@ impl BotEntry {
     pub(super) fn find_bots_at_revision(
         &self,
         rev: &str,
-        read_folder: &mut FolderReader,
+        read_folder: &mut FindBotsInFolderFn,
     ) -> Result<Vec<CandidateBot>> {
-        let dir = real_path(&self.working_folder());
+        let dir = absolute_path_resolving_links(&self.working_folder());
         let is_path =
             |whole: &&str| self.path_exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
@@ -132,10 +141,9 @@ impl BotEntry {
         let runs_here = has_workspace
             || installed.is_some()
             || (self.function.is_some()
-                && self
-                    .command
-                    .as_single_name()
-                    .is_some_and(|file| real_path(&dir.join(file)).starts_with(&dir))
+                && self.command.as_single_name().is_some_and(|file| {
+                    absolute_path_resolving_links(&dir.join(file)).starts_with(&dir)
+                })
                 && Revision::find(&dir, rev).is_ok());
         let named = self.command.as_single_name().filter(is_path).filter(|_| !runs_here);
         if let Some(name) = named.filter(|name| Builtin::is_builtin_name(name)) {
@@ -146,14 +154,16 @@ impl BotEntry {
                 excerpt_for_message(rev)
             );
         }
-        let path = named.map_or(dir.clone(), |name| real_path(&dir.join(expand_home(name))));
+        let path = named.map_or(dir.clone(), |name| {
+            absolute_path_resolving_links(&dir.join(expand_home(name)))
+        });
         let revision = Revision::find(&path, rev)?;
         let tree = revision.export()?;
         let committed = revision.path_in_export(&tree, &path);
         let is_build_output =
             |_: &&str| is_executable(&path) && Language::from_extension(&path).is_none();
         if let Some(command) = named.filter(|_| !committed.exists()).filter(is_build_output) {
-            refuse!("{}", advice_to_build(command, rev, &dir));
+            refuse!("{}", advice_on_building_old_revision(command, rev, &dir));
         } else if !committed.exists() {
             refuse!(
                 "there is no {} at revision `{}` (commit {}). Check the path, or name a revision \
@@ -192,7 +202,7 @@ impl BotEntry {
                 bot.name = file_name_of(&revision.repository);
             }
             bot.name = format!("{}@{rev}", bot.name);
-            if let Program::Files(recipe) = &mut bot.program {
+            if let BotProgram::Files(recipe) = &mut bot.program {
                 recipe.dir = revision.path_in_work_tree(&tree, &recipe.dir);
                 recipe
                     .files
@@ -211,7 +221,7 @@ impl BotEntry {
 
 /// Returns a message that explains how to play an old revision of a compiled program, which is not
 /// stored in git. `command` is the program's path relative to `dir`.
-fn advice_to_build(command: &str, rev: &str, dir: &Path) -> String {
+fn advice_on_building_old_revision(command: &str, rev: &str, dir: &Path) -> String {
     let usual = KNOWN_BUILD_COMMANDS.into_iter().find(|(file, _)| dir.join(file).is_file());
     let build = usual.map_or("make", |(_, build)| build);
     let name = stem_of(command.as_ref());

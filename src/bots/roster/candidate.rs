@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::bots::bot::Bot;
 use crate::bots::driver::Driver;
-use crate::bots::recipe::Program;
+use crate::bots::recipe::BotProgram;
 
 /// A bot that has been found on disk, and that may still be renamed to make its name unique.
 pub struct CandidateBot {
@@ -18,7 +18,7 @@ pub struct CandidateBot {
 }
 
 impl CandidateBot {
-    pub fn new(name: String, program: Program) -> CandidateBot {
+    pub fn new(name: String, program: BotProgram) -> CandidateBot {
         CandidateBot {
             bot: Bot::new(name, program),
             is_named_by_user: false,
@@ -29,4 +29,5 @@ impl CandidateBot {
 
 /// A callback that returns the bots in a folder or a zip. It also receives the wrapper program
 /// (`Driver`) that will call those bots' code, if there is one.
-pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;
+pub type FindBotsInFolderFn<'a> =
+    dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;

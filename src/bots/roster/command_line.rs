@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 use crate::process::command_line;
 
 const SHELL_OPERATORS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
@@ -65,5 +65,5 @@ impl CommandLine {
 /// Shortens text that the user typed and escapes its control characters, for use in an error
 /// message.
 pub(super) fn excerpt_for_message(text: &str) -> String {
-    printable(&truncate_with_ellipsis(text, 200))
+    escape_control_characters(&truncate_with_ellipsis(text, 200))
 }

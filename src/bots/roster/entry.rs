@@ -7,22 +7,22 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::candidate::{CandidateBot, FolderReader};
+use super::candidate::{CandidateBot, FindBotsInFolderFn};
 use super::command_line::excerpt_for_message;
-use crate::base::error::{bad_input, path_error, refuse};
+use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::files::{
-    canonicalize_parent, expand_home, extension_of, file_name_of, parent_folder, path_to_string,
-    real_path, relative_slash_path, stem_of,
+    absolute_path_resolving_links, canonicalize_parent, expand_home, extension_of, file_name_of,
+    parent_folder, path_to_string, relative_slash_path, stem_of,
 };
 use crate::base::text::closest_spelling;
 use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::driver::Driver;
-use crate::bots::form::Form;
+use crate::bots::form::BoardAndMoveForm;
 use crate::bots::function::enclosing_package_inits;
-use crate::bots::language::{Language, file_to_run, is_interpreter};
+use crate::bots::language::{Language, is_interpreter, with_executable_extension};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{BotRecipe, FileOrigin, FileScope, Program};
+use crate::bots::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
 use crate::engine::builtin::{self, Builtin};
 use crate::process::command_line::quote;
 
@@ -35,7 +35,7 @@ pub(super) const CHECKPOINT_PLACEHOLDER: &str = "{}";
 /// have been found.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct BotEntry {
+pub struct BotSpec {
     pub name: Option<String>,
     pub(super) command: CommandLine,
     pub(super) protocol: Option<Protocol>,
@@ -54,7 +54,7 @@ pub struct BotEntry {
     #[serde(rename = "driver")]
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
-    pub(super) form: Option<Form>,
+    pub(super) form: Option<BoardAndMoveForm>,
     /// The training step at which a league's chart plots the bot.
     pub(super) step: Option<u64>,
     /// The wrapper program that calls the bot's code, as chosen by the bot's `[[bot]]` table, by a
@@ -76,17 +76,17 @@ pub struct BotEntry {
     pub base: PathBuf,
 }
 
-impl BotEntry {
+impl BotSpec {
     /// Creates an entry from a command-line argument of the form `[NAME=][PREFIX:]...WHAT[@REV]`.
     /// Only `NAME=` is split off here.
-    pub fn from_argument(argument: &str) -> BotEntry {
+    pub fn from_argument(argument: &str) -> BotSpec {
         let is_name = |name: &str| {
             !name.is_empty() && !name.contains(|c: char| is_separator(c) || c.is_whitespace())
         };
         let named = argument
             .split_once('=')
             .filter(|(name, _)| is_name(name) && !Path::new(argument).exists());
-        BotEntry {
+        BotSpec {
             name: named.map(|(name, _)| name.to_owned()),
             command: CommandLine::Text(named.map_or(argument, |(_, what)| what).to_owned()),
             protocol: None,
@@ -122,17 +122,17 @@ impl BotEntry {
     }
 
     /// Returns a copy of this entry with each `{}` replaced by the path of `checkpoint`.
-    pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<BotEntry> {
+    pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<BotSpec> {
         let is_here = same_file::is_same_file(self.working_folder(), ".").unwrap_or(false);
         let path = path_to_string(&if is_here {
             checkpoint.path.clone()
         } else {
-            real_path(&checkpoint.path)
+            absolute_path_resolving_links(&checkpoint.path)
         });
         let words = Vec::from_iter(
             self.command.words()?.iter().map(|word| word.replace(CHECKPOINT_PLACEHOLDER, &path)),
         );
-        let mut entry = BotEntry {
+        let mut entry = BotSpec {
             name: Some(self.name_shared_by_checkpoints()?),
             step: checkpoint.step,
             checkpoint: Some(checkpoint),
@@ -191,13 +191,13 @@ impl BotEntry {
     /// protocol and time control that it sets.
     pub(super) fn resolve_to_bots(
         &self,
-        read_folder: &mut FolderReader,
+        read_folder: &mut FindBotsInFolderFn,
     ) -> Result<Vec<CandidateBot>> {
         let time = TimeControl::from_options(self.move_time, self.tc)
             .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
         let mut candidates = match self
             .split_revision()
-            .map_or_else(|| self.split_revision_of_a_word(), |it| Ok(Some(it)))?
+            .map_or_else(|| self.split_revision_from_command_word(), |it| Ok(Some(it)))?
         {
             Some((entry, revision)) => entry.find_bots_at_revision(&revision, read_folder)?,
             None => self.find_bots(read_folder)?,
@@ -210,7 +210,7 @@ impl BotEntry {
                 candidates.len()
             );
         }
-        let files = self.listed_files()?;
+        let files = self.resolve_files_setting()?;
         for CandidateBot { bot, is_named_by_user, is_league_version } in &mut candidates {
             *is_named_by_user = self.name.is_some();
             *is_league_version = self.is_version;
@@ -224,19 +224,19 @@ impl BotEntry {
             bot.time = time;
             bot.send_clock = self.send_clock;
             match &mut bot.program {
-                Program::Files(recipe) => {
+                BotProgram::Files(recipe) => {
                     recipe.env.extend(self.env.clone());
                     recipe.files.extend_from_slice(&files);
                     recipe.driver.clone_from(&self.driver);
-                    if is_saved_callable(&recipe.dir.join(&recipe.command[0])) {
+                    if is_saved_python_callable_file(&recipe.dir.join(&recipe.command[0])) {
                         recipe.origin = FileOrigin::Callable;
                     }
                 }
                 // A built-in bot always accepts batches, so the `batch:` prefix is dropped.
-                Program::Builtin(_) if bot.protocol == Protocol::Batch => {
+                BotProgram::Builtin(_) if bot.protocol == Protocol::Batch => {
                     bot.protocol = Protocol::Json
                 }
-                Program::Builtin(builtin) if bot.protocol != Protocol::Json => {
+                BotProgram::Builtin(builtin) if bot.protocol != Protocol::Json => {
                     refuse!(
                         "`{builtin}` is a built-in bot, which speaks only the JSON protocol. \
                          Remove its protocol prefix, such as gtp:, or its `protocol` key."
@@ -248,10 +248,11 @@ impl BotEntry {
         Ok(candidates)
     }
 
-    fn listed_files(&self) -> Result<Vec<PathBuf>> {
+    fn resolve_files_setting(&self) -> Result<Vec<PathBuf>> {
         let find = |name: &String| {
             let path = self.working_folder().join(expand_home(name));
-            let unusable = |error| path_error("find", &path, error, "Check the bot's `files`.");
+            let unusable =
+                |error| path_access_error("find", &path, error, "Check the bot's `files`.");
             // A listed file must already exist only if the bot has no build, since a build may
             // create it.
             if self.build.is_none() {
@@ -264,17 +265,21 @@ impl BotEntry {
 
     /// Finds the bots that this entry's command names: a built-in bot, a folder, a zip, a file or a
     /// command line.
-    pub(super) fn find_bots(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
+    pub(super) fn find_bots(
+        &self,
+        read_folder: &mut FindBotsInFolderFn,
+    ) -> Result<Vec<CandidateBot>> {
         let dir = self.working_folder();
-        let dir = dunce::canonicalize(&dir)
-            .map_err(|error| path_error("use the folder", &dir, error, "Check the bot's `dir`."))?;
+        let dir = dunce::canonicalize(&dir).map_err(|error| {
+            path_access_error("use the folder", &dir, error, "Check the bot's `dir`.")
+        })?;
         let has_workspace = self.dir.is_some() || self.build.is_some();
         let whole = self.command.as_single_name();
         let mut words = None;
         if let Some(whole) = whole {
             if Builtin::is_builtin_name(whole) {
                 let builtin = whole.parse().map_err(|problem| bad_input!("{problem}."))?;
-                return Ok(vec![CandidateBot::new(whole.to_owned(), Program::Builtin(builtin))]);
+                return Ok(vec![CandidateBot::new(whole.to_owned(), BotProgram::Builtin(builtin))]);
             }
             let path = dir.join(expand_home(whole));
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
@@ -285,25 +290,25 @@ impl BotEntry {
                 let recipe = BotRecipe::new(
                     vec![relative_slash_path(&folder, &file)],
                     &folder,
-                    FileScope::Named,
+                    BotFileScope::Named,
                 );
                 return Ok(vec![CandidateBot::new(
                     self.default_bot_name(&path),
-                    Program::Files(recipe),
+                    BotProgram::Files(recipe),
                 )]);
             } else if path.is_file() {
                 words = Some(vec![expand_home(whole).to_string_lossy().into_owned()]);
             }
         }
 
-        let layout = if has_workspace { FileScope::Workspace } else { FileScope::Named };
+        let layout = if has_workspace { BotFileScope::Workspace } else { BotFileScope::Named };
         let mut recipe =
             BotRecipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
         recipe.build = self.build.as_ref().map(CommandLine::words).transpose()?;
 
         let program = &recipe.command[0];
         if recipe.build.is_none()
-            && !file_to_run(&dir.join(program)).is_file()
+            && !with_executable_extension(&dir.join(program)).is_file()
             && (program.contains(is_separator) || which::which(program).is_err())
         {
             return Err(unknown_bot_error(whole.unwrap_or(program), program, &dir));
@@ -321,7 +326,7 @@ impl BotEntry {
             recipe.command.iter().find(|word| Language::from_extension(Path::new(word)).is_some());
         Ok(vec![CandidateBot::new(
             self.default_bot_name(Path::new(script.unwrap_or(program))),
-            Program::Files(recipe),
+            BotProgram::Files(recipe),
         )])
     }
 
@@ -330,7 +335,9 @@ impl BotEntry {
     /// outermost package, so that its imports work.
     fn working_folder_for_file(&self, file: &Path, dir: &Path) -> PathBuf {
         let outermost = match self.driver {
-            Some(Driver::Function(_)) if file.starts_with(dir) || is_saved_callable(file) => {
+            Some(Driver::Function(_))
+                if file.starts_with(dir) || is_saved_python_callable_file(file) =>
+            {
                 return dir.to_owned();
             }
             Some(Driver::Function(_)) => enclosing_package_inits(file).last(),
@@ -355,9 +362,11 @@ impl BotEntry {
 
 /// Returns whether `file` is inside the temporary folder in which the Python package saves
 /// callables.
-fn is_saved_callable(file: &Path) -> bool {
-    std::env::var_os("REFEREE_CALLABLES")
-        .is_some_and(|folder| real_path(file).starts_with(real_path(folder.as_ref())))
+fn is_saved_python_callable_file(file: &Path) -> bool {
+    std::env::var_os("REFEREE_CALLABLES").is_some_and(|folder| {
+        absolute_path_resolving_links(file)
+            .starts_with(absolute_path_resolving_links(folder.as_ref()))
+    })
 }
 
 /// The error for an argument that names no built-in bot, file, folder or program. It holds the

@@ -16,9 +16,9 @@ use anyhow::Result;
 use super::bot::Bot;
 use super::conditions::Conditions;
 use super::submission::SkippedSubmission;
-use candidate::FolderReader;
+use candidate::FindBotsInFolderFn;
 
-pub use entry::{BotEntry, UnknownBot};
+pub use entry::{BotSpec, UnknownBot};
 
 /// The bots that were found for a run, and the submissions that were skipped.
 #[derive(Debug, Default)]
@@ -31,9 +31,9 @@ pub struct Roster {
 impl Roster {
     /// Finds the bots that `entries` name, and gives each a unique name.
     pub fn find_bots(
-        entries: &[BotEntry],
+        entries: &[BotSpec],
         conditions: &Conditions,
-        read_folder: &mut FolderReader,
+        read_folder: &mut FindBotsInFolderFn,
     ) -> Result<Vec<Bot>> {
         let mut candidates = Vec::new();
         for entry in entries {
@@ -50,8 +50,9 @@ impl Roster {
         let mut said = HashSet::new();
         let lines = self.bots.iter().flat_map(|bot| {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
-            let form =
-                bot.function().filter(|it| it.form.is_complete() && !bot.is_from_grade_results());
+            let form = bot
+                .python_function()
+                .filter(|it| it.form.is_complete() && !bot.is_from_grade_results());
             notes
                 .map(|note| format!("{}: {note}", bot.name))
                 .chain(form.map(|it| format!("{} {}.", bot.name, it.form.describe())))

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::candidate::CandidateBot;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 use crate::bots::bot::Bot;
 
 const MAX_NAME_LENGTH: usize = 100;
@@ -21,9 +21,9 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
     let mut taken = HashSet::new();
     let mut namesakes: HashMap<&str, SameNameGroup> = HashMap::new();
     for CandidateBot { bot, is_named_by_user, is_league_version } in &candidates {
-        let name = printable(&bot.name);
+        let name = escape_control_characters(&bot.name);
         if !is_named_by_user {
-            namesakes.entry(&bot.name).or_default().add(bot);
+            namesakes.entry(&bot.name).or_default().add_bot(bot);
         } else if bot.name.trim().is_empty() || bot.name.chars().count() > MAX_NAME_LENGTH {
             refuse!(
                 "a bot's name must have from 1 to {MAX_NAME_LENGTH} characters, and `{}` does not. \
@@ -37,12 +37,13 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
     let mut last_numbers: HashMap<String, u64> = HashMap::new();
     let name = |CandidateBot { bot, is_named_by_user, .. }: &CandidateBot| {
         if *is_named_by_user {
-            return printable(&bot.name);
+            return escape_control_characters(&bot.name);
         }
         let parts =
             [vec![bot.name.clone()], namesakes[bot.name.as_str()].distinguishing_suffixes(bot)]
                 .concat();
-        let wanted = truncate_with_ellipsis(&printable(&parts.join("-")), MAX_NAME_LENGTH);
+        let wanted =
+            truncate_with_ellipsis(&escape_control_characters(&parts.join("-")), MAX_NAME_LENGTH);
         let number = last_numbers.entry(wanted.clone()).or_insert(1);
         let mut name = wanted.clone();
         while !taken.insert(name.clone()) {
@@ -64,22 +65,24 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
 struct SameNameGroup<'a> {
     count: usize,
     /// The words that the commands have at each position, starting with the program.
-    words: Vec<WordsAtPosition<'a>>,
+    words: Vec<CommandWordsAtPosition<'a>>,
 }
 
 /// The different words that several bots' commands have at one position.
 #[derive(Default)]
-struct WordsAtPosition<'a> {
+struct CommandWordsAtPosition<'a> {
     count: usize,
     file_names: HashSet<Option<&'a OsStr>>,
     stems: HashSet<Option<&'a OsStr>>,
 }
 
 impl<'a> SameNameGroup<'a> {
-    fn add(&mut self, bot: &'a Bot) {
+    fn add_bot(&mut self, bot: &'a Bot) {
         self.count += 1;
-        self.words
-            .resize_with(self.words.len().max(command_of(bot).len()), WordsAtPosition::default);
+        self.words.resize_with(
+            self.words.len().max(command_of(bot).len()),
+            CommandWordsAtPosition::default,
+        );
         for (words, word) in self.words.iter_mut().zip(command_of(bot)) {
             words.count += 1;
             words.file_names.insert(Path::new(word).file_name());
@@ -104,7 +107,7 @@ impl<'a> SameNameGroup<'a> {
                 None => extension_of(path),
                 Some(_) if is_number && value != word => word.clone(),
                 Some(flag) if is_number && flag.starts_with('-') => {
-                    marks.pop_if(|last| *last == keep_name_characters(flag));
+                    marks.pop_if(|last| *last == strip_characters_unfit_for_name(flag));
                     format!("{flag}{word}")
                 }
                 Some(_) if is_number => word.clone(),
@@ -113,7 +116,9 @@ impl<'a> SameNameGroup<'a> {
                 }
                 Some(_) => stem_of(Path::new(value)),
             };
-            marks.extend(Some(keep_name_characters(&mark)).filter(|mark| !mark.is_empty()));
+            marks.extend(
+                Some(strip_characters_unfit_for_name(&mark)).filter(|mark| !mark.is_empty()),
+            );
         }
         marks
     }
@@ -123,23 +128,23 @@ fn command_of(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command)
 }
 
-fn keep_name_characters(word: &str) -> String {
+fn strip_characters_unfit_for_name(word: &str) -> String {
     word.chars().filter(|&c| c.is_alphanumeric() || c == '.' || c == '_').collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::recipe::{BotRecipe, FileScope, Program};
+    use crate::bots::recipe::{BotFileScope, BotProgram, BotRecipe};
 
     fn names<const N: usize>(commands: [&str; N]) -> Vec<String> {
         let candidate = |command: &str| {
             let recipe = BotRecipe::new(
                 command.split(' ').map(str::to_owned).collect(),
                 Path::new("/"),
-                FileScope::Named,
+                BotFileScope::Named,
             );
-            CandidateBot::new("agent".into(), Program::Files(recipe))
+            CandidateBot::new("agent".into(), BotProgram::Files(recipe))
         };
         assign_unique_names(commands.map(candidate).into())
             .unwrap()

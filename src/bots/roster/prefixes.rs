@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::command_line::{CommandLine, excerpt_for_message};
-use super::entry::BotEntry;
+use super::entry::BotSpec;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
 use crate::bots::conditions::Conditions;
@@ -16,10 +16,10 @@ use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::process::command_line::quote;
 
-impl BotEntry {
+impl BotSpec {
     /// Returns a copy of this entry with its prefixes, such as `gtp:` or `100ms:`, removed from the
     /// command and stored as settings.
-    pub(super) fn with_prefixes_parsed(&self, conditions: &Conditions) -> Result<BotEntry> {
+    pub(super) fn with_prefixes_parsed(&self, conditions: &Conditions) -> Result<BotSpec> {
         let mut entry = self.clone();
         entry.take_time_prefix()?;
         if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {
@@ -27,7 +27,7 @@ impl BotEntry {
             entry.protocol = Some(protocol);
         }
         entry.take_time_prefix()?;
-        if let Some(driver) = entry.take_prefix(Driver::built_in) {
+        if let Some(driver) = entry.take_command_prefix(Driver::built_in) {
             if !entry.is_file_or_folder() {
                 let what = excerpt_for_message(entry.command_text().unwrap_or_default());
                 let prefix = driver.name();
@@ -131,7 +131,8 @@ impl BotEntry {
             })
         };
         let is_time = |text: &str| is_clock(text) || humantime::parse_duration(text).is_ok();
-        let Some(time) = self.take_prefix(|text| is_time(text).then(|| text.to_owned())) else {
+        let Some(time) = self.take_command_prefix(|text| is_time(text).then(|| text.to_owned()))
+        else {
             return Ok(());
         };
         let mistake = |problem: &str| {
@@ -146,7 +147,7 @@ impl BotEntry {
 
     /// Removes a `PREFIX:` that `read` accepts from the command, and returns its value. Nothing is
     /// removed if a file exists whose name includes the prefix.
-    fn take_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+    fn take_command_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         let text = self.command_text()?;
         let (prefix, rest) = text.split_once(':')?;
         let value = read(prefix).filter(|_| !prefix.contains(char::is_whitespace))?;

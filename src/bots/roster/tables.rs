@@ -4,18 +4,18 @@
 use std::path::Path;
 
 use super::command_line::CommandLine;
-use super::entry::{BotEntry, CHECKPOINT_PLACEHOLDER};
+use super::entry::{BotSpec, CHECKPOINT_PLACEHOLDER};
 use crate::base::files::stem_of;
 use crate::engine::builtin::Builtin;
 use crate::process::command_line::quote;
 
-impl BotEntry {
+impl BotSpec {
     /// Returns the entry for a `BOT` argument. If the argument names one of the `[[bot]]` tables in
     /// `tables`, the entry is based on that table.
-    pub fn from_argument_or_table(argument: &str, tables: &[BotEntry]) -> BotEntry {
+    pub fn from_argument_or_table(argument: &str, tables: &[BotSpec]) -> BotSpec {
         let table = |what: &str| {
             let is_taken = Builtin::is_builtin_name(what) || Path::new(what).exists();
-            let is_meant = |entry: &&BotEntry| {
+            let is_meant = |entry: &&BotSpec| {
                 (entry.name.is_some() || !is_taken) && entry.lookup_name().as_deref() == Some(what)
             };
             tables.iter().find(is_meant).cloned()
@@ -23,7 +23,7 @@ impl BotEntry {
         let at_revision = |what: &str| {
             let is_one_word = !what.contains(char::is_whitespace) && !Path::new(what).exists();
             let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
-            Some(BotEntry {
+            Some(BotSpec {
                 rev: Some(rev.to_owned()),
                 name: Some(what.to_owned()),
                 ..table(label)?
@@ -36,13 +36,13 @@ impl BotEntry {
             let name = first.split('@').next();
             tables.iter().find(|entry| entry.name.as_deref() == name)?;
             let entry = table(first).or_else(|| at_revision(first))?;
-            Some(BotEntry { command: entry.command_with_arguments(words)?, ..entry })
+            Some(BotSpec { command: entry.command_with_arguments(words)?, ..entry })
         };
-        let typed = BotEntry::from_argument(argument);
+        let typed = BotSpec::from_argument(argument);
         let adapted = || {
             let what = typed.command_text()?;
             if let Some(entry) = table(what) {
-                return Some(BotEntry { name: typed.name.clone(), ..entry });
+                return Some(BotSpec { name: typed.name.clone(), ..entry });
             }
             let mut timed = typed.clone();
             // An invalid time prefix is ignored here, and is reported later when the bot is looked
@@ -52,7 +52,7 @@ impl BotEntry {
             let mut entry =
                 table(rest).or_else(|| at_revision(rest)).or_else(|| with_words(rest))?;
             if rest != what {
-                entry = BotEntry { move_time: timed.move_time, tc: timed.tc, ..entry };
+                entry = BotSpec { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
             // If the argument has `{}`, the placeholder for a training checkpoint, the bot keeps
             // the name from its `[[bot]]` table, because the checkpoints are versions of that bot.
@@ -61,7 +61,7 @@ impl BotEntry {
                 .clone()
                 .filter(|_| what.contains(CHECKPOINT_PLACEHOLDER))
                 .unwrap_or(what.to_owned());
-            Some(BotEntry { name: typed.name.clone().or(Some(name)), ..entry })
+            Some(BotSpec { name: typed.name.clone().or(Some(name)), ..entry })
         };
         table(argument).or_else(adapted).unwrap_or(typed)
     }

@@ -16,7 +16,7 @@ pub const UNBUFFERED_OUTPUT_SOURCE: &str = include_str!("codingame_unbuffered.c"
 const NODE_GLOBALS_SOURCE: &str = include_str!("codingame_globals.cjs");
 
 /// The Rust crates that CodinGame provides, at the versions that its bots expect.
-const CRATES: [(&str, &str); 6] = [
+const CODINGAME_CRATE_VERSIONS: [(&str, &str); 6] = [
     ("chrono", "0.4"),
     ("itertools", "0.11"),
     ("libc", "0.2"),
@@ -33,7 +33,7 @@ impl Toolchain<'_> {
         if !self.is_codingame() {
             return Ok(Vec::new());
         }
-        let folder = cache::get_or_create_verified_entry(NODE_GLOBALS_SOURCE, |folder| {
+        let folder = cache::get_or_create_verified_cache_folder(NODE_GLOBALS_SOURCE, |folder| {
             fs::write(folder.join(GLOBALS_FILE_NAME), NODE_GLOBALS_SOURCE)
                 .with_context(|| cannot_write_message(folder))
         })?;
@@ -44,11 +44,11 @@ impl Toolchain<'_> {
 
 /// Returns advice on building a Rust bot with Cargo, if the `output` of `rustc` shows that the bot
 /// uses crates that CodinGame provides. The advice continues the words "FILE does not compile".
-pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
+pub fn advice_on_missing_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
     let is_missing = |name: &str| {
         output.contains(&format!("crate `{name}`")) || output.contains(&format!("import `{name}"))
     };
-    let missing = CRATES.iter().filter(|(name, _)| is_missing(name));
+    let missing = CODINGAME_CRATE_VERSIONS.iter().filter(|(name, _)| is_missing(name));
     let missing: Vec<String> = missing.map(|(name, version)| format!("{name}@{version}")).collect();
     let prefix = if is_codingame { "codingame:" } else { "" };
     (!missing.is_empty()).then(|| {

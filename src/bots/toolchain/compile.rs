@@ -12,7 +12,7 @@ use super::tools::{CommandDraft, Toolchain};
 use crate::base::files::{cannot_write_message, canonicalize_parent, file_name_of, path_to_string};
 use crate::bots::folder_files::sources_under;
 use crate::bots::language::Language;
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::setup_error::{BotSetupError, bot_setup_error, prefix_setup_error};
 use crate::bots::{cache, file_kinds};
 
@@ -31,7 +31,7 @@ impl Toolchain<'_> {
         let compiler = self.compiler_command(job, language)?;
         let main = &canonicalize_parent(main)?;
         let mut sources = self.find_sources(recipe, main)?;
-        if recipe.layout == FileScope::Folder {
+        if recipe.layout == BotFileScope::Folder {
             sources.files.extend(sources_under(&recipe.dir));
             if language == Language::Java {
                 let is_class = |file: &&PathBuf| {
@@ -48,7 +48,7 @@ impl Toolchain<'_> {
         let key =
             format!("build {main:?} {compiler:?} {conditions:?} {:?} {before:?}", sources.files);
 
-        let built = cache::get_or_create_verified_entry(&key, |out| {
+        let built = cache::get_or_create_verified_cache_folder(&key, |out| {
             (self.on_build)();
             let attempt = |units: &[PathBuf]| match language {
                 Language::Java => self.run_javac(job, &compiler, units, out),
@@ -98,7 +98,8 @@ impl Toolchain<'_> {
         let fix = if output.contains(JAVAC_BOM_ERROR) {
             " until it is saved as UTF-8 without a byte-order mark (BOM)".to_owned()
         } else {
-            codingame::advice_on_crates(&output, main, self.is_codingame()).unwrap_or_default()
+            codingame::advice_on_missing_crates(&output, main, self.is_codingame())
+                .unwrap_or_default()
         };
         let compiler = file_name_of(Path::new(compiler));
         prefix_setup_error(

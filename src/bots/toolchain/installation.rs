@@ -15,7 +15,7 @@ use crate::process::{LaunchSpec, run_to_completion};
 
 /// The only entries of an installation's folder that a sandboxed bot may read. The rest is hidden,
 /// because the folder may also be somebody's project.
-const READABLE_INSTALL_ENTRIES: [&str; 8] =
+const READABLE_INSTALLATION_PATHS: [&str; 8] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "pyvenv.cfg"];
 
 /// Finds an interpreter or a compiler on `PATH`. Symbolic links are not resolved, because a
@@ -145,7 +145,7 @@ impl Installation {
         prefixes.retain(|prefix| Some(prefix) != std::env::home_dir().as_ref());
         let parts = prefixes
             .iter()
-            .flat_map(|prefix| READABLE_INSTALL_ENTRIES.map(|part| prefix.join(part)));
+            .flat_map(|prefix| READABLE_INSTALLATION_PATHS.map(|part| prefix.join(part)));
         let links = std::iter::successors(Some(program.clone()), |link| {
             Some(parent_folder(link).join(link.read_link().ok()?))
         });
@@ -178,13 +178,13 @@ fn run_and_read_paths(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>
 }
 
 /// The names of the interpreters, compilers and build tools, which are never part of a bot.
-pub const TOOL_NAMES: [&str; 11] =
+pub const INTERPRETER_AND_BUILD_TOOL_NAMES: [&str; 11] =
     ["python3", "node", "cc", "gcc", "c++", "g++", "make", "rustc", "cargo", "java", "javac"];
 
 /// Returns the folders that the interpreter `python` imports packages from, including editable
 /// installs.
 pub fn python_import_folders(python: &Path) -> Result<Vec<PathBuf>> {
-    const SCRIPT: &str = "import os, sys
+    const PRINT_IMPORT_FOLDERS_SCRIPT: &str = "import os, sys
 finders = [module for name, module in list(sys.modules.items()) if name.startswith('__editable__')]
 packages = [path for finder in finders for path in getattr(finder, 'MAPPING', {}).values()]
 print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
@@ -195,7 +195,8 @@ print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
         // If the interpreter fails, no folders are listed. The failure is reported when the bot is
         // started.
         let folders =
-            catch_setup_error(run_and_read_paths(python, &["-c", SCRIPT]))?.unwrap_or_default();
+            catch_setup_error(run_and_read_paths(python, &["-c", PRINT_IMPORT_FOLDERS_SCRIPT]))?
+                .unwrap_or_default();
         known.insert(python.to_owned(), folders);
     }
     Ok(known[python].clone())

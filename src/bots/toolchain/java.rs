@@ -50,7 +50,8 @@ impl Toolchain<'_> {
         compiler.extend(["-verbose".into(), "-Xstdout".into(), path_to_string(&log)]);
         self.run_javac(job, &compiler, &[main.to_owned()], scratch.path())?;
         let log = String::from_utf8_lossy(&fs::read(log)?).into_owned();
-        let mut files = existing_files(&job.launch.dir, log.lines().filter_map(source_named_in));
+        let mut files =
+            existing_files(&job.launch.dir, log.lines().filter_map(source_path_in_javac_line));
         files.retain(|file| !file.starts_with(scratch.path()));
         Ok(files)
     }
@@ -145,8 +146,8 @@ enum MainMethodStyle {
 /// Parses a Java class file, and returns the form of its `main` method, if it has one. The file
 /// format is in chapter 4 of the JVM specification.
 fn find_main_method(class: &[u8]) -> Option<MainMethodStyle> {
-    const PUBLIC_STATIC: usize = 0x9;
-    const PRIVATE: usize = 0x2;
+    const PUBLIC_STATIC_ACCESS_FLAGS: usize = 0x9;
+    const PRIVATE_ACCESS_FLAG: usize = 0x2;
     let mut rest = class.get(8..)?;
     let mut take = |length: usize| rest.split_off(..length);
     let number = |bytes: &[u8]| bytes.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
@@ -179,8 +180,10 @@ fn find_main_method(class: &[u8]) -> Option<MainMethodStyle> {
                 take(length)?;
             }
             forms.extend(match signature {
-                _ if name != b"main" || flags & PRIVATE != 0 => None,
-                b"([Ljava/lang/String;)V" if flags & PUBLIC_STATIC == PUBLIC_STATIC => {
+                _ if name != b"main" || flags & PRIVATE_ACCESS_FLAG != 0 => None,
+                b"([Ljava/lang/String;)V"
+                    if flags & PUBLIC_STATIC_ACCESS_FLAGS == PUBLIC_STATIC_ACCESS_FLAGS =>
+                {
                     Some(MainMethodStyle::Classic)
                 }
                 b"([Ljava/lang/String;)V" | b"()V" => Some(MainMethodStyle::Newer),
@@ -193,7 +196,7 @@ fn find_main_method(class: &[u8]) -> Option<MainMethodStyle> {
 
 /// Returns the path of the source file that a line of `javac -verbose` output names. `javac` writes
 /// the path either whole or as `[folder:name]`.
-fn source_named_in(line: &str) -> Option<String> {
+fn source_path_in_javac_line(line: &str) -> Option<String> {
     let (before, path) = line.split_once("FileObject[")?;
     let path = format!("{}.java", path.split_once(".java]")?.0);
     Some(match path.rsplit_once(':').filter(|_| before.ends_with("Directory")) {

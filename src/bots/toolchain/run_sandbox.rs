@@ -10,12 +10,12 @@ use crate::bots::cache;
 use crate::bots::conditions::Conditions;
 use crate::bots::setup_error::BotSetupError;
 use crate::process::LaunchSpec;
-use crate::process::sandbox::{self, Bubblewrap, OtherUser, SandboxAccess};
+use crate::process::sandbox::{self, Bubblewrap, SandboxAccess, UnprivilegedUser};
 
 /// The mechanism that isolates bots: bubblewrap, or running them as another system user.
 enum IsolationMethod {
     Bubblewrap(Bubblewrap),
-    OtherUser(OtherUser),
+    OtherUser(UnprivilegedUser),
 }
 
 /// The sandbox of one run: the isolation mechanism, and the paths that are shown to or hidden from
@@ -32,9 +32,10 @@ impl RunSandbox {
     /// to hide from bots: every bot's files, and the run folder.
     pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<RunSandbox> {
         let isolation_method = match conditions.bot_user {
-            Some(user) => {
-                IsolationMethod::OtherUser(OtherUser::find_working(user, cache::root()?)?)
-            }
+            Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::find_working(
+                user,
+                cache::cache_root_folder()?,
+            )?),
             None => IsolationMethod::Bubblewrap(Bubblewrap::find_working()?),
         };
         // The referee's own executable is hidden, or a bot could run one of the built-in bots and
@@ -42,7 +43,7 @@ impl RunSandbox {
         let own_copies =
             which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
         hidden.extend(own_copies.flat_map(dunce::canonicalize));
-        hidden.push(cache::root()?);
+        hidden.push(cache::cache_root_folder()?);
         let mut shared_access = SandboxAccess {
             readable: conditions.sandbox_read.clone(),
             hidden,

@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::installation;
 use super::source_lists::{ProgramSources, existing_files, parse_make_prerequisites};
 use super::tools::{CommandDraft, Toolchain};
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::files::{extension_of, parent_folder, path_to_string, write_atomically};
 use crate::bots::cache;
 use crate::bots::folder_files::sources_under;
 use crate::bots::function::enclosing_package_inits;
 use crate::bots::imports::file_and_guessed_imports;
-use crate::bots::language::{Language, is_header, is_notebook};
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::language::{Language, is_c_header_file, is_notebook};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::setup_error::BotSetupError;
 
 const PYTHON_IMPORTS_SCRIPT: &str = include_str!("python_imports.py");
@@ -38,7 +38,7 @@ impl Toolchain<'_> {
             files: files.into_iter().collect(),
             ..ProgramSources::default()
         };
-        if recipe.layout == FileScope::Loose {
+        if recipe.layout == BotFileScope::Loose {
             return Ok(listed(vec![main.to_owned()]));
         }
         let has_tool = |language: &Language| {
@@ -47,7 +47,7 @@ impl Toolchain<'_> {
         let Some(language) = Language::from_extension(main).filter(has_tool) else {
             return Ok(listed(file_and_guessed_imports(main)));
         };
-        let folder = (recipe.layout == FileScope::Folder).then_some(recipe.dir.as_path());
+        let folder = (recipe.layout == BotFileScope::Folder).then_some(recipe.dir.as_path());
         // For Python and Java, imports can come only from the bot's folder, and all of that folder
         // already counts as part of the bot.
         if folder.is_some() && matches!(language, Language::Python | Language::Java) {
@@ -56,10 +56,10 @@ impl Toolchain<'_> {
         let is_sandboxed = self.sandbox.is_some();
         // A Python function may also import from the working folder, so that folder is searched
         // too.
-        let root = recipe.function().map(|_| recipe.dir.as_path());
+        let root = recipe.python_function().map(|_| recipe.dir.as_path());
         let key = format!("sources {main:?} {folder:?} {root:?} {:?} {is_sandboxed}", recipe.env);
         // A failure to open the cache is ignored, so that an interpreted bot can play without one.
-        let place = cache::touch_entry_path(&key).ok();
+        let place = cache::touch_cache_folder(&key).ok();
         let memo = place.as_ref().and_then(|place| fs::read(place).ok());
         if let Some(memo) =
             memo.and_then(|bytes| serde_json::from_slice::<CachedSources>(&bytes).ok())
@@ -140,7 +140,7 @@ fn sources_fingerprint(sources: &ProgramSources, folder: Option<&Path>) -> Resul
     let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
     let is_source = |path: &PathBuf| {
         Language::from_extension(path).is_some()
-            || is_header(path)
+            || is_c_header_file(path)
             || matches!(extension_of(path).as_str(), "so" | "pyd")
             || path.join("__init__.py").is_file()
     };
@@ -149,5 +149,5 @@ fn sources_fingerprint(sources: &ProgramSources, folder: Option<&Path>) -> Resul
         .filter(is_source)
         .map(|path| path_to_string(&path))
         .collect();
-    digest_of(&(digests, neighbours))
+    sha256_of_json(&(digests, neighbours))
 }

@@ -8,8 +8,10 @@ use anyhow::Result;
 use super::installation;
 use super::tools::{CommandDraft, Toolchain};
 use crate::base::files::{file_name_of, path_to_string, stem_of};
-use crate::bots::language::{Language, file_to_run, is_shell_script_with_crlf, parse_shebang};
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::language::{
+    Language, is_shell_script_with_crlf, parse_shebang, with_executable_extension,
+};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::setup_error::bot_setup_error;
 use crate::process::files::is_executable;
 
@@ -24,7 +26,7 @@ impl Toolchain<'_> {
         let Some(first) = recipe.command.first().cloned() else {
             return Err(bot_setup_error!("the bot's command is empty"));
         };
-        let file = file_to_run(&recipe.dir.join(&first));
+        let file = with_executable_extension(&recipe.dir.join(&first));
         if !file.is_file() {
             if first.contains(is_separator) || Language::from_extension(&file).is_some() {
                 return Err(bot_setup_error!("{} does not exist", file.display()));
@@ -45,7 +47,7 @@ impl Toolchain<'_> {
             return Ok(head);
         }
         let path = path_to_string(&file);
-        if recipe.layout == FileScope::Folder && !self.may_read_path(recipe, &file) {
+        if recipe.layout == BotFileScope::Folder && !self.may_read_path(recipe, &file) {
             return Ok(vec![path]);
         }
         Ok(match Language::from_extension(&file) {

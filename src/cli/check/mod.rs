@@ -10,26 +10,28 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::{count_with_noun, format_short_duration, indented, printable};
+use crate::base::text::{
+    count_with_noun, escape_control_characters, format_short_duration, indent_lines,
+};
 use crate::base::time_limit::TimeControl;
 use crate::bots::{Conditions, Entrant, Protocol, cache};
-use crate::classes::ExpectedContents;
-use crate::game::check::{Finding, ask_for_one_move, check_bot};
-use crate::game::evidence::{self, Evidence, sandbox_advice};
-use crate::game::player::Choice;
+use crate::classes::ExpectedFolderContents;
+use crate::game::check::{BotCheckFinding, ask_for_one_move, check_bot};
+use crate::game::evidence::{self, ForfeitEvidence, sandbox_advice};
+use crate::game::player::TurnOutcome;
 use crate::game::record::MoveTimeTotals;
 use crate::intake::snapshot_and_build;
-use crate::kinds::KINDS;
+use crate::kinds::RUN_KINDS;
 use crate::othello::{ByColor, Game, Size};
 use crate::process::set_up_process_cleanup;
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::sandbox_remark;
+use crate::report::wording::implicit_sandbox_note;
 use crate::session::ExitStatus;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
-use crate::session::roster::{copy_graded_work, find_bots, inherited_grading_settings};
+use crate::session::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 use table::format_ms;
 
 /// The fraction of the time limit above which a bot's slowest move gets a warning.
@@ -58,22 +60,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    let config = arguments.config.load(KINDS)?;
-    let entries = [config.bot_entry(&arguments.bot)];
-    let graded = inherited_grading_settings(&entries, KINDS)?.map(|it| it.options);
+    let config = arguments.config.load(RUN_KINDS)?;
+    let entries = [config.bot_entry_for_argument(&arguments.bot)];
+    let graded = inherited_grading_settings(&entries, RUN_KINDS)?.map(|it| it.options);
     let conditions = config.conditions_with_fallbacks(arguments.game, graded)?;
     set_up_process_cleanup()?;
     let is_ready = if let Some(transcript) = &arguments.position {
         let game = parse_unfinished_game(transcript, conditions.size)?;
-        let bot = config.single_bot(&arguments.bot, &conditions)?;
+        let bot = config.resolve_single_bot(&arguments.bot, &conditions)?;
         let entrants = snapshot_and_build(&mut [bot], &conditions, None, &announce_build)?;
         check_position(&entrants[0], &conditions, &game)?
     } else {
-        let mut roster = find_bots(&entries, &conditions, ExpectedContents::OneBot, KINDS)?;
-        copy_graded_work(&roster.bots, &cache::process_folder()?)?;
-        roster.notes().for_each(console::note);
+        let mut roster =
+            find_bots(&entries, &conditions, ExpectedFolderContents::OneBot, RUN_KINDS)?;
+        copy_graded_submission_files(&roster.bots, &cache::process_temp_folder()?)?;
+        roster.notes().for_each(console::print_note);
         let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
-        let remark = sandbox_remark(&roster.bots, &conditions);
+        let remark = implicit_sandbox_note(&roster.bots, &conditions);
         if !remark.is_empty() {
             console::print_result(format!(
                 "Checking {}{remark}",
@@ -86,26 +89,31 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
                 roster
                     .skipped
                     .iter()
-                    .for_each(|skipped| console::note(format!("Skipped {skipped}")));
+                    .for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
                 check_single_bot(entrant, &conditions, from_start_only)?
             }
             _ => {
-                console::note(format!(
+                console::print_note(format!(
                     "{} is treated as a folder of bots: each program and subfolder in it is a bot. If it is one bot, name its program, or put a bot.toml in it.",
-                    printable(&arguments.bot)
+                    escape_control_characters(&arguments.bot)
                 ));
                 if from_start_only {
-                    console::note(
+                    console::print_note(
                         "Because of --opening-plies 0, the tests that begin in the middle of a \
                          game are skipped.",
                     );
                 }
-                table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?
+                table::check_all_bots_and_print_table(
+                    &entrants,
+                    &roster.skipped,
+                    &conditions,
+                    from_start_only,
+                )?
             }
         };
         let advice = sandbox_advice(&roster.bots, &conditions);
         if !are_ready && !advice.is_empty() {
-            console::note(advice);
+            console::print_note(advice);
         }
         are_ready
     };
@@ -141,11 +149,11 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
         Arc::new(BotTrafficPrinter::new(&entrant.name)),
     )?;
     let outcome = match &answer {
-        Choice::Move(square, time) => {
+        TurnOutcome::Move(square, time) => {
             format!("plays {square}, after {}.", format_short_duration(*time))
         }
-        Choice::Resign => "resigns.".to_owned(),
-        Choice::Forfeit(forfeit) => {
+        TurnOutcome::Resign => "resigns.".to_owned(),
+        TurnOutcome::Forfeit(forfeit) => {
             format!(
                 "would forfeit ({}): {}",
                 forfeit.ending(),
@@ -154,7 +162,7 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
         }
     };
     console::print_result(format!("\n{} {outcome}", entrant.name))?;
-    Ok(!matches!(answer, Choice::Forfeit(_)))
+    Ok(!matches!(answer, TurnOutcome::Forfeit(_)))
 }
 
 /// Runs all the checks on one bot and prints each finding. Returns whether the bot is ready.
@@ -168,7 +176,7 @@ fn check_single_bot(
         entrant.name, conditions.size, entrant.time
     ))?;
     let is_ready = check_bot(entrant, conditions, from_start_only, |finding| {
-        console::print_result(describe_finding(&finding, entrant, conditions))
+        console::print_result(describe_check_finding(&finding, entrant, conditions))
     })?;
     let verdict = match (is_ready, from_start_only) {
         (false, _) => "is not ready",
@@ -181,34 +189,42 @@ fn check_single_bot(
     Ok(is_ready)
 }
 
-fn describe_finding(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {
+fn describe_check_finding(
+    finding: &BotCheckFinding,
+    entrant: &Entrant,
+    conditions: &Conditions,
+) -> String {
     match finding {
-        Finding::Started(took) => format!("  ok    start-up: {}", format_short_duration(*took)),
-        Finding::DidNotStart(failure) => {
+        BotCheckFinding::Started(took) => {
+            format!("  ok    start-up: {}", format_short_duration(*took))
+        }
+        BotCheckFinding::DidNotStart(failure) => {
             let description =
                 evidence::describe_start_failure(failure, &Game::new(conditions.size));
             format!("  FAIL  start-up, with the warm-up request: {description}\n")
         }
-        Finding::Passed(title) => format!("  ok    {title}"),
-        Finding::Skipped(title) => format!("  skip  {title}"),
-        Finding::Failed(title, played, color) => {
-            let names = ByColor::from_own_and_other(*color, entrant.name.as_str(), "random moves");
+        BotCheckFinding::Passed(title) => format!("  ok    {title}"),
+        BotCheckFinding::Skipped(title) => format!("  skip  {title}"),
+        BotCheckFinding::Failed(title, played, color) => {
+            let names =
+                ByColor::from_color_and_opponent(*color, entrant.name.as_str(), "random moves");
             let may_be_stale =
                 played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
             let hint = if may_be_stale { evidence::STALE_STATE_ADVICE } else { "" };
-            let description = indented(&(Evidence::of(played, names).to_string() + hint));
+            let description =
+                indent_lines(&(ForfeitEvidence::of(played, names).to_string() + hint));
             format!("  FAIL  {title}\n\n{}\n", description.trim_end())
         }
-        Finding::Restarted => RESTART_NOTE.into(),
-        Finding::Speed(effort) => describe_speed(effort, entrant.time),
-        Finding::BatchFailed(failure) => format!(
+        BotCheckFinding::Restarted => RESTART_NOTE.into(),
+        BotCheckFinding::Speed(effort) => describe_speed(effort, entrant.time),
+        BotCheckFinding::BatchFailed(failure) => format!(
             "  FAIL  several games in one batch: {}\n",
             evidence::describe_start_failure(failure, &Game::new(conditions.size))
         ),
-        Finding::Reproducible(true) => {
+        BotCheckFinding::Reproducible(true) => {
             "  ok    reproducible: the same seeds gave the same game".into()
         }
-        Finding::Reproducible(false) => {
+        BotCheckFinding::Reproducible(false) => {
             let fix = match entrant.protocol {
                 Protocol::Json | Protocol::Batch => {
                     ". To make `replay --rerun` exact, seed your random generator with the request's `seed`"

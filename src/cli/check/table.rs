@@ -6,21 +6,21 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::base::text::{count_with_noun, format_short_duration, printable};
+use crate::base::text::{count_with_noun, escape_control_characters, format_short_duration};
 use crate::bots::submission::SkippedSubmission;
 use crate::bots::{Conditions, Entrant};
-use crate::game::check::{Finding, check_bot};
+use crate::game::check::{BotCheckFinding, check_bot};
 use crate::game::evidence;
 use crate::othello::Game;
 use crate::report::Table;
 use crate::report::terminal::console;
 
-const READY: &str = "ready";
+const READY_STATUS_TEXT: &str = "ready";
 
 /// One bot's row in the table of `referee check`. A cell is empty if the check stopped before
 /// measuring it.
 #[derive(Default)]
-struct Row {
+struct BotCheckRow {
     name: String,
     status: &'static str,
     start_up_time: String,
@@ -32,7 +32,7 @@ struct Row {
 
 /// Checks every bot, prints the table, and returns whether all are ready. Each skipped file also
 /// gets a row, but is not a failure, since it may not be a bot at all.
-pub fn check_all(
+pub fn check_all_bots_and_print_table(
     entrants: &[Entrant],
     skipped: &[SkippedSubmission],
     conditions: &Conditions,
@@ -44,16 +44,16 @@ pub fn check_all(
     let checked = entrants.par_iter().with_max_len(1).map(|entrant| {
         let row = check_bot_for_row(entrant, conditions, from_start_only)?;
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        console::note(format!("{done}/{} {}", entrants.len(), entrant.name));
+        console::print_note(format!("{done}/{} {}", entrants.len(), entrant.name));
         Ok(row)
     });
-    let rows: Vec<Row> = checked.collect::<Result<_>>()?;
-    let ready = rows.iter().filter(|row| row.status == READY).count();
-    let skipped = skipped.iter().map(|skipped| Row {
-        name: printable(&skipped.submission.path),
+    let rows: Vec<BotCheckRow> = checked.collect::<Result<_>>()?;
+    let ready = rows.iter().filter(|row| row.status == READY_STATUS_TEXT).count();
+    let skipped = skipped.iter().map(|skipped| BotCheckRow {
+        name: escape_control_characters(&skipped.submission.path),
         status: "skipped",
-        problem: printable(&skipped.reason),
-        ..Row::default()
+        problem: escape_control_characters(&skipped.reason),
+        ..BotCheckRow::default()
     });
     let rows = Vec::from_iter(rows.into_iter().chain(skipped));
     let table = Table::of(&rows)
@@ -79,29 +79,36 @@ fn check_bot_for_row(
     entrant: &Entrant,
     conditions: &Conditions,
     from_start_only: bool,
-) -> Result<Row> {
-    let mut row = Row { name: entrant.name.clone(), ..Row::default() };
+) -> Result<BotCheckRow> {
+    let mut row = BotCheckRow { name: entrant.name.clone(), ..BotCheckRow::default() };
     let is_ready = check_bot(entrant, conditions, from_start_only, |finding| {
         match finding {
-            Finding::Started(took) => row.start_up_time = format_short_duration(took),
-            Finding::DidNotStart(failure) => {
+            BotCheckFinding::Started(took) => row.start_up_time = format_short_duration(took),
+            BotCheckFinding::DidNotStart(failure) => {
                 let cause = evidence::likely_cause(failure, &Game::new(conditions.size), 0);
                 row.problem = format!("start-up: {cause}");
             }
-            Finding::Failed(title, played, _) => {
-                row.problem = format!("{title}: {}", evidence::record_with_cause(played).detail);
+            BotCheckFinding::Failed(title, played, _) => {
+                row.problem =
+                    format!("{title}: {}", evidence::game_record_with_forfeit_cause(played).detail);
             }
-            Finding::BatchFailed(failure) => row.problem = format!("a batch: {}", failure.ending()),
-            Finding::Speed(effort) => {
+            BotCheckFinding::BatchFailed(failure) => {
+                row.problem = format!("a batch: {}", failure.ending())
+            }
+            BotCheckFinding::Speed(effort) => {
                 row.mean_move_time = format_ms(effort.mean_ms());
                 row.longest_move_time = format_ms(effort.longest_ms());
             }
-            Finding::Reproducible(is_so) => row.reproducible = if is_so { "yes" } else { "no" },
-            Finding::Passed(_) | Finding::Skipped(_) | Finding::Restarted => {}
+            BotCheckFinding::Reproducible(is_so) => {
+                row.reproducible = if is_so { "yes" } else { "no" }
+            }
+            BotCheckFinding::Passed(_)
+            | BotCheckFinding::Skipped(_)
+            | BotCheckFinding::Restarted => {}
         }
         Ok(())
     })?;
-    Ok(Row { status: if is_ready { READY } else { "FAIL" }, ..row })
+    Ok(BotCheckRow { status: if is_ready { READY_STATUS_TEXT } else { "FAIL" }, ..row })
 }
 
 /// Formats a time in milliseconds for display. A missing time is shown as zero.

@@ -59,7 +59,11 @@ impl Builtin {
     }
 
     /// Runs the bot: answers each request from `input` on `output`, until the input ends.
-    pub fn serve(self, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
+    pub fn serve_move_requests(
+        self,
+        mut input: impl BufRead,
+        mut output: impl Write,
+    ) -> Result<()> {
         let mut line = Vec::new();
         let mut memory = EngineCache::default();
         while input.read_until(b'\n', &mut line)? > 0 {
@@ -174,10 +178,10 @@ pub fn hint_move(position: &Position) -> Option<Square> {
 
 fn parse_time_limit(line: &[u8]) -> Result<Duration> {
     #[derive(Deserialize)]
-    struct Timing {
+    struct RequestTimeLimit {
         time_ms: u64,
     }
-    let timing: Timing =
+    let timing: RequestTimeLimit =
         serde_json::from_slice(line).map_err(|_| bad_input!("{INVALID_REQUEST_MESSAGE}"))?;
     // The time is capped at about 49 days, which is as good as unlimited, so that the deadline
     // cannot overflow an `Instant`.

@@ -10,9 +10,9 @@ use crate::engine::level::Level;
 
 /// The names of all built-in bots, as a phrase for error messages.
 pub const BUILTIN_NAMES_TEXT: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
-const NAMES_WITHOUT_SETTING: [&str; 3] = ["random", "greedy", "perfect"];
+const BOT_NAMES_WITHOUT_PARAMETER: [&str; 3] = ["random", "greedy", "perfect"];
 /// The names of the built-in bots that take a setting after a colon, as in `minimax:4`.
-const NAMES_WITH_SETTING: [&str; 3] = ["minimax", "engine", "level"];
+const BOT_NAMES_WITH_PARAMETER: [&str; 3] = ["minimax", "engine", "level"];
 const MAX_MINIMAX_DEPTH: u8 = 12;
 const MAX_ENGINE_DEPTH: u8 = 20;
 
@@ -21,10 +21,10 @@ impl Builtin {
     /// invalid, as in `minimax:99`.
     pub fn is_builtin_name(word: &str) -> bool {
         match word.split_once(':') {
-            Some((family, _)) => NAMES_WITH_SETTING.contains(&family),
+            Some((family, _)) => BOT_NAMES_WITH_PARAMETER.contains(&family),
             // A bare `engine` or `level` is not a built-in, because users have programs with those
             // names.
-            None => word == "minimax" || NAMES_WITHOUT_SETTING.contains(&word),
+            None => word == "minimax" || BOT_NAMES_WITHOUT_PARAMETER.contains(&word),
         }
     }
 
@@ -35,15 +35,17 @@ impl Builtin {
             None => word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len()),
         };
         let setting = if setting.is_empty() { "4" } else { setting };
-        closest_spelling(name, NAMES_WITHOUT_SETTING.into_iter().chain(NAMES_WITH_SETTING)).map(
-            |name| {
-                if NAMES_WITH_SETTING.contains(&name) {
-                    format!("{name}:{setting}")
-                } else {
-                    name.to_owned()
-                }
-            },
+        closest_spelling(
+            name,
+            BOT_NAMES_WITHOUT_PARAMETER.into_iter().chain(BOT_NAMES_WITH_PARAMETER),
         )
+        .map(|name| {
+            if BOT_NAMES_WITH_PARAMETER.contains(&name) {
+                format!("{name}:{setting}")
+            } else {
+                name.to_owned()
+            }
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use super::InstructionSet;
 use crate::engine::board::Board;
 use crate::othello::Square;
-use crate::othello::bitboard::{INNER_COLUMNS, RAYS};
+use crate::othello::bitboard::{INNER_COLUMNS, RAYS_BY_SQUARE};
 
 /// The AVX2 implementation of move generation. A value of this type exists only if the processor
 /// has AVX2, BMI1, BMI2, LZCNT and POPCNT.
@@ -25,7 +25,7 @@ impl Avx2 {
     }
 
     /// Returns the bit shifts that move `count` squares along a row, a column and each diagonal, in
-    /// the order of [`RAYS`].
+    /// the order of [`RAYS_BY_SQUARE`].
     #[inline(always)]
     fn direction_shifts(self, count: i64) -> __m256i {
         // SAFETY: an `Avx2` value exists only if the processor has these instructions.
@@ -74,7 +74,7 @@ impl InstructionSet for Avx2 {
 
     #[inline(always)]
     fn flips(self, board: Board, square: Square) -> u64 {
-        let (rising, falling) = RAYS[square.index()].split_at(4);
+        let (rising, falling) = RAYS_BY_SQUARE[square.index()].split_at(4);
         // SAFETY: an `Avx2` value exists only if the processor has these instructions, and each
         // load reads a slice of four words.
         let flipped = unsafe {

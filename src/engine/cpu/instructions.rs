@@ -25,9 +25,9 @@ pub trait InstructionSet: Copy + Send + Sync {
 
 /// The portable implementation of move generation, which runs on every processor.
 #[derive(Clone, Copy)]
-pub struct Portable;
+pub struct PortableInstructions;
 
-impl InstructionSet for Portable {
+impl InstructionSet for PortableInstructions {
     #[inline(always)]
     fn legal_moves(self, board: Board) -> u64 {
         bitboard::legal_moves(board.own, board.other, u64::MAX)
@@ -35,7 +35,7 @@ impl InstructionSet for Portable {
 
     #[inline(always)]
     fn flips(self, board: Board, square: Square) -> u64 {
-        bitboard::flips(board.own, board.other, square)
+        bitboard::flipped_discs(board.own, board.other, square)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 pub mod avx2;
 mod instructions;
 
-pub use instructions::{InstructionSet, Portable};
+pub use instructions::{InstructionSet, PortableInstructions};
 
 /// Evaluates `$work` with `$cpu` bound to the fastest [`InstructionSet`] implementation that the
 /// processor supports.
@@ -16,7 +16,7 @@ macro_rules! with_cpu {
                 let result = $work;
                 break 'chosen result;
             }
-            let $cpu = $crate::engine::cpu::Portable;
+            let $cpu = $crate::engine::cpu::PortableInstructions;
             let result = $work;
             break 'chosen result;
         }
@@ -34,12 +34,12 @@ mod tests {
     fn assert_matches_portable(board: Board, squares: u64) {
         assert_eq!(
             with_cpu!(|cpu| cpu.legal_moves(board)),
-            Portable.legal_moves(board),
+            PortableInstructions.legal_moves(board),
             "{board:x?}"
         );
         for square in Squares::from_bits(squares & board.empty_squares()) {
             let flips = with_cpu!(|cpu| cpu.flips(board, square));
-            assert_eq!(flips, Portable.flips(board, square), "{square} in {board:x?}");
+            assert_eq!(flips, PortableInstructions.flips(board, square), "{square} in {board:x?}");
         }
     }
 

@@ -17,7 +17,7 @@ pub const MAX_ENDGAME_EMPTIES: u32 = 8;
 /// With at most this many empty squares, moves are searched without being sorted by mobility.
 const MAX_EMPTIES_UNORDERED: u32 = 5;
 /// A value below every possible final lead, which means that no legal move has been found.
-const NO_MOVE: i32 = -65;
+const NO_LEGAL_MOVE_SCORE: i32 = -65;
 
 /// An exact search for positions with at most [`MAX_ENDGAME_EMPTIES`] empty squares.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
             let is_even = odd & square.bit() == 0;
             moves.push(square, self.masks.mobility_score(self.cpu, next) + 3 * i32::from(is_even));
         }
-        let mut best = NO_MOVE;
+        let mut best = NO_LEGAL_MOVE_SCORE;
         for square in moves {
             let next = board.play(square, self.cpu.flips(board, square));
             best = best.max(-self.null_window_search(next, 1 - target));
@@ -89,7 +89,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
         // The side that moves last in a region tends to keep its discs there, so quadrants with an
         // odd number of empty squares are tried first.
         let odd = self.masks.odd_quadrants(vacant);
-        let mut best = NO_MOVE;
+        let mut best = NO_LEGAL_MOVE_SCORE;
         for group in [legal & odd, legal & !odd] {
             for square in Squares::from_bits(group) {
                 let next = board.play(square, self.cpu.flips(board, square));
@@ -117,7 +117,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
 
     #[inline(always)]
     fn search_three_empties(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
-        let mut best = NO_MOVE;
+        let mut best = NO_LEGAL_MOVE_SCORE;
         for square in Squares::from_bits(vacant) {
             let flipped = self.cpu.flips(board, square);
             if flipped != 0 {
@@ -128,7 +128,11 @@ impl<C: InstructionSet> EndgameSearch<C> {
                 }
             }
         }
-        if best == NO_MOVE { self.search_after_pass(board, vacant, target) } else { best }
+        if best == NO_LEGAL_MOVE_SCORE {
+            self.search_after_pass(board, vacant, target)
+        } else {
+            best
+        }
     }
 
     #[inline(always)]
@@ -137,27 +141,27 @@ impl<C: InstructionSet> EndgameSearch<C> {
         let (Some(first), Some(second)) = (squares.next(), squares.next()) else {
             unreachable!("two squares are empty");
         };
-        let best = self.search_either_square(board, first, second, target);
-        if best != NO_MOVE {
+        let best = self.search_moves_on_last_two_squares(board, first, second, target);
+        if best != NO_LEGAL_MOVE_SCORE {
             return best;
         }
-        match self.search_either_square(board.pass(), first, second, 1 - target) {
-            NO_MOVE => board.final_margin(2),
+        match self.search_moves_on_last_two_squares(board.pass(), first, second, 1 - target) {
+            NO_LEGAL_MOVE_SCORE => board.final_margin(2),
             reply => -reply,
         }
     }
 
-    /// Searches the last two empty squares for the side to move. Returns `NO_MOVE` if it can play
-    /// neither.
+    /// Searches the last two empty squares for the side to move. Returns `NO_LEGAL_MOVE_SCORE` if
+    /// it can play neither.
     #[inline(always)]
-    fn search_either_square(
+    fn search_moves_on_last_two_squares(
         &self,
         board: Board,
         first: Square,
         second: Square,
         target: i32,
     ) -> i32 {
-        let mut best = NO_MOVE;
+        let mut best = NO_LEGAL_MOVE_SCORE;
         let flipped = self.cpu.flips(board, first);
         if flipped != 0 {
             best = -self.solve_last_empty(board.play(first, flipped), second);

@@ -10,14 +10,14 @@ use std::marker::PhantomData;
 use super::board::Board;
 use super::cpu::InstructionSet;
 use crate::othello::Square;
-use patterns::Patterns;
+use patterns::PatternContents;
 use size_constants::SizeConstants;
 
 /// The value of one disc in the units of the evaluation and the search, which count in eighths of a
 /// disc.
 pub const UNITS_PER_DISC: i32 = 8;
 /// The length of a game phase, in empty squares. Each phase has its own weights.
-const EMPTIES_IN_PHASE: usize = 5;
+const EMPTIES_PER_GAME_PHASE: usize = 5;
 /// The highest number of legal moves that has its own mobility weight. Higher numbers use the same
 /// weight.
 const MAX_MOBILITY: usize = 31;
@@ -34,31 +34,35 @@ pub struct Weights<G> {
 /// A position in the search tree: a board with the current contents of its evaluation patterns.
 /// Updating the patterns after a move is cheaper than recomputing them.
 #[derive(Clone, Copy)]
-pub struct Node<G> {
+pub struct SearchNode<G> {
     pub board: Board,
-    patterns: Patterns,
+    patterns: PatternContents,
     grid: PhantomData<G>,
 }
 
-impl<G: SizeConstants> Node<G> {
+impl<G: SizeConstants> SearchNode<G> {
     #[inline(always)]
     pub fn new(board: Board) -> Self {
-        Node { board, patterns: Patterns::of(board, G::LAYOUT), grid: PhantomData }
+        SearchNode {
+            board,
+            patterns: PatternContents::of(board, G::PATTERN_LAYOUT),
+            grid: PhantomData,
+        }
     }
 
     #[inline(always)]
     pub fn play(&self, cpu: impl InstructionSet, square: Square) -> Self {
         let flipped = cpu.flips(self.board, square);
-        Node {
+        SearchNode {
             board: self.board.play(square, flipped),
-            patterns: self.patterns.play(square, flipped, G::LAYOUT),
+            patterns: self.patterns.play(square, flipped, G::PATTERN_LAYOUT),
             grid: PhantomData,
         }
     }
 
     #[inline(always)]
     pub fn pass(&self) -> Self {
-        Node { board: self.board.pass(), patterns: self.patterns.pass(), grid: PhantomData }
+        SearchNode { board: self.board.pass(), patterns: self.patterns.pass(), grid: PhantomData }
     }
 
     #[inline(always)]
@@ -78,7 +82,7 @@ impl<G: SizeConstants> Node<G> {
 
     #[inline(always)]
     pub fn phase(&self) -> usize {
-        (self.empties() as usize / EMPTIES_IN_PHASE).min(G::PHASE_COUNT - 1)
+        (self.empties() as usize / EMPTIES_PER_GAME_PHASE).min(G::PHASE_COUNT - 1)
     }
 
     /// Returns the index of the evaluation weight for the discs that are now on the group of
@@ -86,7 +90,7 @@ impl<G: SizeConstants> Node<G> {
     /// game.
     #[inline(always)]
     pub fn pattern_weight_index(&self, pattern: usize) -> usize {
-        self.patterns.weight_index(pattern, G::LAYOUT)
+        self.patterns.weight_index(pattern, G::PATTERN_LAYOUT)
     }
 
     /// Returns the indices of the evaluation weights for the number of legal moves of the side to
@@ -94,8 +98,8 @@ impl<G: SizeConstants> Node<G> {
     /// game.
     #[inline(always)]
     pub fn mobility_weight_indices(&self, own_moves: u64, other_moves: u64) -> [usize; 2] {
-        let start = G::LAYOUT.table_length
-            + self.empties() as usize % EMPTIES_IN_PHASE * 2 * (MAX_MOBILITY + 1);
+        let start = G::PATTERN_LAYOUT.table_length
+            + self.empties() as usize % EMPTIES_PER_GAME_PHASE * 2 * (MAX_MOBILITY + 1);
         let own = (own_moves.count_ones() as usize).min(MAX_MOBILITY);
         let other = (other_moves.count_ones() as usize).min(MAX_MOBILITY);
         [start + own, start + MAX_MOBILITY + 1 + other]
@@ -106,7 +110,7 @@ impl<G: SizeConstants> Weights<G> {
     /// The number of weights in one game phase. The pattern weights come first, and then the
     /// mobility weights, ordered by empty squares, side and number of moves.
     pub const WEIGHTS_PER_PHASE: usize =
-        G::LAYOUT.table_length + EMPTIES_IN_PHASE * 2 * (MAX_MOBILITY + 1);
+        G::PATTERN_LAYOUT.table_length + EMPTIES_PER_GAME_PHASE * 2 * (MAX_MOBILITY + 1);
 
     pub fn new(bytes: &'static [u8]) -> Self {
         Weights { bytes, grid: PhantomData }
@@ -119,17 +123,17 @@ impl<G: SizeConstants> Weights<G> {
     /// Returns the expected final lead of the side to move, in eighths of a disc. The value of a
     /// finished game is exact.
     #[inline(always)]
-    pub fn evaluate(self, cpu: impl InstructionSet, node: &Node<G>) -> i32 {
+    pub fn evaluate(self, cpu: impl InstructionSet, node: &SearchNode<G>) -> i32 {
         let own_moves = node.legal_moves(cpu);
         let other_moves = node.opponents_moves(cpu);
         if own_moves == 0 {
-            return self.evaluate_without_move(node, other_moves);
+            return self.evaluate_pass_or_game_end(node, other_moves);
         }
         self.sum_weights(node, own_moves, other_moves)
     }
 
     #[cold]
-    fn evaluate_without_move(self, node: &Node<G>, other_moves: u64) -> i32 {
+    fn evaluate_pass_or_game_end(self, node: &SearchNode<G>, other_moves: u64) -> i32 {
         if other_moves == 0 {
             return UNITS_PER_DISC * node.board.final_margin(node.empties());
         }
@@ -137,7 +141,7 @@ impl<G: SizeConstants> Weights<G> {
     }
 
     #[inline(always)]
-    fn sum_weights(self, node: &Node<G>, own_moves: u64, other_moves: u64) -> i32 {
+    fn sum_weights(self, node: &SearchNode<G>, own_moves: u64, other_moves: u64) -> i32 {
         let weights =
             &self.bytes[node.phase() * Self::WEIGHTS_PER_PHASE..][..Self::WEIGHTS_PER_PHASE];
         // The patterns are summed eight at a time, because the compiler unrolls only short loops,
@@ -162,11 +166,15 @@ impl<G: SizeConstants> Weights<G> {
 #[inline(always)]
 fn sum_eight_pattern_weights<const FIRST: usize, G: SizeConstants>(
     weights: &[u8],
-    node: &Node<G>,
+    node: &SearchNode<G>,
 ) -> i32 {
     let mut sum = 0;
     for pattern in FIRST..const {
-        if FIRST + 8 < G::LAYOUT.pattern_count { FIRST + 8 } else { G::LAYOUT.pattern_count }
+        if FIRST + 8 < G::PATTERN_LAYOUT.pattern_count {
+            FIRST + 8
+        } else {
+            G::PATTERN_LAYOUT.pattern_count
+        }
     } {
         sum += i32::from(weights[node.pattern_weight_index(pattern)] as i8);
     }

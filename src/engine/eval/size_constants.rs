@@ -15,13 +15,14 @@ pub trait SizeConstants: Copy + Send + Sync + 'static {
     const BOARD_MASK: u64 = Self::SIZE.board_mask();
     /// The shapes of the evaluation's patterns. The first and the last must be the largest, which
     /// keeps the padding at the ends of the weight table small.
-    const SHAPES: &[PatternShape];
-    const LAYOUT: &PatternLayout = &PatternLayout::of(Self::SHAPES, Self::SIZE.width());
+    const PATTERN_SHAPES: &[PatternShape];
+    const PATTERN_LAYOUT: &PatternLayout =
+        &PatternLayout::of(Self::PATTERN_SHAPES, Self::SIZE.width());
     /// The number of game phases, each of which has its own evaluation weights.
     const PHASE_COUNT: usize;
     /// Four bitboards for move ordering, from the squares most likely to be good to the least:
     /// corners, ordinary squares, squares beside a corner, and squares diagonally next to a corner.
-    const SQUARE_CLASSES: [u64; 4];
+    const MOVE_ORDER_SQUARE_MASKS: [u64; 4];
 
     /// Returns the evaluation weights for this board size, which the program in `trainer/`
     /// produced.
@@ -34,7 +35,7 @@ pub struct Board8x8;
 
 impl SizeConstants for Board8x8 {
     const SIZE: Size = Size::Eight;
-    const SHAPES: &[PatternShape] = &[
+    const PATTERN_SHAPES: &[PatternShape] = &[
         // This pattern is an edge, with the two squares diagonally next to its corners.
         PatternShape { squares: &[9, 0, 1, 2, 3, 4, 5, 6, 7, 14], symmetries: EDGE_SYMMETRIES },
         // These patterns are a triangle and a 3x3 block in a corner.
@@ -59,7 +60,7 @@ impl SizeConstants for Board8x8 {
         },
     ];
     const PHASE_COUNT: usize = 12;
-    const SQUARE_CLASSES: [u64; 4] = [
+    const MOVE_ORDER_SQUARE_MASKS: [u64; 4] = [
         0x8100_0000_0000_0081,
         0x3c3c_ffff_ffff_3c3c,
         0x4281_0000_0000_8142,
@@ -79,7 +80,7 @@ pub struct Board6x6;
 
 impl SizeConstants for Board6x6 {
     const SIZE: Size = Size::Six;
-    const SHAPES: &[PatternShape] = &[
+    const PATTERN_SHAPES: &[PatternShape] = &[
         // This pattern is an edge, with the middle four squares of the next row.
         PatternShape { squares: &[0, 1, 2, 3, 4, 5, 9, 10, 11, 12], symmetries: EDGE_SYMMETRIES },
         // These patterns are a quarter of the board, and half of its inner 4x4 squares.
@@ -98,7 +99,7 @@ impl SizeConstants for Board6x6 {
         },
     ];
     const PHASE_COUNT: usize = 6;
-    const SQUARE_CLASSES: [u64; 4] =
+    const MOVE_ORDER_SQUARE_MASKS: [u64; 4] =
         [0x2100_0000_0021, 0x0c0c_3f3f_0c0c, 0x1221_0000_2112, 0x0012_0000_1200];
 
     #[inline]

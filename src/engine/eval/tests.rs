@@ -4,7 +4,7 @@ use super::patterns::{WEIGHT_TABLE_PADDING, apply_symmetry};
 use super::size_constants::{Board6x6, Board8x8};
 use super::*;
 use crate::base::testing::random_game;
-use crate::engine::cpu::{Portable, with_cpu};
+use crate::engine::cpu::{PortableInstructions, with_cpu};
 use crate::othello::Position;
 use crate::othello::bitboard::symmetries;
 
@@ -14,7 +14,7 @@ fn random_game_positions<G: SizeConstants>(games: u64) -> impl Iterator<Item = (
 }
 
 fn evaluate<G: SizeConstants>(board: Board) -> i32 {
-    with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &Node::new(board)))
+    with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &SearchNode::new(board)))
 }
 
 /// Evaluates `position` slowly, by reading each shape square by square in every symmetry that
@@ -26,7 +26,7 @@ fn slow_evaluate<G: SizeConstants>(position: &Position) -> i32 {
     let digit = |square: u8| 1 + (board.own >> square & 1) - (board.other >> square & 1);
     let mut places = Vec::new();
     let mut start = WEIGHT_TABLE_PADDING;
-    for shape in G::SHAPES {
+    for shape in G::PATTERN_SHAPES {
         let mut seen = Vec::new();
         for view in 0..8 {
             let squares =
@@ -41,7 +41,7 @@ fn slow_evaluate<G: SizeConstants>(position: &Position) -> i32 {
         start += shape.configuration_count();
     }
     let [own, other] = [*position, position.pass()].map(|it| it.legal_moves().bits());
-    places.extend(Node::<G>::new(board).mobility_weight_indices(own, other));
+    places.extend(SearchNode::<G>::new(board).mobility_weight_indices(own, other));
     places.into_iter().map(|place| i32::from(weights[place] as i8)).sum()
 }
 
@@ -62,9 +62,10 @@ fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
 fn updated_patterns_are_those_read_afresh() {
     fn check<G: SizeConstants>() {
         for (position, square) in random_game_positions::<G>(20) {
-            let next = Node::<G>::new(Board::from_position(&position)).play(Portable, square);
+            let next = SearchNode::<G>::new(Board::from_position(&position))
+                .play(PortableInstructions, square);
             assert_eq!(next.board, Board::from_position(&position.play(square).unwrap()));
-            assert_eq!(next.patterns, Patterns::of(next.board, G::LAYOUT));
+            assert_eq!(next.patterns, PatternContents::of(next.board, G::PATTERN_LAYOUT));
         }
     }
     check::<Board6x6>();
@@ -92,7 +93,10 @@ fn the_weights_are_whole_and_small() {
     fn check<G: SizeConstants>(mebibytes: usize) {
         assert_eq!(G::trained_weights().len(), G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE);
         assert!(G::trained_weights().len() <= mebibytes << 20);
-        assert_eq!(G::SQUARE_CLASSES.iter().fold(0, |all, class| all ^ class), G::BOARD_MASK);
+        assert_eq!(
+            G::MOVE_ORDER_SQUARE_MASKS.iter().fold(0, |all, class| all ^ class),
+            G::BOARD_MASK
+        );
     }
     check::<Board6x6>(1);
     check::<Board8x8>(3);

@@ -8,7 +8,7 @@ pub mod table;
 use super::cpu::InstructionSet;
 use super::endgame::{self, EndgameSearch};
 use super::eval::size_constants::SizeConstants;
-use super::eval::{Node, UNITS_PER_DISC, Weights};
+use super::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use super::move_list::MoveList;
 use crate::othello::{Square, Squares};
 use table::{StoredSearchResult, TranspositionTable};
@@ -70,7 +70,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// Searches `node` to `depth`. Returns its value if that lies between `alpha` and `beta`.
     /// Otherwise it returns an upper bound of at most `alpha`, or a lower bound of at least `beta`.
     #[inline(always)]
-    pub fn alpha_beta(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
+    pub fn alpha_beta(&mut self, node: &SearchNode<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         match depth {
             0 => self.evaluate(node),
             1 => self.cpu.run_with_target_features(
@@ -85,7 +85,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, node: &Node<G>) -> i32 {
+    fn evaluate(&mut self, node: &SearchNode<G>) -> i32 {
         self.evaluations += 1;
         let Search { cpu, weights, .. } = *self;
         cpu.run_with_target_features(
@@ -96,13 +96,13 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
 
     /// Searches `node` to depth 1, and stops at the first move whose value reaches `beta`.
     #[inline(always)]
-    fn search_last_ply(&mut self, node: &Node<G>, beta: i32) -> i32 {
+    fn search_last_ply(&mut self, node: &SearchNode<G>, beta: i32) -> i32 {
         let legal = node.legal_moves(self.cpu);
         if legal == 0 {
             return self.search_after_pass(node, 1, -INFINITY, beta);
         }
         let mut best = -INFINITY;
-        for class in G::SQUARE_CLASSES {
+        for class in G::MOVE_ORDER_SQUARE_MASKS {
             for square in Squares::from_bits(legal & class) {
                 best = best.max(-self.evaluate(&node.play(self.cpu, square)));
                 if best >= beta {
@@ -116,7 +116,13 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// Searches a node in which the side to move has no legal move, so that it passes or the game
     /// is over.
     #[inline(always)]
-    fn search_after_pass(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
+    fn search_after_pass(
+        &mut self,
+        node: &SearchNode<G>,
+        depth: u32,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
         if node.opponents_moves(self.cpu) == 0 {
             return UNITS_PER_DISC * node.board.final_margin(node.empties());
         }
@@ -125,7 +131,13 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
 
     /// Searches a node to a depth of 2 or more, using the transposition table and ProbCut pruning.
     #[inline(always)]
-    fn search_inner_node(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
+    fn search_inner_node(
+        &mut self,
+        node: &SearchNode<G>,
+        depth: u32,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
         let empties = node.empties();
         let reaches_end = depth >= empties;
         let is_null_window = alpha + 1 == beta;
@@ -183,7 +195,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     #[inline(always)]
     fn search_moves(
         &mut self,
-        node: &Node<G>,
+        node: &SearchNode<G>,
         mut legal: u64,
         first: Option<Square>,
         depth: u32,
@@ -228,7 +240,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     #[inline(always)]
     fn search_null_window_first(
         &mut self,
-        next: &Node<G>,
+        next: &SearchNode<G>,
         depth: u32,
         alpha: i32,
         beta: i32,
@@ -243,7 +255,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// Returns the `legal` moves in the order in which to search them, judged by a shallower search
     /// and by the opponent's number of replies.
     #[inline(always)]
-    fn ordered_moves(&mut self, node: &Node<G>, legal: u64, depth: u32) -> MoveList<64> {
+    fn ordered_moves(&mut self, node: &SearchNode<G>, legal: u64, depth: u32) -> MoveList<64> {
         // Of two good moves, the move that leaves fewer replies is quicker to search, especially in
         // an endgame.
         let reaches_end = depth >= node.empties();

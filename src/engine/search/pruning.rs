@@ -3,12 +3,12 @@
 
 use super::Search;
 use crate::engine::cpu::InstructionSet;
-use crate::engine::eval::Node;
+use crate::engine::eval::SearchNode;
 use crate::engine::eval::size_constants::SizeConstants;
 
 /// Returns the depth of the shallow search that predicts a search of `depth`. Both depths are even
 /// or both are odd, because values depend on which side moved last.
-fn shallow_depth(depth: u32) -> u32 {
+fn probcut_shallow_depth(depth: u32) -> u32 {
     depth / 4 * 2 + depth % 2
 }
 
@@ -17,7 +17,7 @@ fn shallow_depth(depth: u32) -> u32 {
 /// greater for a search that reaches the end of the game.
 fn probcut_margin(depth: u32, empties: u32) -> i32 {
     let by_phase = (72 - empties as i32).min(48);
-    let spread = by_phase * 10 / (10 + shallow_depth(depth) as i32);
+    let spread = by_phase * 10 / (10 + probcut_shallow_depth(depth) as i32);
     if depth >= empties { spread * 3 / 2 } else { spread }
 }
 
@@ -26,8 +26,13 @@ impl<C: InstructionSet, G: SizeConstants> Search<'_, C, G> {
     /// very likely reach `target`, `target - 1` if it very likely would not, and `None` if the deep
     /// search is needed.
     #[inline(always)]
-    pub(super) fn try_probcut(&mut self, node: &Node<G>, depth: u32, target: i32) -> Option<i32> {
-        let shallow = shallow_depth(depth);
+    pub(super) fn try_probcut(
+        &mut self,
+        node: &SearchNode<G>,
+        depth: u32,
+        target: i32,
+    ) -> Option<i32> {
+        let shallow = probcut_shallow_depth(depth);
         let spread = probcut_margin(depth, node.empties());
         let estimate = self.evaluate(node);
         if estimate >= target {

@@ -4,7 +4,7 @@
 use super::{INFINITY, Search, StopCallback};
 use crate::engine::cpu::InstructionSet;
 use crate::engine::eval::size_constants::SizeConstants;
-use crate::engine::eval::{Node, UNITS_PER_DISC};
+use crate::engine::eval::{SearchNode, UNITS_PER_DISC};
 use crate::othello::Square;
 
 /// Half the width of the aspiration window: each search first assumes that its value is this close
@@ -12,7 +12,7 @@ use crate::othello::Square;
 const ASPIRATION_HALF_WIDTH: i32 = 2 * UNITS_PER_DISC;
 /// Iterative deepening jumps to the end of the game once it is this many moves short of the end,
 /// because both searches cost about the same.
-const SKIP_TO_END_PLIES: u32 = 9;
+const PLIES_LEFT_TO_SEARCH_TO_END: u32 = 9;
 
 /// How deep a search looks: a fixed number of moves, or to the end of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +45,13 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// one candidate.
     pub fn choose_move(
         &mut self,
-        node: &Node<G>,
+        node: &SearchNode<G>,
         candidates: &mut [RootMove],
         reach: SearchDepth,
     ) -> RootSearchResult {
         let depth = match reach {
             SearchDepth::Plies(depth) => depth,
-            SearchDepth::Exact => node.empties().saturating_sub(SKIP_TO_END_PLIES),
+            SearchDepth::Exact => node.empties().saturating_sub(PLIES_LEFT_TO_SEARCH_TO_END),
         };
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for depth in (2..=depth).filter(|step| step % 2 == depth % 2) {
@@ -67,13 +67,13 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// returns the best of `candidates` found so far.
     pub fn choose_move_until(
         &mut self,
-        node: &Node<G>,
+        node: &SearchNode<G>,
         candidates: &mut [RootMove],
         stop: StopCallback<'a>,
     ) -> RootSearchResult {
         self.stop_callback = Some(stop);
         let empties = node.empties();
-        let short_of_end = 2..=empties.saturating_sub(SKIP_TO_END_PLIES);
+        let short_of_end = 2..=empties.saturating_sub(PLIES_LEFT_TO_SEARCH_TO_END);
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for reach in
             short_of_end.chain([empties]).map(SearchDepth::Plies).chain([SearchDepth::Exact])
@@ -88,7 +88,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
 
     /// Returns the value of `node` from a search of `depth`. It also works if the side to move has
     /// no legal move.
-    pub fn estimate_value(&mut self, node: &Node<G>, depth: u32) -> i32 {
+    pub fn estimate_value(&mut self, node: &SearchNode<G>, depth: u32) -> i32 {
         let mut value = self.evaluate(node);
         for depth in (1..=depth).filter(|step| step % 2 == depth % 2) {
             value = self.aspiration_search(node, depth, value);
@@ -96,7 +96,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
         value
     }
 
-    fn node_after_move(&self, node: &Node<G>, square: Square) -> Node<G> {
+    fn node_after_move(&self, node: &SearchNode<G>, square: Square) -> SearchNode<G> {
         self.cpu.run_with_target_features(
             #[inline(always)]
             || node.play(self.cpu, square),
@@ -106,7 +106,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// Sorts `candidates` by a search of depth 1, best first, and returns the best.
     fn sort_by_one_ply_search(
         &mut self,
-        node: &Node<G>,
+        node: &SearchNode<G>,
         candidates: &mut [RootMove],
     ) -> RootSearchResult {
         let mut costs = [0; 64];
@@ -127,7 +127,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     /// `candidates`.
     fn search_one_iteration(
         &mut self,
-        node: &Node<G>,
+        node: &SearchNode<G>,
         candidates: &mut [RootMove],
         completed_depth: SearchDepth,
         mut choice: RootSearchResult,
@@ -162,7 +162,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
 
     /// Returns the value of `node` at `depth`. It searches with an aspiration window around
     /// `guess`, and widens the window until the value lies inside.
-    fn aspiration_search(&mut self, node: &Node<G>, depth: u32, guess: i32) -> i32 {
+    fn aspiration_search(&mut self, node: &SearchNode<G>, depth: u32, guess: i32) -> i32 {
         let mut alpha = guess - ASPIRATION_HALF_WIDTH;
         let mut beta = guess + ASPIRATION_HALF_WIDTH;
         let mut widening = ASPIRATION_HALF_WIDTH;

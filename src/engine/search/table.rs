@@ -19,7 +19,7 @@ pub struct StoredSearchResult {
 /// One slot of the transposition table: a position and the result of searching it.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Entry {
+struct TranspositionSlot {
     board: Board,
     result: StoredSearchResult,
     /// The number of the search that wrote this entry, which tells how old the entry is.
@@ -30,7 +30,7 @@ struct Entry {
 pub struct TranspositionTable {
     /// The hash buckets, of two entries each. The first entry keeps the deeper search, and the
     /// second keeps the most recent.
-    buckets: Vec<[Entry; 2]>,
+    buckets: Vec<[TranspositionSlot; 2]>,
     index_bits: u32,
     generation: u64,
     /// The number of the oldest search whose entries are still valid.
@@ -39,7 +39,7 @@ pub struct TranspositionTable {
 
 impl TranspositionTable {
     pub fn new(index_bits: u32) -> TranspositionTable {
-        let buckets = vec![[Entry::default(); 2]; 1 << index_bits];
+        let buckets = vec![[TranspositionSlot::default(); 2]; 1 << index_bits];
         TranspositionTable { buckets, index_bits, generation: 1, oldest_valid_generation: 1 }
     }
 
@@ -67,7 +67,7 @@ impl TranspositionTable {
 
     #[inline(always)]
     pub fn set(&mut self, board: Board, result: StoredSearchResult) {
-        let entry = Entry { board, result, generation: self.generation };
+        let entry = TranspositionSlot { board, result, generation: self.generation };
         let [deeper, latest] = &mut self.buckets[board.table_index(self.index_bits)];
         if deeper.generation != self.generation || deeper.result.depth <= result.depth {
             if deeper.board != board && deeper.generation >= self.oldest_valid_generation {

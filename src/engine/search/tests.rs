@@ -4,7 +4,7 @@ use super::root::{RootMove, SearchDepth};
 use super::*;
 use crate::base::testing::random_game;
 use crate::engine::board::Board;
-use crate::engine::cpu::{Portable, with_cpu};
+use crate::engine::cpu::{PortableInstructions, with_cpu};
 use crate::engine::eval::size_constants::{Board8x8, with_grid};
 use crate::othello::{Position, Size};
 
@@ -13,7 +13,7 @@ fn minimax_value(position: Position, depth: u32) -> i32 {
         let board = Board::from_position(&position);
         return with_grid!(
             position.size(),
-            |G| Weights::<G>::trained().evaluate(Portable, &Node::new(board)),
+            |G| Weights::<G>::trained().evaluate(PortableInstructions, &SearchNode::new(board)),
             unreachable!()
         );
     }
@@ -44,7 +44,7 @@ fn search_best_move(
             let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut table));
             (
                 search.choose_move(
-                    &Node::new(Board::from_position(position)),
+                    &SearchNode::new(Board::from_position(position)),
                     &mut candidates,
                     reach,
                 ),
@@ -90,7 +90,7 @@ fn the_vector_and_plain_searches_visit_the_same_positions() {
             if position.empties() <= 12 { SearchDepth::Exact } else { SearchDepth::Plies(6) };
         assert_eq!(
             with_cpu!(|cpu| search_best_move(cpu, &position, reach)),
-            search_best_move(Portable, &position, reach)
+            search_best_move(PortableInstructions, &position, reach)
         );
     }
 }
@@ -101,8 +101,9 @@ fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
         let mut table = TranspositionTable::new(8);
         let mut candidates: Vec<RootMove> =
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
-        let mut search = Search::new(Portable, Weights::<Board8x8>::trained(), Some(&mut table));
-        let node = Node::new(Board::from_position(&position));
+        let mut search =
+            Search::new(PortableInstructions, Weights::<Board8x8>::trained(), Some(&mut table));
+        let node = SearchNode::new(Board::from_position(&position));
         let choice = search.choose_move_until(&node, &mut candidates, &|nodes| nodes > 3000);
         assert!(position.legal_moves().contains(choice.square));
         assert!(choice.value.abs() <= 64 * UNITS_PER_DISC && search.nodes() < 5000, "{position:?}");

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::board::Board;
 use super::cpu::{InstructionSet, with_cpu};
 use super::eval::size_constants::with_grid;
-use super::eval::{Node, UNITS_PER_DISC, Weights};
+use super::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use super::search::Search;
 use super::search::table::TranspositionTable;
 use crate::othello::{Position, Square};
@@ -172,7 +172,7 @@ fn estimate_margin(position: &Position) -> i32 {
     let value = with_grid!(
         position.size(),
         |G| {
-            let node = Node::<G>::new(Board::from_position(position));
+            let node = SearchNode::<G>::new(Board::from_position(position));
             with_cpu!(|cpu| Search::new(cpu, Weights::trained(), Some(&mut table))
                 .estimate_value(&node, depth))
         },

@@ -4,12 +4,12 @@
 
 use std::ops::ControlFlow;
 
-use super::table::{Bounds, BoundsTable};
+use super::table::{BoundsTable, MarginBounds};
 use crate::engine::board::Board;
 use crate::engine::cpu::InstructionSet;
 use crate::engine::endgame::{self, EndgameSearch};
 use crate::engine::eval::size_constants::{SizeConstants, with_grid};
-use crate::engine::eval::{Node, UNITS_PER_DISC, Weights};
+use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
 use crate::othello::{Size, Square, Squares};
@@ -144,7 +144,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         legal: u64,
         empties: u32,
         target: i32,
-    ) -> ControlFlow<i32, Bounds> {
+    ) -> ControlFlow<i32, MarginBounds> {
         if let Some(ceiling) = self.endgame.masks.stability_cutoff(target, board) {
             return ControlFlow::Break(ceiling);
         }
@@ -180,13 +180,13 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         board: Board,
         empties: u32,
         target: i32,
-        known: Bounds,
+        known: MarginBounds,
         best: BestMove,
     ) -> i32 {
         let learnt = if best.margin >= target {
-            Bounds { lower: best.margin, best_move: best.square, ..known }
+            MarginBounds { lower: best.margin, best_move: best.square, ..known }
         } else {
-            Bounds { upper: best.margin, ..known }
+            MarginBounds { upper: best.margin, ..known }
         };
         self.table.set(board, empties, learnt);
         best.margin
@@ -237,7 +237,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         target: i32,
     ) -> SolverMoveList {
         let mut guide = Search::new(self.cpu, Weights::<G>::trained(), None);
-        let node = Node::new(board);
+        let node = SearchNode::new(board);
         let is_hopeless = guide.alpha_beta(&node, 0, -INFINITY, INFINITY)
             < UNITS_PER_DISC * (target - HOPELESS_DISC_DEFICIT);
         let depth = if is_hopeless { 0 } else { (empties - MIN_EMPTIES_FOR_EVAL_ORDER) / 3 };

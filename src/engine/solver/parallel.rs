@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::null_window::{BestMove, NullWindowSolver, SolverMoveList};
-use super::progress::{FULL_PROGRESS, SolverProgress};
+use super::progress::{PROGRESS_UNITS_PER_SEARCH, SolverProgress};
 use super::table::BoundsTable;
 use crate::engine::board::Board;
-use crate::engine::cpu::{InstructionSet, Portable};
+use crate::engine::cpu::{InstructionSet, PortableInstructions};
 use crate::othello::bitboard::symmetries;
 use crate::othello::{Size, Square, Squares};
 
@@ -43,7 +43,8 @@ struct SearchTask {
     board: Board,
     empties: u32,
     target: i32,
-    /// This search's share of the progress of the whole search, out of [`FULL_PROGRESS`].
+    /// This search's share of the progress of the whole search, out of
+    /// [`PROGRESS_UNITS_PER_SEARCH`].
     progress_share: u32,
 }
 
@@ -67,7 +68,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
     pub fn null_window_search(&self, board: Board, empties: u32, target: i32) -> i32 {
         self.progress.reset_units_done();
         let root = SplitPoint { parent: None, has_cutoff: AtomicBool::new(false) };
-        let task = SearchTask { board, empties, target, progress_share: FULL_PROGRESS };
+        let task = SearchTask { board, empties, target, progress_share: PROGRESS_UNITS_PER_SEARCH };
         self.run_task(task, &root).expect("nothing settles the root")
     }
 
@@ -83,7 +84,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
             self.progress.advance(share);
             Some(bound)
         };
-        let legal_moves = |board| Portable.legal_moves(board) & self.size.board_mask();
+        let legal_moves = |board| PortableInstructions.legal_moves(board) & self.size.board_mask();
         let legal = legal_moves(board);
         if empties < MIN_EMPTIES_TO_SPLIT || (legal == 0 && legal_moves(board.pass()) == 0) {
             return finish(solver.null_window_search(board, empties, target), progress_share);
@@ -134,7 +135,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
         let best = Mutex::new(BestMove::NONE);
         let share_left = AtomicU32::new(progress_share);
         let try_move = |square: Square, progress_share: u32| {
-            let board = board.play(square, Portable.flips(board, square));
+            let board = board.play(square, PortableInstructions.flips(board, square));
             let reply =
                 SearchTask { board, empties: empties - 1, target: 1 - target, progress_share };
             if let Some(bound) = self.run_task(reply, &branch) {

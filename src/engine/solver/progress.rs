@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The number of progress units in one complete null-window search. Each position divides its share
 /// of these units among its moves.
-pub const FULL_PROGRESS: u32 = 1 << 30;
+pub const PROGRESS_UNITS_PER_SEARCH: u32 = 1 << 30;
 
 /// The step of solving a position that the solver is working on.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,7 @@ impl SolverProgress {
 
     /// Returns roughly how much of the current null-window search is done, from 0 to 1.
     pub fn fraction_done(&self) -> f64 {
-        (f64::from(self.units_done.load(Relaxed)) / f64::from(FULL_PROGRESS)).min(1.0)
+        (f64::from(self.units_done.load(Relaxed)) / f64::from(PROGRESS_UNITS_PER_SEARCH)).min(1.0)
     }
 
     pub(super) fn set_stage(&self, stage: SolverStage) {

@@ -9,14 +9,14 @@ use crate::othello::{Square, Squares};
 
 /// The proven lower and upper bounds on a position's final lead in discs, with the best move found.
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub struct MarginBounds {
     pub lower: i32,
     pub upper: i32,
     pub best_move: Option<Square>,
 }
 
-impl Bounds {
-    const UNKNOWN: Bounds = Bounds { lower: -64, upper: 64, best_move: None };
+impl MarginBounds {
+    const UNKNOWN: MarginBounds = MarginBounds { lower: -64, upper: 64, best_move: None };
 
     /// Packs the bounds, the best move and `empties` into one word. `empties` is stored because the
     /// same discs are a different position on another size of board.
@@ -27,10 +27,10 @@ impl Bounds {
     }
 
     #[inline(always)]
-    fn unpacked(word: u64) -> Bounds {
+    fn unpacked(word: u64) -> MarginBounds {
         let [_, lower, upper, best, ..] = word.to_le_bytes();
         let best_move = Squares::from_bits(1u64.unbounded_shl(best.into())).next();
-        Bounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best_move }
+        MarginBounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best_move }
     }
 }
 
@@ -38,7 +38,7 @@ impl Bounds {
 /// bounds, so that a slot that two threads wrote at once matches no position (Hyatt and Mann's
 /// lockless hashing).
 #[derive(Default)]
-struct Entry {
+struct BoundsTableSlot {
     own: AtomicU64,
     other: AtomicU64,
     bounds: AtomicU64,
@@ -50,7 +50,7 @@ fn hash_bounds(bounds: u64) -> u64 {
     bounds.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-impl Entry {
+impl BoundsTableSlot {
     #[inline(always)]
     fn read(&self) -> (Board, u64) {
         let bounds = self.bounds.load(Relaxed);
@@ -71,22 +71,22 @@ impl Entry {
 /// most empty squares, and the other keeps the most recent position.
 #[derive(Default)]
 #[repr(align(64))]
-struct Bucket {
-    deepest: Entry,
-    latest: Entry,
+struct BoundsTableBucket {
+    deepest: BoundsTableSlot,
+    latest: BoundsTableSlot,
 }
 
 /// The solver's transposition table: a lock-free hash table from positions to bounds on their final
 /// lead.
 pub struct BoundsTable {
-    buckets: Vec<Bucket>,
+    buckets: Vec<BoundsTableBucket>,
     index_bits: u32,
 }
 
 impl BoundsTable {
     pub fn new(index_bits: u32) -> BoundsTable {
         BoundsTable {
-            buckets: (0..1 << index_bits).map(|_| Bucket::default()).collect(),
+            buckets: (0..1 << index_bits).map(|_| BoundsTableBucket::default()).collect(),
             index_bits,
         }
     }
@@ -97,20 +97,20 @@ impl BoundsTable {
     }
 
     #[inline(always)]
-    pub fn get(&self, board: Board, empties: u32) -> Bounds {
-        let Bucket { deepest, latest } = self.bucket_for(board);
+    pub fn get(&self, board: Board, empties: u32) -> MarginBounds {
+        let BoundsTableBucket { deepest, latest } = self.bucket_for(board);
         for entry in [deepest, latest] {
             let (stored, bounds) = entry.read();
             if stored == board && bounds as u8 == empties as u8 {
-                return Bounds::unpacked(bounds);
+                return MarginBounds::unpacked(bounds);
             }
         }
-        Bounds::UNKNOWN
+        MarginBounds::UNKNOWN
     }
 
     #[inline(always)]
-    pub fn set(&self, board: Board, empties: u32, bounds: Bounds) {
-        let Bucket { deepest, latest } = self.bucket_for(board);
+    pub fn set(&self, board: Board, empties: u32, bounds: MarginBounds) {
+        let BoundsTableBucket { deepest, latest } = self.bucket_for(board);
         let (kept, kept_bounds) = deepest.read();
         if kept_bounds as u8 > empties as u8 {
             return latest.write(board, bounds.packed(empties));
@@ -122,7 +122,7 @@ impl BoundsTable {
     }
 
     #[inline(always)]
-    fn bucket_for(&self, board: Board) -> &Bucket {
+    fn bucket_for(&self, board: Board) -> &BoundsTableBucket {
         &self.buckets[board.table_index(self.index_bits)]
     }
 }

@@ -3,14 +3,14 @@
 use bytesize::ByteSize;
 
 use super::reply::{
-    describe_debug_output, describe_skipped_reply, describe_unreadable_reply, quote,
+    describe_debug_output, describe_skipped_reply, describe_unreadable_reply, quote_output_excerpt,
 };
 use super::timeout;
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 use crate::bots::Protocol;
 use crate::game::player::{Forfeit, ForfeitReason, STDOUT_LOG_PREFIX};
 use crate::othello::{Game, IllegalMove, Square};
-use crate::process::{Exit, MAX_LINE};
+use crate::process::{MAX_LINE_BYTES, ProcessExit};
 use crate::protocol::wire::read_reply;
 
 /// Returns the likely cause of a forfeit, as one line that is safe to print. `game` is the game as
@@ -33,19 +33,22 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
             describe_debug_output(text.as_bytes())
         }
         ForfeitReason::NotASquare(text) => {
-            format!("the bot's move, {}, is not a square such as d3", quote(text.as_bytes()))
+            format!(
+                "the bot's move, {}, is not a square such as d3",
+                quote_output_excerpt(text.as_bytes())
+            )
         }
         ForfeitReason::UnreadableReply => describe_unreadable_reply(forfeit),
         ForfeitReason::CommandRefused => format!(
             "the engine refused the command {} with the reply {}",
-            quote(&forfeit.request),
-            quote(&forfeit.reply)
+            quote_output_excerpt(&forfeit.request),
+            quote_output_excerpt(&forfeit.reply)
         ),
         ForfeitReason::LineTooLong => {
             format!(
                 "the bot wrote over {} KiB to stdout without ending the line; write one short \
                  line for each answer, and print anything else to stderr",
-                MAX_LINE / 1024
+                MAX_LINE_BYTES / 1024
             )
         }
         ForfeitReason::TimedOut(silence) => timeout::describe_timeout(forfeit, silence),
@@ -69,7 +72,7 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
     } else {
         ""
     };
-    printable(&cause) + hint
+    escape_control_characters(&cause) + hint
 }
 
 fn describe_wrong_protocol(spoken: Protocol, entered: Protocol) -> String {
@@ -141,11 +144,11 @@ fn describe_disconnect(forfeit: &Forfeit) -> String {
         );
     }
     match (exit, describe_skipped_reply(forfeit), find_error_line(&stderr)) {
-        (Exit::Status(0), Some(cause), _) => cause,
-        (Exit::Status(0), ..) if forfeit.answer_count == 1 => {
+        (ProcessExit::Status(0), Some(cause), _) => cause,
+        (ProcessExit::Status(0), ..) if forfeit.answer_count == 1 => {
             "the program exited after one answer; a bot must loop until its input ends".to_owned()
         }
-        (Exit::Status(0), ..) => format!(
+        (ProcessExit::Status(0), ..) => format!(
             "the program {exit} without answering; a bot must answer every line until its input \
              ends"
         ),

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::play::CompletedGame;
 use super::player::{Forfeit, ForfeitReason};
-use super::record::Record;
-use crate::base::text::{indented, printable_bytes, truncate_with_ellipsis};
+use super::record::GameRecord;
+use crate::base::text::{indent_lines, printable_bytes, truncate_with_ellipsis};
 use crate::bots::{Bot, Conditions};
 use crate::othello::{ByColor, Color, Game, Size};
 
@@ -19,7 +19,7 @@ pub use cause::likely_cause;
 
 pub const MAX_DETAIL_LENGTH: usize = 300;
 const MAX_LINE_LENGTH: usize = 1000;
-const STDERR_LINES: usize = 20;
+const MAX_STDERR_LINES_SHOWN: usize = 20;
 
 /// Advice for a failure that may be caused by state left over from an earlier game in the same
 /// process.
@@ -28,7 +28,7 @@ pub const STALE_STATE_ADVICE: &str = "If the bot keeps anything between requests
                                `game` changes.";
 
 /// Returns the game's record, with the cause of any forfeit written into its `detail`.
-pub fn record_with_cause(played: &CompletedGame) -> Record {
+pub fn game_record_with_forfeit_cause(played: &CompletedGame) -> GameRecord {
     let cause = |color| {
         played.forfeits[color].as_ref().map(|forfeit| {
             let cause = likely_cause(forfeit, &played.record.game, played.record.opening_plies);
@@ -48,14 +48,14 @@ pub fn record_with_cause(played: &CompletedGame) -> Record {
             .map(|cause| truncate_with_ellipsis(&cause, MAX_DETAIL_LENGTH))
             .unwrap_or_default(),
     };
-    Record { detail, ..played.record.clone() }
+    GameRecord { detail, ..played.record.clone() }
 }
 
 /// Returns the game's record with the cause of any forfeit replaced by a fixed phrase, because the
 /// cause may quote a bot's output.
-pub fn redact_detail(record: Record) -> Record {
+pub fn redact_forfeit_cause(record: GameRecord) -> GameRecord {
     let detail = if record.detail.is_empty() { "" } else { "the cause is private" };
-    Record { detail: detail.to_owned(), ..record }
+    GameRecord { detail: detail.to_owned(), ..record }
 }
 
 pub fn game_heading(number: u64, names: ByColor<&str>) -> String {
@@ -65,7 +65,7 @@ pub fn game_heading(number: u64, names: ByColor<&str>) -> String {
 /// The full explanation of the forfeits in one game, split into the sections of
 /// `forfeits/GAME.txt`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Evidence {
+pub struct ForfeitEvidence {
     /// The lines that say which game it was and which bot forfeited. Only this field and `command`
     /// contain the name of a bot or a folder.
     pub heading: String,
@@ -77,11 +77,13 @@ pub struct Evidence {
     pub command: Option<String>,
 }
 
-impl Evidence {
-    pub fn of(played: &CompletedGame, names: ByColor<&str>) -> Evidence {
-        let Record { fixture, game, opening_plies, ending, .. } = &played.record;
-        let mut evidence =
-            Evidence { heading: game_heading(fixture.number, names) + "\n", ..Evidence::default() };
+impl ForfeitEvidence {
+    pub fn of(played: &CompletedGame, names: ByColor<&str>) -> ForfeitEvidence {
+        let GameRecord { fixture, game, opening_plies, ending, .. } = &played.record;
+        let mut evidence = ForfeitEvidence {
+            heading: game_heading(fixture.number, names) + "\n",
+            ..ForfeitEvidence::default()
+        };
         for color in Color::BOTH {
             let Some(forfeit) = &played.forfeits[color] else { continue };
             // If neither bot could start, the second bot is named above its own sections.
@@ -91,7 +93,8 @@ impl Evidence {
                 &mut evidence.observations
             };
             *named += &format!("{} forfeited: {ending}\n\n", names[color]);
-            evidence.observations += &format_observations(forfeit, game, *opening_plies, color);
+            evidence.observations +=
+                &format_forfeit_observations(forfeit, game, *opening_plies, color);
             let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
             evidence.stderr =
                 has_process.then(|| text_or_placeholder(&stderr_tail(forfeit)).to_owned());
@@ -100,7 +103,7 @@ impl Evidence {
     }
 }
 
-impl fmt::Display for Evidence {
+impl fmt::Display for ForfeitEvidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let command = self.command.iter().map(|command| format!("To reproduce:\n    {command}\n"));
         write!(f, "{}{}{}", self.heading, self.observations, String::from_iter(command))
@@ -113,12 +116,12 @@ pub fn describe_start_failure(forfeit: &Forfeit, game: &Game) -> String {
     match &forfeit.reason {
         ForfeitReason::NotRunnable(reason) => format!(
             "{cause}\n{}",
-            indented(
+            indent_lines(
                 &printable_output_lines(reason.split_once('\n').unwrap_or_default().1.as_bytes())
                     .join("\n")
             )
         ),
-        _ => format!("{cause}\n{}", indented(&stderr_tail(forfeit))),
+        _ => format!("{cause}\n{}", indent_lines(&stderr_tail(forfeit))),
     }
     .trim_end()
     .to_owned()
@@ -132,7 +135,7 @@ fn format_board(game: &Game) -> String {
     )
 }
 
-fn format_observations(
+fn format_forfeit_observations(
     forfeit: &Forfeit,
     game: &Game,
     opening_plies: usize,
@@ -172,7 +175,7 @@ fn format_observations(
 
 fn stderr_tail(forfeit: &Forfeit) -> String {
     let lines = printable_output_lines(&forfeit.stderr);
-    lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
+    lines[lines.len().saturating_sub(MAX_STDERR_LINES_SHOWN)..].join("\n")
 }
 
 fn printable_output_lines(bytes: &[u8]) -> Vec<String> {
@@ -193,7 +196,7 @@ fn printable_output_lines(bytes: &[u8]) -> Vec<String> {
 }
 
 fn format_section(title: &str, body: &str) -> String {
-    format!("{title}:\n{}\n\n", indented(text_or_placeholder(body)))
+    format!("{title}:\n{}\n\n", indent_lines(text_or_placeholder(body)))
 }
 
 fn text_or_placeholder(text: &str) -> &str {

@@ -11,7 +11,7 @@ pub const EXAMPLE_REPLY: &str = r#"{"move":"d3"}"#;
 pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
     match forfeit.protocol {
         _ if str::from_utf8(&forfeit.reply).is_err() => {
-            format!("the bot's reply is not UTF-8: {}", quote(&forfeit.reply))
+            format!("the bot's reply is not UTF-8: {}", quote_output_excerpt(&forfeit.reply))
         }
         Protocol::Json => describe_malformed_reply(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| describe_debug_output(&forfeit.reply)),
@@ -19,11 +19,11 @@ pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
         Protocol::Gtp => {
             format!(
                 "the engine wrote {}, but a GTP response must start with = or ?",
-                quote(&forfeit.reply)
+                quote_output_excerpt(&forfeit.reply)
             )
         }
         Protocol::Nboard { .. } | Protocol::Codingame => {
-            format!("the bot wrote {}, which is not a move", quote(&forfeit.reply))
+            format!("the bot wrote {}, which is not a move", quote_output_excerpt(&forfeit.reply))
         }
     }
 }
@@ -32,7 +32,7 @@ fn describe_invalid_batch(line: &[u8]) -> String {
     format!(
         "the bot wrote {}, which is not a JSON array with a reply for each request; answer like \
          [{EXAMPLE_REPLY}]",
-        quote(line)
+        quote_output_excerpt(line)
     )
 }
 
@@ -65,7 +65,10 @@ fn describe_malformed_reply(line: &[u8], following: &[u8]) -> Option<String> {
     } else {
         return None;
     };
-    Some(format!("the bot's reply {} {problem}; answer like {EXAMPLE_REPLY}", quote(line)))
+    Some(format!(
+        "the bot's reply {} {problem}; answer like {EXAMPLE_REPLY}",
+        quote_output_excerpt(line)
+    ))
 }
 
 pub fn contains_valid_reply(lines: &[u8]) -> bool {
@@ -73,7 +76,10 @@ pub fn contains_valid_reply(lines: &[u8]) -> bool {
 }
 
 pub fn describe_debug_output(line: &[u8]) -> String {
-    format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
+    format!(
+        "debug text on stdout: {}; stdout is only for answers, so print to stderr",
+        quote_output_excerpt(line)
+    )
 }
 
 /// Describes the mistake in a malformed reply to the warm-up request, which the referee skipped as
@@ -89,7 +95,7 @@ pub fn describe_skipped_reply(forfeit: &Forfeit) -> Option<String> {
     }
 }
 
-pub fn quote(bytes: &[u8]) -> String {
+pub fn quote_output_excerpt(bytes: &[u8]) -> String {
     format!(
         "`{}`",
         truncate_with_ellipsis(&printable_bytes(without_colours(bytes).trim_ascii()), 60)

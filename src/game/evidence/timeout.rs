@@ -1,9 +1,11 @@
 //! Describes why a bot did not answer within its time limit.
 
-use super::reply::{EXAMPLE_REPLY, contains_valid_reply, describe_skipped_reply, quote};
+use super::reply::{
+    EXAMPLE_REPLY, contains_valid_reply, describe_skipped_reply, quote_output_excerpt,
+};
 use crate::base::text::format_short_duration;
 use crate::bots::Protocol;
-use crate::game::player::{Forfeit, LateAnswer, TimeoutDetails};
+use crate::game::player::{Forfeit, LateAnswerArrival, TimeoutDetails};
 use crate::protocol::wire::read_reply;
 
 /// Returns the likely cause of a timeout, with advice on how to fix it. Specific mistakes, such as
@@ -31,7 +33,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
              {flag} and whether it flushes its output, or raise --startup-time",
             forfeit.protocol.display_name()
         )
-    } else if late_answer == LateAnswer::AtExit
+    } else if late_answer == LateAnswerArrival::AtExit
         && cpu.running < limit / 4
         && forfeit.answer_count == 0
     {
@@ -41,7 +43,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
              reads each line"
         )
     } else if is_json
-        && late_answer == LateAnswer::Never
+        && late_answer == LateAnswerArrival::Never
         && read_reply(&forfeit.more_output).is_some()
     {
         "the bot's answer has no line break at the end; end each answer with a line break, and \
@@ -59,7 +61,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
         )
     } else if is_on_clock && limit.is_zero() {
         format!("too slow: the bot used up its clock and then the extra --time-margin; {remedy}")
-    } else if late_answer != LateAnswer::Never {
+    } else if late_answer != LateAnswerArrival::Never {
         format!("too slow: the bot answered, but not within {limit_text}; {remedy}")
     } else if !forfeit.has_read_request {
         format!(
@@ -74,7 +76,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     } else if forfeit.is_start_failure && is_json && !forfeit.previous_reply.is_empty() {
         format!(
             "the bot read the request and wrote {}, but gave {no_answer}; answer like {EXAMPLE_REPLY}",
-            quote(&forfeit.previous_reply)
+            quote_output_excerpt(&forfeit.previous_reply)
         )
     } else if usual_protocol_flag(forfeit.protocol).is_some() {
         format!("{no_answer}; {remedy}")
@@ -135,7 +137,7 @@ mod tests {
 
     const LIMIT: Duration = Duration::from_millis(40);
 
-    fn silence(late_answer: LateAnswer, is_on_clock: bool) -> TimeoutDetails {
+    fn silence(late_answer: LateAnswerArrival, is_on_clock: bool) -> TimeoutDetails {
         TimeoutDetails {
             limit: LIMIT,
             is_on_clock,
@@ -156,12 +158,12 @@ mod tests {
     #[test]
     fn a_late_answer_names_the_limit_in_use() {
         assert_eq!(
-            cause_of(silence(LateAnswer::JustAfter, false), |_| ()),
+            cause_of(silence(LateAnswerArrival::JustAfter, false), |_| ()),
             "too slow: the bot answered, but not within 40 ms; make the bot think for less time, \
              or raise --move-time"
         );
         assert_eq!(
-            cause_of(silence(LateAnswer::AtExit, true), |_| ()),
+            cause_of(silence(LateAnswerArrival::AtExit, true), |_| ()),
             "too slow: the bot answered, but not within the 40 ms left on the bot's clock; spend \
              no more than the request's `time_ms` on a move"
         );
@@ -176,7 +178,7 @@ mod tests {
             ("(2, 3)", "", "wrote `(2, 3)`, but gave no answer"),
             ("", "{\"move\": \"d3\"}\n", "its answer to stderr"),
         ] {
-            let cause = cause_of(silence(LateAnswer::Never, false), |forfeit| {
+            let cause = cause_of(silence(LateAnswerArrival::Never, false), |forfeit| {
                 forfeit.is_start_failure = true;
                 forfeit.answer_count = 0;
                 forfeit.previous_reply = stdout.into();
@@ -190,7 +192,7 @@ mod tests {
     fn threads_are_blamed_only_for_the_waits_that_they_caused() {
         let cause_with = |queued, lost_to_other_programs| {
             let cpu = CpuTime { running: LIMIT, queued, lost_to_other_programs };
-            cause_of(TimeoutDetails { cpu, ..silence(LateAnswer::JustAfter, false) }, |_| ())
+            cause_of(TimeoutDetails { cpu, ..silence(LateAnswerArrival::JustAfter, false) }, |_| ())
         };
         assert!(cause_with(LIMIT * 3, Duration::ZERO).contains("bot's threads"));
         assert!(cause_with(LIMIT * 3, LIMIT * 3).starts_with("too slow"));
@@ -201,7 +203,9 @@ mod tests {
     fn other_protocols_get_no_advice_about_json() {
         let is_json = |protocol: &Protocol| matches!(protocol, Protocol::Json | Protocol::Batch);
         for protocol in Protocol::ALL.into_iter().filter(|protocol| !is_json(protocol)) {
-            for lateness in [LateAnswer::Never, LateAnswer::JustAfter, LateAnswer::AtExit] {
+            for lateness in
+                [LateAnswerArrival::Never, LateAnswerArrival::JustAfter, LateAnswerArrival::AtExit]
+            {
                 for (is_on_clock, at_start) in [(false, false), (false, true), (true, false)] {
                     let cause = cause_of(silence(lateness, is_on_clock), |forfeit| {
                         forfeit.protocol = protocol;

@@ -12,12 +12,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::base::files::cannot_write_message;
-use crate::engine::best_move::is_near_even;
+use crate::engine::best_move::is_position_near_even;
 use crate::othello::Game;
 
 /// The balanced openings that have been found so far in a list of candidates, and the file that
 /// stores them.
-pub struct BalancedPicks {
+pub struct BalancedOpeningPicks {
     /// The indexes of the picked openings in the list of candidates, in ascending order.
     picked_indexes: Vec<usize>,
     /// How many of the candidate openings the engine has evaluated so far.
@@ -29,10 +29,14 @@ pub struct BalancedPicks {
     saved_bytes: u64,
 }
 
-impl BalancedPicks {
+impl BalancedOpeningPicks {
     /// Restores the balanced openings that were picked earlier from `stored`, the text of `file`.
     /// Returns `None` if those openings were not picked from `candidates`.
-    pub fn resume(candidates: &[Game], file: PathBuf, stored: &str) -> Option<BalancedPicks> {
+    pub fn resume(
+        candidates: &[Game],
+        file: PathBuf,
+        stored: &str,
+    ) -> Option<BalancedOpeningPicks> {
         // An incomplete last line is ignored, because the referee may have been killed while
         // writing it.
         let whole_lines = &stored[..stored.rfind('\n').map_or(0, |end| end + 1)];
@@ -44,7 +48,7 @@ impl BalancedPicks {
         };
         let picked_indexes: Vec<usize> =
             whole_lines.lines().map(place_of).collect::<Option<_>>()?;
-        Some(BalancedPicks {
+        Some(BalancedOpeningPicks {
             evaluated_count: picked_indexes.last().map_or(0, |last| last + 1),
             saved_count: picked_indexes.len(),
             saved_bytes: whole_lines.len() as u64,
@@ -59,7 +63,7 @@ impl BalancedPicks {
 
     /// Estimates how many of all the `candidates` are balanced, assuming that the remaining
     /// candidates are balanced as often as those evaluated so far.
-    pub fn expected_count(&self, candidates: &[Game]) -> u64 {
+    pub fn estimate_balanced_count(&self, candidates: &[Game]) -> u64 {
         (self.picked_indexes.len() as u64 * candidates.len() as u64)
             .checked_div(self.evaluated_count as u64)
             .unwrap_or(0)
@@ -67,12 +71,12 @@ impl BalancedPicks {
 
     /// Evaluates the next candidate opening, picks it if it is balanced, and returns `true`.
     /// Returns `false` instead if `wanted` openings are already picked, or no candidate is left.
-    pub fn evaluate_next(&mut self, candidates: &[Game], wanted: u64) -> bool {
+    pub fn evaluate_next_candidate(&mut self, candidates: &[Game], wanted: u64) -> bool {
         let next = candidates
             .get(self.evaluated_count)
             .filter(|_| (self.picked_indexes.len() as u64) < wanted);
         let Some(candidate) = next else { return false };
-        if is_near_even(candidate.position()) {
+        if is_position_near_even(candidate.position()) {
             self.picked_indexes.push(self.evaluated_count);
         }
         self.evaluated_count += 1;

@@ -15,7 +15,7 @@ use crate::base::seed::SeededRng;
 use crate::base::sync::lock_ignoring_poison;
 use crate::othello::{Game, Size};
 use crate::process::signals::CancelToken;
-use balanced::{BalancedPicks, to_transcript_lines};
+use balanced::{BalancedOpeningPicks, to_transcript_lines};
 
 pub use file::{ImportedOpenings, MovesToKeep};
 pub use seeded::seeded_opening_count;
@@ -39,22 +39,24 @@ pub enum BalanceError {
 }
 
 /// A run's list of openings. The list is never empty, and each opening leaves a legal move to play.
-pub struct Book {
+pub struct OpeningBook {
     openings: Vec<Game>,
     /// If only balanced (nearly even) openings are played, the entries of `openings` that have been
     /// found to be balanced. `None` if all the openings are played.
-    picks: Option<Mutex<BalancedPicks>>,
+    picks: Option<Mutex<BalancedOpeningPicks>>,
 }
 
-impl Book {
-    fn of(openings: Vec<Game>) -> Book {
-        Book { openings, picks: None }
+impl OpeningBook {
+    fn from_openings(openings: Vec<Game>) -> OpeningBook {
+        OpeningBook { openings, picks: None }
     }
 
     /// Returns random openings, no two of which are rotations or reflections of each other. Asking
     /// for more rounds only adds openings at the end.
-    pub fn seeded(size: Size, plies: u8, seed: u64, rounds: u64) -> Book {
-        Book::of(seeded::openings(size, plies, seed).take(rounds as usize).collect())
+    pub fn seeded(size: Size, plies: u8, seed: u64, rounds: u64) -> OpeningBook {
+        OpeningBook::from_openings(
+            seeded::seeded_random_openings(size, plies, seed).take(rounds as usize).collect(),
+        )
     }
 
     /// Returns a book of the seeded random openings that the engine rates as nearly even. `stored`
@@ -65,29 +67,29 @@ impl Book {
         seed: u64,
         file: PathBuf,
         stored: &str,
-    ) -> Result<Book, BalanceError> {
-        let openings: Vec<Game> = seeded::openings(size, plies, seed).collect();
-        let mut picks = BalancedPicks::resume(&openings, file, stored)
+    ) -> Result<OpeningBook, BalanceError> {
+        let openings: Vec<Game> = seeded::seeded_random_openings(size, plies, seed).collect();
+        let mut picks = BalancedOpeningPicks::resume(&openings, file, stored)
             .ok_or(BalanceError::StoredOpeningsDiffer)?;
-        while picks.evaluate_next(&openings, 1) {}
+        while picks.evaluate_next_candidate(&openings, 1) {}
         if picks.picked_indexes().is_empty() {
             return Err(BalanceError::NoBalancedOpening);
         }
-        Ok(Book { openings, picks: Some(Mutex::new(picks)) })
+        Ok(OpeningBook { openings, picks: Some(Mutex::new(picks)) })
     }
 
-    /// Parses a book from the text that [`Book::to_text`] wrote, and keeps any repeated openings.
-    /// An empty line stands for the start position.
-    pub fn from_text(text: &str, size: Size) -> Option<Book> {
+    /// Parses a book from the text that [`OpeningBook::to_text`] wrote, and keeps any repeated
+    /// openings. An empty line stands for the start position.
+    pub fn from_text(text: &str, size: Size) -> Option<OpeningBook> {
         let opening =
             |line| Game::from_transcript(size, line).ok().filter(|game| game.to_move().is_some());
         let openings: Vec<Game> = text.lines().map(opening).collect::<Option<_>>()?;
-        (!openings.is_empty()).then_some(Book::of(openings))
+        (!openings.is_empty()).then_some(OpeningBook::from_openings(openings))
     }
 
     /// Removes each opening that reaches the same position as an earlier opening, even rotated or
     /// mirrored. Returns the book, and the number of openings that were removed.
-    pub fn deduplicate(mut self) -> (Book, usize) {
+    pub fn deduplicate(mut self) -> (OpeningBook, usize) {
         if self.picks.is_some() {
             return (self, 0);
         }
@@ -103,7 +105,7 @@ impl Book {
     }
 
     /// Returns the book with its openings shuffled. The same `seed` always gives the same order.
-    pub fn shuffled(mut self, seed: u64) -> Book {
+    pub fn shuffled(mut self, seed: u64) -> OpeningBook {
         SeededRng::new(seed).shuffle(&mut self.openings);
         self
     }
@@ -111,8 +113,8 @@ impl Book {
     /// Returns the opening for a game that is about to be played. If only nearly even openings are
     /// played, the opening is first found and saved to a file.
     pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
-        if let Some(mut picks) = self.picks() {
-            while picks.evaluate_next(&self.openings, round) {
+        if let Some(mut picks) = self.lock_balanced_picks() {
+            while picks.evaluate_next_candidate(&self.openings, round) {
                 cancel_token.check()?;
             }
             picks.save(&self.openings)?;
@@ -123,24 +125,25 @@ impl Book {
     /// Returns the opening of `round`. Rounds are numbered from 1.
     pub fn for_round(&self, round: u64) -> &Game {
         let turn = |count: usize| ((round - 1) % count as u64) as usize;
-        let Some(mut picks) = self.picks() else {
+        let Some(mut picks) = self.lock_balanced_picks() else {
             return &self.openings[turn(self.openings.len())];
         };
-        while picks.evaluate_next(&self.openings, round) {}
+        while picks.evaluate_next_candidate(&self.openings, round) {}
         &self.openings[picks.picked_indexes()[turn(picks.picked_indexes().len())]]
     }
 
     /// Returns the number of openings. If only nearly even openings are played, the number is an
     /// estimate until the engine has evaluated all the candidates.
     pub fn count(&self) -> u64 {
-        self.picks()
-            .map_or(self.openings.len() as u64, |picks| picks.expected_count(&self.openings))
+        self.lock_balanced_picks().map_or(self.openings.len() as u64, |picks| {
+            picks.estimate_balanced_count(&self.openings)
+        })
     }
 
     /// Returns the openings as text, one opening on each line. If only nearly even openings are
     /// played, the text has just those that have been found so far.
     pub fn to_text(&self) -> String {
-        match self.picks() {
+        match self.lock_balanced_picks() {
             Some(picks) => to_transcript_lines(
                 picks.picked_indexes().iter().map(|&place| &self.openings[place]),
             ),
@@ -148,7 +151,7 @@ impl Book {
         }
     }
 
-    fn picks(&self) -> Option<MutexGuard<'_, BalancedPicks>> {
+    fn lock_balanced_picks(&self) -> Option<MutexGuard<'_, BalancedOpeningPicks>> {
         self.picks.as_ref().map(lock_ignoring_poison)
     }
 }
@@ -156,14 +159,15 @@ impl Book {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::best_move::is_near_even;
+    use crate::engine::best_move::is_position_near_even;
 
     #[test]
     fn a_balanced_book_is_the_seeded_one_filtered_whatever_order_it_is_asked_in() {
-        let seeded = seeded::openings(Size::Eight, 4, 7);
-        let expected: Vec<Game> = seeded.filter(|game| is_near_even(game.position())).collect();
+        let seeded = seeded::seeded_random_openings(Size::Eight, 4, 7);
+        let expected: Vec<Game> =
+            seeded.filter(|game| is_position_near_even(game.position())).collect();
         assert!((5..55).contains(&expected.len()));
-        let book = Book::balanced(Size::Eight, 4, 7, PathBuf::new(), "").unwrap();
+        let book = OpeningBook::balanced(Size::Eight, 4, 7, PathBuf::new(), "").unwrap();
         for round in [3, 1, 200].into_iter().chain(1..100) {
             assert_eq!(book.for_round(round), &expected[(round as usize - 1) % expected.len()]);
         }
@@ -172,14 +176,14 @@ mod tests {
 
     #[test]
     fn stored_picks_stand_whatever_the_engine_thinks_of_them_now() {
-        let mut seeded = seeded::openings(Size::Eight, 4, 7);
-        let lopsided = seeded.find(|game| !is_near_even(game.position())).unwrap();
-        let next = seeded.find(|game| is_near_even(game.position())).unwrap();
+        let mut seeded = seeded::seeded_random_openings(Size::Eight, 4, 7);
+        let lopsided = seeded.find(|game| !is_position_near_even(game.position())).unwrap();
+        let next = seeded.find(|game| is_position_near_even(game.position())).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("picks");
         let torn = format!("{}\nf5d", lopsided.transcript());
         std::fs::write(&file, &torn).unwrap();
-        let book = Book::balanced(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
+        let book = OpeningBook::balanced(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
         assert_eq!(book.prepare_opening(2, &CancelToken::default()).unwrap(), &next);
         assert_eq!(
             std::fs::read_to_string(&file).unwrap(),
@@ -192,7 +196,7 @@ mod tests {
         let lines =
             ["f5d6", "f5f6", "f5d6", "e6f4", "c4e3", "d3c5", "d3c3c4e3", "d3e3f4", "c4c3d3e3"];
         let openings = lines.map(|line| Game::from_transcript(Size::Eight, line).unwrap()).into();
-        let (book, dropped) = Book::of(openings).deduplicate();
+        let (book, dropped) = OpeningBook::from_openings(openings).deduplicate();
         assert_eq!((book.to_text().as_str(), dropped), ("f5d6\nf5f6\nd3c3c4e3\nd3e3f4\n", 5));
     }
 }

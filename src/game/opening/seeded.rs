@@ -25,7 +25,11 @@ pub fn seeded_opening_count(size: Size, plies: u8) -> u64 {
 
 /// Returns random openings of `plies` moves, in an order that `seed` determines. No two openings
 /// are rotations or reflections of each other.
-pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
+pub fn seeded_random_openings(
+    size: Size,
+    plies: u8,
+    seed: u64,
+) -> Box<dyn Iterator<Item = Game> + Send> {
     let mut rng = SeededRng::new(seed);
     if plies > MAX_ENUMERATED_PLIES {
         return Box::new(
@@ -100,9 +104,9 @@ fn extend_without_pass(mut game: Game, square: Square) -> Option<Game> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::opening::{Book, default_plies};
+    use crate::game::opening::{OpeningBook, default_plies};
 
-    fn distinct_in(book: &Book, rounds: u64) -> usize {
+    fn distinct_in(book: &OpeningBook, rounds: u64) -> usize {
         (1..=rounds)
             .map(|round| book.for_round(round).position().canonical())
             .collect::<HashSet<_>>()
@@ -125,7 +129,7 @@ mod tests {
     #[test]
     fn small_boards_use_every_opening_before_any_repeats() {
         for (size, count) in [(Size::Four, 30), (Size::Six, 1632)] {
-            let book = Book::seeded(size, default_plies(size), 5, 10_000);
+            let book = OpeningBook::seeded(size, default_plies(size), 5, 10_000);
             assert_eq!((book.count(), distinct_in(&book, count)), (count, count as usize));
             assert_eq!(book.for_round(count + 1), book.for_round(1));
         }
@@ -138,7 +142,10 @@ mod tests {
             (Size::Eight, 32, 10_000),
             (Size::Six, 9, MAX_SAMPLED_OPENINGS),
         ] {
-            assert_eq!(distinct_in(&Book::seeded(size, plies, 5, rounds), rounds), rounds as usize);
+            assert_eq!(
+                distinct_in(&OpeningBook::seeded(size, plies, 5, rounds), rounds),
+                rounds as usize
+            );
         }
     }
 
@@ -150,7 +157,7 @@ mod tests {
         ] {
             for rounds in [2, 500] {
                 assert_eq!(
-                    &Book::seeded(Size::Eight, plies, 1, rounds).to_text()[..expected.len()],
+                    &OpeningBook::seeded(Size::Eight, plies, 1, rounds).to_text()[..expected.len()],
                     expected
                 );
             }

@@ -3,15 +3,15 @@
 
 use std::time::Duration;
 
-use super::Choice;
-use super::dialect::{Conversation, Dialect, ExchangeError};
+use super::TurnOutcome;
+use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
 use super::forfeit::{Forfeit, ForfeitReason};
 use super::json::parse_reply_square;
 use crate::othello::Square;
-use crate::process::{MAX_LINE, RequestTimer};
+use crate::process::{MAX_LINE_BYTES, RequestTimer};
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::{
-    Turn, items_of_batch, read_reply, single_batch_item, write_batch, write_request,
+    Turn, read_reply, single_batch_item, split_json_array, write_batch, write_request,
 };
 
 /// The number of bytes that each reply in a batch adds to the length limit for a bot's line.
@@ -21,31 +21,31 @@ const EXTRA_BYTES_PER_REPLY: usize = 1024;
 /// one request.
 pub struct BatchDialect;
 
-impl Dialect for BatchDialect {
+impl ProtocolDialect for BatchDialect {
     fn warm_up(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
-        conversation.exchange(timer, |out| write_batch(out, &[*turn]))?;
+    ) -> Result<(), BotExchangeError> {
+        conversation.send_request_and_read_reply(timer, |out| write_batch(out, &[*turn]))?;
         Ok(conversation
             .skip_banner(timer, |line| single_batch_item(line).and_then(read_reply).is_some())?)
     }
 
-    fn ask(
+    fn ask_for_move(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<Option<Square>, ExchangeError> {
-        conversation.exchange(timer, |out| write_batch(out, &[*turn]))?;
+    ) -> Result<Option<Square>, BotExchangeError> {
+        conversation.send_request_and_read_reply(timer, |out| write_batch(out, &[*turn]))?;
         parse_reply_square(single_batch_item(&conversation.reply).unwrap_or_default())
             .map(Some)
-            .map_err(ExchangeError::BadAnswer)
+            .map_err(BotExchangeError::BadAnswer)
     }
 
-    fn figures(&self, conversation: &Conversation) -> ReportedSearchStats {
+    fn last_search_stats(&self, conversation: &BotConversation) -> ReportedSearchStats {
         ReportedSearchStats::from_reply(single_batch_item(&conversation.reply).unwrap_or_default())
     }
 }
@@ -56,29 +56,33 @@ impl Dialect for BatchDialect {
 /// A wrong reply forfeits only its own game, and the process keeps playing. An `Err` means that the
 /// whole batch failed.
 pub fn ask_batch(
-    conversation: &mut Conversation,
+    conversation: &mut BotConversation,
     turns: &[Turn],
     timer: &mut RequestTimer,
-) -> Result<Vec<Choice>, ExchangeError> {
-    conversation.link.max_line_bytes = MAX_LINE + EXTRA_BYTES_PER_REPLY * turns.len();
-    conversation.exchange(timer, |out| write_batch(out, turns))?;
-    conversation.link.max_line_bytes = MAX_LINE;
-    let time = conversation.link.time_taken(timer) / turns.len() as u32;
-    let replies = items_of_batch(&conversation.reply).filter(|it| it.len() == turns.len());
-    let replies = replies.ok_or(ExchangeError::BadAnswer(ForfeitReason::UnreadableReply))?;
-    Ok(turns.iter().zip(replies).map(|(turn, reply)| parse_choice(reply, turn, time)).collect())
+) -> Result<Vec<TurnOutcome>, BotExchangeError> {
+    conversation.link.max_line_bytes = MAX_LINE_BYTES + EXTRA_BYTES_PER_REPLY * turns.len();
+    conversation.send_request_and_read_reply(timer, |out| write_batch(out, turns))?;
+    conversation.link.max_line_bytes = MAX_LINE_BYTES;
+    let time = conversation.link.measure_charged_time(timer) / turns.len() as u32;
+    let replies = split_json_array(&conversation.reply).filter(|it| it.len() == turns.len());
+    let replies = replies.ok_or(BotExchangeError::BadAnswer(ForfeitReason::UnreadableReply))?;
+    Ok(turns
+        .iter()
+        .zip(replies)
+        .map(|(turn, reply)| parse_move_or_forfeit(reply, turn, time))
+        .collect())
 }
 
 /// Returns the search statistics of each reply in `line`, a bot's answer to a batch.
-pub fn parse_batch_figures(line: &[u8]) -> Vec<ReportedSearchStats> {
-    items_of_batch(line).into_iter().flatten().map(ReportedSearchStats::from_reply).collect()
+pub fn parse_batch_search_stats(line: &[u8]) -> Vec<ReportedSearchStats> {
+    split_json_array(line).into_iter().flatten().map(ReportedSearchStats::from_reply).collect()
 }
 
-fn parse_choice(reply: &[u8], turn: &Turn, time: Duration) -> Choice {
+fn parse_move_or_forfeit(reply: &[u8], turn: &Turn, time: Duration) -> TurnOutcome {
     let position = turn.game.position();
     let reason = match parse_reply_square(reply) {
         Ok(square) => match position.play(square) {
-            Ok(_) => return Choice::Move(square, time),
+            Ok(_) => return TurnOutcome::Move(square, time),
             Err(why) => ForfeitReason::Illegal(square, why),
         },
         Err(symptom) => symptom,
@@ -86,5 +90,5 @@ fn parse_choice(reply: &[u8], turn: &Turn, time: Duration) -> Choice {
     let mut forfeit = Forfeit::from_reason(reason);
     write_request(&mut forfeit.request, turn);
     (forfeit.reply, forfeit.has_read_request) = (reply.to_vec(), true);
-    Choice::Forfeit(forfeit)
+    TurnOutcome::Forfeit(forfeit)
 }

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dialect::ExchangeError;
+use super::dialect::BotExchangeError;
 use super::forfeit::{Forfeit, ForfeitReason};
-use super::process::Process;
-use super::{Choice, Player, batch, probe};
+use super::process::BotProcess;
+use super::{Player, TurnOutcome, batch, probe};
 use crate::base::error::is_resource_exhausted;
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
-use crate::game::random_game::middle_game;
+use crate::game::random_game::half_played_random_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::CancelToken;
 use crate::process::{
@@ -33,7 +33,7 @@ pub struct BotPlayer<'a> {
     /// The bot's failure to start, if an earlier attempt has already failed. The bot's games are
     /// then forfeited at once, without another attempt.
     pub known_start_failure: Option<Box<Forfeit>>,
-    process: Option<Process>,
+    process: Option<BotProcess>,
     start_count: u64,
     /// How many times missing files had been added to the copy of the bot's project when the last
     /// process was started. A higher count later means that the process may have lacked a file.
@@ -103,7 +103,7 @@ impl<'a> BotPlayer<'a> {
         cancel_token: CancelToken,
     ) -> Self {
         BotPlayer {
-            file_additions_at_start: entrant.tracker.copy_addition_count(),
+            file_additions_at_start: entrant.tracker.working_copy_update_count(),
             warms_up_mid_game: entrant.is_function,
             batch_figures: None,
             entrant,
@@ -141,23 +141,28 @@ impl<'a> BotPlayer<'a> {
 
     /// Asks the bot for one move with full clocks, outside any real game. An illegal move is
     /// returned as a forfeit.
-    pub fn ask_standalone_move(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
+    pub fn ask_standalone_move(
+        &mut self,
+        number: u64,
+        game: &Game,
+        seed: u32,
+    ) -> Result<TurnOutcome> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let choice = loop {
             self.begin_game();
             let choice =
-                self.choose(&clock::build_turn(number, game, &clocks, seed), &mut || ())?;
-            if self.entrant.tracker.needs_check() {
-                self.entrant.check_files()?;
+                self.choose_move(&clock::build_turn(number, game, &clocks, seed), &mut || ())?;
+            if self.entrant.tracker.needs_file_check() {
+                self.entrant.ensure_files_unchanged()?;
             }
             if !self.shut_down_if_outdated() {
                 break choice;
             }
         };
-        if let Choice::Move(square, _) = choice
+        if let TurnOutcome::Move(square, _) = choice
             && let Err(why) = game.position().play(square)
         {
-            return self.reject_illegal_move(square, why).map(Choice::Forfeit);
+            return self.reject_illegal_move(square, why).map(TurnOutcome::Forfeit);
         }
         Ok(choice)
     }
@@ -171,7 +176,7 @@ impl<'a> BotPlayer<'a> {
     /// since the process started. Returns `true` in that case, and the process's last game must
     /// then not count.
     pub fn shut_down_if_outdated(&mut self) -> bool {
-        let additions = self.entrant.tracker.copy_addition_count();
+        let additions = self.entrant.tracker.working_copy_update_count();
         let is_outdated =
             std::mem::replace(&mut self.file_additions_at_start, additions) != additions;
         if is_outdated {
@@ -191,7 +196,7 @@ impl<'a> BotPlayer<'a> {
         self.process.as_ref().map_or(0, |process| process.conversation.link.memory_in_use())
     }
 
-    fn take_process(&mut self) -> Option<Process> {
+    fn take_process(&mut self) -> Option<BotProcess> {
         self.core_shortage = self.core_shortage();
         self.process.take()
     }
@@ -210,7 +215,7 @@ impl<'a> BotPlayer<'a> {
     /// Tells the bot's process to exit without waiting for it, so that several processes can exit
     /// at the same time.
     pub fn request_exit(&mut self) {
-        self.process.iter_mut().for_each(Process::request_exit);
+        self.process.iter_mut().for_each(BotProcess::request_exit);
     }
 
     /// Ends the bot's process, and waits briefly for it to exit.
@@ -253,23 +258,23 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Process, AskError> {
+    ) -> Result<BotProcess, AskError> {
         let tracker = self.entrant.tracker.clone();
-        tracker.prepare_start()?;
+        tracker.prepare_files_for_bot_start()?;
         loop {
             let was_observed = tracker.should_observe();
-            self.file_additions_at_start = tracker.copy_addition_count();
+            self.file_additions_at_start = tracker.working_copy_update_count();
             let outcome = self.start_once(is_trial, on_thinking);
-            if outcome.is_ok() && (is_trial || tracker.needs_check()) {
-                self.entrant.check_files()?;
+            if outcome.is_ok() && (is_trial || tracker.needs_file_check()) {
+                self.entrant.ensure_files_unchanged()?;
             }
             match outcome {
                 Err(AskError::Referee(_)) => return outcome,
                 Err(AskError::Forfeit(_))
-                    if was_observed && tracker.stop_watching_if_hindered() => {}
+                    if was_observed && tracker.stop_watching_if_it_hinders_bot() => {}
                 // The process lacked a file that has now been added to the bot's working copy, so
                 // the bot is started again.
-                _ if self.file_additions_at_start != tracker.copy_addition_count() => {}
+                _ if self.file_additions_at_start != tracker.working_copy_update_count() => {}
                 Err(AskError::Forfeit(forfeit))
                     if forfeit.has_read_request && self.warms_up_mid_game =>
                 {
@@ -284,22 +289,23 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Process, AskError> {
+    ) -> Result<BotProcess, AskError> {
         on_thinking();
         let link = self.spawn_process(self.recorder.clone())?;
         self.entrant.tracker.mark_started();
         self.start_count += 1;
-        let mut process = Process::new(link, self.entrant.protocol, self.entrant.send_clock);
+        let mut process = BotProcess::new(link, self.entrant.protocol, self.entrant.send_clock);
 
         let size = self.conditions.size;
-        let game = if self.warms_up_mid_game { middle_game(size) } else { Game::new(size) };
+        let game =
+            if self.warms_up_mid_game { half_played_random_game(size) } else { Game::new(size) };
         let turn =
             clock::build_turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
         let limit = turn.time_limit + self.conditions.startup_time.0;
         let mut timer = RequestTimer::new(limit + self.conditions.time_margin.0);
-        let Process { conversation, dialect, .. } = &mut process;
+        let BotProcess { conversation, dialect, .. } = &mut process;
         let outcome = if is_trial && dialect.is_one_game_per_process() {
-            dialect.ask(conversation, &turn, &mut timer).map(drop)
+            dialect.ask_for_move(conversation, &turn, &mut timer).map(drop)
         } else {
             dialect.warm_up(conversation, &turn, &mut timer)
         };
@@ -317,11 +323,11 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         turn: &Turn,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Choice, AskError> {
+    ) -> Result<TurnOutcome, AskError> {
         if let Some(process) = &mut self.process
             && process.is_reusable()?
         {
-            match self.next_move(turn, true, on_thinking) {
+            match self.ask_for_next_move(turn, true, on_thinking) {
                 // The process was already exiting when `is_reusable` checked it, so a new process
                 // replaces it without a penalty.
                 Err(AskError::Forfeit(forfeit))
@@ -332,20 +338,20 @@ impl<'a> BotPlayer<'a> {
         }
         drop(self.take_process());
         self.process = Some(self.start(false, on_thinking)?);
-        self.next_move(turn, true, on_thinking)
+        self.ask_for_next_move(turn, true, on_thinking)
     }
 
     /// Asks the bot's running process for one move, under the turn's time limit plus the time
     /// margin. `is_first` marks the bot's first move of a game, before which the process is told to
     /// reset.
     #[inline(always)]
-    fn next_move(
+    fn ask_for_next_move(
         &mut self,
         turn: &Turn,
         is_first: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Choice, AskError> {
-        let Some(Process { conversation, dialect, answer_count, .. }) = &mut self.process else {
+    ) -> Result<TurnOutcome, AskError> {
+        let Some(BotProcess { conversation, dialect, answer_count, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
                 "{} was asked to move after it had forfeited. This is a bug in the referee, so \
                  please report it",
@@ -373,21 +379,21 @@ impl<'a> BotPlayer<'a> {
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
             return Err(self.fail_current_process(
-                ExchangeError::ProcessLink(LinkError::TimedOut),
+                BotExchangeError::ProcessLink(LinkError::TimedOut),
                 &RequestTimer::new(no_time),
                 no_time,
             ));
         };
         let mut timer =
             RequestTimer::with_thinking_callback(turn.time_limit + free + margin, on_thinking);
-        match dialect.ask(conversation, turn, &mut timer) {
+        match dialect.ask_for_move(conversation, turn, &mut timer) {
             Ok(answer) => {
                 *answer_count += 1;
-                self.was_last_move_instant = timer.was_instant();
-                let time = conversation.link.time_taken(&mut timer).saturating_sub(free);
+                self.was_last_move_instant = timer.is_too_quick_to_count_as_thinking();
+                let time = conversation.link.measure_charged_time(&mut timer).saturating_sub(free);
                 self.excused_timeouts +=
                     u64::from(!self.was_last_move_instant && timer.was_saved_from_timeout());
-                Ok(answer.map_or(Choice::Resign, |square| Choice::Move(square, time)))
+                Ok(answer.map_or(TurnOutcome::Resign, |square| TurnOutcome::Move(square, time)))
             }
             Err(failure) => Err(self.fail_current_process(failure, &timer, turn.time_limit + free)),
         }
@@ -395,11 +401,11 @@ impl<'a> BotPlayer<'a> {
 
     /// Asks the bot for a move in each of `turns` with one batched request. The time limit for the
     /// batch is the sum of the turns' limits.
-    fn next_moves(
+    fn ask_for_batch_of_moves(
         &mut self,
         turns: &[Turn],
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Vec<Choice>, AskError> {
+    ) -> Result<Vec<TurnOutcome>, AskError> {
         let is_first = std::mem::take(&mut self.is_first_turn);
         let mut kept = self.take_process();
         if let Some(process) = kept.as_mut().filter(|_| is_first)
@@ -408,7 +414,7 @@ impl<'a> BotPlayer<'a> {
             kept = None;
         }
         let process = kept.map_or_else(|| self.start(false, on_thinking), Ok)?;
-        let Process { conversation, answer_count, .. } = self.process.insert(process);
+        let BotProcess { conversation, answer_count, .. } = self.process.insert(process);
         if is_first {
             conversation.link.set_game_number(turns[0].game_number);
         }
@@ -424,9 +430,9 @@ impl<'a> BotPlayer<'a> {
         *answer_count += turns.len() as u64;
         self.batch_figures = Some(OnceCell::new());
         for choice in &mut choices {
-            if let Choice::Forfeit(forfeit) = choice {
+            if let TurnOutcome::Forfeit(forfeit) = choice {
                 forfeit.parameter_values.clone_from(&self.entrant.parameter_text);
-                self.entrant.check_files()?;
+                self.entrant.ensure_files_unchanged()?;
             }
         }
         Ok(choices)
@@ -434,7 +440,7 @@ impl<'a> BotPlayer<'a> {
 
     fn fail_current_process(
         &mut self,
-        failure: ExchangeError,
+        failure: BotExchangeError,
         timer: &RequestTimer,
         limit: Duration,
     ) -> AskError {
@@ -453,8 +459,8 @@ impl<'a> BotPlayer<'a> {
     /// output cannot be read as an answer in another game.
     fn diagnose_failure(
         &self,
-        process: Process,
-        failure: ExchangeError,
+        process: BotProcess,
+        failure: BotExchangeError,
         timer: &RequestTimer,
         limit: Duration,
     ) -> AskError {
@@ -476,37 +482,42 @@ impl Player for BotPlayer<'_> {
         self.known_start_failure.clone()
     }
 
-    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
+    fn choose_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome> {
         let choice = if std::mem::take(&mut self.is_first_turn) {
             self.first_move(turn, on_thinking)
         } else {
-            self.next_move(turn, false, on_thinking)
+            self.ask_for_next_move(turn, false, on_thinking)
         };
-        choice.or_else(|stop| stop.into_forfeit().map(Choice::Forfeit))
+        choice.or_else(|stop| stop.into_forfeit().map(TurnOutcome::Forfeit))
     }
 
-    fn choose_batch(
+    fn choose_moves_in_batch(
         &mut self,
         turns: &[Turn],
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Result<Vec<Choice>, Box<Forfeit>>> {
-        self.next_moves(turns, on_thinking).map(Ok).or_else(|stop| stop.into_forfeit().map(Err))
+    ) -> Result<Result<Vec<TurnOutcome>, Box<Forfeit>>> {
+        self.ask_for_batch_of_moves(turns, on_thinking)
+            .map(Ok)
+            .or_else(|stop| stop.into_forfeit().map(Err))
     }
 
     fn reject_illegal_move(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
         self.fail_current_process(
-            ExchangeError::BadAnswer(ForfeitReason::Illegal(square, why)),
+            BotExchangeError::BadAnswer(ForfeitReason::Illegal(square, why)),
             &RequestTimer::new(Duration::ZERO),
             Duration::ZERO,
         )
         .into_forfeit()
     }
 
-    fn last_figures(&self, place: usize) -> ReportedSearchStats {
-        let figures = |Process { dialect, conversation, .. }: &Process| match &self.batch_figures {
-            Some(all) => all.get_or_init(|| batch::parse_batch_figures(&conversation.reply))[place],
-            None => dialect.figures(conversation),
-        };
+    fn last_search_stats(&self, place: usize) -> ReportedSearchStats {
+        let figures =
+            |BotProcess { dialect, conversation, .. }: &BotProcess| match &self.batch_figures {
+                Some(all) => {
+                    all.get_or_init(|| batch::parse_batch_search_stats(&conversation.reply))[place]
+                }
+                None => dialect.last_search_stats(conversation),
+            };
         self.process.as_ref().map(figures).unwrap_or_default()
     }
 

@@ -1,5 +1,5 @@
-//! Defines `Dialect`, the interface that each bot protocol implements. Deadlines, processes and
-//! forfeit evidence work in the same way for all protocols.
+//! Defines `ProtocolDialect`, the interface that each bot protocol implements. Deadlines, processes
+//! and forfeit evidence work in the same way for all protocols.
 
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
@@ -11,8 +11,8 @@ use crate::protocol::wire::Turn;
 pub const STDOUT_LOG_PREFIX: &str = "(on stdout) ";
 
 /// The implementation of one protocol for asking a bot for moves. Each process has its own
-/// `Dialect` value, which holds the state of the conversation with that process.
-pub trait Dialect {
+/// `ProtocolDialect` value, which holds the state of the conversation with that process.
+pub trait ProtocolDialect {
     /// Returns whether this protocol needs a new process for each game. Such a process gets no
     /// warm-up request.
     fn is_one_game_per_process(&self) -> bool {
@@ -25,7 +25,7 @@ pub trait Dialect {
     }
 
     /// Returns whether this protocol treats the given non-blank line as the bot's answer.
-    fn is_answer(&self, _: &[u8]) -> bool {
+    fn is_answer_line(&self, _: &[u8]) -> bool {
         true
     }
 
@@ -33,34 +33,34 @@ pub trait Dialect {
     /// discards the answer. Such a request has game number 0.
     fn warm_up(
         &mut self,
-        _: &mut Conversation,
+        _: &mut BotConversation,
         _: &Turn,
         _: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         Ok(())
     }
 
     /// Prepares the bot's process for a new game. The time spent is not charged to the first move.
     fn reset(
         &mut self,
-        _: &mut Conversation,
+        _: &mut BotConversation,
         _: &Turn,
         _: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         Ok(())
     }
 
     /// Asks the bot for a move, and returns the square, or `None` if the bot resigns.
-    fn ask(
+    fn ask_for_move(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<Option<Square>, ExchangeError>;
+    ) -> Result<Option<Square>, BotExchangeError>;
 
     /// Returns the search statistics, such as the depth, that came with the bot's last answer to
-    /// `ask`.
-    fn figures(&self, _: &Conversation) -> ReportedSearchStats {
+    /// `ask_for_move`.
+    fn last_search_stats(&self, _: &BotConversation) -> ReportedSearchStats {
         ReportedSearchStats::default()
     }
 
@@ -72,20 +72,20 @@ pub trait Dialect {
 }
 
 /// A failed exchange with a bot: either the connection failed, or the answer was wrong.
-pub enum ExchangeError {
+pub enum BotExchangeError {
     ProcessLink(LinkError),
     BadAnswer(ForfeitReason),
 }
 
-impl<T: Into<LinkError>> From<T> for ExchangeError {
-    fn from(error: T) -> ExchangeError {
-        ExchangeError::ProcessLink(error.into())
+impl<T: Into<LinkError>> From<T> for BotExchangeError {
+    fn from(error: T) -> BotExchangeError {
+        BotExchangeError::ProcessLink(error.into())
     }
 }
 
 /// The connection to a bot, together with the last request and reply, which are kept as evidence.
 /// The buffers are reused for every move.
-pub struct Conversation {
+pub struct BotConversation {
     pub link: ProcessLink,
     pub request: Vec<u8>,
     pub reply: Vec<u8>,
@@ -93,9 +93,9 @@ pub struct Conversation {
     pub was_reply_unprompted: bool,
 }
 
-impl Conversation {
-    pub fn new(link: ProcessLink) -> Conversation {
-        Conversation {
+impl BotConversation {
+    pub fn new(link: ProcessLink) -> BotConversation {
+        BotConversation {
             link,
             request: Vec::new(),
             reply: Vec::new(),
@@ -107,7 +107,7 @@ impl Conversation {
     /// Sends the bot the request that `write` produces, and stores the bot's next non-blank line in
     /// `reply`.
     #[inline(always)]
-    pub fn exchange(
+    pub fn send_request_and_read_reply(
         &mut self,
         timer: &mut RequestTimer,
         write: impl FnOnce(&mut Vec<u8>),
@@ -144,6 +144,7 @@ impl Conversation {
     }
 }
 
-pub fn parse_square(text: &str) -> Result<Square, ExchangeError> {
-    text.parse().map_err(|_| ExchangeError::BadAnswer(ForfeitReason::NotASquare(text.to_owned())))
+pub fn parse_square(text: &str) -> Result<Square, BotExchangeError> {
+    text.parse()
+        .map_err(|_| BotExchangeError::BadAnswer(ForfeitReason::NotASquare(text.to_owned())))
 }

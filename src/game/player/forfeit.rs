@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use crate::bots::Protocol;
-use crate::game::record::Ending;
+use crate::game::record::GameEnding;
 use crate::othello::{IllegalMove, Square};
-use crate::process::{CpuTime, Exit};
+use crate::process::{CpuTime, ProcessExit};
 
 /// Everything that was observed when a bot forfeited a game.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct Forfeit {
     pub was_reply_unprompted: bool,
     /// What the bot wrote to stdout after its reply, or in place of a reply.
     pub more_output: Vec<u8>,
-    pub exit: Option<Exit>,
+    pub exit: Option<ProcessExit>,
     pub stderr: Vec<u8>,
 }
 
@@ -66,12 +66,12 @@ pub struct TimeoutDetails {
     /// that time.
     pub charged_time: Duration,
     pub cpu: CpuTime,
-    pub late_answer: LateAnswer,
+    pub late_answer: LateAnswerArrival,
 }
 
 /// Whether an answer that missed its deadline arrived later, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LateAnswer {
+pub enum LateAnswerArrival {
     Never,
     JustAfter,
     /// The answer arrived only when the bot's stdin was closed, which suggests that the bot does
@@ -101,17 +101,17 @@ impl Forfeit {
         })
     }
 
-    pub fn ending(&self) -> Ending {
+    pub fn ending(&self) -> GameEnding {
         match self.reason {
-            _ if self.is_start_failure => Ending::NoStart,
-            ForfeitReason::NotRunnable(_) => Ending::NoStart,
-            ForfeitReason::Illegal(..) | ForfeitReason::NotASquare(_) => Ending::IllegalMove,
+            _ if self.is_start_failure => GameEnding::NoStart,
+            ForfeitReason::NotRunnable(_) => GameEnding::NoStart,
+            ForfeitReason::Illegal(..) | ForfeitReason::NotASquare(_) => GameEnding::IllegalMove,
             ForfeitReason::UnreadableReply
             | ForfeitReason::CommandRefused
-            | ForfeitReason::LineTooLong => Ending::BadReply,
-            ForfeitReason::TimedOut(_) => Ending::Timeout,
-            ForfeitReason::Disconnected => Ending::Crash,
-            ForfeitReason::OverMemory { .. } => Ending::Memory,
+            | ForfeitReason::LineTooLong => GameEnding::BadReply,
+            ForfeitReason::TimedOut(_) => GameEnding::Timeout,
+            ForfeitReason::Disconnected => GameEnding::Crash,
+            ForfeitReason::OverMemory { .. } => GameEnding::Memory,
         }
     }
 }

@@ -4,43 +4,44 @@
 //! sent only if the user asks for them, because Edax raises its level when it gets a time command,
 //! and Egaroucid does not know such commands.
 
-use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect, parse_square};
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
 use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
 /// The protocol implementation for an engine that speaks GTP (the Go Text Protocol).
-pub struct Gtp {
+pub struct GtpDialect {
     /// How many moves of the current game the engine already knows.
     known_plies: usize,
     sends_clock: bool,
 }
 
-impl Gtp {
-    pub fn new(sends_clock: bool) -> Gtp {
-        Gtp { known_plies: 0, sends_clock }
+impl GtpDialect {
+    pub fn new(sends_clock: bool) -> GtpDialect {
+        GtpDialect { known_plies: 0, sends_clock }
     }
 }
 
-impl Dialect for Gtp {
+impl ProtocolDialect for GtpDialect {
     fn warm_up(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         _: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
-        conversation.exchange(timer, |out| out.extend_from_slice(b"boardsize 8\n"))?;
+    ) -> Result<(), BotExchangeError> {
+        conversation
+            .send_request_and_read_reply(timer, |out| out.extend_from_slice(b"boardsize 8\n"))?;
         conversation.skip_banner(timer, |line| line.starts_with(b"=") || line.starts_with(b"?"))?;
-        finish_response(conversation, timer).map(drop)
+        read_rest_of_response(conversation, timer).map(drop)
     }
 
     fn reset(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         self.known_plies = 0;
         if self.sends_clock {
             // In GTP's `time_settings` command, Edax reads the time for each move from the first
@@ -55,12 +56,12 @@ impl Dialect for Gtp {
         send_command(conversation, "clear_board", timer).map(drop)
     }
 
-    fn ask(
+    fn ask_for_move(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<Option<Square>, ExchangeError> {
+    ) -> Result<Option<Square>, BotExchangeError> {
         for step in turn.game.steps().skip(self.known_plies) {
             send_command(
                 conversation,
@@ -95,22 +96,23 @@ fn whole_seconds(turn: &Turn) -> u64 {
 }
 
 fn send_command(
-    conversation: &mut Conversation,
+    conversation: &mut BotConversation,
     text: &str,
     timer: &mut RequestTimer,
-) -> Result<String, ExchangeError> {
-    conversation.exchange(timer, |out| out.extend(text.bytes().chain([b'\n'])))?;
-    finish_response(conversation, timer)
+) -> Result<String, BotExchangeError> {
+    conversation
+        .send_request_and_read_reply(timer, |out| out.extend(text.bytes().chain([b'\n'])))?;
+    read_rest_of_response(conversation, timer)
 }
 
 /// Sends a GTP command, and ignores the error if the engine refuses the command.
 fn send_optional_command(
-    conversation: &mut Conversation,
+    conversation: &mut BotConversation,
     text: &str,
     timer: &mut RequestTimer,
-) -> Result<(), ExchangeError> {
+) -> Result<(), BotExchangeError> {
     match send_command(conversation, text, timer) {
-        Err(ExchangeError::BadAnswer(ForfeitReason::CommandRefused)) => {
+        Err(BotExchangeError::BadAnswer(ForfeitReason::CommandRefused)) => {
             skip_to_blank_line(conversation, timer)
         }
         outcome => outcome.map(drop),
@@ -119,11 +121,11 @@ fn send_optional_command(
 
 /// Reads up to the blank line that ends a GTP response, and returns the text of the response's
 /// first line.
-fn finish_response(
-    conversation: &mut Conversation,
+fn read_rest_of_response(
+    conversation: &mut BotConversation,
     timer: &mut RequestTimer,
-) -> Result<String, ExchangeError> {
-    let text = response_text(&conversation.reply).map_err(ExchangeError::BadAnswer)?;
+) -> Result<String, BotExchangeError> {
+    let text = response_text(&conversation.reply).map_err(BotExchangeError::BadAnswer)?;
     skip_to_blank_line(conversation, timer)?;
     Ok(text)
 }
@@ -137,9 +139,9 @@ fn response_text(line: &[u8]) -> Result<String, ForfeitReason> {
 }
 
 fn skip_to_blank_line(
-    conversation: &mut Conversation,
+    conversation: &mut BotConversation,
     timer: &mut RequestTimer,
-) -> Result<(), ExchangeError> {
+) -> Result<(), BotExchangeError> {
     while !conversation.link.receive(timer)?.trim_ascii().is_empty() {}
     Ok(())
 }

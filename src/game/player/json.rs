@@ -1,6 +1,6 @@
 //! Speaks the referee's own JSON protocol.
 
-use super::dialect::{Conversation, Dialect, ExchangeError};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
 use crate::process::RequestTimer;
@@ -8,30 +8,30 @@ use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::{Turn, read_reply, read_reply_fast, write_request};
 
 /// The protocol implementation for a bot that reads one JSON request on each line.
-pub struct Json;
+pub struct JsonDialect;
 
-impl Dialect for Json {
+impl ProtocolDialect for JsonDialect {
     fn warm_up(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
-        conversation.exchange(timer, |out| write_request(out, turn))?;
+    ) -> Result<(), BotExchangeError> {
+        conversation.send_request_and_read_reply(timer, |out| write_request(out, turn))?;
         Ok(conversation.skip_banner(timer, |line| read_reply(line).is_some())?)
     }
 
-    fn ask(
+    fn ask_for_move(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<Option<Square>, ExchangeError> {
-        conversation.exchange(timer, |out| write_request(out, turn))?;
-        parse_reply_square(&conversation.reply).map(Some).map_err(ExchangeError::BadAnswer)
+    ) -> Result<Option<Square>, BotExchangeError> {
+        conversation.send_request_and_read_reply(timer, |out| write_request(out, turn))?;
+        parse_reply_square(&conversation.reply).map(Some).map_err(BotExchangeError::BadAnswer)
     }
 
-    fn figures(&self, conversation: &Conversation) -> ReportedSearchStats {
+    fn last_search_stats(&self, conversation: &BotConversation) -> ReportedSearchStats {
         ReportedSearchStats::from_reply(&conversation.reply)
     }
 }

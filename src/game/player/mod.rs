@@ -21,10 +21,10 @@ use crate::protocol::wire::Turn;
 
 pub use bot::BotPlayer;
 pub use dialect::STDOUT_LOG_PREFIX;
-pub use forfeit::{Forfeit, ForfeitReason, LateAnswer, TimeoutDetails};
+pub use forfeit::{Forfeit, ForfeitReason, LateAnswerArrival, TimeoutDetails};
 
 /// What a player does when it is asked to move.
-pub enum Choice {
+pub enum TurnOutcome {
     Move(Square, Duration),
     Resign,
     Forfeit(Box<Forfeit>),
@@ -43,15 +43,15 @@ pub trait Player {
 
     /// Asks the player for a move. A player that thinks for long enough to need the whole CPU core
     /// calls `on_thinking`, possibly many times, so that its opponent can be paused.
-    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice>;
+    fn choose_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome>;
 
     /// Asks the player for a move in each of several games at once. The inner error means that the
     /// whole batch failed, so that no single game is to blame.
-    fn choose_batch(
+    fn choose_moves_in_batch(
         &mut self,
         _: &[Turn],
         _on_thinking: &mut dyn FnMut(),
-    ) -> Result<Result<Vec<Choice>, Box<Forfeit>>> {
+    ) -> Result<Result<Vec<TurnOutcome>, Box<Forfeit>>> {
         anyhow::bail!(
             "a bot that plays one game at a time was given several games at once. This is a bug \
              in the referee, so please report it"
@@ -66,7 +66,7 @@ pub trait Player {
 
     /// Returns the search statistics that the player reported with its latest move. The argument is
     /// the index of the move in its batch, or 0 without batches.
-    fn last_figures(&self, _place: usize) -> ReportedSearchStats {
+    fn last_search_stats(&self, _place: usize) -> ReportedSearchStats {
         ReportedSearchStats::default()
     }
 

@@ -2,17 +2,17 @@
 //!
 //! An engine answers only the commands `ping` and `go`, and may write other lines at any time.
 
-use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect, parse_square};
 use crate::othello::Square;
 use crate::process::RequestTimer;
 use crate::protocol::ggf;
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
 
-const ANSWER_PREFIX: &[u8] = b"===";
+const MOVE_REPLY_PREFIX: &[u8] = b"===";
 
 /// The protocol implementation for an engine that speaks the NBoard protocol.
-pub struct Nboard {
+pub struct NboardDialect {
     depth: u8,
     pings: u64,
     /// How many moves of this game have been sent to the engine. The engine does not apply its own
@@ -22,21 +22,21 @@ pub struct Nboard {
     nodes: Option<u64>,
 }
 
-impl Nboard {
-    pub fn new(depth: u8) -> Nboard {
-        Nboard { depth, pings: 0, known_plies: 0, nodes: None }
+impl NboardDialect {
+    pub fn new(depth: u8) -> NboardDialect {
+        NboardDialect { depth, pings: 0, known_plies: 0, nodes: None }
     }
 
     /// Sends NBoard `commands` that have no answer, followed by a `ping`. Waits for the matching
     /// `pong`, which shows that the engine has processed the commands.
     fn send_and_await_pong(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         commands: &str,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         self.pings += 1;
-        conversation.exchange(timer, |out| {
+        conversation.send_request_and_read_reply(timer, |out| {
             out.extend(format!("{commands}\nping {}\n", self.pings).bytes());
         })?;
         let pong = format!("pong {}", self.pings);
@@ -47,21 +47,21 @@ impl Nboard {
     }
 }
 
-impl Dialect for Nboard {
+impl ProtocolDialect for NboardDialect {
     fn may_write_unprompted(&self) -> bool {
         true
     }
 
-    fn is_answer(&self, line: &[u8]) -> bool {
-        line.trim_ascii().starts_with(ANSWER_PREFIX)
+    fn is_answer_line(&self, line: &[u8]) -> bool {
+        line.trim_ascii().starts_with(MOVE_REPLY_PREFIX)
     }
 
     fn warm_up(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         _: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         self.send_and_await_pong(
             conversation,
             &format!("nboard 2\nset depth {}", self.depth),
@@ -71,10 +71,10 @@ impl Dialect for Nboard {
 
     fn reset(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<(), ExchangeError> {
+    ) -> Result<(), BotExchangeError> {
         self.known_plies = turn.game.moves().len();
         // The NBoard protocol can state only a time for the whole game, so a limit for each move is
         // multiplied by the number of moves that the engine has left.
@@ -91,12 +91,12 @@ impl Dialect for Nboard {
         self.send_and_await_pong(conversation, &command, timer)
     }
 
-    fn ask(
+    fn ask_for_move(
         &mut self,
-        conversation: &mut Conversation,
+        conversation: &mut BotConversation,
         turn: &Turn,
         timer: &mut RequestTimer,
-    ) -> Result<Option<Square>, ExchangeError> {
+    ) -> Result<Option<Square>, BotExchangeError> {
         let mut commands = String::new();
         for step in turn.game.steps().skip(self.known_plies) {
             commands += &format!("move {}\n", step.square.to_string().to_uppercase());
@@ -106,17 +106,23 @@ impl Dialect for Nboard {
         }
         self.known_plies = turn.game.moves().len();
         self.nodes = None;
-        conversation.exchange(timer, |out| out.extend(commands.bytes().chain(*b"go\n")))?;
-        while !self.is_answer(&conversation.reply) {
-            let nodes = fields_after(b"nodestats", &conversation.reply).next();
+        conversation.send_request_and_read_reply(timer, |out| {
+            out.extend(commands.bytes().chain(*b"go\n"))
+        })?;
+        while !self.is_answer_line(&conversation.reply) {
+            let nodes = reply_fields_after_prefix(b"nodestats", &conversation.reply).next();
             self.nodes = nodes.and_then(|nodes| nodes.parse().ok()).or(self.nodes);
             conversation.next_line(timer)?;
         }
-        parse_square(fields_after(ANSWER_PREFIX, &conversation.reply).next().unwrap_or_default())
-            .map(Some)
+        parse_square(
+            reply_fields_after_prefix(MOVE_REPLY_PREFIX, &conversation.reply)
+                .next()
+                .unwrap_or_default(),
+        )
+        .map(Some)
     }
 
-    fn figures(&self, conversation: &Conversation) -> ReportedSearchStats {
+    fn last_search_stats(&self, conversation: &BotConversation) -> ReportedSearchStats {
         ReportedSearchStats {
             eval: parse_score(&conversation.reply),
             nodes: self.nodes,
@@ -131,13 +137,20 @@ impl Dialect for Nboard {
 
 /// Returns the fields that follow `word` in `line`. NTest writes `=== F5/-1.00/0.3` or `===
 /// F5//0.3`, and Edax writes `=== f5 -1.00 0.3`.
-fn fields_after<'a>(word: &[u8], line: &'a [u8]) -> impl Iterator<Item = &'a str> + use<'a> {
+fn reply_fields_after_prefix<'a>(
+    word: &[u8],
+    line: &'a [u8],
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let rest = line.trim_ascii().strip_prefix(word).and_then(|rest| str::from_utf8(rest).ok());
     rest.into_iter().flat_map(str::split_whitespace).flat_map(|word| word.split('/'))
 }
 
 fn parse_score(answer: &[u8]) -> Option<f64> {
-    fields_after(ANSWER_PREFIX, answer).nth(1)?.parse().ok().filter(|score: &f64| score.is_finite())
+    reply_fields_after_prefix(MOVE_REPLY_PREFIX, answer)
+        .nth(1)?
+        .parse()
+        .ok()
+        .filter(|score: &f64| score.is_finite())
 }
 
 #[cfg(test)]
@@ -156,7 +169,7 @@ mod tests {
         ) {
             let eval = f64::from(quarters) / 4.0;
             let answer = format!("=== {square}{gap}{eval:+.2}{rest}");
-            prop_assert_eq!(fields_after(ANSWER_PREFIX, answer.as_bytes()).next(), Some(&*square));
+            prop_assert_eq!(reply_fields_after_prefix(MOVE_REPLY_PREFIX, answer.as_bytes()).next(), Some(&*square));
             prop_assert_eq!(parse_score(answer.as_bytes()), Some(eval));
         }
     }
@@ -170,7 +183,8 @@ mod tests {
             ("=== F5/nan", None),
             ("===F5", None),
         ] {
-            let square = fields_after(ANSWER_PREFIX, answer.as_bytes()).next().unwrap();
+            let square =
+                reply_fields_after_prefix(MOVE_REPLY_PREFIX, answer.as_bytes()).next().unwrap();
             assert_eq!(square.to_lowercase(), "f5");
             assert_eq!(parse_score(answer.as_bytes()), expected, "{answer}");
         }

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dialect::ExchangeError;
+use super::dialect::BotExchangeError;
 use super::forfeit::{Forfeit, ForfeitReason};
-use super::process::Process;
+use super::process::BotProcess;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::Protocol;
 use crate::game::clock::{self, Clock};
@@ -42,9 +42,9 @@ pub fn likely_protocol(
     let is_other = |protocol: &Protocol| discriminant(protocol) != discriminant(&failure.protocol);
     for protocol in Protocol::ALL.into_iter().filter(is_other) {
         let Some(link) = open() else { break };
-        match answers_first_request(&mut Process::new(link, protocol, false)) {
+        match answers_first_request(&mut BotProcess::new(link, protocol, false)) {
             Ok(true) => return Ok(Some(protocol)),
-            Err(ExchangeError::ProcessLink(LinkError::Referee(error))) => return Err(error),
+            Err(BotExchangeError::ProcessLink(LinkError::Referee(error))) => return Err(error),
             Ok(false) | Err(_) => {}
         }
     }
@@ -52,8 +52,8 @@ pub fn likely_protocol(
 }
 
 /// Returns whether the process answers a first request in the protocol that is being tried.
-fn answers_first_request(process: &mut Process) -> Result<bool, ExchangeError> {
-    let Process { conversation, dialect, .. } = process;
+fn answers_first_request(process: &mut BotProcess) -> Result<bool, BotExchangeError> {
+    let BotProcess { conversation, dialect, .. } = process;
     let clocks =
         ByColor::from_fn(|_| Clock::new(TimeControl::MoveTime(TimeSpan(PROBE_TIMEOUT / 20))));
     let mut timer = RequestTimer::new(PROBE_TIMEOUT);
@@ -66,15 +66,18 @@ fn answers_first_request(process: &mut Process) -> Result<bool, ExchangeError> {
     // The test request uses the position after f5, since a bot may name a legal move of the start
     // position without having understood the request.
     let game = Game::from_transcript(Size::Eight, "f5")?;
-    let square =
-        match dialect.ask(conversation, &clock::build_turn(0, &game, &clocks, 0), &mut timer) {
-            Err(ExchangeError::ProcessLink(LinkError::TimedOut)) => {
-                conversation.link.close_input();
-                conversation.next_line(&mut RequestTimer::new(WAIT_AFTER_CLOSING_INPUT))?;
-                let line = String::from_utf8_lossy(&conversation.reply);
-                line.split_whitespace().next().and_then(|word| word.parse().ok())
-            }
-            answer => answer?,
-        };
+    let square = match dialect.ask_for_move(
+        conversation,
+        &clock::build_turn(0, &game, &clocks, 0),
+        &mut timer,
+    ) {
+        Err(BotExchangeError::ProcessLink(LinkError::TimedOut)) => {
+            conversation.link.close_input();
+            conversation.next_line(&mut RequestTimer::new(WAIT_AFTER_CLOSING_INPUT))?;
+            let line = String::from_utf8_lossy(&conversation.reply);
+            line.split_whitespace().next().and_then(|word| word.parse().ok())
+        }
+        answer => answer?,
+    };
     Ok(square.is_some_and(|square| game.position().legal_moves().contains(square)))
 }

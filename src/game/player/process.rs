@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::batch::BatchDialect;
-use super::codingame::Codingame;
-use super::dialect::{Conversation, Dialect, ExchangeError};
-use super::forfeit::{Forfeit, ForfeitReason, LateAnswer, TimeoutDetails};
-use super::gtp::Gtp;
-use super::json::Json;
-use super::nboard::Nboard;
+use super::codingame::CodingameDialect;
+use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
+use super::forfeit::{Forfeit, ForfeitReason, LateAnswerArrival, TimeoutDetails};
+use super::gtp::GtpDialect;
+use super::json::JsonDialect;
+use super::nboard::NboardDialect;
 use crate::base::text::without_colours;
 use crate::base::time_limit::TimeControl;
 use crate::bots::files::tracker::FileTracker;
@@ -19,35 +19,35 @@ use crate::bots::{Entrant, Protocol};
 use crate::process::{LinkError, ProcessLink, RequestTimer};
 
 /// How long a bot's process is given to exit by itself before it is killed.
-const TIME_TO_EXIT: Duration = Duration::from_millis(300);
+const EXIT_GRACE_TIME: Duration = Duration::from_millis(300);
 /// The extra time that a bot's process is given to exit if it may be saving a file, such as the
 /// weights that it has learnt.
-const TIME_TO_SAVE: Duration = Duration::from_secs(10);
+const EXTRA_EXIT_TIME_FOR_SAVING_FILES: Duration = Duration::from_secs(10);
 
 /// How long a bot that has forfeited is watched for further output that could show the cause.
 const WAIT_AFTER_FORFEIT: Duration = Duration::from_millis(40);
 
 /// A running process of a bot, with the state of the conversation with it.
-pub struct Process {
-    pub conversation: Conversation,
-    pub dialect: Box<dyn Dialect>,
+pub struct BotProcess {
+    pub conversation: BotConversation,
+    pub dialect: Box<dyn ProtocolDialect>,
     pub answer_count: u64,
     pub is_warmed_up: bool,
 
     exit_requested_at: Option<Instant>,
 }
 
-impl Process {
-    pub fn new(link: ProcessLink, protocol: Protocol, sends_clock: bool) -> Process {
-        let dialect: Box<dyn Dialect> = match protocol {
-            Protocol::Json => Box::new(Json),
+impl BotProcess {
+    pub fn new(link: ProcessLink, protocol: Protocol, sends_clock: bool) -> BotProcess {
+        let dialect: Box<dyn ProtocolDialect> = match protocol {
+            Protocol::Json => Box::new(JsonDialect),
             Protocol::Batch => Box::new(BatchDialect),
-            Protocol::Gtp => Box::new(Gtp::new(sends_clock)),
-            Protocol::Nboard { depth } => Box::new(Nboard::new(depth)),
-            Protocol::Codingame => Box::<Codingame>::default(),
+            Protocol::Gtp => Box::new(GtpDialect::new(sends_clock)),
+            Protocol::Nboard { depth } => Box::new(NboardDialect::new(depth)),
+            Protocol::Codingame => Box::<CodingameDialect>::default(),
         };
-        let conversation = Conversation::new(link);
-        Process {
+        let conversation = BotConversation::new(link);
+        BotProcess {
             conversation,
             dialect,
             answer_count: 0,
@@ -84,16 +84,16 @@ impl Process {
         // A CodinGame bot is not waited for, since many such bots loop for ever when their input
         // ends.
         let since = self.exit_requested_at.filter(|_| !self.dialect.is_one_game_per_process());
-        let timeout = since.map(|since| TIME_TO_EXIT.saturating_sub(since.elapsed()));
+        let timeout = since.map(|since| EXIT_GRACE_TIME.saturating_sub(since.elapsed()));
         // An error while waiting for the exit is ignored, because at worst the last lines of the
         // bot's log are lost.
         let mut outlasts = |timeout| matches!(self.conversation.link.await_exit(timeout), Ok(None));
         if outlasts(timeout.unwrap_or_default())
             && since.is_some()
-            && tracker.may_be_saving()
-            && outlasts(TIME_TO_SAVE)
+            && tracker.may_bot_be_saving_files()
+            && outlasts(EXTRA_EXIT_TIME_FOR_SAVING_FILES)
         {
-            tracker.mark_time_to_save_ignored();
+            tracker.mark_bot_ignored_exit_grace_time();
         }
     }
 
@@ -102,26 +102,26 @@ impl Process {
     pub fn into_forfeit(
         self,
         entrant: &Entrant,
-        failure: ExchangeError,
+        failure: BotExchangeError,
         timer: &RequestTimer,
         limit: Duration,
     ) -> Result<Box<Forfeit>> {
-        let Conversation { mut link, request, reply, previous_reply, was_reply_unprompted } =
+        let BotConversation { mut link, request, reply, previous_reply, was_reply_unprompted } =
             self.conversation;
-        let has_read_request = link.has_read_all_sent();
+        let has_read_request = link.has_consumed_stdin();
         let mut stderr = None;
         let (reason, exit) = match failure {
-            ExchangeError::ProcessLink(LinkError::Referee(error)) => return Err(error),
-            ExchangeError::ProcessLink(LinkError::Disconnected) => {
+            BotExchangeError::ProcessLink(LinkError::Referee(error)) => return Err(error),
+            BotExchangeError::ProcessLink(LinkError::Disconnected) => {
                 (ForfeitReason::Disconnected, link.await_unexpected_exit()?)
             }
-            ExchangeError::ProcessLink(LinkError::LineTooLong) => {
+            BotExchangeError::ProcessLink(LinkError::LineTooLong) => {
                 (ForfeitReason::LineTooLong, None)
             }
-            ExchangeError::ProcessLink(LinkError::OverMemory { used, limit }) => {
+            BotExchangeError::ProcessLink(LinkError::OverMemory { used, limit }) => {
                 (ForfeitReason::OverMemory { used, limit }, None)
             }
-            ExchangeError::ProcessLink(LinkError::TimedOut) => {
+            BotExchangeError::ProcessLink(LinkError::TimedOut) => {
                 let (charged_time, cpu) = (timer.charged_time(), timer.cpu_time());
                 link.await_more_output(WAIT_AFTER_FORFEIT)?;
                 // Stderr is captured now, because the bot's complaints about its closed input would
@@ -140,7 +140,7 @@ impl Process {
                     None,
                 )
             }
-            ExchangeError::BadAnswer(symptom) => {
+            BotExchangeError::BadAnswer(symptom) => {
                 (symptom, link.await_more_output(WAIT_AFTER_FORFEIT / 8)?)
             }
         };
@@ -167,21 +167,21 @@ impl Process {
 /// Returns whether a bot that timed out has answered since, or answers once its stdin is closed.
 fn detect_late_answer(
     link: &mut ProcessLink,
-    dialect: &dyn Dialect,
+    dialect: &dyn ProtocolDialect,
     is_warm: bool,
-) -> Result<LateAnswer> {
+) -> Result<LateAnswerArrival> {
     let has_answered = |link: &ProcessLink| {
         let lines = link.unread_stdout().split_inclusive(|&byte| byte == b'\n');
         lines
             .filter(|line| line.ends_with(b"\n") && !line.trim_ascii().is_empty())
-            .any(|line| dialect.is_answer(line))
+            .any(|line| dialect.is_answer_line(line))
     };
     if has_answered(link) {
-        return Ok(LateAnswer::JustAfter);
+        return Ok(LateAnswerArrival::JustAfter);
     }
     link.close_input();
     // A bot that never flushes its output fails on the test request that it gets before its first
     // game. No game is waiting at that point, so the referee can wait longer for the output.
-    link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { TIME_TO_EXIT })?;
-    Ok(if has_answered(link) { LateAnswer::AtExit } else { LateAnswer::Never })
+    link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { EXIT_GRACE_TIME })?;
+    Ok(if has_answered(link) { LateAnswerArrival::AtExit } else { LateAnswerArrival::Never })
 }

@@ -45,7 +45,7 @@ impl TestPosition {
     /// Parses a test position from a list of moves, or from a board in OBF (Othello Board File)
     /// format.
     pub fn parse(text: &str, size: Size) -> Result<TestPosition> {
-        if is_board(text) {
+        if is_board_line(text) {
             let position = obf::parse_line(text)
                 .map_err(|test_position| bad_input!("in the board, {test_position}."))?;
             return Ok(TestPosition::from_board(1, position));
@@ -67,7 +67,7 @@ impl TestPosition {
     }
 }
 
-fn is_board(line: &str) -> bool {
+fn is_board_line(line: &str) -> bool {
     line.trim_start_matches(['"', '\''])
         .bytes()
         .take_while(|mark| b"XOxo*.-".contains(mark))
@@ -104,7 +104,7 @@ pub fn read_positions(path: &Path, size: Size) -> Result<PositionFileContents> {
     let first_lines = || non_comment_lines(&text).take(10).map(|(_, line)| line);
     if first_lines().any(|line| line.to_lowercase().contains("to_move")) {
         read_table(path, &text).map(PositionFileContents::Boards)
-    } else if extension_of(path) == "obf" || first_lines().any(is_board) {
+    } else if extension_of(path) == "obf" || first_lines().any(is_board_line) {
         let positions = obf::parse(&text, &path.display().to_string())?.into_iter();
         Ok(PositionFileContents::Boards(
             positions.map(|(line, board)| TestPosition::from_board(line, board)).collect(),

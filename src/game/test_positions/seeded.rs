@@ -13,7 +13,7 @@ use crate::othello::{Game, Position, Size};
 const MAX_ENDGAME_EMPTIES: u8 = 14;
 const ENDGAME_POSITIONS_PER_PLY: usize = 32;
 const EARLY_POSITIONS_PER_PLY: usize = 8;
-const GAMES: usize = 400;
+const SAMPLED_GAME_COUNT: usize = 400;
 
 /// Returns the default set of positions, ordered from the last empty square back to the opening.
 pub fn seeded_test_positions(size: Size, seed: u64) -> Vec<TestPosition> {
@@ -23,7 +23,7 @@ pub fn seeded_test_positions(size: Size, seed: u64) -> Vec<TestPosition> {
     // half are played by the built-in bot `level:4`, whose games resemble those of a real bot.
     let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
     let mut by_empties = vec![Vec::new(); size.squares().len()];
-    for player in players.into_iter().cycle().take(GAMES) {
+    for player in players.into_iter().cycle().take(SAMPLED_GAME_COUNT) {
         let mut game = Game::new(size);
         while game.to_move().is_some() {
             by_empties[usize::from(game.position().empties())].push(game);

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{FormDoubt, FormDoubtKind};
+use super::doubt::{FunctionCallDoubt, FunctionCallDoubtKind};
 use crate::base::files::path_to_string;
-use crate::base::text::{printable, shell_quoted_path};
+use crate::base::text::{escape_control_characters, shell_quoted_path};
 use crate::bots::{Bot, Driver};
 use crate::process::command_line::quote;
 
@@ -21,7 +21,8 @@ pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
 /// written for the interface of a course that the referee supports (SUSTech's or TJHSST's).
 pub fn course_prefix_advice(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
-    let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
+    let name =
+        [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
     let typed = shell_quoted_path(&file_path_for_advice(bot));
     Some(format!(
         "The bot's file is written for the {name} interface. Write the bot as {name}:{typed}"
@@ -42,7 +43,7 @@ pub fn adapter_advice(bot: &Bot) -> String {
 pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String]) -> String {
     let given = keyword_arguments(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
-    let fill = printable(&format!(
+    let fill = escape_control_characters(&format!(
         "{function} needs a value for `{}`. Write each value after the function's name, and put \
          the whole bot in quotes: \"{}:{function} {}\". A VALUE is a number, a string, or one of \
          the words player, opponent, legal_moves and action_mask.",
@@ -55,29 +56,34 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
 
 /// Returns a message that explains why the referee cannot tell how to call the bot's Python
 /// function, and what the user can type to resolve that.
-pub fn form_doubt_advice(bot: &Bot, doubt: &FormDoubt) -> String {
+pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &FunctionCallDoubt) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, course_prefix_advice(bot)) {
-        (FormDoubtKind::SeveralMethods(_) | FormDoubtKind::NeedsOtherBoardSize, _) => return lead,
-        (FormDoubtKind::NoFormFits { .. }, Some(prefix)) => return format!("{lead}\n{prefix}."),
-        (FormDoubtKind::NoFormFits { crash: Some(error), .. }, None)
+        (
+            FunctionCallDoubtKind::SeveralMethods(_) | FunctionCallDoubtKind::NeedsOtherBoardSize,
+            _,
+        ) => return lead,
+        (FunctionCallDoubtKind::NoFormFits { .. }, Some(prefix)) => {
+            return format!("{lead}\n{prefix}.");
+        }
+        (FunctionCallDoubtKind::NoFormFits { crash: Some(error), .. }, None)
             if error.starts_with("AttributeError") =>
         {
             adapter_advice(bot)
         }
-        (FormDoubtKind::NoFormFits { nearest, .. }, None) => format!(
+        (FunctionCallDoubtKind::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board in a form that was not tried, declare the \
              form (how the board and the move are written), as in --form \"{nearest}\".\nIf the \
              function cannot find the legal moves yet, add a parameter named `legal_moves` to \
              receive them.",
             adapter_advice(bot)
         ),
-        (FormDoubtKind::IgnoresDiscColours(form), _) => format!(
+        (FunctionCallDoubtKind::IgnoresDiscColours(form), _) => format!(
             "Declare the function's form, with the values that it uses for an empty square, \
              Black and White, as in --form \"{form}\"."
         ),
-        (FormDoubtKind::TwoFormsFit([form, other]), _) => {
-            let name = bot.function().map_or("", |function| &function.name);
+        (FunctionCallDoubtKind::TwoFormsFit([form, other]), _) => {
+            let name = bot.python_function().map_or("", |function| &function.name);
             let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
             let words = [&first].into_iter().chain(keyword_arguments(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");

@@ -3,10 +3,11 @@
 
 use std::collections::HashSet;
 
-use super::driver_link::Signature;
+use super::driver_link::FunctionSignature;
 use crate::bots::form::{
-    BOARD_CONTAINERS, COMMON_NOTATION_COUNT, Form, LISTS_CONTAINER, NUMPY_CONTAINER,
-    PROTOCOL_CELL_VALUES, SCORES_NOTATION, SQUARE_NOTATIONS, TEXT_CONTAINER,
+    BoardAndMoveForm, COMMON_SQUARE_NOTATION_COUNT, NESTED_LISTS_BOARD_TYPE, NUMPY_BOARD_TYPE,
+    PROTOCOL_CELL_VALUES, PYTHON_BOARD_TYPES, SCORE_PER_SQUARE_NOTATION, SQUARE_NOTATIONS,
+    STRING_BOARD_TYPE,
 };
 
 const NUMERIC_CELL_VALUES: [&str; 5] =
@@ -17,8 +18,8 @@ pub const CHARACTER_CELL_VALUES: [&str; 9] =
 const BORDERED_NOTATIONS: [&str; 3] = ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
 /// A form (a board and move format) that will be tried on a Python function.
-pub struct CandidateForm {
-    pub form: Form,
+pub struct CandidateBoardAndMoveForm {
+    pub form: BoardAndMoveForm,
     /// Whether the values for empty, black and white squares come from constants in the bot's
     /// source code, such as `BLACK = 1`.
     pub uses_programs_constants: bool,
@@ -27,40 +28,49 @@ pub struct CandidateForm {
 /// Lists the board and move formats to try on a Python function, keeping only those that agree with
 /// what the user has `declared`. Returns the common formats, and then the rare ones. In each list,
 /// formats whose cell values come from constants in the bot's code come first.
-pub fn candidate_forms(signature: &Signature, declared: &Form) -> [Vec<CandidateForm>; 2] {
-    let is_network = signature.takes_role("action_mask") || signature.takes_role("actions");
+pub fn candidate_board_and_move_forms(
+    signature: &FunctionSignature,
+    declared: &BoardAndMoveForm,
+) -> [Vec<CandidateBoardAndMoveForm>; 2] {
+    let is_network = signature.has_parameter_with_role("action_mask")
+        || signature.has_parameter_with_role("actions");
     let mut numbers = NUMERIC_CELL_VALUES;
     // Most neural networks expect the discs as 1 and -1, so those values are tried first for a
     // network.
     numbers.swap(0, usize::from(is_network));
     let own = Vec::from_iter(signature.own_cells.iter().map(String::as_str));
-    let containers =
-        if signature.takes_role("board") { &BOARD_CONTAINERS[..] } else { &[LISTS_CONTAINER] };
+    let containers = if signature.has_parameter_with_role("board") {
+        &PYTHON_BOARD_TYPES[..]
+    } else {
+        &[NESTED_LISTS_BOARD_TYPE]
+    };
     let [mut usual, mut rare] = [Vec::new(), Vec::new()];
     for (family, uses_programs_constants) in
         [(&own[..], true), (&numbers, false), (&CHARACTER_CELL_VALUES, false)]
     {
         let all_cells = cell_value_variations(family, signature);
         for &container in containers {
-            for cells in
-                all_cells.iter().filter(|it| container != TEXT_CONTAINER || !has_numeric_discs(it))
+            for cells in all_cells
+                .iter()
+                .filter(|it| container != STRING_BOARD_TYPE || !has_numeric_discs(it))
             {
                 for (place, (spelling, _)) in SQUARE_NOTATIONS.into_iter().enumerate() {
-                    let form = Form::new(container, cells, spelling);
+                    let form = BoardAndMoveForm::new(container, cells, spelling);
                     if form.has_border() && !BORDERED_NOTATIONS.contains(&spelling) {
                         continue;
                     }
                     let form = declared.with_defaults_from(form);
-                    let wants_numpy =
-                        is_network || (spelling == SCORES_NOTATION && signature.uses_numpy);
+                    let wants_numpy = is_network
+                        || (spelling == SCORE_PER_SQUARE_NOTATION && signature.uses_numpy);
                     let is_usual_container = match container {
-                        NUMPY_CONTAINER => has_numeric_discs(cells),
-                        _ => !wants_numpy || !signature.takes_role("board"),
+                        NUMPY_BOARD_TYPE => has_numeric_discs(cells),
+                        _ => !wants_numpy || !signature.has_parameter_with_role("board"),
                     };
-                    let is_usual =
-                        is_usual_container && place < COMMON_NOTATION_COUNT && !form.has_border();
+                    let is_usual = is_usual_container
+                        && place < COMMON_SQUARE_NOTATION_COUNT
+                        && !form.has_border();
                     if is_usual { &mut usual } else { &mut rare }
-                        .push(CandidateForm { form, uses_programs_constants });
+                        .push(CandidateBoardAndMoveForm { form, uses_programs_constants });
                 }
             }
         }
@@ -75,14 +85,16 @@ pub fn candidate_forms(signature: &Signature, declared: &Form) -> [Vec<Candidate
 /// Returns each way of writing empty, black and white squares in `family`, followed by variations:
 /// with the colours swapped if the function is not told its colour, and with a fourth value for
 /// padding cells around the board.
-fn cell_value_variations(family: &[&str], signature: &Signature) -> Vec<String> {
+fn cell_value_variations(family: &[&str], signature: &FunctionSignature) -> Vec<String> {
     let mut plain = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
     // A function that is not told its colour may assume that its own discs have White's value, so
     // each set of cell values is also tried with the values of Black and White swapped.
-    if !signature.takes_role("player") {
-        plain.extend(family.iter().filter_map(|cells| with_colours_swapped(cells)));
+    if !signature.has_parameter_with_role("player") {
+        plain.extend(family.iter().filter_map(|cells| cell_values_with_colours_swapped(cells)));
     }
-    let bordered = Vec::from_iter(plain.iter().flat_map(|cells| with_borders(cells, signature)));
+    let bordered = Vec::from_iter(
+        plain.iter().flat_map(|cells| cell_values_with_likely_borders(cells, signature)),
+    );
     [plain, bordered].concat()
 }
 
@@ -91,7 +103,7 @@ pub fn has_numeric_discs(cells: &str) -> bool {
     cells.split(',').nth(1).is_some_and(|black| black.parse::<i64>().is_ok())
 }
 
-fn with_colours_swapped(cells: &str) -> Option<String> {
+fn cell_values_with_colours_swapped(cells: &str) -> Option<String> {
     let [empty, black, white] = Vec::from_iter(cells.split(','))[..] else { return None };
     Some(format!("{empty},{white},{black}"))
 }
@@ -100,7 +112,7 @@ fn with_colours_swapped(cells: &str) -> Option<String> {
 /// value for the padding cells that some bots expect around the board. That value comes from the
 /// bot's constants, such as `BORDER`, if it has any. Otherwise the value of an empty square and an
 /// unused value are tried.
-fn with_borders(cells: &str, signature: &Signature) -> Vec<String> {
+fn cell_values_with_likely_borders(cells: &str, signature: &FunctionSignature) -> Vec<String> {
     let unused = if has_numeric_discs(cells) { "3" } else { "?" };
     let mut borders = Vec::from_iter(signature.own_borders.iter().map(String::as_str));
     if borders.is_empty() {

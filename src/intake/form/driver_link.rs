@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::seed;
 use crate::base::text::{format_short_duration, printable_bytes};
-use crate::bots::form::{Form, SQUARE_NOTATIONS};
+use crate::bots::form::{BoardAndMoveForm, SQUARE_NOTATIONS};
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Square};
@@ -27,7 +27,7 @@ const STUCK_IMPORT_REPORT_TIME: Duration = Duration::from_secs(2);
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportReport {
-    Signature(Signature),
+    Signature(FunctionSignature),
     /// No function was named. The list has the names of the functions in the file.
     Functions(Vec<String>),
     /// Several classes have a method with the requested name. Each is listed with its class.
@@ -46,7 +46,7 @@ pub enum ImportReport {
 /// A description of a Python function's parameters, with the hints that its source code gives about
 /// the board and move format that it expects.
 #[derive(Clone, Default, Deserialize)]
-pub struct Signature {
+pub struct FunctionSignature {
     /// The call as it is shown to the user, such as `place(board, stone=player)`.
     pub call: String,
     /// The kinds of value that are passed to the function's parameters, such as `board` and
@@ -78,8 +78,8 @@ pub enum BoardVariant {
     Unreadable,
 }
 
-impl Signature {
-    pub fn takes_role(&self, role: &str) -> bool {
+impl FunctionSignature {
+    pub fn has_parameter_with_role(&self, role: &str) -> bool {
         self.roles.iter().any(|own| own == role)
     }
 }
@@ -87,7 +87,7 @@ impl Signature {
 /// What a function did when it was asked for one move.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct FunctionAnswer {
+pub struct FunctionCallResult {
     /// A description of what happened, to be shown to the user.
     pub account: String,
     /// The square that the answer stands for in each square notation, by the notation's keyword.
@@ -104,8 +104,8 @@ pub struct FunctionAnswer {
     pub is_late: bool,
 }
 
-impl FunctionAnswer {
-    pub fn square_under_form(&self, form: &Form) -> Option<Square> {
+impl FunctionCallResult {
+    pub fn square_in_notation_of(&self, form: &BoardAndMoveForm) -> Option<Square> {
         self.squares.get(form.square_notation?)?.parse().ok()
     }
 }
@@ -140,18 +140,18 @@ impl TrialDriverLink<'_> {
 
     pub fn ask_for_move(
         &mut self,
-        form: &Form,
+        form: &BoardAndMoveForm,
         game: &Game,
         shown: BoardVariant,
         limit: Duration,
-    ) -> Result<FunctionAnswer> {
+    ) -> Result<FunctionCallResult> {
         if self.link.is_none() {
             self.start_driver()?;
         }
         let Some(link) = &mut self.link else {
-            return Ok(FunctionAnswer {
+            return Ok(FunctionCallResult {
                 account: "The bot could not be restarted".into(),
-                ..FunctionAnswer::default()
+                ..FunctionCallResult::default()
             });
         };
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
@@ -166,15 +166,17 @@ impl TrialDriverLink<'_> {
         line.insert(line.len() - 1, b'}');
         let mut timer = RequestTimer::new(limit);
         Ok(match link.send(&line, &mut timer).and_then(|()| receive_message(link, &mut timer)) {
-            Ok(answer) => FunctionAnswer { time: link.time_taken(&mut timer), ..answer },
+            Ok(answer) => {
+                FunctionCallResult { time: link.measure_charged_time(&mut timer), ..answer }
+            }
             Err(error) => {
                 let is_late = matches!(error, LinkError::TimedOut);
-                FunctionAnswer {
+                FunctionCallResult {
                     has_crashed: matches!(error, LinkError::Disconnected),
                     account: self.close_and_describe_failure(error, limit)?,
                     is_late,
                     time: timer.charged_time(),
-                    ..FunctionAnswer::default()
+                    ..FunctionCallResult::default()
                 }
             }
         })

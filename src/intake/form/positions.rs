@@ -2,7 +2,7 @@
 //! function uses. The positions are the same in every run.
 
 use crate::base::seed::SeededRng;
-use crate::game::random_game::game_reaching;
+use crate::game::random_game::random_game_reaching_position;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of diagnostic test positions: late positions in which a function that misreads the
@@ -13,14 +13,15 @@ const VARIED_POSITION_COUNT: usize = 150;
 /// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITION_COUNT`] positions
 /// are late in the game, where a misread board seldom gives a legal answer. The rest come from
 /// every phase of the game, and offer a choice of moves so that two forms can play differently.
-pub fn trial_games(size: Size) -> Vec<Game> {
+pub fn games_ending_in_test_positions(size: Size) -> Vec<Game> {
     let mut rng = SeededRng::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {
         let mover = Color::BOTH[place % 2];
-        game_reaching(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
+        random_game_reaching_position(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
     };
     let mut games = Vec::from_iter(
-        (0..DIAGNOSTIC_POSITION_COUNT).map(|place| reaching(place, &is_diagnostic_position)),
+        (0..DIAGNOSTIC_POSITION_COUNT)
+            .map(|place| reaching(place, &is_likely_to_expose_misread_board)),
     );
     let span = usize::from(Position::start(size).empties()) - 4;
     games.extend((0..VARIED_POSITION_COUNT).map(|place| {
@@ -33,7 +34,7 @@ pub fn trial_games(size: Size) -> Vec<Game> {
 /// Returns whether a function that misreads `position` is unlikely to give a legal move. Such a
 /// position is late in the game and has few legal moves, none of which is also legal for the
 /// opponent or with its row and column swapped.
-fn is_diagnostic_position(position: &Position) -> bool {
+fn is_likely_to_expose_misread_board(position: &Position) -> bool {
     let [legal, opponents] = [position.legal_moves(), position.pass().legal_moves()];
     let is_shared =
         |square: Square| opponents.contains(square) || legal.contains(square.transposed());
@@ -50,11 +51,11 @@ mod tests {
     #[test]
     fn every_board_has_telling_positions_for_both_colours() {
         for size in [Size::Four, Size::Six, Size::Eight] {
-            let games = trial_games(size);
+            let games = games_ending_in_test_positions(size);
             assert!(
                 games[..DIAGNOSTIC_POSITION_COUNT]
                     .iter()
-                    .all(|game| is_diagnostic_position(game.position()))
+                    .all(|game| is_likely_to_expose_misread_board(game.position()))
             );
             assert_eq!([games[0].to_move(), games[1].to_move()], Color::BOTH.map(Some));
         }

@@ -9,19 +9,22 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::candidates::{CHARACTER_CELL_VALUES, CandidateForm, has_numeric_discs};
-use super::driver_link::{BoardVariant, FunctionAnswer, Signature};
+use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardAndMoveForm, has_numeric_discs};
+use super::driver_link::{BoardVariant, FunctionCallResult, FunctionSignature};
 use super::positions::DIAGNOSTIC_POSITION_COUNT;
-use crate::bots::form::{FLAT_CONTAINER, Form, NUMPY_CONTAINER, SCORES_NOTATION, TEXT_CONTAINER};
+use crate::bots::form::{
+    BoardAndMoveForm, FLAT_LIST_BOARD_TYPE, NUMPY_BOARD_TYPE, SCORE_PER_SQUARE_NOTATION,
+    STRING_BOARD_TYPE,
+};
 use crate::othello::Game;
 
 /// The fewest answers that a Python function must give with a board and move format before that
 /// format is accepted. At most one answer in this many may be illegal.
-const ANSWERS_NEEDED: usize = 10;
+const MIN_ANSWERS_TO_ACCEPT_FORM: usize = 10;
 /// How long a Python function may think in total while two board and move formats are compared.
-/// After this time, the comparison covers only the first `ANSWERS_NEEDED` positions, whose answers
-/// are already known.
-const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
+/// After this time, the comparison covers only the first `MIN_ANSWERS_TO_ACCEPT_FORM` positions,
+/// whose answers are already known.
+const FORM_COMPARISON_TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The base time limit for a Python function's first call with a new board format, once another
 /// format has given legal moves. The full limit adds ten times the slowest call with such a format.
 /// The limit is short because, with a wrong format, a function may search for a legal move for
@@ -34,30 +37,34 @@ const RANDOMNESS_CHECK_REPEATS: usize = 3;
 const CELL_READ_CHECK_POSITIONS: usize = 40;
 
 /// The result of a search for the board and move format that a Python function uses.
-pub enum FormSearchResult {
+pub enum BoardAndMoveFormSearchResult {
     /// The function gives legal moves with this board and move format, and no other plausible
     /// format makes it play differently.
-    Fits(Form),
+    Fits(BoardAndMoveForm),
     /// Two board and move formats both give legal moves, but the function answers differently with
     /// them in this game's position.
-    FormsDisagree([(Form, FunctionAnswer); 2], Box<Game>),
+    FormsDisagree([(BoardAndMoveForm, FunctionCallResult); 2], Box<Game>),
     /// With this board format the function reads the board and gives legal moves, but plays the
     /// same whoever owns the discs.
-    IgnoresDiscColours(Form),
+    IgnoresDiscColours(BoardAndMoveForm),
     /// No board and move format gives enough legal moves. The fields are the format that came
     /// closest with its first wrong answer, and the game in which that answer was given.
-    NoneFits((Form, FunctionAnswer), Box<Game>),
+    NoneFits((BoardAndMoveForm, FunctionCallResult), Box<Game>),
 }
 
 /// A callback that asks the Python function for a move. Its arguments are the board and move
 /// format, the game, whether to pass the real board or an altered one, and the time limit.
-pub type AskForMove<'a> =
-    &'a mut dyn FnMut(&Form, &Game, BoardVariant, Duration) -> Result<FunctionAnswer>;
+pub type AskForMove<'a> = &'a mut dyn FnMut(
+    &BoardAndMoveForm,
+    &Game,
+    BoardVariant,
+    Duration,
+) -> Result<FunctionCallResult>;
 
 /// A search for the board and move format that one Python function uses, with the answers that the
 /// function has given so far.
-pub struct FormSearch<'a> {
-    signature: &'a Signature,
+pub struct BoardAndMoveFormSearch<'a> {
+    signature: &'a FunctionSignature,
     games: &'a [Game],
     ask: AskForMove<'a>,
     move_time: Duration,
@@ -68,21 +75,21 @@ pub struct FormSearch<'a> {
     slowest_legal_answer_time: Option<Duration>,
     /// The function's answers so far, keyed by the board and move format and by the index into
     /// `games`.
-    answers: HashMap<(Form, usize), FunctionAnswer>,
+    answers: HashMap<(BoardAndMoveForm, usize), FunctionCallResult>,
     /// The sets of values for empty, black and white squares with which the function timed out
     /// before giving any legal move. Other board formats with the same values are not tried.
     timed_out_cell_values: Vec<Vec<String>>,
 }
 
-impl<'a> FormSearch<'a> {
+impl<'a> BoardAndMoveFormSearch<'a> {
     pub fn new(
-        signature: &'a Signature,
+        signature: &'a FunctionSignature,
         games: &'a [Game],
         ask: AskForMove<'a>,
         move_time: Duration,
         extra_time_left: Duration,
     ) -> Self {
-        FormSearch {
+        BoardAndMoveFormSearch {
             signature,
             games,
             ask,
@@ -98,11 +105,11 @@ impl<'a> FormSearch<'a> {
     /// Finds the first board and move format in `tiers` with which the function gives legal moves,
     /// and checks that no other plausible format in the same list makes it play differently. A
     /// later list is tried only if no format in an earlier list gives legal moves.
-    pub fn find_form(
+    pub fn find_first_fitting_form(
         &mut self,
-        tiers: &[Vec<CandidateForm>],
-        declared: &Form,
-    ) -> Result<FormSearchResult> {
+        tiers: &[Vec<CandidateBoardAndMoveForm>],
+        declared: &BoardAndMoveForm,
+    ) -> Result<BoardAndMoveFormSearchResult> {
         for tier in tiers {
             for (place, first) in tier.iter().enumerate() {
                 if !self.gives_legal_moves(&first.form)? {
@@ -114,13 +121,14 @@ impl<'a> FormSearch<'a> {
                 let others = tier[place + 1..]
                     .iter()
                     .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
-                let others = Vec::from_iter(others.map(|CandidateForm { form, .. }| form));
+                let others =
+                    Vec::from_iter(others.map(|CandidateBoardAndMoveForm { form, .. }| form));
                 return Ok(match self.compare_with_other_forms(&first.form, &others)? {
-                    FormSearchResult::Fits(form)
+                    BoardAndMoveFormSearchResult::Fits(form)
                         if declared.cell_values.is_none()
                             && self.ignores_disc_colours(&form)? =>
                     {
-                        FormSearchResult::IgnoresDiscColours(form)
+                        BoardAndMoveFormSearchResult::IgnoresDiscColours(form)
                     }
                     fit => fit,
                 });
@@ -129,25 +137,28 @@ impl<'a> FormSearch<'a> {
         // No board format gives enough legal moves, so the closest one is reported. One or two
         // legal moves may be luck, and therefore count for less than having cell values that come
         // from constants in the bot's code.
-        let merit = |CandidateForm { form, uses_programs_constants }: &&CandidateForm| {
-            let answers = || self.cached_answers_for(form);
-            let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
+        let merit = |CandidateBoardAndMoveForm { form, uses_programs_constants }: &&CandidateBoardAndMoveForm| {
+            let answers = || self.cached_call_results_for(form);
+            let legal = answers().filter(|&(place, it)| self.is_returned_move_legal(form, place, it)).count();
             (
                 legal.saturating_sub(2),
                 *uses_programs_constants,
                 legal,
-                answers().any(|(_, it)| it.square_under_form(form).is_some()),
+                answers().any(|(_, it)| it.square_in_notation_of(form).is_some()),
             )
         };
         let nearest =
             tiers.iter().flatten().rev().max_by_key(merit).context("no form was tried")?;
         let nearest = &nearest.form;
         let mut wrong = self
-            .cached_answers_for(nearest)
-            .filter(|&(place, it)| !self.is_legal(nearest, place, it));
+            .cached_call_results_for(nearest)
+            .filter(|&(place, it)| !self.is_returned_move_legal(nearest, place, it));
         let (place, answer) =
             wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
-        Ok(FormSearchResult::NoneFits((nearest.clone(), answer), self.games[place].into()))
+        Ok(BoardAndMoveFormSearchResult::NoneFits(
+            (nearest.clone(), answer),
+            self.games[place].into(),
+        ))
     }
 
     /// Compares `form`, a board and move format that gives legal moves, with each plausible
@@ -156,18 +167,18 @@ impl<'a> FormSearch<'a> {
     /// Python type, and the function modifies the caller's board only with `form`.
     fn compare_with_other_forms(
         &mut self,
-        form: &Form,
-        others: &[&Form],
-    ) -> Result<FormSearchResult> {
+        form: &BoardAndMoveForm,
+        others: &[&BoardAndMoveForm],
+    ) -> Result<BoardAndMoveFormSearchResult> {
         for (place, &rival) in others.iter().enumerate() {
-            if !self.needs_comparison(form, rival) || !self.gives_legal_moves(rival)? {
+            if !self.is_plausible_rival_form(form, rival) || !self.gives_legal_moves(rival)? {
                 continue;
             }
             // `row[:]` copies a list but not a NumPy array, and `board.copy()` copies an array but
             // not the rows of a nested list. So a function that modifies the caller's board with
             // only one of these two types was written for the other type.
             if form.container != rival.container {
-                match [form, rival].map(|it| self.changes_board(it)) {
+                match [form, rival].map(|it| self.has_function_modified_board(it)) {
                     [true, false] => {
                         return self.compare_with_other_forms(rival, &others[place + 1..]);
                     }
@@ -179,7 +190,7 @@ impl<'a> FormSearch<'a> {
                 return Ok(difference);
             }
         }
-        Ok(FormSearchResult::Fits(form.clone()))
+        Ok(BoardAndMoveFormSearchResult::Fits(form.clone()))
     }
 
     /// Returns whether the board and move format `other` must be ruled out before `form`, which
@@ -192,13 +203,14 @@ impl<'a> FormSearch<'a> {
     /// characters is compared, because a function that works with any set also works with the
     /// first. If the function's moves are always legal, every format seems to work, so the formats
     /// compared are those that differ only in their cell values or only in how squares are written.
-    fn needs_comparison(&self, form: &Form, other: &Form) -> bool {
-        let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
+    fn is_plausible_rival_form(&self, form: &BoardAndMoveForm, other: &BoardAndMoveForm) -> bool {
+        let may_want_numpy = self.signature.uses_numpy || self.has_function_modified_board(form);
         let [cells, other_cells] =
             [form, other].map(|it| it.cell_values.as_deref().unwrap_or_default());
-        let takes_cells =
-            ["board", "player", "opponent"].iter().any(|it| self.signature.takes_role(it));
-        let is_near = match self.is_legal_without_board(form) {
+        let takes_cells = ["board", "player", "opponent"]
+            .iter()
+            .any(|it| self.signature.has_parameter_with_role(it));
+        let is_near = match self.can_move_legally_without_board(form) {
             true => {
                 cells == other_cells
                     || (takes_cells && form.square_notation == other.square_notation)
@@ -210,8 +222,8 @@ impl<'a> FormSearch<'a> {
             }
         };
         let can_stand_in = match (form.container, other.container) {
-            (_, Some(NUMPY_CONTAINER)) => may_want_numpy,
-            containers => containers == (Some(TEXT_CONTAINER), Some(FLAT_CONTAINER)),
+            (_, Some(NUMPY_BOARD_TYPE)) => may_want_numpy,
+            containers => containers == (Some(STRING_BOARD_TYPE), Some(FLAT_LIST_BOARD_TYPE)),
         };
         is_near && (form.container == other.container || can_stand_in)
     }
@@ -219,23 +231,25 @@ impl<'a> FormSearch<'a> {
     /// Returns whether the function's moves can be legal even if it misreads the board. That is so
     /// when the function is given the legal moves or the game's history, or returns a score for
     /// each square.
-    fn is_legal_without_board(&self, form: &Form) -> bool {
+    fn can_move_legally_without_board(&self, form: &BoardAndMoveForm) -> bool {
         let sources = ["legal_moves", "action_mask", "actions", "history"];
-        form.square_notation == Some(SCORES_NOTATION)
-            || sources.iter().any(|it| self.signature.takes_role(it))
+        form.square_notation == Some(SCORE_PER_SQUARE_NOTATION)
+            || sources.iter().any(|it| self.signature.has_parameter_with_role(it))
     }
 
     /// Returns whether the function reads the board's cells, and yet never plays differently when
     /// the black and white discs are swapped.
-    fn ignores_disc_colours(&mut self, form: &Form) -> Result<bool> {
-        if !self.signature.takes_role("board") || !self.is_legal_without_board(form) {
+    fn ignores_disc_colours(&mut self, form: &BoardAndMoveForm) -> Result<bool> {
+        if !self.signature.has_parameter_with_role("board")
+            || !self.can_move_legally_without_board(form)
+        {
             return Ok(false);
         }
         let mut reads_cells = false;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
-            let real = self.get_or_ask_answer(form, place)?.square_under_form(form);
+            let real = self.call_function_cached(form, place)?.square_in_notation_of(form);
             let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
-            if show(BoardVariant::Exchanged)?.square_under_form(form) != real {
+            if show(BoardVariant::Exchanged)?.square_in_notation_of(form) != real {
                 return Ok(false);
             }
             if !reads_cells {
@@ -250,28 +264,30 @@ impl<'a> FormSearch<'a> {
     }
 
     fn position_indexes_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
+        (0..MIN_ANSWERS_TO_ACCEPT_FORM).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
     }
 
     /// Returns whether nearly all of the function's moves are legal with the board and move format
     /// `form`, in test positions where a misread board seldom gives a legal move. The function is
     /// asked only until the result is clear.
-    fn gives_legal_moves(&mut self, form: &Form) -> Result<bool> {
-        let values = cell_values(form);
+    fn gives_legal_moves(&mut self, form: &BoardAndMoveForm) -> Result<bool> {
+        let values = cell_values_without_border(form);
         let mut wrong = 0;
         for place in 0..DIAGNOSTIC_POSITION_COUNT {
             if self.timed_out_cell_values.contains(&values) {
                 break;
             }
-            let answer = self.get_or_ask_answer(form, place)?;
+            let answer = self.call_function_cached(form, place)?;
             let asked = place + 1;
-            wrong += usize::from(!self.is_legal(form, place, &answer));
+            wrong += usize::from(!self.is_returned_move_legal(form, place, &answer));
             if answer.is_late && wrong == asked {
                 self.timed_out_cell_values.push(values.clone());
-            } else if asked >= ANSWERS_NEEDED && wrong * ANSWERS_NEEDED <= asked {
+            } else if asked >= MIN_ANSWERS_TO_ACCEPT_FORM
+                && wrong * MIN_ANSWERS_TO_ACCEPT_FORM <= asked
+            {
                 return Ok(true);
             } else if (wrong == asked && asked > 1)
-                || wrong * ANSWERS_NEEDED > DIAGNOSTIC_POSITION_COUNT
+                || wrong * MIN_ANSWERS_TO_ACCEPT_FORM > DIAGNOSTIC_POSITION_COUNT
             {
                 break;
             }
@@ -282,26 +298,32 @@ impl<'a> FormSearch<'a> {
     /// Looks for a test position in which the function chooses different moves with the board and
     /// move formats `form` and `rival`. Returns `None` if no such position is found in time, or if
     /// the formats have the same cell values and the function plays at random.
-    fn find_disagreement(&mut self, form: &Form, rival: &Form) -> Result<Option<FormSearchResult>> {
-        let deadline = self.time_spent + TIME_FOR_COMPARING;
-        let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
+    fn find_disagreement(
+        &mut self,
+        form: &BoardAndMoveForm,
+        rival: &BoardAndMoveForm,
+    ) -> Result<Option<BoardAndMoveFormSearchResult>> {
+        let deadline = self.time_spent + FORM_COMPARISON_TIME_LIMIT;
+        let [values, rival_values] =
+            [form, rival].map(|it| BTreeSet::from_iter(cell_values_without_border(it)));
         let has_same_values =
             values == rival_values && form.square_notation == rival.square_notation;
         // If the two board formats only swap the values for black and white discs, a few positions
         // are enough to show that the function plays alike with both, unless its code treats one
         // colour specially.
         let is_exchange = has_same_values && form.cell_values != rival.cell_values;
-        let few_suffice =
-            is_exchange && self.signature.takes_role("player") && !self.signature.tests_colour;
+        let few_suffice = is_exchange
+            && self.signature.has_parameter_with_role("player")
+            && !self.signature.tests_colour;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
-            if asked >= ANSWERS_NEEDED && (few_suffice || self.time_spent > deadline) {
+            if asked >= MIN_ANSWERS_TO_ACCEPT_FORM && (few_suffice || self.time_spent > deadline) {
                 break;
             }
             let [ours, theirs] =
-                [self.get_or_ask_answer(form, place)?, self.get_or_ask_answer(rival, place)?];
+                [self.call_function_cached(form, place)?, self.call_function_cached(rival, place)?];
             if ours.is_late
                 || theirs.is_late
-                || ours.square_under_form(form) == theirs.square_under_form(rival)
+                || ours.square_in_notation_of(form) == theirs.square_in_notation_of(rival)
             {
                 continue;
             }
@@ -309,23 +331,31 @@ impl<'a> FormSearch<'a> {
             // type. If the function plays at random, different answers do not show that the format
             // matters.
             if has_same_values
-                && (self.answers_vary(form, place)? || self.answers_vary(rival, place)?)
+                && (self.gives_varying_moves_in_position(form, place)?
+                    || self.gives_varying_moves_in_position(rival, place)?)
             {
                 break;
             }
             let answers = [(form.clone(), ours), (rival.clone(), theirs)];
-            return Ok(Some(FormSearchResult::FormsDisagree(answers, self.games[place].into())));
+            return Ok(Some(BoardAndMoveFormSearchResult::FormsDisagree(
+                answers,
+                self.games[place].into(),
+            )));
         }
         Ok(None)
     }
 
     /// Returns whether the function gives different answers when it is asked repeatedly about the
     /// same position in the same board and move format.
-    fn answers_vary(&mut self, form: &Form, place: usize) -> Result<bool> {
-        let first = self.get_or_ask_answer(form, place)?.square_under_form(form);
+    fn gives_varying_moves_in_position(
+        &mut self,
+        form: &BoardAndMoveForm,
+        place: usize,
+    ) -> Result<bool> {
+        let first = self.call_function_cached(form, place)?.square_in_notation_of(form);
         for _ in 0..RANDOMNESS_CHECK_REPEATS {
             if (self.ask)(form, &self.games[place], BoardVariant::Real, self.move_time)?
-                .square_under_form(form)
+                .square_in_notation_of(form)
                 != first
             {
                 return Ok(true);
@@ -337,15 +367,19 @@ impl<'a> FormSearch<'a> {
     /// Returns the key under which an answer is cached. The square notation is left out of the key,
     /// because one answer can be read in every notation. The exception is a function that takes
     /// `legal_moves`, whose input depends on the notation.
-    fn answer_cache_key(&self, form: &Form, place: usize) -> (Form, usize) {
+    fn answer_cache_key(&self, form: &BoardAndMoveForm, place: usize) -> (BoardAndMoveForm, usize) {
         let square_notation =
-            form.square_notation.filter(|_| self.signature.takes_role("legal_moves"));
-        (Form { square_notation, ..form.clone() }, place)
+            form.square_notation.filter(|_| self.signature.has_parameter_with_role("legal_moves"));
+        (BoardAndMoveForm { square_notation, ..form.clone() }, place)
     }
 
     /// Returns the function's answer in the test position with the index `place`, using the board
     /// and move format `form`. The function is called only if the answer is not cached yet.
-    fn get_or_ask_answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
+    fn call_function_cached(
+        &mut self,
+        form: &BoardAndMoveForm,
+        place: usize,
+    ) -> Result<FunctionCallResult> {
         let question = self.answer_cache_key(form, place);
         if let Some(answer) = self.answers.get(&question) {
             return Ok(answer.clone());
@@ -360,70 +394,89 @@ impl<'a> FormSearch<'a> {
         self.time_spent += answer.time;
         self.extra_time_left =
             self.extra_time_left.saturating_sub(answer.time.saturating_sub(self.move_time));
-        if place + 1 >= ANSWERS_NEEDED
+        if place + 1 >= MIN_ANSWERS_TO_ACCEPT_FORM
             && place < DIAGNOSTIC_POSITION_COUNT
-            && self.is_legal(form, place, &answer)
+            && self.is_returned_move_legal(form, place, &answer)
         {
-            let times = self.cached_answers_for(form).map(|(_, it)| it.time).chain([answer.time]);
+            let times =
+                self.cached_call_results_for(form).map(|(_, it)| it.time).chain([answer.time]);
             self.slowest_legal_answer_time = times.max().max(self.slowest_legal_answer_time);
         }
         self.answers.insert(question, answer.clone());
         Ok(answer)
     }
 
-    fn cached_answers_for<'b>(
+    fn cached_call_results_for<'b>(
         &'b self,
-        form: &'b Form,
-    ) -> impl Iterator<Item = (usize, &'b FunctionAnswer)> {
+        form: &'b BoardAndMoveForm,
+    ) -> impl Iterator<Item = (usize, &'b FunctionCallResult)> {
         (0..DIAGNOSTIC_POSITION_COUNT).map_while(|place| {
             Some((place, self.answers.get(&self.answer_cache_key(form, place))?))
         })
     }
 
-    fn is_legal(&self, form: &Form, place: usize, answer: &FunctionAnswer) -> bool {
+    fn is_returned_move_legal(
+        &self,
+        form: &BoardAndMoveForm,
+        place: usize,
+        answer: &FunctionCallResult,
+    ) -> bool {
         answer
-            .square_under_form(form)
+            .square_in_notation_of(form)
             .is_some_and(|it| self.games[place].position().legal_moves().contains(it))
     }
 
-    fn changes_board(&self, form: &Form) -> bool {
-        self.cached_answers_for(form).any(|(_, answer)| answer.changed_board)
+    fn has_function_modified_board(&self, form: &BoardAndMoveForm) -> bool {
+        self.cached_call_results_for(form).any(|(_, answer)| answer.changed_board)
     }
 }
 
 /// Returns the values that the board format `form` uses for an empty square, Black and White. A
 /// fourth value, for padding cells around the board, is left out.
-fn cell_values(form: &Form) -> Vec<String> {
+fn cell_values_without_border(form: &BoardAndMoveForm) -> Vec<String> {
     form.cell_values.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::form::LISTS_CONTAINER;
-    use crate::intake::form::candidates::candidate_forms;
-    use crate::intake::form::positions::trial_games;
+    use crate::bots::form::NESTED_LISTS_BOARD_TYPE;
+    use crate::intake::form::candidates::candidate_board_and_move_forms;
+    use crate::intake::form::positions::games_ending_in_test_positions;
     use crate::othello::{Size, Square};
 
     /// Runs a search against `play`, which stands in for the Python function, and returns the
     /// result and the number of calls. The square that `play` returns is treated as if it were
     /// written as (row, column).
-    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (FormSearchResult, usize) {
-        let signature =
-            Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };
+    fn search(
+        mut play: impl FnMut(&BoardAndMoveForm, &Game) -> Option<Square>,
+    ) -> (BoardAndMoveFormSearchResult, usize) {
+        let signature = FunctionSignature {
+            roles: vec!["board".into(), "player".into()],
+            ..FunctionSignature::default()
+        };
         let mut calls = 0;
-        let mut ask = |form: &Form, game: &Game, _, _| {
+        let mut ask = |form: &BoardAndMoveForm, game: &Game, _, _| {
             calls += 1;
             let squares = play(form, game)
                 .into_iter()
                 .flat_map(|it| [("row,column", it), ("column,row", it.transposed())]);
             let squares =
                 squares.map(|(spelling, it)| (spelling.to_owned(), it.to_string())).collect();
-            Ok(FunctionAnswer { squares, ..FunctionAnswer::default() })
+            Ok(FunctionCallResult { squares, ..FunctionCallResult::default() })
         };
-        let games = trial_games(Size::Six);
-        let finding = FormSearch::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
-            .find_form(&candidate_forms(&signature, &Form::default()), &Form::default());
+        let games = games_ending_in_test_positions(Size::Six);
+        let finding = BoardAndMoveFormSearch::new(
+            &signature,
+            &games,
+            &mut ask,
+            Duration::ZERO,
+            Duration::ZERO,
+        )
+        .find_first_fitting_form(
+            &candidate_board_and_move_forms(&signature, &BoardAndMoveForm::default()),
+            &BoardAndMoveForm::default(),
+        );
         (finding.unwrap(), calls)
     }
 
@@ -437,7 +490,7 @@ mod tests {
             first_move(game).filter(|_| form.cell_values.as_deref() == Some("0,1,2"))
         });
         assert!(
-            matches!(finding, FormSearchResult::Fits(form) if form == Form::new(LISTS_CONTAINER, "0,1,2", "row,column"))
+            matches!(finding, BoardAndMoveFormSearchResult::Fits(form) if form == BoardAndMoveForm::new(NESTED_LISTS_BOARD_TYPE, "0,1,2", "row,column"))
         );
         assert_eq!(calls, 20);
     }
@@ -449,7 +502,7 @@ mod tests {
             let (finding, _) = search(|form, game| {
                 first_move(game)
                     .filter(|_| {
-                        form.container == Some(LISTS_CONTAINER)
+                        form.container == Some(NESTED_LISTS_BOARD_TYPE)
                             && form.cell_values.as_deref() == Some("0,1,-1")
                     })
                     .filter(|_| {
@@ -457,7 +510,7 @@ mod tests {
                         calls % every != 0
                     })
             });
-            assert_eq!(matches!(finding, FormSearchResult::Fits(_)), fits);
+            assert_eq!(matches!(finding, BoardAndMoveFormSearchResult::Fits(_)), fits);
         }
     }
 
@@ -468,7 +521,7 @@ mod tests {
             _ => first_move(game),
         });
         assert!(
-            matches!(finding, FormSearchResult::FormsDisagree(_, game) if game.moves().len() < 10)
+            matches!(finding, BoardAndMoveFormSearchResult::FormsDisagree(_, game) if game.moves().len() < 10)
         );
     }
 }

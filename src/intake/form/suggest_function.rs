@@ -4,7 +4,9 @@
 use anyhow::Result;
 
 use super::advice::{adapter_advice, course_prefix_advice, file_path_for_advice};
-use super::{FormDetection, FormDoubt, FormDoubtKind, detect_form};
+use super::{
+    BoardAndMoveFormDetection, FunctionCallDoubt, FunctionCallDoubtKind, detect_board_and_move_form,
+};
 use crate::base::files::read_source_or_empty;
 use crate::base::text::shell_quoted_path;
 use crate::bots::function::PythonFunction;
@@ -15,19 +17,19 @@ use crate::bots::{Bot, Conditions, Protocol};
 const MAX_FUNCTIONS_TRIED: usize = 6;
 /// Words that suggest that a function chooses a move. Functions whose names contain an earlier word
 /// in this list are tried first.
-const LIKELY_WORDS: [&str; 9] =
+const LIKELY_MOVE_FUNCTION_WORDS: [&str; 9] =
     ["choose", "select", "best", "place", "step", "strategy", "computer", "play", "move"];
-const UNLIKELY_WORDS: [&str; 9] =
+const UNLIKELY_MOVE_FUNCTION_WORDS: [&str; 9] =
     ["can_", "is_", "valid", "legal", "moves", "make", "apply", "possible", "human"];
 
 /// Returns the path of the bot's Python file if the file looks like a collection of functions
 /// rather than a program: it defines functions and never mentions the JSON protocol's keys. Returns
 /// `None` for a student's submission, and for a bot that already has a wrapper program (a driver),
 /// a build command or another protocol.
-pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
+pub fn python_file_if_only_functions(bot: &Bot) -> Option<std::path::PathBuf> {
     let is_plain = bot.protocol == Protocol::Json && bot.submission.is_none();
     let recipe = bot.recipe().filter(|it| is_plain && it.driver.is_none() && it.build.is_none())?;
-    let file = recipe.file_named_by(recipe.command.first()?)?;
+    let file = recipe.file_named_by_argument(recipe.command.first()?)?;
     let text = (Language::from_extension(&file) == Some(Language::Python))
         .then(|| read_source_or_empty(&file))?;
     (text.contains("def ") && !mentions_protocol_keys(&text)).then_some(file)
@@ -42,19 +44,21 @@ pub fn advice_to_name_function(bot: &Bot, conditions: &Conditions) -> Result<Opt
     let file = shell_quoted_path(&file_path_for_advice(bot));
     let unnamed =
         PythonFunction { loading: conditions.loading.clone(), ..PythonFunction::default() };
-    let mut names = match detect_form(bot, &unnamed, conditions)? {
-        FormDetection::NoFunctionNamed(names) => names,
-        FormDetection::RunsOnImport(reason) => {
+    let mut names = match detect_board_and_move_form(bot, &unnamed, conditions)? {
+        BoardAndMoveFormDetection::NoFunctionNamed(names) => names,
+        BoardAndMoveFormDetection::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "the file does not answer the referee's requests. To use one of its functions as \
                  the bot, write {file}:NAME. The file must first be fixed, because {reason}"
             )));
         }
-        FormDetection::Found(_) | FormDetection::Unusable(_) | FormDetection::InDoubt(_) => {
+        BoardAndMoveFormDetection::Found(_)
+        | BoardAndMoveFormDetection::Unusable(_)
+        | BoardAndMoveFormDetection::InDoubt(_) => {
             return Ok(None);
         }
     };
-    put_likeliest_first(&mut names);
+    sort_likely_move_functions_first(&mut names);
     let size = match conditions.size.width() {
         8 => String::new(),
         width => format!(" --size {width}"),
@@ -64,21 +68,21 @@ pub fn advice_to_name_function(bot: &Bot, conditions: &Conditions) -> Result<Opt
     let mut needs_more = None;
     for name in names.iter().take(MAX_FUNCTIONS_TRIED) {
         let command = format!("referee {file}:{name} greedy{size}");
-        match detect_form(
+        match detect_board_and_move_form(
             bot,
             &PythonFunction { name: name.clone(), ..unnamed.clone() },
             conditions,
         )? {
-            FormDetection::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
-            FormDetection::InDoubt(doubt)
-                if !matches!(doubt.kind, FormDoubtKind::NoFormFits { .. }) =>
+            BoardAndMoveFormDetection::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
+            BoardAndMoveFormDetection::InDoubt(doubt)
+                if !matches!(doubt.kind, FunctionCallDoubtKind::NoFormFits { .. }) =>
             {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
-            FormDetection::Unusable(reason) => _ = needs_more.get_or_insert(reason),
-            FormDetection::InDoubt(_)
-            | FormDetection::RunsOnImport(_)
-            | FormDetection::NoFunctionNamed(_) => {}
+            BoardAndMoveFormDetection::Unusable(reason) => _ = needs_more.get_or_insert(reason),
+            BoardAndMoveFormDetection::InDoubt(_)
+            | BoardAndMoveFormDetection::RunsOnImport(_)
+            | BoardAndMoveFormDetection::NoFunctionNamed(_) => {}
         }
     }
     let more = needs_more.unwrap_or_else(|| adapter_advice(bot));
@@ -88,33 +92,38 @@ pub fn advice_to_name_function(bot: &Bot, conditions: &Conditions) -> Result<Opt
 /// Returns the names of the functions in the bot's file that give legal moves. Only the few
 /// functions with the likeliest names are tried.
 pub fn functions_giving_legal_moves(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
-    let asked = bot.function().cloned().unwrap_or_default();
+    let asked = bot.python_function().cloned().unwrap_or_default();
     let named = |name: &str| PythonFunction { name: name.to_owned(), ..asked.clone() };
-    let FormDetection::NoFunctionNamed(mut names) = detect_form(bot, &named(""), conditions)?
+    let BoardAndMoveFormDetection::NoFunctionNamed(mut names) =
+        detect_board_and_move_form(bot, &named(""), conditions)?
     else {
         return Ok(Vec::new());
     };
-    put_likeliest_first(&mut names);
+    sort_likely_move_functions_first(&mut names);
     let mut playing = Vec::new();
     for name in names.into_iter().take(MAX_FUNCTIONS_TRIED) {
-        match detect_form(bot, &named(&name), conditions)? {
-            FormDetection::Found(_)
-            | FormDetection::InDoubt(FormDoubt { kind: FormDoubtKind::TwoFormsFit(_), .. }) => {
-                playing.push(name)
-            }
-            FormDetection::InDoubt(_)
-            | FormDetection::Unusable(_)
-            | FormDetection::RunsOnImport(_)
-            | FormDetection::NoFunctionNamed(_) => {}
+        match detect_board_and_move_form(bot, &named(&name), conditions)? {
+            BoardAndMoveFormDetection::Found(_)
+            | BoardAndMoveFormDetection::InDoubt(FunctionCallDoubt {
+                kind: FunctionCallDoubtKind::TwoFormsFit(_),
+                ..
+            }) => playing.push(name),
+            BoardAndMoveFormDetection::InDoubt(_)
+            | BoardAndMoveFormDetection::Unusable(_)
+            | BoardAndMoveFormDetection::RunsOnImport(_)
+            | BoardAndMoveFormDetection::NoFunctionNamed(_) => {}
         }
     }
     Ok(playing)
 }
 
-fn put_likeliest_first(names: &mut [String]) {
+fn sort_likely_move_functions_first(names: &mut [String]) {
     names.sort_by_key(|name| {
         let name = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let likeliness = LIKELY_WORDS.iter().position(|word| name.contains(word));
-        (UNLIKELY_WORDS.iter().any(|word| name.contains(word)), likeliness.unwrap_or(usize::MAX))
+        let likeliness = LIKELY_MOVE_FUNCTION_WORDS.iter().position(|word| name.contains(word));
+        (
+            UNLIKELY_MOVE_FUNCTION_WORDS.iter().any(|word| name.contains(word)),
+            likeliness.unwrap_or(usize::MAX),
+        )
     });
 }

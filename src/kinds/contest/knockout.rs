@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, Match, MatchHistory};
 use crate::game::BotId;
-use crate::game::record::{Ending, GameResult};
+use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;
 use crate::runner::{GamePair, StagePlanner};
 
@@ -102,14 +102,14 @@ impl StagePlanner for KnockoutPlanner {
     fn record_result(&mut self, result: &GameResult) {
         for color in Color::BOTH {
             *self.has_started.entry(result.fixture.bots[color]).or_default() |=
-                result.ending != Ending::NoStart || result.outcome.winner() == Some(color);
+                result.ending != GameEnding::NoStart || result.outcome.winner() == Some(color);
         }
         let most_games = 2 * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS);
         let Some(played) = self.matches.add_result(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
         let leaders = [
-            (DecidedBy::Games, played.leader_in(played.half_points)),
-            (DecidedBy::Discs, played.leader_in(played.discs)),
+            (DecidedBy::Games, played.bot_with_larger_total(played.half_points)),
+            (DecidedBy::Discs, played.bot_with_larger_total(played.discs)),
             (DecidedBy::Seeding, is_last.then_some(played.bots[0])),
         ];
         if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {

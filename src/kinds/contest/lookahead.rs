@@ -19,24 +19,24 @@ const MAX_SEARCH_STEPS_PER_STAGE: u32 = 2000;
 
 /// The pairs of one stage, as bot indexes. With an odd number of bots, one extra index stands for
 /// the bye.
-type Matching = Vec<[usize; 2]>;
+type StageIndexPairs = Vec<[usize; 2]>;
 
 /// A plan for the remaining stages of a Swiss tournament, which proves that they can be paired
 /// without a rematch.
-pub struct Lookahead {
+pub struct NoRematchPlan {
     bot_count: usize,
     /// For each bot, and for the bye, a bit set of the opponents that it has not played yet.
     unplayed_opponents: Vec<u64>,
     /// Pairings without a rematch for each remaining stage.
-    remaining_stages: Vec<Matching>,
+    remaining_stages: Vec<StageIndexPairs>,
     rng: SeededRng,
 }
 
-impl Lookahead {
+impl NoRematchPlan {
     /// Creates the lookahead, starting from a round robin as its plan. Returns `None` if there are
     /// so few stages that a rematch can never be forced (by Dirac's theorem), or if there are too
     /// many bots to search.
-    pub fn new(bot_count: usize, stages: u32) -> Option<Lookahead> {
+    pub fn new(bot_count: usize, stages: u32) -> Option<NoRematchPlan> {
         let places = bot_count.next_multiple_of(2);
         if stages as usize <= places / 2 || places > MAX_BOTS {
             return None;
@@ -50,7 +50,7 @@ impl Lookahead {
                 (1..places / 2).map(|step| [(stage + step) % last, (stage + last - step) % last]);
             across.chain([[stage, last]]).collect()
         };
-        Some(Lookahead {
+        Some(NoRematchPlan {
             bot_count,
             unplayed_opponents: (0..places).map(|place| everyone ^ 1 << place).collect(),
             remaining_stages: (0..last.min(stages as usize)).map(turn).collect(),
@@ -101,7 +101,7 @@ impl Lookahead {
             mark_pairs_as_played(std::mem::take(&mut self.unplayed_opponents), &pairs);
         pairs.iter_mut().for_each(|pair| pair.sort_by_key(|&place| rank(place)));
         pairs.sort_by_key(|pair| rank(pair[0]));
-        let (byes, matches): (Matching, Matching) =
+        let (byes, matches): (StageIndexPairs, StageIndexPairs) =
             pairs.into_iter().partition(|pair| pair[1] == self.bot_count);
         StagePairings {
             matches: matches.into_iter().map(|pair| pair.map(BotId)).collect(),
@@ -115,7 +115,7 @@ impl Lookahead {
         &mut self,
         mut unplayed_opponents: Vec<u64>,
         stages: usize,
-    ) -> Option<Vec<Matching>> {
+    ) -> Option<Vec<StageIndexPairs>> {
         let everyone = u64::MAX >> (MAX_BOTS - unplayed_opponents.len());
         let mut stage_pairings = Vec::new();
         for _ in 0..stages {
@@ -135,7 +135,7 @@ impl Lookahead {
         unplayed_opponents: &[u64],
         left: u64,
         steps: &mut u32,
-    ) -> Option<Matching> {
+    ) -> Option<StageIndexPairs> {
         let among =
             |set: u64| (0..unplayed_opponents.len()).filter(move |place| set >> place & 1 == 1);
         let Some(one) =
@@ -157,7 +157,7 @@ impl Lookahead {
 
 /// Returns the bit sets of unplayed opponents, updated so that the two bots of each pair have
 /// played each other.
-fn mark_pairs_as_played(mut unplayed_opponents: Vec<u64>, pairs: &Matching) -> Vec<u64> {
+fn mark_pairs_as_played(mut unplayed_opponents: Vec<u64>, pairs: &StageIndexPairs) -> Vec<u64> {
     for &[one, other] in pairs {
         unplayed_opponents[one] &= !(1 << other);
         unplayed_opponents[other] &= !(1 << one);

@@ -17,7 +17,7 @@ const MAX_MATCHES_ON_PAGE: usize = 5000;
 /// The number of games at the end of each match whose running score is always put in the HTML page.
 /// While a tournament runs, the page shows games that have just ended even if its report does not
 /// include them, and it needs their scores.
-const LATEST_SCORES_KEPT: usize = 4;
+const LATEST_RUNNING_SCORES_KEPT: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
@@ -45,7 +45,8 @@ pub fn matches_to_draw(overview: &RunOverview, sheet: &ContestResults) -> Vec<Br
     };
     let played =
         sheet.matches.iter().filter(|played| stages.contains(&played.stage)).map(|played| {
-            let shown = with_result(common(played.stage, &played.bots), overview, played, &held);
+            let shown =
+                with_match_result(common(played.stage, &played.bots), overview, played, &held);
             ((played.stage, heights[played.bots[0]]), shown)
         });
     let byes = sheet.byes.iter().filter(|bye| stages.contains(&bye.stage)).map(|bye| {
@@ -81,7 +82,7 @@ fn swiss_totals(sheet: &ContestResults) -> HashMap<(u32, BotId), f64> {
 fn running_scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<RunningMatchScore> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
-        games + LATEST_SCORES_KEPT > played.games.len()
+        games + LATEST_RUNNING_SCORES_KEPT > played.games.len()
             || this_and_next.any(|it| holds.contains(&it.number))
     };
     let score = |(games, game): (usize, &MatchGame)| RunningMatchScore {
@@ -95,7 +96,7 @@ fn running_scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<RunningMatchScor
 
 /// Fills in the points, the winner and any tie-break of the match `played`. `held` has the numbers
 /// of the games that the page includes.
-fn with_result(
+fn with_match_result(
     shown: BracketMatch,
     overview: &RunOverview,
     played: &Match,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::settings::{ContestFormat, ContestSettings};
 use crate::game::fixture::pairing_of;
-use crate::game::record::{Ending, GameResult};
+use crate::game::record::{GameEnding, GameResult};
 use crate::game::{BotId, Pairing};
 use crate::othello::Color;
 use crate::runner::GamePair;
@@ -151,7 +151,7 @@ impl MatchHistory {
             // The winner of an unfinished game gets every square and the loser gets none. Otherwise
             // a bot could gain in the disc tie-break by quitting while it is ahead.
             played.discs[side] += match result.ending {
-                Ending::Finished => result.discs[color].into(),
+                GameEnding::Finished => result.discs[color].into(),
                 _ if result.outcome.winner() == Some(color) => self.board_squares,
                 _ => 0,
             };
@@ -212,7 +212,7 @@ impl Match {
 
     /// Returns the bot with the larger of two totals, such as points or discs, or `None` if the
     /// totals are equal.
-    pub fn leader_in(&self, [first, second]: [u64; 2]) -> Option<BotId> {
+    pub fn bot_with_larger_total(&self, [first, second]: [u64; 2]) -> Option<BotId> {
         match first.cmp(&second) {
             Ordering::Greater => Some(self.bots[0]),
             Ordering::Less => Some(self.bots[1]),

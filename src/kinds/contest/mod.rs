@@ -16,7 +16,7 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::report::KindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunRules, Settings};
 use schedule::ContestPlanner;
 use settings::{ContestFormat, ContestSettings};
@@ -28,7 +28,8 @@ const MAX_STAGES: u32 = 1000;
 const MAX_PAIRS_PER_MATCH: u64 = 10_000;
 
 /// The entry for Swiss and knockout tournaments in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<ContestSettings>().with_options::<ContestOptions>();
+pub const REGISTRY_ENTRY: RegisteredRunKind =
+    RegisteredRunKind::of::<ContestSettings>().with_options::<ContestOptions>();
 
 impl RunKind for ContestSettings {
     const SETTINGS_KEY: &str = "contest";
@@ -51,7 +52,7 @@ impl RunKind for ContestSettings {
         system.or((self.seeding != other.seeding).then_some("seeding"))
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         Ok(RunRules {
             schedule_description: presentation::describe_schedule(manifest, self),
             ..RunRules::default()
@@ -62,7 +63,7 @@ impl RunKind for ContestSettings {
         history.replay_into(StagedScheduler::new(ContestPlanner::new(&self, manifest)?, 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.results())
     }
 }

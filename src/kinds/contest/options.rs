@@ -70,7 +70,7 @@ impl ContestOptions {
             seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
         }
         let stored =
-            request.continued_manifest()?.map(|it| it.settings.kind.read::<ContestSettings>());
+            request.continued_run_manifest()?.map(|it| it.settings.kind.read::<ContestSettings>());
         let looks_ahead = !matches!(stored, Some(Ok(ContestSettings { looks_ahead: false, .. })));
         Ok(Some(ContestSettings { system, seeding, looks_ahead }))
     }
@@ -92,7 +92,7 @@ fn ranks_in_earlier_run(
             folder.display()
         ));
     }
-    let presentation = kinds.presentation(view)?;
+    let presentation = kinds.report_source(view)?;
     let standings = presentation.rankings(view.tally)?.standings;
     let place = |bot: &Bot| {
         let is_it = |other: &Bot| {

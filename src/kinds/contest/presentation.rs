@@ -9,10 +9,10 @@ use crate::base::text::count_with_noun;
 use crate::report::sections::standings;
 use crate::report::wording::{describe_leaders_losses, join_names, wins_draws_losses};
 use crate::report::{
-    Block, Card, Content, KindReport, KindReportSource, RunOverview, Sheet, SheetValue, Table,
-    TableBuilder, format_percent,
+    Block, Card, CardContent, DataSheet, KindReport, KindReportSource, RunOverview, SheetValue,
+    Table, TableBuilder, format_percent,
 };
-use crate::results::standings::{Rankings, Standing, Tally};
+use crate::results::standings::{Rankings, RunTally, Standing};
 use crate::store::Manifest;
 
 /// The most matches that the terminal lists. For a larger tournament, it lists only the last ones.
@@ -35,7 +35,7 @@ pub fn describe_schedule(manifest: &Manifest, contest: &ContestSettings) -> Stri
 }
 
 impl KindReportSource for ContestResults {
-    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+    fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(
             self.standings.iter().map(|place| (place.bot, place.rank)),
@@ -43,25 +43,31 @@ impl KindReportSource for ContestResults {
         Ok(rankings)
     }
 
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let is_swiss = self.format != ContestFormat::Knockout;
         let title = format!(
             "A {} of {} bots",
             if is_swiss { "Swiss" } else { "knockout" },
             self.standings.len()
         );
-        let mut report = KindReport::new(overview, title, conclusion(overview, self));
+        let mut report =
+            KindReport::new(overview, title, describe_tournament_winner(overview, self));
         report.standings_columns = report
             .standings_columns
-            .column("points", |own| SheetValue::decimal(Some(self.place_of(own).points), 1))
-            .column("buchholz", |own| SheetValue::decimal(self.place_of(own).buchholz, 1))
-            .column("discs", |own| self.place_of(own).discs)
-            .column("seed", |own| self.place_of(own).seed);
-        let on_page = places_table(overview, self).build().capitalized().wrap_after_columns(3);
+            .column("points", |own| {
+                SheetValue::decimal(Some(self.contest_standing_of(own).points), 1)
+            })
+            .column("buchholz", |own| {
+                SheetValue::decimal(self.contest_standing_of(own).buchholz, 1)
+            })
+            .column("discs", |own| self.contest_standing_of(own).discs)
+            .column("seed", |own| self.contest_standing_of(own).seed);
+        let on_page =
+            ranking_table_builder(overview, self).build().capitalized().wrap_after_columns(3);
         let matches = |title| {
             Card::new("matches", title)
                 .with_note("Click a match to see its games.")
-                .with_content(Content::Bracket {})
+                .with_content(CardContent::Bracket {})
         };
         let cards = if is_swiss {
             let card = Card::new("places", "Swiss table").with_note(
@@ -72,7 +78,7 @@ impl KindReportSource for ContestResults {
         } else {
             [matches("Bracket"), Card::new("places", "Places").with_content(on_page)]
         };
-        let printed = places_table(overview, self)
+        let printed = ranking_table_builder(overview, self)
             .right_column("games W-D-L", |own| wins_draws_losses(&own.score_stats))
             .right_column("score", |own| format_percent(own.score_stats.score));
         let scale = format!(
@@ -81,11 +87,11 @@ impl KindReportSource for ContestResults {
         );
         report.blocks.extend(cards.map(Block::Card));
         report.blocks.extend([
-            Block::Card(standings::card(overview, &scale, |_| "")),
+            Block::Card(standings::build_standings_card(overview, &scale, |_| "")),
             Block::Table(last_matches_table(overview, self)),
             Block::Paragraph(describe_rematches(overview, self)),
             Block::Table(printed.build()),
-            Block::CsvOnlySheet(matches_sheet(overview, self)),
+            Block::CsvOnlySheet(matches_csv_table(overview, self)),
         ]);
         report.matches = match_display::matches_to_draw(overview, self);
         Ok(report)
@@ -97,25 +103,25 @@ impl KindReportSource for ContestResults {
 }
 
 impl ContestResults {
-    fn place_of(&self, own: &Standing) -> ContestStanding {
+    fn contest_standing_of(&self, own: &Standing) -> ContestStanding {
         self.standings.iter().find(|place| place.bot == own.bot).copied().unwrap_or_default()
     }
 }
 
 /// Starts building the table of the bots' ranks, with the columns that the page and the terminal
 /// both show.
-fn places_table(overview: &RunOverview, sheet: &ContestResults) -> TableBuilder<Standing> {
+fn ranking_table_builder(overview: &RunOverview, sheet: &ContestResults) -> TableBuilder<Standing> {
     let is_swiss = sheet.format != ContestFormat::Knockout;
-    let buchholz = |own: &Standing| sheet.place_of(own).buchholz.unwrap_or_default();
+    let buchholz = |own: &Standing| sheet.contest_standing_of(own).buchholz.unwrap_or_default();
     Table::of(overview.standings())
         .right_column("#", |own| own.rank)
         .left_column("bot", |own| overview.name_cell(own.bot))
         .right_column(if is_swiss { "points" } else { "matches won" }, |own| {
-            sheet.place_of(own).points
+            sheet.contest_standing_of(own).points
         })
         .add_columns_if(is_swiss, |table| table.right_column("Buchholz", buchholz))
-        .right_column("discs", |own| sheet.place_of(own).discs)
-        .right_column("seed", |own| sheet.place_of(own).seed)
+        .right_column("discs", |own| sheet.contest_standing_of(own).discs)
+        .right_column("seed", |own| sheet.contest_standing_of(own).seed)
 }
 
 fn decided_matches(sheet: &ContestResults) -> impl Iterator<Item = &Match> {
@@ -123,8 +129,8 @@ fn decided_matches(sheet: &ContestResults) -> impl Iterator<Item = &Match> {
 }
 
 /// Returns the contents of `matches.csv`, which has a row for each decided match.
-fn matches_sheet<'a>(overview: &'a RunOverview, sheet: &'a ContestResults) -> Sheet<'a> {
-    Sheet::of(|| decided_matches(sheet))
+fn matches_csv_table<'a>(overview: &'a RunOverview, sheet: &'a ContestResults) -> DataSheet<'a> {
+    DataSheet::of(|| decided_matches(sheet))
         .column("stage", |played| played.stage)
         .column("bot", |played| overview.bot_name(played.bots[0]))
         .column("opponent", |played| overview.bot_name(played.bots[1]))
@@ -185,7 +191,7 @@ fn describe_rematches(overview: &RunOverview, sheet: &ContestResults) -> String 
 
 /// Returns the conclusion that names the tournament's winner. It says separately whether the winner
 /// is shown to be stronger, because a tournament can be won by luck in a few games.
-fn conclusion(overview: &RunOverview, sheet: &ContestResults) -> String {
+fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) -> String {
     let [first, second] = [0, 1].map(|place| sheet.standings[place]);
     // A finalist that never started is ranked last, so the runner-up is taken from the final.
     let the_final = sheet.matches.last().filter(|_| sheet.format == ContestFormat::Knockout);

@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::lookahead::Lookahead;
+use super::lookahead::NoRematchPlan;
 use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, MatchHistory};
-use super::swiss_pairing::{Competitor, pair_up};
+use super::swiss_pairing::{Competitor, pair_competitors_for_stage};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::runner::{GamePair, StagePlanner};
@@ -13,13 +13,13 @@ use crate::runner::{GamePair, StagePlanner};
 /// The planner of a Swiss tournament, which chooses its games and ranks its bots.
 pub struct SwissPlanner {
     matches: MatchHistory,
-    lookahead: Option<Lookahead>,
+    lookahead: Option<NoRematchPlan>,
 }
 
 impl SwissPlanner {
     pub fn new(matches: MatchHistory) -> SwissPlanner {
         let contest = &matches.contest;
-        let lookahead = Lookahead::new(contest.seeding.len(), contest.stage_count())
+        let lookahead = NoRematchPlan::new(contest.seeding.len(), contest.stage_count())
             .filter(|_| contest.looks_ahead);
         SwissPlanner { matches, lookahead }
     }
@@ -69,7 +69,7 @@ impl StagePlanner for SwissPlanner {
     fn record_result(&mut self, result: &GameResult) {
         if let Some(played) = self.matches.add_result(result) {
             played.decided_by = Some(DecidedBy::Games);
-            played.winner = played.leader_in(played.half_points);
+            played.winner = played.bot_with_larger_total(played.half_points);
         }
     }
 
@@ -89,7 +89,9 @@ impl StagePlanner for SwissPlanner {
             let is_unwanted = |bots: [BotId; 2]| {
                 unwanted.is_some_and(|it| bots.iter().all(|bot| it.contains(bot)))
             };
-            pair_up(competitors.clone(), &|bots| matches.have_met(bots) || is_unwanted(bots))
+            pair_competitors_for_stage(competitors.clone(), &|bots| {
+                matches.have_met(bots) || is_unwanted(bots)
+            })
         };
         let mut pairings = avoiding(None);
         if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_plan_exhausted())

@@ -22,7 +22,10 @@ pub struct StagePairings {
 
 /// Pairs the bots in `field`, which is sorted best first. Any bye goes to a bot that has had the
 /// fewest byes. Subject to that rule, the pairings have the fewest possible rematches.
-pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) -> StagePairings {
+pub fn pair_competitors_for_stage(
+    field: Vec<Competitor>,
+    have_met: &dyn Fn([BotId; 2]) -> bool,
+) -> StagePairings {
     let is_new = |one: &Competitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
     };
@@ -136,7 +139,7 @@ mod tests {
 
     #[test]
     fn at_first_the_top_half_meets_the_bottom_half_and_the_last_seed_rests() {
-        let draw = pair_up(sorted_competitors(7, |_| (0.0, 0)), &|_| false);
+        let draw = pair_competitors_for_stage(sorted_competitors(7, |_| (0.0, 0)), &|_| false);
         assert_eq!(draw.matches, [[0, 3], [1, 4], [2, 5]].map(|bots| bots.map(BotId)));
         assert_eq!(draw.bye, Some(BotId(6)));
     }
@@ -152,7 +155,7 @@ mod tests {
             let have_met = |[a, b]: [BotId; 2]| met[a.min(b).0 * count + a.max(b).0];
             let field =
                 sorted_competitors(count, |_| (rng.random_below(3) as f64, rng.random_below(2)));
-            let draw = pair_up(field.clone(), &have_met);
+            let draw = pair_competitors_for_stage(field.clone(), &have_met);
 
             let mut paired_bots: Vec<BotId> =
                 draw.matches.iter().flatten().copied().chain(draw.bye).collect();

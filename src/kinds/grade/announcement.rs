@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::decisions::DECISIONS_FILE;
 use super::plan::{AssignmentChange, GradingPlan, PlannedStudent};
-use super::resolve_programs::ResolvedStudent;
+use super::resolve_programs::StudentWithChosenBot;
 use crate::base::text::count_with_noun;
 use crate::report::terminal::console;
 use crate::report::wording::join_names;
@@ -14,7 +14,7 @@ use crate::store::Settings;
 
 /// Prints how many submissions are graded. Also reports a renamed assignment, files that were
 /// skipped, and decisions that no longer apply because their submissions are absent.
-pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
+pub fn announce_grading_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     let GradingPlan { assignment_change, grade, students, decisions, skipped_files, .. } = plan;
     let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
     console::print_result(format!(
@@ -23,13 +23,13 @@ pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     ))?;
     if *assignment_change == AssignmentChange::Renamed {
         let title = &grade.assignment;
-        console::note(format!(
+        console::print_note(format!(
             "Renamed the assignment to `{title}`, and kept its marks and decisions"
         ));
     }
     for label in skipped_files {
         let file = if settings.anonymize { "a file" } else { label };
-        console::note(format!(
+        console::print_note(format!(
             "Skipped {file}, because its name matches no student and it is not a program"
         ));
     }
@@ -45,13 +45,13 @@ pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
 
 /// Prints which choices were made among each student's files, and warns about decisions that no
 /// longer apply because the work has changed. `cases` must be in the order of `students`.
-pub fn announce_choices(
-    cases: &[ResolvedStudent],
+pub fn announce_submission_file_choices(
+    cases: &[StudentWithChosenBot],
     students: &[PlannedStudent],
     settings: &Settings,
 ) {
     let mut by_note: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (ResolvedStudent { entry, .. }, student) in cases.iter().zip(students) {
+    for (StudentWithChosenBot { entry, .. }, student) in cases.iter().zip(students) {
         let name = &entry.student.name;
         for note in entry.notes.iter().filter(|_| !settings.anonymize) {
             by_note.entry(note).or_default().push(name);
@@ -65,5 +65,7 @@ pub fn announce_choices(
     }
     let mut notes = Vec::from_iter(by_note);
     notes.sort_by_key(|(_, names)| names[0]);
-    notes.iter().for_each(|(note, names)| console::note(format!("{}: {note}", join_names(names))));
+    notes
+        .iter()
+        .for_each(|(note, names)| console::print_note(format!("{}: {note}", join_names(names))));
 }

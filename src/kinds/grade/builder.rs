@@ -6,10 +6,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::resolve_programs::ResolvedStudent;
-use super::settings::{Goal, GradingSettings, StudentEntry, Target, check_bot_count};
+use super::resolve_programs::StudentWithChosenBot;
+use super::settings::{Goal, GoalTarget, GradingSettings, StudentInGrading, check_bot_count};
 use super::trial::{self, TrialResult};
-use super::work_state::{FailedStage, Failure, WorkState};
+use super::work_state::{FailedStage, SubmissionFailure, SubmissionState};
 use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::game::BotId;
@@ -29,13 +29,13 @@ pub struct GradingBuilder<'a> {
 impl GradingBuilder<'_> {
     /// Replaces the grading's goals. Each opponent that the grading does not have yet is started
     /// once as a check, and is added to the run.
-    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<Target>)>) -> Result<()> {
+    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<GoalTarget>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         self.grade.goals.clear();
         for (bot, target) in bots.into_iter().zip(targets) {
             let opponent =
-                match self.find_same_version(self.grade.opponents.iter().copied(), &bot)? {
+                match self.find_same_bot_version(self.grade.opponents.iter().copied(), &bot)? {
                     Some(same) => same,
                     None => self.add_opponent(bot)?,
                 };
@@ -45,7 +45,7 @@ impl GradingBuilder<'_> {
     }
 
     /// Returns the last bot in `earlier` that is the same version as `bot`.
-    fn find_same_version(
+    fn find_same_bot_version(
         &self,
         earlier: impl DoubleEndedIterator<Item = BotId>,
         bot: &Bot,
@@ -82,25 +82,24 @@ impl GradingBuilder<'_> {
     /// new games.
     pub fn set_students(
         &mut self,
-        students: Vec<ResolvedStudent>,
+        students: Vec<StudentWithChosenBot>,
         crashed: &BTreeSet<BotId>,
     ) -> Result<()> {
         let mut bots: Vec<Bot> = students.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         let conditions = &self.manifest.settings.conditions;
         bots.iter_mut().try_for_each(|bot| anonymize_file_name(bot, conditions, self.folder))?;
-        let mut by_version: HashMap<Option<String>, WorkState> = HashMap::new();
+        let mut by_version: HashMap<Option<String>, SubmissionState> = HashMap::new();
         for bot in &mut bots {
             let earlier = (0..self.manifest.bots.len())
                 .map(BotId)
                 .filter(|it| !self.grade.opponents.contains(it));
-            if let Some(same) = self.find_same_version(earlier, bot)? {
+            if let Some(same) = self.find_same_bot_version(earlier, bot)? {
                 bot.version.clone_from(&self.manifest.bots[same].version);
-                by_version.insert(bot.version.clone(), WorkState::Plays(same));
+                by_version.insert(bot.version.clone(), SubmissionState::Plays(same));
             }
         }
-        let has_crashed =
-            |work: &WorkState| matches!(work, WorkState::Plays(bot) if crashed.contains(bot));
+        let has_crashed = |work: &SubmissionState| matches!(work, SubmissionState::Plays(bot) if crashed.contains(bot));
         let played = by_version.iter().filter(|(_, work)| !has_crashed(work));
         let mut seen: HashSet<_> = played.map(|(version, _)| version.clone()).collect();
         let new = bots
@@ -108,11 +107,11 @@ impl GradingBuilder<'_> {
             .filter(|bot| bot.why_unusable().is_none() && seen.insert(bot.version.clone()));
         let mut new: Vec<Bot> = new.cloned().collect();
         check_bot_count(self.manifest.bots.len() + new.len())?;
-        let findings = trial::try_new_bots(&mut new, self.manifest, self.folder)?;
+        let findings = trial::run_trials_of_new_bots(&mut new, self.manifest, self.folder)?;
         for (bot, finding) in new.into_iter().zip(findings) {
             let version = bot.version.clone();
             let work = match finding {
-                TrialResult::Fails(failure) => WorkState::Fails(failure),
+                TrialResult::Fails(failure) => SubmissionState::Fails(failure),
                 TrialResult::Starts { has_only_crashed: true, .. }
                     if by_version.contains_key(&version) =>
                 {
@@ -121,17 +120,19 @@ impl GradingBuilder<'_> {
                 TrialResult::Starts { is_reproducible, .. } => {
                     let bot = self.add_bot(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
-                    WorkState::Plays(bot)
+                    SubmissionState::Plays(bot)
                 }
             };
             by_version.insert(version, work);
         }
 
         let mut works = bots.iter().map(|bot| match bot.why_unusable() {
-            Some(reason) => WorkState::Fails(Failure::new(FailedStage::Building, reason)),
+            Some(reason) => {
+                SubmissionState::Fails(SubmissionFailure::new(FailedStage::Building, reason))
+            }
             None => by_version[&bot.version].clone(),
         });
-        let entry = |ResolvedStudent { entry, bot }| StudentEntry {
+        let entry = |StudentWithChosenBot { entry, bot }| StudentInGrading {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
             ..entry
         };

@@ -10,10 +10,10 @@ use super::goals::GoalOptions;
 use super::gradebook::write_autograder_results;
 use super::request::GradeRequest;
 use super::schedule::read_marks;
-use super::worksheet::Worksheet;
+use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
-use crate::classes::ExpectedContents;
+use crate::classes::ExpectedFolderContents;
 use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 
 const DEFAULT_MARKS_FOLDER: &str = "marks";
@@ -69,10 +69,10 @@ impl KindCommand for Arguments {
         // runs.
         request.execution.max_forfeits = typed_limit;
         let are_goals_from_file = options.fill_unset_from(&request.config.parse_kind_options()?);
-        let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
+        let worksheet = worksheet.as_deref().map(MoodleWorksheet::read).transpose()?;
         let mut grade_request = GradeRequest {
             work_paths,
-            expected_input: ExpectedContents::ClassSubmissions,
+            expected_input: ExpectedFolderContents::ClassSubmissions,
             options,
             are_goals_from_file,
             worksheet,
@@ -88,7 +88,7 @@ impl KindCommand for Arguments {
                  existing folder. Name one submission, and check that the folder exists."
             );
         }
-        grade_request.expected_input = ExpectedContents::OneSubmission;
+        grade_request.expected_input = ExpectedFolderContents::OneSubmission;
         // Work that never played gets 0, because an autograder has no teacher to ask and the
         // student can submit again.
         grade_request.options.zero_unplayed = true;

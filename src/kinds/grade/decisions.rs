@@ -14,28 +14,29 @@ use serde::Serialize;
 
 use super::wording::BACKUP_FOLDER;
 use crate::base::csv_cells;
-use crate::base::digest::digest_of;
+use crate::base::digest::sha256_of_json;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{cannot_write_message, parent_folder, write_atomically};
 use crate::base::saved_table::normalize_decimal_comma;
 use crate::base::spreadsheet::Spreadsheet;
-use crate::base::text::{printable, truncate_with_ellipsis};
-use crate::bots::form::Form;
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
+use crate::bots::form::BoardAndMoveForm;
 use crate::bots::submission::Student;
 use crate::report::terminal::console;
 
 pub const DECISIONS_FILE: &str = "decisions.csv";
 /// The columns that the teacher fills in.
-const ANSWER_COLUMNS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
+const TEACHER_FILLED_COLUMNS: [&str; 6] =
+    ["program", "form", "upload", "owner", "points", "comment"];
 /// The columns that the referee fills in.
-const REFEREE_COLUMNS: [&str; 4] = ["student", "id", "question", "work"];
+const REFEREE_FILLED_COLUMNS: [&str; 4] = ["student", "id", "question", "work"];
 const COLUMN_TITLES: [&str; 11] = [
     "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
     "lapsed", "work",
 ];
 /// The number of characters that a submission's id in `decisions.csv` takes from each of its two
 /// hashes: the hash of the student, and the hash of the submitted files.
-const HASH_PART_LENGTH: usize = 8;
+const SUBMISSION_ID_PART_LENGTH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
 /// row's question.
 const EVERYBODY_ROW_LABEL: &str = "(everybody with this question)";
@@ -43,11 +44,11 @@ const EVERYBODY_ROW_LABEL: &str = "(everybody with this question)";
 /// The teacher's decision about one student's work. A field is empty if its cell in `decisions.csv`
 /// is empty.
 #[derive(Clone, Default)]
-pub struct Decision {
+pub struct TeacherDecision {
     /// The program to use: a file name or, if the students wrote functions, `FILE.py:NAME` or
     /// `NAME`.
     pub program: String,
-    pub form: Option<Form>,
+    pub form: Option<BoardAndMoveForm>,
     pub upload: String,
     pub owner: String,
     pub points: Option<f64>,
@@ -58,7 +59,7 @@ pub struct Decision {
 }
 
 /// The contents of `decisions.csv`, held in memory. The file changes only when `save` is called.
-pub struct Decisions {
+pub struct TeacherDecisions {
     path: PathBuf,
     sheet: Spreadsheet,
     /// The table as it was read, in CSV form, which lets `save` skip an unchanged file. The value
@@ -80,27 +81,28 @@ pub struct Decisions {
 
 /// Returns the first part of a submission's id in `decisions.csv`, which is a hash of the student.
 /// The part starts with a letter, so that spreadsheet programs keep the id as text.
-fn work_id_prefix(student: &Student) -> Result<String> {
-    Ok(format!("w{}", &digest_of(&student.identity_key())?[..HASH_PART_LENGTH]))
+fn student_part_of_submission_id(student: &Student) -> Result<String> {
+    Ok(format!("w{}", &sha256_of_json(&student.identity_key())?[..SUBMISSION_ID_PART_LENGTH]))
 }
 
 /// Returns the work id for a student's work: a short hash of `student`, followed by a short hash of
 /// `work`. The work id is stored in the `work` column, and ties a row to one submission.
-pub fn make_work_id(student: &Student, work: &impl Serialize) -> Result<String> {
-    Ok(work_id_prefix(student)? + &digest_of(work)?[..HASH_PART_LENGTH])
+pub fn make_submission_id(student: &Student, work: &impl Serialize) -> Result<String> {
+    Ok(student_part_of_submission_id(student)?
+        + &sha256_of_json(work)?[..SUBMISSION_ID_PART_LENGTH])
 }
 
-impl Decisions {
+impl TeacherDecisions {
     /// Reads the decisions from the file at `path`. If the file does not exist, there are no
     /// decisions.
-    pub fn read(path: PathBuf) -> Result<Decisions> {
+    pub fn read(path: PathBuf) -> Result<TeacherDecisions> {
         let sheet = path.exists().then(|| Spreadsheet::read(&path, "student")).transpose()?;
-        Decisions::from_sheet(sheet.unwrap_or_default(), path)
+        TeacherDecisions::from_spreadsheet(sheet.unwrap_or_default(), path)
     }
 
     /// Creates the decisions from `sheet`, the table that was read from `path`, and adds any
     /// columns that the table lacks.
-    pub fn from_sheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<Decisions> {
+    pub fn from_spreadsheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<TeacherDecisions> {
         let original_csv = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
         if original_csv.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
             refuse!(
@@ -117,7 +119,7 @@ impl Decisions {
             }
         }
         let (row_by_student, lapsed_rows) = Default::default();
-        Ok(Decisions {
+        Ok(TeacherDecisions {
             path,
             sheet,
             original_csv,
@@ -145,8 +147,8 @@ impl Decisions {
         }
     }
 
-    fn has_answer(&self, row: usize) -> bool {
-        ANSWER_COLUMNS.iter().any(|title| !self.cell(row, title).is_empty())
+    fn has_teachers_answer(&self, row: usize) -> bool {
+        TEACHER_FILLED_COLUMNS.iter().any(|title| !self.cell(row, title).is_empty())
     }
 
     fn row_error(&self, row: usize, problem: &str) -> anyhow::Error {
@@ -154,7 +156,7 @@ impl Decisions {
         bad_input!(
             "{}, in the row for {}: {problem}",
             self.path.display(),
-            truncate_with_ellipsis(&printable(who.trim()), 100)
+            truncate_with_ellipsis(&escape_control_characters(who.trim()), 100)
         )
     }
 
@@ -162,7 +164,7 @@ impl Decisions {
     /// rows that have the same question and no answer of their own. The answer therefore applies
     /// only to the submissions that the teacher was asked about, and stops applying to one that
     /// changes.
-    pub fn apply_shared_answers(&mut self) {
+    pub fn apply_everybody_rows_to_students(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
             all.partition(|&row| self.cell(row, "student") == EVERYBODY_ROW_LABEL);
@@ -171,13 +173,13 @@ impl Decisions {
                 let is_blank =
                     |title: &&str| *title == "comment" || self.cell(row, title).is_empty();
                 self.cell(row, "question") == self.cell(source, "question")
-                    && ANSWER_COLUMNS.iter().all(is_blank)
+                    && TEACHER_FILLED_COLUMNS.iter().all(is_blank)
             };
             let open = Vec::from_iter(own.iter().copied().filter(is_open));
             if open.is_empty() {
-                self.move_answers_to_lapsed(source);
+                self.move_decision_to_lapsed_column(source);
             }
-            for title in ANSWER_COLUMNS {
+            for title in TEACHER_FILLED_COLUMNS {
                 let answer = self.cell(source, title).to_owned();
                 self.set_cell(source, title, "");
                 for &row in &open {
@@ -196,9 +198,9 @@ impl Decisions {
     /// second row for the same student.
     pub fn match_rows_to_students(&mut self, students: &[&Student]) -> Result<()> {
         let starts: Vec<String> =
-            students.iter().map(|it| work_id_prefix(it)).collect::<Result<_>>()?;
+            students.iter().map(|it| student_part_of_submission_id(it)).collect::<Result<_>>()?;
         for row in 0..self.sheet.rows.len() {
-            if !self.has_answer(row) {
+            if !self.has_teachers_answer(row) {
                 continue;
             }
             let [name, id, work] = ["student", "id", "work"].map(|title| self.cell(row, title));
@@ -221,7 +223,7 @@ impl Decisions {
             }
             match Vec::from_iter(fitting)[..] {
                 [] if !work.is_empty() && by_id.is_empty() => {
-                    self.move_answers_to_lapsed(row);
+                    self.move_decision_to_lapsed_column(row);
                     self.absent_submission_count += 1;
                 }
                 [student] if self.row_by_student.insert(starts[student].clone(), row).is_none() => {
@@ -244,19 +246,21 @@ impl Decisions {
     /// Returns the teacher's decision about the submission that `work_id` identifies, and writes
     /// that id into the student's row. If the row is about another submission by the student, its
     /// answers stop applying and move to the `lapsed` column.
-    pub fn resolve_decision(&mut self, work_id: &str) -> Result<Decision> {
-        let start = &work_id[..=HASH_PART_LENGTH];
-        let Some(&row) = self.row_by_student.get(start) else { return Ok(Decision::default()) };
+    pub fn claim_decision_for_submission(&mut self, work_id: &str) -> Result<TeacherDecision> {
+        let start = &work_id[..=SUBMISSION_ID_PART_LENGTH];
+        let Some(&row) = self.row_by_student.get(start) else {
+            return Ok(TeacherDecision::default());
+        };
         // The answers stop applying only if the `work` cell identifies a different submission by
         // the same student. If the cell is empty or identifies another student, the teacher has
         // just added the row.
         if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != work_id {
-            self.move_answers_to_lapsed(row);
+            self.move_decision_to_lapsed_column(row);
         }
         let has_lapsed = self.lapsed_rows.contains(&row);
         self.set_cell(row, "work", work_id);
         let [program, form, upload, owner, points, comment] =
-            ANSWER_COLUMNS.map(|title| self.cell(row, title).to_owned());
+            TEACHER_FILLED_COLUMNS.map(|title| self.cell(row, title).to_owned());
         let with_point = normalize_decimal_comma(&points, b',').map_err(|problem| {
             let fix = "Write the number without a comma, as in 1000 or 7.125.";
             self.row_error(row, &format!("{points} in the column `points` is {problem}. {fix}"))
@@ -269,17 +273,17 @@ impl Decisions {
                     .row_error(row, "`points` must be a number from 0 to 1000000, such as 7.5."));
             }
         };
-        let form = (!form.is_empty()).then(|| form.parse::<Form>()).transpose();
+        let form = (!form.is_empty()).then(|| form.parse::<BoardAndMoveForm>()).transpose();
         let form = form.map_err(|problem| self.row_error(row, &format!("{problem}.")))?;
-        Ok(Decision { program, form, upload, owner, points, comment, has_lapsed })
+        Ok(TeacherDecision { program, form, upload, owner, points, comment, has_lapsed })
     }
 
     /// Clears the teacher's answers in a row because they no longer apply, and keeps their text in
     /// the row's `lapsed` cell.
-    fn move_answers_to_lapsed(&mut self, row: usize) {
+    fn move_decision_to_lapsed_column(&mut self, row: usize) {
         self.lapsed_rows.insert(row);
         let mut kept = vec![self.cell(row, "lapsed").to_owned()];
-        for title in ANSWER_COLUMNS {
+        for title in TEACHER_FILLED_COLUMNS {
             kept.extend(
                 Some(self.cell(row, title))
                     .filter(|it| !it.is_empty())
@@ -301,7 +305,7 @@ impl Decisions {
         let questions = BTreeSet::from_iter(open.iter().map(|(.., question)| question));
         for question in questions {
             if open.iter().filter(|(.., other)| other == question).count() > 1 {
-                let key = format!("q{}", &digest_of(question)?[..HASH_PART_LENGTH]);
+                let key = format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_PART_LENGTH]);
                 rows.push((&everybody, key, question));
             }
         }
@@ -310,10 +314,10 @@ impl Decisions {
                 .map(|(student, work_id, question)| (*student, (*work_id).to_owned(), question)),
         );
 
-        let own = REFEREE_COLUMNS.map(|title| self.sheet.column(title));
+        let own = REFEREE_FILLED_COLUMNS.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
         let is_about = |row: &[String], work_id: &str| {
-            row[work].get(..=HASH_PART_LENGTH) == work_id.get(..=HASH_PART_LENGTH)
+            row[work].get(..=SUBMISSION_ID_PART_LENGTH) == work_id.get(..=SUBMISSION_ID_PART_LENGTH)
         };
         self.sheet.rows.retain(|row| {
             let is_typed_in = row
@@ -331,9 +335,12 @@ impl Decisions {
                     self.sheet.rows.len() - 1
                 },
             );
-            for (title, text) in
-                REFEREE_COLUMNS.into_iter().zip([&student.name, &student.id, question, work_id])
-            {
+            for (title, text) in REFEREE_FILLED_COLUMNS.into_iter().zip([
+                &student.name,
+                &student.id,
+                question,
+                work_id,
+            ]) {
                 self.set_cell(row, title, &csv_cells::text_cell(text));
             }
         }
@@ -348,7 +355,7 @@ impl Decisions {
         fs::create_dir_all(&earlier)
             .and_then(|()| fs::rename(&self.path, &target))
             .with_context(|| cannot_write_message(&target))?;
-        console::note(format!(
+        console::print_note(format!(
             "The previous assignment's decisions are now in {}",
             target.display()
         ));

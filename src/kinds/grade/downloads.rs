@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::work_state::{FailedStage, Failure};
-use crate::base::digest::digest_of;
+use super::work_state::{FailedStage, SubmissionFailure};
+use crate::base::digest::sha256_of_json;
 use crate::bots::recipe::BotRecipe;
-use crate::bots::roster::{BotEntry, Roster};
+use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
 use crate::bots::{Bot, Conditions, cache};
-use crate::classes::{ExpectedContents, find_roster};
+use crate::classes::{ExpectedFolderContents, find_roster};
 
 /// One upload by a student or a team, with its program or the reason why it has no program.
 #[derive(Clone)]
@@ -20,24 +20,24 @@ pub struct SubmittedUpload {
     /// The index of the `WORK` argument that contains this upload.
     pub download_index: usize,
     pub submission: Submission,
-    pub program: Result<Bot, Failure>,
+    pub program: Result<Bot, SubmissionFailure>,
 }
 
 /// Returns all the uploads in the downloads that `work` names, and a hash of each download.
 ///
 /// The uploads are sorted with the oldest first. If a student's attempts have the same label, each
 /// earlier attempt gets a suffix that counts the later attempts, such as ` -1`.
-pub fn read_downloads(
+pub fn read_uploads_from_downloads(
     work: &[String],
     conditions: &Conditions,
-    expecting: ExpectedContents,
+    expecting: ExpectedFolderContents,
 ) -> Result<(Vec<SubmittedUpload>, BTreeSet<String>)> {
     let (mut all, mut digests) = (Vec::new(), BTreeSet::new());
     for (download_index, argument) in work.iter().enumerate() {
         let Roster { bots, skipped } =
-            find_roster(&[BotEntry::from_argument(argument)], conditions, expecting)?;
+            find_roster(&[BotSpec::from_argument(argument)], conditions, expecting)?;
         let without_program = |SkippedSubmission { submission, reason }| {
-            (submission, Err(Failure { stage: FailedStage::Finding, account: reason }))
+            (submission, Err(SubmissionFailure { stage: FailedStage::Finding, account: reason }))
         };
         let mut found = Vec::from_iter(skipped.into_iter().map(without_program));
         for bot in bots {
@@ -45,14 +45,14 @@ pub fn read_downloads(
                 bot.submission.clone().map_or_else(|| submission_for_named_bot(&bot), Ok)?;
             found.push((submission, Ok(bot)));
         }
-        digests.insert(digest_of(&BTreeSet::from_iter(
+        digests.insert(sha256_of_json(&BTreeSet::from_iter(
             found.iter().map(|(it, _)| (&it.students, &it.digest)),
         ))?);
         for (submission, program) in found {
             let entry = submission
                 .path
                 .split_once('/')
-                .filter(|_| submission.system == CourseWebsite::FOLDER);
+                .filter(|_| submission.system == CourseWebsite::PLAIN_FOLDER);
             let mut label = entry.map_or(argument.clone(), |(_, entry)| {
                 format!("{}/{entry}", argument.trim_end_matches('/'))
             });
@@ -83,7 +83,10 @@ pub fn read_downloads(
 /// Creates a `Submission` for a bot that was named directly on the command line. Such a bot has no
 /// submission yet, because it was not found in a download.
 fn submission_for_named_bot(bot: &Bot) -> Result<Submission> {
-    let files = bot.recipe().into_iter().flat_map(BotRecipe::named_files);
-    let digest = digest_of(&Vec::from_iter(files.map(|file| cache::file_digest(&file).ok())))?;
-    Ok(Submission { digest, ..Submission::from_student(&bot.name, "", CourseWebsite::FOLDER) })
+    let files = bot.recipe().into_iter().flat_map(BotRecipe::files_named_in_command);
+    let digest = sha256_of_json(&Vec::from_iter(files.map(|file| cache::file_digest(&file).ok())))?;
+    Ok(Submission {
+        digest,
+        ..Submission::from_student(&bot.name, "", CourseWebsite::PLAIN_FOLDER)
+    })
 }

@@ -1,30 +1,30 @@
 //! Builds the feedback for one student. The feedback names no other student, even if the games were
 //! played by another student's identical work.
 
-use super::marks::{GoalMark, Mark, MarkStatus, Marks};
+use super::marks::{ClassMarks, MarkStatus, StudentGoalResult, StudentMark};
 use super::scores::ForfeitSummary;
 use super::settings::GradingSettings;
 use super::wording::{UNCOUNTED_GAME_REASON, format_points, opponent_name, status_text};
-use super::work_state::{FailedStage, WorkState, with_short_paths};
-use super::worst_moves::{ANALYSIS_SCOPE, WorstMoves, loser};
+use super::work_state::{FailedStage, SubmissionState, with_short_paths};
+use super::worst_moves::{ANALYSIS_SCOPE, WorstMoves, losing_color};
 use crate::base::text::count_with_noun;
-use crate::game::record::{Ending, Record};
+use crate::game::record::{GameEnding, GameRecord};
 use crate::othello::ByColor;
 use crate::report::replay::ending_label;
-use crate::report::wording::condition_phrases_without_seed;
-use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, format_percent};
+use crate::report::wording::describe_play_conditions_without_seed;
+use crate::report::{Block, Card, CardContent, Cell, Document, Replay, Table, format_percent};
 use crate::results::analysis::worst_move;
 use crate::store::Run;
 
 /// Returns the student's page of feedback.
 pub fn feedback_page(
     run: &Run,
-    marks: &Marks,
-    mark: &Mark,
+    marks: &ClassMarks,
+    mark: &StudentMark,
     mistakes: &WorstMoves,
 ) -> Document<'static> {
     let grade = &marks.grade;
-    let shown_evidence = |forfeit: &Record| {
+    let shown_evidence = |forfeit: &GameRecord| {
         if marks.with_private_text.is_some() {
             forfeit.detail.clone()
         } else {
@@ -32,69 +32,77 @@ pub fn feedback_page(
         }
     };
     let student = &mark.entry.student.name;
-    let replay = |loss: &Record| {
+    let replay = |loss: &GameRecord| {
         Replay::new(
             loss,
-            ByColor::from_own_and_other(loser(loss), student.as_str(), winner_name(run, loss)),
+            ByColor::from_color_and_opponent(
+                losing_color(loss),
+                student.as_str(),
+                winner_name(run, loss),
+            ),
         )
     };
     let mut page = Document {
         title: format!("Feedback for {student}"),
-        summary: headline(grade, mark, "your submission is waiting for your teacher's decision"),
+        summary: describe_mark_briefly(
+            grade,
+            mark,
+            "your submission is waiting for your teacher's decision",
+        ),
         // The seed is left out, because it would reveal the openings that a resubmission will play.
-        facts: condition_phrases_without_seed(&run.manifest),
-        warnings: warnings(grade, mark),
+        facts: describe_play_conditions_without_seed(&run.manifest),
+        warnings: warnings_for_student(grade, mark),
         ..Document::default()
     };
     let mut cards = Vec::new();
-    if let notes @ [_, ..] = &notes(mark)[..] {
+    if let notes @ [_, ..] = &notes_for_student(mark)[..] {
         cards.push(
             notes
                 .iter()
                 .cloned()
-                .map(Content::Text)
+                .map(CardContent::Text)
                 .fold(Card::new("notes", "Notes"), Card::with_content),
         );
     }
-    if let Some((explanation, advice)) = why_it_did_not_play(grade, mark) {
+    if let Some((explanation, advice)) = explain_unplayed_submission(grade, mark) {
         let card = Card::new("failure", "Why your bot did not play")
-            .with_content(Content::Verbatim(explanation));
-        cards.push(card.with_content(Content::Text(advice.into())));
+            .with_content(CardContent::Verbatim(explanation));
+        cards.push(card.with_content(CardContent::Text(advice.into())));
     }
     if !mark.goals.is_empty() {
-        cards.push(goals_card(run, mark));
+        cards.push(goal_results_card(run, mark));
     }
     for (&ending, forfeited) in &mark.forfeits {
         let link = Table::of([&forfeited.first])
             .left_column("First game", |first| Cell::game_link(first.fixture.number))
-            .left_column("Against", |first| Cell::name(winner_name(run, first)));
+            .left_column("Against", |first| Cell::for_name(winner_name(run, first)));
         cards.push(
             Card::new(ending.name(), forfeits_title(ending, forfeited))
                 .with_note(advice_on_forfeit(ending, grade))
                 .with_content(link.build())
-                .with_content(Content::Verbatim(shown_evidence(&forfeited.first))),
+                .with_content(CardContent::Verbatim(shown_evidence(&forfeited.first))),
         );
         page.games.push(replay(&forfeited.first));
     }
     if !mark.losses.is_empty() {
-        cards.push(losses_card(run, mark, mistakes));
+        cards.push(lost_games_card(run, mark, mistakes));
     }
     page.blocks.extend(cards.into_iter().map(Block::Card));
-    let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.mistakes_in(loss));
+    let judged = |loss: &GameRecord| replay(loss).with_mistakes(mistakes.mistakes_in(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
 }
 
 /// Returns the student's feedback as plain text for an autograder, without the tables and the game
 /// replays.
-pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &Mark) -> String {
-    let mut parts = vec![headline(
+pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &StudentMark) -> String {
+    let mut parts = vec![describe_mark_briefly(
         grade,
         mark,
         "no game could be played, so your submission counts as 0 until you submit again",
     )];
-    parts.extend(notes(mark).into_iter().chain(warnings(grade, mark)));
-    if let Some((explanation, advice)) = why_it_did_not_play(grade, mark) {
+    parts.extend(notes_for_student(mark).into_iter().chain(warnings_for_student(grade, mark)));
+    if let Some((explanation, advice)) = explain_unplayed_submission(grade, mark) {
         parts.extend([explanation, advice.to_owned()]);
     }
     for (&ending, forfeited) in &mark.forfeits {
@@ -111,26 +119,37 @@ pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &Mark) -> String 
 /// Returns why the student's submission did not play, and advice for the student, or `None` if the
 /// submission was accepted as a bot. The result does not depend on the mark's status, so the
 /// explanation stays on the feedback page after the teacher has given points by hand.
-fn why_it_did_not_play(grade: &GradingSettings, mark: &Mark) -> Option<(String, &'static str)> {
+fn explain_unplayed_submission(
+    grade: &GradingSettings,
+    mark: &StudentMark,
+) -> Option<(String, &'static str)> {
     let (explanation, advice) = match &mark.entry.work {
-        WorkState::Plays(_) => return None,
-        WorkState::InDoubt(question) => (&question.account, advice_on_doubt(grade)),
-        WorkState::Fails(failure) if failure.stage == FailedStage::Finding => {
+        SubmissionState::Plays(_) => return None,
+        SubmissionState::InDoubt(question) => {
+            (&question.account, advice_on_ambiguous_submission(grade))
+        }
+        SubmissionState::Fails(failure) if failure.stage == FailedStage::Finding => {
             (&failure.account, "Hand in your program's source files, by themselves or in a zip.")
         }
-        WorkState::Fails(failure) => (&failure.account, advice_on_forfeit(Ending::NoStart, grade)),
+        SubmissionState::Fails(failure) => {
+            (&failure.account, advice_on_forfeit(GameEnding::NoStart, grade))
+        }
     };
-    Some((mark.entry.with_own_file_name(explanation), advice))
+    Some((mark.entry.restore_original_file_name_in(explanation), advice))
 }
 
-pub fn describe_goal_result(goal: &GoalMark) -> String {
+pub fn describe_goal_result(goal: &StudentGoalResult) -> String {
     let [lost, drawn, won] = goal.games.results.0;
     format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", format_percent(goal.score))
 }
 
 /// Describes the mark in a sentence or two. `if_undecided` is the text that tells the student what
 /// happens to work that needs the teacher's decision.
-fn headline(grade: &GradingSettings, mark: &Mark, if_undecided: &str) -> String {
+fn describe_mark_briefly(
+    grade: &GradingSettings,
+    mark: &StudentMark,
+    if_undecided: &str,
+) -> String {
     let earned = mark.points().zip(grade.points_possible()).map(|(earned, possible)| {
         format!(
             "{} of {}. ",
@@ -155,13 +174,13 @@ fn headline(grade: &GradingSettings, mark: &Mark, if_undecided: &str) -> String 
     earned.unwrap_or_default() + &outcome
 }
 
-fn notes(mark: &Mark) -> Vec<String> {
+fn notes_for_student(mark: &StudentMark) -> Vec<String> {
     let comment = Some(&mark.entry.comment).filter(|it| !it.is_empty());
     let choices = mark.entry.notes.iter().map(|note| format!("{note}."));
     choices.chain(comment.map(|it| format!("From your teacher: {it}"))).collect()
 }
 
-fn warnings(grade: &GradingSettings, mark: &Mark) -> Vec<String> {
+fn warnings_for_student(grade: &GradingSettings, mark: &StudentMark) -> Vec<String> {
     let mut warnings = Vec::new();
     if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
         warnings.push(
@@ -182,10 +201,10 @@ fn warnings(grade: &GradingSettings, mark: &Mark) -> Vec<String> {
     warnings
 }
 
-fn goals_card(run: &Run, mark: &Mark) -> Card {
+fn goal_results_card(run: &Run, mark: &StudentMark) -> Card {
     let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
     let table = Table::of(&mark.goals)
-        .left_column("Against", |it| Cell::name(opponent_name(run, it.goal.opponent)))
+        .left_column("Against", |it| Cell::for_name(opponent_name(run, it.goal.opponent)))
         .right_column("Score", |it| format_percent(it.score))
         .add_columns_if(has_targets, |table| {
             table
@@ -214,8 +233,8 @@ fn goals_card(run: &Run, mark: &Mark) -> Card {
         .with_content(table.build().wrap_after_columns(if has_targets { 4 } else { 2 }))
 }
 
-fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
-    let advice = |loss: &Record| {
+fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card {
+    let advice = |loss: &GameRecord| {
         worst_move(mistakes.mistakes_in(loss)).map_or("No mistake was found.".to_owned(), |worst| {
             let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
@@ -230,12 +249,12 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
         })
     };
     let table = Table::of(&mark.losses)
-        .left_column("Against", |loss| Cell::name(winner_name(run, loss)))
+        .left_column("Against", |loss| Cell::for_name(winner_name(run, loss)))
         .left_column("Game", |loss| Cell::game_link(loss.fixture.number))
-        .left_column("You were", |loss| loser(loss))
+        .left_column("You were", |loss| losing_color(loss))
         .right_column("Discs", |loss| {
             let discs = loss.game.position().disc_counts();
-            format!("{}-{}", discs[loser(loss)], discs[!loser(loss)])
+            format!("{}-{}", discs[losing_color(loss)], discs[!losing_color(loss)])
         })
         .left_column("Your worst move", |loss| Cell::Prose(advice(loss)));
     Card::new("losses", "Lost games to learn from")
@@ -248,20 +267,20 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
         .with_content(table.build().wrap_after_columns(2))
 }
 
-fn forfeits_title(ending: Ending, forfeited: &ForfeitSummary) -> String {
+fn forfeits_title(ending: GameEnding, forfeited: &ForfeitSummary) -> String {
     format!("{} forfeited: {}", count_with_noun(forfeited.count, "game"), ending_label(ending))
 }
 
 /// Returns what was observed when the student's bot forfeited a game. The evidence's heading and
 /// command are left out, because the heading names the bot, which may bear another student's name,
 /// and the command names the teacher's folder.
-fn forfeit_evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
+fn forfeit_evidence(run: &Run, mark: &StudentMark, forfeit: &GameRecord) -> String {
     let evidence = run.load_evidence(forfeit.fixture.number);
     let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());
-    mark.entry.with_own_file_name(&with_short_paths(text))
+    mark.entry.restore_original_file_name_in(&with_short_paths(text))
 }
 
-fn advice_on_doubt(grade: &GradingSettings) -> &'static str {
+fn advice_on_ambiguous_submission(grade: &GradingSettings) -> &'static str {
     match grade.function {
         Some(_) => {
             "Hand in exactly one function with the name that the assignment asks for. The \
@@ -275,40 +294,40 @@ fn advice_on_doubt(grade: &GradingSettings) -> &'static str {
 }
 
 /// Says how to avoid forfeits with this `ending`, in words that fit a function or a whole program.
-fn advice_on_forfeit(ending: Ending, grade: &GradingSettings) -> &'static str {
+fn advice_on_forfeit(ending: GameEnding, grade: &GradingSettings) -> &'static str {
     match (ending, grade.function.is_some()) {
-        (Ending::IllegalMove | Ending::BadReply, true) => {
+        (GameEnding::IllegalMove | GameEnding::BadReply, true) => {
             "Have your function return one legal move, in the form that the assignment asks for."
         }
-        (Ending::IllegalMove, false) => "Answer with one of the request's legal_moves.",
-        (Ending::BadReply, false) => {
+        (GameEnding::IllegalMove, false) => "Answer with one of the request's legal_moves.",
+        (GameEnding::BadReply, false) => {
             "Write one line to stdout for each request, and anything else to stderr."
         }
-        (Ending::Timeout, true) => "Have your function return well within the time for a move.",
-        (Ending::Timeout, false) => {
+        (GameEnding::Timeout, true) => "Have your function return well within the time for a move.",
+        (GameEnding::Timeout, false) => {
             "Stop searching well before the request's time_ms, and flush each answer."
         }
-        (Ending::Crash, true) => {
+        (GameEnding::Crash, true) => {
             "Fix the error below, which your function raised on the board that is shown."
         }
-        (Ending::Crash, false) => {
+        (GameEnding::Crash, false) => {
             "Fix the error below. To reproduce the error, send your bot the request that is shown."
         }
-        (Ending::Memory, _) => {
+        (GameEnding::Memory, _) => {
             "Limit the size of your tables and caches, and clear them between games."
         }
-        (Ending::NoStart | Ending::Finished | Ending::Resigned, true) => {
+        (GameEnding::NoStart | GameEnding::Finished | GameEnding::Resigned, true) => {
             "Fix the error shown. Your file must be importable in a fresh Python session, so it \
              has to define or import every name that your function uses. Also hand in any files \
              of your own that your code imports."
         }
-        (Ending::NoStart | Ending::Finished | Ending::Resigned, false) => {
+        (GameEnding::NoStart | GameEnding::Finished | GameEnding::Resigned, false) => {
             "Fix the error shown, and hand in every file that the program needs. Before you \
              submit, run the command referee check to see whether your bot is ready."
         }
     }
 }
 
-fn winner_name<'a>(run: &'a Run, loss: &Record) -> &'a str {
-    opponent_name(run, loss.fixture.bots[!loser(loss)])
+fn winner_name<'a>(run: &'a Run, loss: &GameRecord) -> &'a str {
+    opponent_name(run, loss.fixture.bots[!losing_color(loss)])
 }

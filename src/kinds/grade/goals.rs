@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use serde::Deserialize;
 
-use super::settings::Target;
+use super::settings::GoalTarget;
 
 /// The opponents that the students' bots play when no goal is given.
 pub const DEFAULT_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
@@ -59,20 +59,20 @@ impl GoalOptions {
 #[serde(try_from = "GoalTable")]
 pub struct GoalSpec {
     pub opponent: String,
-    pub target: Target,
+    pub target: GoalTarget,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[goal]] table with an opponent, a score and points")]
 struct GoalTable {
     opponent: String,
-    score: Score,
+    score: TomlScoreValue,
     points: f64,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a score such as 0.9 or \"90%\"")]
-enum Score {
+enum TomlScoreValue {
     Number(f64),
     Text(String),
 }
@@ -84,8 +84,8 @@ impl TryFrom<GoalTable> for GoalSpec {
         GoalTable { opponent, score, points }: GoalTable,
     ) -> Result<GoalSpec, &'static str> {
         let score = match score {
-            Score::Number(score) => Ok(score),
-            Score::Text(text) => match text.trim().strip_suffix('%') {
+            TomlScoreValue::Number(score) => Ok(score),
+            TomlScoreValue::Text(text) => match text.trim().strip_suffix('%') {
                 Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
                 None => text.trim().parse(),
             },
@@ -93,7 +93,7 @@ impl TryFrom<GoalTable> for GoalSpec {
         if opponent.trim().is_empty() {
             return Err("the opponent is missing");
         }
-        Ok(GoalSpec { opponent, target: Target::new(score.unwrap_or(f64::NAN), points)? })
+        Ok(GoalSpec { opponent, target: GoalTarget::new(score.unwrap_or(f64::NAN), points)? })
     }
 }
 
@@ -108,7 +108,8 @@ impl FromStr for GoalSpec {
             return Err("write the score with a decimal point, as in random,0.9,40");
         }
         let points = points.parse().map_err(|_| GOAL_SYNTAX_HINT)?;
-        GoalTable { opponent: opponent.into(), score: Score::Text(score.into()), points }.try_into()
+        GoalTable { opponent: opponent.into(), score: TomlScoreValue::Text(score.into()), points }
+            .try_into()
     }
 }
 
@@ -122,7 +123,7 @@ mod tests {
     #[test]
     fn a_goal_is_read_as_people_write_it() {
         let read = |text: &str| text.parse().map(|it: GoalSpec| (it.opponent, it.target));
-        let target = Target { score: 0.5, points: 2.5 };
+        let target = GoalTarget { score: 0.5, points: 2.5 };
         assert_eq!(read("level:3, 50 %, 2.5"), Ok(("level:3".into(), target)));
         assert_eq!(read("a.py --w 1,2,.5,2.5"), Ok(("a.py --w 1,2".into(), target)));
         for mistake in ["a,90,40", "a,0.9", "a,0,1,40", ",1,1", "a,1,-1", "a,nan,1", "a,1,inf"] {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::feedback;
-use super::marks::{Mark, Marks};
+use super::marks::{ClassMarks, StudentMark};
 use super::wording::{format_points, opponent_name};
 use crate::base::csv_cells;
 use crate::base::files::write_atomically;
@@ -32,7 +32,7 @@ pub struct GradebookFiles {
 impl GradebookFiles {
     /// Builds the gradebook files for `marks`. Returns `None` if the run is anonymous and the key
     /// that maps pseudonyms to real students is missing.
-    pub fn from_marks(run: &Run, marks: &Marks) -> Option<GradebookFiles> {
+    pub fn from_marks(run: &Run, marks: &ClassMarks) -> Option<GradebookFiles> {
         let marks = marks.with_private_text.as_deref().unwrap_or(marks);
         if run.manifest.settings.anonymize && run.manifest.key.is_none() {
             return None;
@@ -42,7 +42,9 @@ impl GradebookFiles {
         };
         let from = |system: CourseWebsite| {
             let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
-            own.filter_map(|mark| Some((real_student(run, mark), format_points(mark.points()?))))
+            own.filter_map(|mark| {
+                Some((deanonymized_student(run, mark), format_points(mark.points()?)))
+            })
         };
         let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text_cell));
         // Canvas matches rows by the user's id, which an anonymous download does not give.
@@ -70,7 +72,7 @@ impl GradebookFiles {
 
 /// Returns the real student whom `mark` belongs to. In an anonymous run, the pseudonym is looked up
 /// in the run's key.
-pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
+pub fn deanonymized_student<'a>(run: &'a Run, mark: &'a StudentMark) -> &'a Student {
     let shown = &mark.entry.student;
     run.manifest.key.as_ref().and_then(|key| key.real_student(&shown.name)).unwrap_or(shown)
 }
@@ -78,7 +80,7 @@ pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
 /// Writes the mark of the grading's only student to `file`, in the format of a Gradescope
 /// autograder's `results.json`. If the mark is incomplete, the student gets the points of the
 /// complete goals, and the feedback says that the mark is incomplete.
-pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result<()> {
+pub fn write_autograder_results(run: &Run, marks: &ClassMarks, file: &Path) -> Result<()> {
     let mark = marks.marks.first().context(
         "no submission was graded, so there is no mark to write for Gradescope. Check that the \
          command names a student's submission",

@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scores::{ForfeitSummary, GoalGames, Scores};
-use super::settings::{Goal, GradingSettings, StudentEntry, Target};
-use super::work_state::{FailedStage, Failure, Question, WorkState};
+use super::scores::{ForfeitSummary, ResultsAgainstOpponent, StudentBotScores};
+use super::settings::{Goal, GoalTarget, GradingSettings, StudentInGrading};
+use super::work_state::{FailedStage, QuestionForTeacher, SubmissionFailure, SubmissionState};
 use crate::game::BotId;
-use crate::game::record::{Ending, Record};
+use crate::game::record::{GameEnding, GameRecord};
 use crate::stats::score_interval::ScoreInterval;
 
 /// The marks of a whole class.
-pub struct Marks {
+pub struct ClassMarks {
     pub grade: GradingSettings,
     /// Whether every game has been played. Until then no mark is given out.
     pub is_final: bool,
     /// A mark for each of `grade.entries`, in the same order.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<StudentMark>,
     /// Groups of students whose files are identical, as indices into `marks`. The members of a
     /// single team do not count as a group.
     pub identical_file_groups: Vec<Vec<usize>>,
@@ -24,19 +24,19 @@ pub struct Marks {
     pub identical_game_groups: Vec<Vec<usize>>,
     /// In an anonymous run, a second copy of the marks that includes the private text, such as
     /// error messages and the teacher's comments.
-    pub with_private_text: Option<Box<Marks>>,
+    pub with_private_text: Option<Box<ClassMarks>>,
 }
 
 /// One student's mark, and the games behind it.
-pub struct Mark {
-    pub entry: StudentEntry,
+pub struct StudentMark {
+    pub entry: StudentInGrading,
     pub status: MarkStatus,
     /// The result for each goal. The list is empty if the bot never played or never made a legal
     /// move.
-    pub goals: Vec<GoalMark>,
-    pub forfeits: BTreeMap<Ending, ForfeitSummary>,
+    pub goals: Vec<StudentGoalResult>,
+    pub forfeits: BTreeMap<GameEnding, ForfeitSummary>,
     /// A few games that the student's bot lost other than by forfeit, which the feedback shows.
-    pub losses: Vec<Record>,
+    pub losses: Vec<GameRecord>,
     /// Whether the student's bot finished no game, and crashed or did not start in at least one
     /// game.
     pub has_only_crashed: bool,
@@ -50,11 +50,11 @@ pub enum MarkStatus {
     /// of one of the forfeits.
     NoLegalMove(String),
     /// The work never played, and waits for the teacher's decision.
-    Unplayed(Failure),
+    Unplayed(SubmissionFailure),
     /// The work never played, and gets 0 because of `--zero-unplayed`.
-    UnplayedGivenZero(Failure),
+    UnplayedGivenZero(SubmissionFailure),
     /// The teacher has to answer a question before the work can be marked.
-    NeedsDecision(Question),
+    NeedsDecision(QuestionForTeacher),
     /// Fewer than half of the games against one of the opponents can be scored, through no fault of
     /// the student's bot.
     Incomplete,
@@ -63,9 +63,9 @@ pub enum MarkStatus {
 }
 
 /// One student's result for one goal.
-pub struct GoalMark {
+pub struct StudentGoalResult {
     pub goal: Goal,
-    pub games: GoalGames,
+    pub games: ResultsAgainstOpponent,
     /// The score from 0 to 1, or `None` if fewer than half of the games count.
     pub score: Option<f64>,
     /// The score's 95% confidence interval.
@@ -73,10 +73,10 @@ pub struct GoalMark {
     pub points: f64,
 }
 
-impl Marks {
-    pub fn new(grade: &GradingSettings, scores: &Scores) -> Marks {
-        let marks: Vec<Mark> =
-            grade.entries.iter().map(|entry| Mark::new(entry, grade, scores)).collect();
+impl ClassMarks {
+    pub fn new(grade: &GradingSettings, scores: &StudentBotScores) -> ClassMarks {
+        let marks: Vec<StudentMark> =
+            grade.entries.iter().map(|entry| StudentMark::new(entry, grade, scores)).collect();
         let played = || {
             marks
                 .iter()
@@ -92,7 +92,7 @@ impl Marks {
         let identical_game_groups = groups_sharing_value(
             finished.map(|(place, _, bot)| (scores.game_hashes(bot), bot, place)),
         );
-        Marks {
+        ClassMarks {
             grade: grade.clone(),
             is_final: scores.has_all_games(),
             marks,
@@ -130,22 +130,26 @@ fn groups_sharing_value<Shared: Ord, Own: Ord>(
     groups
 }
 
-impl Mark {
-    fn new(entry: &StudentEntry, grade: &GradingSettings, scores: &Scores) -> Mark {
-        let earned = Mark::from_games(entry, grade, scores);
+impl StudentMark {
+    fn new(
+        entry: &StudentInGrading,
+        grade: &GradingSettings,
+        scores: &StudentBotScores,
+    ) -> StudentMark {
+        let earned = StudentMark::from_games(entry, grade, scores);
         let games: u64 = earned.games_by_opponent().map(|series| series.results.games()).sum();
-        let illegal = earned.forfeits.get(&Ending::IllegalMove).map_or(0, |it| it.count);
+        let illegal = earned.forfeits.get(&GameEnding::IllegalMove).map_or(0, |it| it.count);
         if entry.decided_points.is_some() {
-            Mark { status: MarkStatus::SetByTeacher, ..earned }
+            StudentMark { status: MarkStatus::SetByTeacher, ..earned }
         } else if entry.has_decided_form && illegal >= games.max(1) && !earned.has_only_crashed {
             let doubt =
                 "the bot lost every game by an illegal move with the `form` that was chosen";
-            let question = Question::new(
+            let question = QuestionForTeacher::new(
                 doubt,
                 "Set `form` to the board and move format that the function expects, such as \
                  `numpy 0,1,-1 index`, or fill in `points`",
             );
-            Mark { status: MarkStatus::NeedsDecision(question), ..earned }
+            StudentMark { status: MarkStatus::NeedsDecision(question), ..earned }
         } else {
             earned
         }
@@ -153,8 +157,12 @@ impl Mark {
 
     /// Returns the mark that the work and its games earn, ignoring any points that the teacher
     /// gave.
-    fn from_games(entry: &StudentEntry, grade: &GradingSettings, scores: &Scores) -> Mark {
-        let without_goals = |status| Mark {
+    fn from_games(
+        entry: &StudentInGrading,
+        grade: &GradingSettings,
+        scores: &StudentBotScores,
+    ) -> StudentMark {
+        let without_goals = |status| StudentMark {
             entry: entry.clone(),
             status,
             goals: Vec::new(),
@@ -162,43 +170,47 @@ impl Mark {
             losses: Vec::new(),
             has_only_crashed: false,
         };
-        let unplayed = |failure: Failure| match entry.gets_zero_if_unplayed {
+        let unplayed = |failure: SubmissionFailure| match entry.gets_zero_if_unplayed {
             true => MarkStatus::UnplayedGivenZero(failure),
             false => MarkStatus::Unplayed(failure),
         };
         let bot = match &entry.work {
-            WorkState::Plays(bot) => *bot,
-            WorkState::Fails(failure) => return without_goals(unplayed(failure.clone())),
-            WorkState::InDoubt(question) => {
+            SubmissionState::Plays(bot) => *bot,
+            SubmissionState::Fails(failure) => return without_goals(unplayed(failure.clone())),
+            SubmissionState::InDoubt(question) => {
                 return without_goals(MarkStatus::NeedsDecision(question.clone()));
             }
         };
         let blank = without_goals(MarkStatus::Ok);
-        let crashes = blank.forfeits.get(&Ending::Crash).or(blank.forfeits.get(&Ending::NoStart));
+        let crashes =
+            blank.forfeits.get(&GameEnding::Crash).or(blank.forfeits.get(&GameEnding::NoStart));
         if let Some(ForfeitSummary { first, .. }) =
             crashes.filter(|_| !scores.has_finished_a_game(bot))
         {
-            let failure = Failure { stage: FailedStage::Playing, account: first.detail.clone() };
-            return Mark { status: unplayed(failure), has_only_crashed: true, ..blank };
+            let failure =
+                SubmissionFailure { stage: FailedStage::Playing, account: first.detail.clone() };
+            return StudentMark { status: unplayed(failure), has_only_crashed: true, ..blank };
         }
-        if let Some(forfeited) = blank.forfeits.values().next().filter(|_| !scores.has_moved(bot)) {
-            return Mark {
+        if let Some(forfeited) =
+            blank.forfeits.values().next().filter(|_| !scores.has_bot_made_a_move(bot))
+        {
+            return StudentMark {
                 status: MarkStatus::NoLegalMove(forfeited.first.detail.clone()),
                 ..blank
             };
         }
         let mark = |&goal: &Goal| {
-            GoalMark::new(goal, scores.games_against(bot, goal.opponent), grade.partial)
+            StudentGoalResult::new(goal, scores.games_against(bot, goal.opponent), grade.partial)
         };
-        let goals: Vec<GoalMark> = grade.goals.iter().map(mark).collect();
+        let goals: Vec<StudentGoalResult> = grade.goals.iter().map(mark).collect();
         let is_complete = goals.iter().all(|goal| goal.score.is_some());
         let status = if is_complete { MarkStatus::Ok } else { MarkStatus::Incomplete };
-        Mark { status, goals, losses: scores.losses(bot), ..blank }
+        StudentMark { status, goals, losses: scores.losses(bot), ..blank }
     }
 
     /// Returns the student's results against each opponent. An opponent that several goals name
     /// appears only once.
-    pub fn games_by_opponent(&self) -> impl Iterator<Item = GoalGames> {
+    pub fn games_by_opponent(&self) -> impl Iterator<Item = ResultsAgainstOpponent> {
         let by_opponent = self.goals.iter().map(|marked| (marked.goal.opponent, marked.games));
         BTreeMap::from_iter(by_opponent).into_values()
     }
@@ -223,15 +235,15 @@ impl Mark {
     }
 }
 
-impl GoalMark {
-    fn new(goal: Goal, games: GoalGames, partial: bool) -> GoalMark {
+impl StudentGoalResult {
+    fn new(goal: Goal, games: ResultsAgainstOpponent, partial: bool) -> StudentGoalResult {
         let score =
             games.results.score().filter(|_| games.results.games() >= games.uncounted_games);
         let estimate = score.and_then(|score| ScoreInterval::new(score, &games.pairs));
         let earned =
             goal.target.zip(score).map(|(target, score)| points_for_score(target, score, partial));
         let interval = estimate.map(|estimate| [estimate.low, estimate.high]);
-        GoalMark { goal, games, score, interval, points: earned.unwrap_or_default() }
+        StudentGoalResult { goal, games, score, interval, points: earned.unwrap_or_default() }
     }
 
     pub fn is_reached(&self) -> bool {
@@ -252,11 +264,11 @@ impl GoalMark {
 
 /// Returns whether `score` reaches the target. The comparison has a small tolerance, because a
 /// target such as 57% has no exact floating-point value.
-fn reaches_target(score: f64, target: Target) -> bool {
+fn reaches_target(score: f64, target: GoalTarget) -> bool {
     score >= target.score - 1e-9
 }
 
-fn points_for_score(target: Target, score: f64, partial: bool) -> f64 {
+fn points_for_score(target: GoalTarget, score: f64, partial: bool) -> f64 {
     match (reaches_target(score, target), partial) {
         (true, _) => target.points,
         (false, true) => round_to_hundredths(target.points * score / target.score),
@@ -275,7 +287,7 @@ mod tests {
     #[test]
     fn a_goal_is_reached_exactly_when_whole_numbers_say_so() {
         for (percent, games) in (0..=100u32).flat_map(|p| (1..=100u32).map(move |g| (p, g))) {
-            let target = Target { score: f64::from(percent) / 100.0, points: 1.0 };
+            let target = GoalTarget { score: f64::from(percent) / 100.0, points: 1.0 };
             for half_points in 0..=2 * games {
                 let score = f64::from(half_points) / 2.0 / f64::from(games);
                 assert_eq!(reaches_target(score, target), half_points * 50 >= percent * games);
@@ -285,7 +297,7 @@ mod tests {
 
     #[test]
     fn partial_credit_is_in_proportion_and_never_above_the_points() {
-        let target = Target { score: 0.9, points: 40.0 };
+        let target = GoalTarget { score: 0.9, points: 40.0 };
         let scores = [0.0, 0.45, 0.85, 0.9, 1.0];
         assert_eq!(
             scores.map(|score| points_for_score(target, score, true)),

@@ -1,26 +1,26 @@
 //! Builds the tables of marks: the full table for `marks.csv`, and a short table for display.
 
-use super::marks::{GoalMark, Mark, MarkStatus, Marks};
+use super::marks::{ClassMarks, MarkStatus, StudentGoalResult, StudentMark};
 use super::wording::{
     FEEDBACK_FOLDER, feedback_file_names, format_points, goal_column_names, status_text,
     student_display_name,
 };
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
-use crate::report::{Cell, Sheet, SheetValue, Table, format_percent};
+use crate::report::{Cell, DataSheet, SheetValue, Table, format_percent};
 use crate::store::Run;
 
 const MAX_STATUS_LENGTH: usize = 85;
 
-fn forfeit_count(mark: &Mark) -> u64 {
+fn forfeit_count(mark: &StudentMark) -> u64 {
     mark.forfeits.values().map(|forfeited| forfeited.count).sum()
 }
 
 /// Returns the table for `marks.csv`. Each row is built from a mark and the file name of the
 /// student's feedback page.
-pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
+pub fn marks_csv_table<'a>(run: &'a Run, marks: &'a ClassMarks) -> DataSheet<'a> {
     let goals = goal_column_names(run, marks);
     let yes_or_no = |is_so: bool| if is_so { "yes" } else { "no" };
-    let mut sheet = Sheet::of(|| marks.marks.iter().zip(feedback_file_names(marks)))
+    let mut sheet = DataSheet::of(|| marks.marks.iter().zip(feedback_file_names(marks)))
         .column("student", |(mark, _)| &mark.entry.student.name)
         .column("id", |(mark, _)| &mark.entry.student.id)
         .column("points", |(mark, _)| mark.points().map(|it| SheetValue::Number(format_points(it))))
@@ -64,9 +64,9 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
 }
 
 /// Returns the short table of marks that the terminal and the HTML report show.
-pub fn brief_table(run: &Run, marks: &Marks) -> Table {
+pub fn marks_summary_table(run: &Run, marks: &ClassMarks) -> Table {
     let mut table = Table::of(&marks.marks)
-        .left_column("student", |mark| Cell::name(student_display_name(marks, mark)));
+        .left_column("student", |mark| Cell::for_name(student_display_name(marks, mark)));
     if marks.grade.points_possible().is_some() {
         table = table
             .right_column("points", |mark| mark.points().map(format_points).unwrap_or_default());
@@ -74,7 +74,8 @@ pub fn brief_table(run: &Run, marks: &Marks) -> Table {
     for (place, goal) in goal_column_names(run, marks).iter().enumerate() {
         table = table.right_column(goal, |mark| {
             let marked = mark.goals.get(place);
-            let doubt = if marked.is_some_and(GoalMark::is_too_close_to_call) { "? " } else { "" };
+            let doubt =
+                if marked.is_some_and(StudentGoalResult::is_too_close_to_call) { "? " } else { "" };
             format!("{doubt}{}", format_percent(marked.and_then(|goal| goal.score)))
         });
     }

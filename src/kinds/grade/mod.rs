@@ -43,7 +43,7 @@ use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
 use crate::report::KindReportSource;
 use crate::runner::StoredGames;
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, Run, RunRules, Settings};
 use goals::GoalOptions;
 use schedule::GradingScheduler;
@@ -52,7 +52,7 @@ use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
 const MAX_GRADING_ROUNDS: u64 = 10_000;
 
 /// The entry for gradings in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<GradingSettings>()
+pub const REGISTRY_ENTRY: RegisteredRunKind = RegisteredRunKind::of::<GradingSettings>()
     .with_command::<command::Arguments>()
     .with_options::<GoalOptions>();
 
@@ -75,7 +75,7 @@ impl RunKind for GradingSettings {
         Ok(())
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         let named = self.students_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
             refuse!("a student's bot or an opponent is missing from its list of bots");
@@ -110,7 +110,7 @@ impl RunKind for GradingSettings {
         roster::roster_from_grading(run).map(Some)
     }
 
-    fn presentation(grading: &GradingScheduler) -> Box<dyn KindReportSource> {
+    fn report_source(grading: &GradingScheduler) -> Box<dyn KindReportSource> {
         Box::new(grading.marks())
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::decisions::{DECISIONS_FILE, Decisions};
-use super::marks::{Mark, MarkStatus, Marks};
+use super::decisions::{DECISIONS_FILE, TeacherDecisions};
+use super::marks::{ClassMarks, MarkStatus, StudentMark};
 use super::wording::{
     BACKUP_FOLDER, FEEDBACK_FOLDER, MARKS_FILE, feedback_file_names, group_failures_by_error,
 };
@@ -19,7 +19,7 @@ use crate::store::Run;
 
 /// Writes all of the grading's output files. Nothing is written until every game has been played,
 /// so that marks from an unfinished grading are never handed out.
-pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
+pub fn write_grading_output_files(run: &Run, marks: &ClassMarks) -> Result<()> {
     if !marks.is_final {
         return Ok(());
     }
@@ -32,7 +32,7 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
         .map(|_| BackupWriter::new(run.folder.join(PRIVATE_FOLDER)));
     let public = BackupWriter::new(run.folder.clone());
     if let Some(imports) = gradebook::GradebookFiles::from_marks(run, marks) {
-        write_questions(run, whole)?;
+        write_questions_for_teacher(run, whole)?;
         let writer = private.as_ref().unwrap_or(&public);
         for (name, sheet) in imports.files() {
             let path = run.folder.join(name);
@@ -52,10 +52,14 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
 }
 
 /// Adds a row to `decisions.csv` for each student whose mark waits for the teacher.
-fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
+fn write_questions_for_teacher<'a>(run: &'a Run, marks: &'a ClassMarks) -> Result<()> {
     let mut open = Vec::new();
-    let mut ask = |mark: &'a Mark, question: String| {
-        open.push((gradebook::real_student(run, mark), mark.entry.ticket.as_str(), question))
+    let mut ask = |mark: &'a StudentMark, question: String| {
+        open.push((
+            gradebook::deanonymized_student(run, mark),
+            mark.entry.ticket.as_str(),
+            question,
+        ))
     };
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {
@@ -71,7 +75,7 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
     // They get no rows there until `referee grade` is run on the folder again.
     open.retain(|(_, work_id, _)| !work_id.is_empty());
     open.sort_by_cached_key(|(student, ..)| student.name.to_lowercase());
-    let mut decisions = Decisions::read(run.private_path(DECISIONS_FILE))?;
+    let mut decisions = TeacherDecisions::read(run.path_for_bot_output(DECISIONS_FILE))?;
     decisions.set_open_questions(&open)?;
     decisions.save()
 }
@@ -79,12 +83,12 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
 /// Writes `marks.csv` and the feedback pages into the folder of `writer`.
 fn write_marks(
     run: &Run,
-    marks: &Marks,
+    marks: &ClassMarks,
     mistakes: &worst_moves::WorstMoves,
     writer: BackupWriter,
 ) -> Result<()> {
     let mut sheet = Vec::new();
-    marks_tables::marks_sheet(run, marks).write_csv(&mut sheet)?;
+    marks_tables::marks_csv_table(run, marks).write_csv(&mut sheet)?;
     let sheet_path = writer.output_folder.join(MARKS_FILE);
     let is_regraded = fs::read(&sheet_path).is_ok_and(|before| before != sheet);
 

@@ -2,9 +2,9 @@
 
 use super::settings::GradingSettings;
 use crate::base::seed;
-use crate::bots::Program;
+use crate::bots::BotProgram;
 use crate::engine::builtin::{Builtin, EngineCache};
-use crate::game::opening::Book;
+use crate::game::opening::OpeningBook;
 use crate::othello::Color;
 use crate::report::format_percent;
 use crate::store::Manifest;
@@ -13,20 +13,24 @@ use crate::store::Manifest;
 const MAX_SIMULATED_ROUNDS: u64 = 500;
 /// The score that perfect play is sure of against any opponent. Each opening is played with both
 /// colours, so perfect play takes at least half of the points.
-const GUARANTEED_SCORE: f64 = 0.5;
+const MIN_PERFECT_PLAY_SCORE: f64 = 0.5;
 
 /// Returns a warning for each goal whose target score is higher than perfect play can be expected
 /// to reach. The grading must be on the 4x4 board.
 pub fn unreachable_goal_warnings(
     grade: &GradingSettings,
     manifest: &Manifest,
-    book: &Book,
+    book: &OpeningBook,
 ) -> Vec<String> {
     let warnings = grade.goals.iter().filter_map(|goal| {
         let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
         let (how, score) = match opponent.program {
-            Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
-            Program::Files(_) | Program::Unusable(_) => ("can guarantee only", GUARANTEED_SCORE),
+            BotProgram::Builtin(builtin) => {
+                ("scores about", perfect_play_score_against(builtin, manifest, book))
+            }
+            BotProgram::Files(_) | BotProgram::Unusable(_) => {
+                ("can guarantee only", MIN_PERFECT_PLAY_SCORE)
+            }
         };
         (target > score).then(|| {
             format!(
@@ -44,7 +48,7 @@ pub fn unreachable_goal_warnings(
 
 /// Returns the score, from 0 to 1, that perfect play gets against `opponent` on the grading's
 /// openings.
-fn perfect_score(opponent: Builtin, manifest: &Manifest, book: &Book) -> f64 {
+fn perfect_play_score_against(opponent: Builtin, manifest: &Manifest, book: &OpeningBook) -> f64 {
     let rounds = manifest.settings.rounds.unwrap_or(MAX_SIMULATED_ROUNDS).min(MAX_SIMULATED_ROUNDS);
     let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, EngineCache::default()));
     let mut points = 0.0;

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::decisions::{Decision, Decisions};
+use super::decisions::{TeacherDecision, TeacherDecisions};
 use super::downloads::SubmittedUpload;
 use super::goals::GoalOptions;
-use super::settings::{GradingSettings, StudentEntry, Target};
-use super::uploads::{StudentUploads, assign_mailed_work, group_uploads_by_student};
-use super::work_state::WorkState;
+use super::settings::{GoalTarget, GradingSettings, StudentInGrading};
+use super::uploads::{StudentUploads, assign_mailed_uploads_to_owners, group_uploads_by_student};
+use super::work_state::SubmissionState;
 use crate::base::error::refuse;
 use crate::bots::Driver;
 use crate::bots::submission::Student;
@@ -28,11 +28,11 @@ pub struct StoredGrading {
     /// The key that maps the pseudonyms in `grade` to real students, if the grading is anonymous.
     pub pseudonym_key: Option<PseudonymKey>,
     /// Each goal's opponent by name, with its target.
-    pub goals: Vec<(String, Option<Target>)>,
+    pub goals: Vec<(String, Option<GoalTarget>)>,
     /// The wrapper program or the Python function through which the students' code was called.
     pub driver: Option<Driver>,
-    /// The ids (from `decisions::make_work_id`) of the submissions that were given 0 points because
-    /// they never played.
+    /// The ids (from `decisions::make_submission_id`) of the submissions that were given 0 points
+    /// because they never played.
     pub work_ids_given_zero: HashSet<String>,
 }
 
@@ -74,7 +74,7 @@ pub struct GradingPlan {
     pub students: Vec<PlannedStudent>,
     /// The new contents of `decisions.csv`, in which the teacher's decisions about changed
     /// submissions no longer apply.
-    pub decisions: Decisions,
+    pub decisions: TeacherDecisions,
     /// The labels of the files that were skipped, because they match no student and contain no
     /// program.
     pub skipped_files: Vec<String>,
@@ -84,7 +84,7 @@ pub struct GradingPlan {
 pub struct PlannedStudent {
     pub uploads: StudentUploads,
     pub work_id: String,
-    pub decision: Decision,
+    pub decision: TeacherDecision,
     pub gets_zero_if_unplayed: bool,
 }
 
@@ -93,7 +93,7 @@ pub struct PlannedStudent {
 pub fn plan_grading(
     stored: Option<&StoredGrading>,
     call: GradingInput,
-    mut decisions: Decisions,
+    mut decisions: TeacherDecisions,
 ) -> Result<GradingPlan> {
     let GradingInput { options, marks_folder, .. } = call;
     let assignment_change = stored
@@ -119,15 +119,15 @@ pub fn plan_grading(
 
     let earlier = stored.filter(|_| assignment_change != AssignmentChange::New);
     let (mut everybody, skipped_files) = group_uploads_by_student(call.uploads);
-    decisions.apply_shared_answers();
+    decisions.apply_everybody_rows_to_students();
     decisions.match_rows_to_students(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
-    assign_mailed_work(&mut everybody, &mut decisions)?;
+    assign_mailed_uploads_to_owners(&mut everybody, &mut decisions)?;
     let mut students = Vec::new();
     for uploads in everybody {
-        let work_id = uploads.work_id()?;
+        let work_id = uploads.submission_id()?;
         let keeps_zero = earlier.is_some_and(|it| it.work_ids_given_zero.contains(&work_id));
         students.push(PlannedStudent {
-            decision: decisions.resolve_decision(&work_id)?,
+            decision: decisions.claim_decision_for_submission(&work_id)?,
             gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
             uploads,
             work_id,
@@ -142,7 +142,9 @@ pub fn plan_grading(
         if call.is_whole_class && !is_titled_and_strange {
             refuse_missing_students(earlier, &students, marks_folder)?;
         }
-        if is_titled_and_strange || (may_be_another && has_most_work_changed(entries, &students)) {
+        if is_titled_and_strange
+            || (may_be_another && have_most_submissions_changed(entries, &students))
+        {
             refuse!(
                 "{} holds the marks of `{title}`, and none of these downloads has been graded \
                  there before. If the downloads belong to `{title}`, add --assignment {}. If \
@@ -190,10 +192,13 @@ fn detect_assignment_change(
 /// Returns whether at least three of the `earlier` students, and more than half of them, have work
 /// that has changed or is now absent. Such a change suggests that the downloads belong to another
 /// assignment.
-fn has_most_work_changed(earlier: &[StudentEntry], students: &[PlannedStudent]) -> bool {
+fn have_most_submissions_changed(
+    earlier: &[StudentInGrading],
+    students: &[PlannedStudent],
+) -> bool {
     let now: HashSet<&String> = students.iter().map(|it| &it.work_id).collect();
     let has_changed =
-        |entry: &&StudentEntry| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
+        |entry: &&StudentInGrading| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
     let changed = earlier.iter().filter(has_changed).count();
     changed > 2 && 2 * changed > earlier.len()
 }
@@ -207,13 +212,13 @@ fn refuse_missing_students(
 ) -> Result<()> {
     let key = |student: &Student| student.identity_key().to_lowercase();
     let named: HashSet<String> = students.iter().map(|it| key(&it.uploads.student)).collect();
-    let has_mark = |entry: &&StudentEntry| match &entry.work {
+    let has_mark = |entry: &&StudentInGrading| match &entry.work {
         _ if entry.decided_points.is_some() => true,
-        WorkState::Plays(_) => true,
-        WorkState::Fails(_) => entry.gets_zero_if_unplayed,
-        WorkState::InDoubt(_) => false,
+        SubmissionState::Plays(_) => true,
+        SubmissionState::Fails(_) => entry.gets_zero_if_unplayed,
+        SubmissionState::InDoubt(_) => false,
     };
-    let is_missing = |entry: &&StudentEntry| {
+    let is_missing = |entry: &&StudentInGrading| {
         let real =
             earlier.pseudonym_key.as_ref().and_then(|it| it.real_student(&entry.student.name));
         !named.contains(&key(real.unwrap_or(&entry.student)))
@@ -238,7 +243,7 @@ mod tests {
     use crate::base::spreadsheet::Spreadsheet;
     use crate::bots::function::PythonFunction;
     use crate::bots::submission::Submission;
-    use crate::bots::{Bot, Program};
+    use crate::bots::{Bot, BotProgram};
     use crate::classes::found_submission::CANVAS;
     use crate::game::BotId;
 
@@ -267,7 +272,7 @@ mod tests {
                     },
                     program: Ok(Bot::new(
                         name.to_owned(),
-                        Program::Builtin("random".parse().unwrap()),
+                        BotProgram::Builtin("random".parse().unwrap()),
                     )),
                 }),
                 ("goal", _) => options.goals.push("greedy,0.5,10".parse().unwrap()),
@@ -292,7 +297,11 @@ mod tests {
             marks_folder,
         };
         let sheet = Spreadsheet::parse(decisions, "student")?;
-        plan_grading(stored, call, Decisions::from_sheet(sheet, "decisions.csv".into())?)
+        plan_grading(
+            stored,
+            call,
+            TeacherDecisions::from_spreadsheet(sheet, "decisions.csv".into())?,
+        )
     }
 
     /// Returns the grading that is stored after the call described by `words`. In this grading,
@@ -302,7 +311,7 @@ mod tests {
         for PlannedStudent { uploads, work_id, .. } in students {
             let entry = serde_json::json!({
                 "student": uploads.student, "system": CANVAS, "is_late": false, "notes": [],
-                "work": WorkState::Plays(BotId(1)), "ticket": work_id, "gets_zero_if_unplayed": false,
+                "work": SubmissionState::Plays(BotId(1)), "ticket": work_id, "gets_zero_if_unplayed": false,
             });
             grade.entries.push(serde_json::from_value(entry).unwrap());
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::decisions::DECISIONS_FILE;
-use super::marks::{Mark, MarkStatus, Marks};
+use super::marks::{ClassMarks, MarkStatus, StudentMark};
 use super::settings::{Goal, GradingSettings};
 use super::wording::{
     BACKUP_FOLDER, FEEDBACK_FOLDER, MARKS_FILE, advice_for_teacher, format_points,
@@ -44,17 +44,17 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
     )
 }
 
-impl KindReportSource for Marks {
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+impl KindReportSource for ClassMarks {
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let run = overview.run;
         let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
-        let mut report = KindReport::new(overview, title, conclusion(run, self));
+        let mut report = KindReport::new(overview, title, summarize_grading(run, self));
         // The report omits the usual head-to-head results and the details of the games. The
         // students' bots never play each other, and each student's feedback already reports
         // forfeits and reproducibility.
         report.head_to_head_display = HeadToHeadDisplay::None;
         report.prints_details = false;
-        report.names_on_page = Some(names_on_page(run, self));
+        report.names_on_page = Some(bot_names_for_report(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
             let card = card.with_note("There are no marks until every game has been played.");
@@ -69,15 +69,15 @@ impl KindReportSource for Marks {
         report.blocks = vec![
             Block::Card(
                 card.with_note(TOO_CLOSE_FOOTNOTE)
-                    .with_content(marks_tables::brief_table(run, self)),
+                    .with_content(marks_tables::marks_summary_table(run, self)),
             ),
-            Block::Table(marks_tables::brief_table(run, self).with_footnote(footnote)),
+            Block::Table(marks_tables::marks_summary_table(run, self).with_footnote(footnote)),
             Block::Paragraph(describe_written_files(run, self)),
-            Block::Paragraph(describe_identical_work(self)),
-            Block::Paragraph(describe_unplayed_work(self)),
+            Block::Paragraph(describe_identical_submissions(self)),
+            Block::Paragraph(describe_unplayed_submissions(self)),
             Block::Paragraph(describe_open_questions(run, self)),
-            Block::CsvOnlySheet(marks_tables::marks_sheet(run, self)),
-            Block::Json("marks", marks_tables::marks_sheet(run, self).to_json()),
+            Block::CsvOnlySheet(marks_tables::marks_csv_table(run, self)),
+            Block::Json("marks", marks_tables::marks_csv_table(run, self).to_json()),
         ];
         Ok(report)
     }
@@ -91,13 +91,13 @@ impl KindReportSource for Marks {
     }
 
     fn save_extra_files(&self, run: &Run) -> Result<()> {
-        output_files::write_files(run, self)
+        output_files::write_grading_output_files(run, self)
     }
 }
 
 /// Returns the name that the report shows for each bot. A student's bot is named after all the
 /// students whose current work it is, or is called "replaced work" if there are none.
-fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
+fn bot_names_for_report(run: &Run, marks: &ClassMarks) -> Vec<String> {
     let name = |(id, bot): (BotId, &Bot)| {
         let students = marks.marks.iter().filter(|mark| mark.entry.bot() == Some(id));
         match Vec::from_iter(students.map(|mark| student_display_name(marks, mark))).join(", ") {
@@ -110,7 +110,7 @@ fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
 }
 
 /// Lists the students who have identical files or identical games. Neither is proof of copying.
-fn describe_identical_work(marks: &Marks) -> String {
+fn describe_identical_submissions(marks: &ClassMarks) -> String {
     let lines = |groups: &[Vec<usize>], what: &str| {
         let names = |group: &Vec<usize>| {
             Vec::from_iter(group.iter().map(|&it| student_display_name(marks, &marks.marks[it])))
@@ -128,7 +128,7 @@ fn describe_identical_work(marks: &Marks) -> String {
 
 /// Lists the students whose work never played, grouped by their error, with advice for the teacher
 /// on each group.
-fn describe_unplayed_work(marks: &Marks) -> String {
+fn describe_unplayed_submissions(marks: &ClassMarks) -> String {
     let lines = group_failures_by_error(marks).into_iter().map(|group| {
         let students = count_with_noun(group.marks.len(), "student");
         let names =
@@ -144,7 +144,7 @@ fn describe_unplayed_work(marks: &Marks) -> String {
 }
 
 /// Lists each open question for the teacher once, with the students whom the question is about.
-fn describe_open_questions(run: &Run, marks: &Marks) -> String {
+fn describe_open_questions(run: &Run, marks: &ClassMarks) -> String {
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {
@@ -154,13 +154,16 @@ fn describe_open_questions(run: &Run, marks: &Marks) -> String {
     let lines =
         groups.iter().map(|(question, names)| format!("\n  {}: {question}", names.join(", ")));
     with_heading_unless_empty(
-        &format!("Questions for you to answer in {}:", run.private_path(DECISIONS_FILE).display()),
+        &format!(
+            "Questions for you to answer in {}:",
+            run.path_for_bot_output(DECISIONS_FILE).display()
+        ),
         lines.chain(suggest_program_option(marks)).collect(),
     )
 }
 
 /// Suggests `--program` if the questions about several students offer a file of the same name.
-fn suggest_program_option(marks: &Marks) -> Option<String> {
+fn suggest_program_option(marks: &ClassMarks) -> Option<String> {
     let mut students_by_file: BTreeMap<&str, usize> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {
@@ -186,7 +189,7 @@ fn with_heading_unless_empty(heading: &str, lines: String) -> String {
     if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
 
-fn describe_written_files(run: &Run, marks: &Marks) -> String {
+fn describe_written_files(run: &Run, marks: &ClassMarks) -> String {
     let mut files =
         vec![MARKS_FILE.to_owned(), format!("a page for each student in {FEEDBACK_FOLDER}/")];
     let imports = gradebook::GradebookFiles::from_marks(run, marks).unwrap_or_default();
@@ -222,14 +225,15 @@ fn describe_written_files(run: &Run, marks: &Marks) -> String {
 
 /// Returns the grading's summary: how many students were marked, and what the teacher should do
 /// about the rest.
-fn conclusion(run: &Run, marks: &Marks) -> String {
+fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     let resume = format!("referee resume {}", run_folder_for_page(run));
     if !marks.is_final {
         return format!(
             "No marks are written until every game has been played. To continue, run: {resume}"
         );
     }
-    let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
+    let count =
+        |is_so: fn(&StudentMark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
     let students = count_with_noun(marks.marks.len(), "student");
     let mut text = match count(|mark| mark.points().is_some()) {
         all if all == marks.marks.len() => format!("Marked {students}."),
@@ -279,6 +283,6 @@ fn conclusion(run: &Run, marks: &Marks) -> String {
     text
 }
 
-fn has_score_too_close_to_call(mark: &Mark) -> bool {
+fn has_score_too_close_to_call(mark: &StudentMark) -> bool {
     mark.goals.iter().any(|goal| goal.is_too_close_to_call())
 }

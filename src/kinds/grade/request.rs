@@ -6,31 +6,31 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::announcement::{announce_choices, announce_plan};
+use super::announcement::{announce_grading_plan, announce_submission_file_choices};
 use super::builder::GradingBuilder;
-use super::decisions::{DECISIONS_FILE, Decisions};
-use super::downloads::read_downloads;
+use super::decisions::{DECISIONS_FILE, TeacherDecisions};
+use super::downloads::read_uploads_from_downloads;
 use super::goals::{DEFAULT_OPPONENTS, GoalOptions};
-use super::marks::{MarkStatus, Marks};
+use super::marks::{ClassMarks, MarkStatus};
 use super::perfect_play::unreachable_goal_warnings;
 use super::plan::{GradingInput, GradingPlan, PlannedStudent, StoredGrading, plan_grading};
-use super::resolve_programs::{ResolvedStudent, resolve_students};
+use super::resolve_programs::{StudentWithChosenBot, choose_bots_for_students};
 use super::schedule::read_marks;
-use super::settings::{GradingSettings, Target};
-use super::worksheet::Worksheet;
+use super::settings::{GoalTarget, GradingSettings};
+use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
-use crate::classes::ExpectedContents;
+use crate::classes::ExpectedFolderContents;
 use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymKey, Pseudonymizer};
-use crate::game::opening::Book;
+use crate::game::opening::OpeningBook;
 use crate::othello::Size;
 use crate::report::terminal::console;
-use crate::report::wording::{condition_phrases, describe_run_settings};
+use crate::report::wording::{describe_play_conditions, describe_run_settings};
 use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::anonymous_report::{PUBLIC_FOLDER, publish_anonymously};
-use crate::session::config::single_bot;
+use crate::session::config::resolve_single_bot;
 use crate::session::kind::{read_kind_settings, to_stored_settings};
 use crate::session::play::play_with_hook;
 use crate::session::{ExitStatus, RunRequest};
@@ -42,12 +42,12 @@ const DEFAULT_ROUNDS: u64 = 100;
 pub struct GradeRequest {
     /// The downloads, folders and files that hold the students' work.
     pub work_paths: Vec<String>,
-    pub expected_input: ExpectedContents,
+    pub expected_input: ExpectedFolderContents,
     pub options: GoalOptions,
     /// Whether the goals come from `referee.toml`. If so, the opponents' paths are relative to the
     /// folder of `referee.toml`.
     pub are_goals_from_file: bool,
-    pub worksheet: Option<Worksheet>,
+    pub worksheet: Option<MoodleWorksheet>,
     pub bot_user: Option<u32>,
 }
 
@@ -72,13 +72,13 @@ impl GradeRequest {
 
         let opponents = self.resolve_goal_opponents(request, conditions)?;
         let (uploads, download_hashes) =
-            read_downloads(&self.work_paths, conditions, self.expected_input)?;
+            read_uploads_from_downloads(&self.work_paths, conditions, self.expected_input)?;
         let call = GradingInput {
             options: &self.options,
             driver: request.conditions.driver.as_ref(),
             uploads,
             download_hashes,
-            is_whole_class: self.expected_input == ExpectedContents::ClassSubmissions,
+            is_whole_class: self.expected_input == ExpectedFolderContents::ClassSubmissions,
             marks_folder,
         };
         let private = if settings.anonymize {
@@ -86,9 +86,12 @@ impl GradeRequest {
         } else {
             marks_folder.to_owned()
         };
-        let planned =
-            plan_grading(earlier.as_ref(), call, Decisions::read(private.join(DECISIONS_FILE))?)?;
-        announce_plan(&planned, &settings)?;
+        let planned = plan_grading(
+            earlier.as_ref(),
+            call,
+            TeacherDecisions::read(private.join(DECISIONS_FILE))?,
+        )?;
+        announce_grading_plan(&planned, &settings)?;
         let GradingPlan { mut grade, keeps_goals, students, decisions, .. } = planned;
         grade.worksheet = self.worksheet;
         grade.function = match &conditions.driver {
@@ -99,14 +102,18 @@ impl GradeRequest {
         };
 
         let earlier_entries = earlier.as_ref().map_or(&[][..], |it| &it.grade.entries);
-        let mut resolved_students =
-            resolve_students(&students, grade.program.as_deref(), earlier_entries, conditions)?;
+        let mut resolved_students = choose_bots_for_students(
+            &students,
+            grade.program.as_deref(),
+            earlier_entries,
+            conditions,
+        )?;
         let mut key = settings
             .anonymize
             .then(|| PseudonymKey::load_or_new(Some(marks_folder)))
             .transpose()?;
         key.iter_mut().try_for_each(|key| pseudonymize(&mut resolved_students, key))?;
-        announce_choices(&resolved_students, &students, &settings);
+        announce_submission_file_choices(&resolved_students, &students, &settings);
         resolved_students.sort_by_cached_key(|it| {
             (it.entry.student.name.to_lowercase(), it.entry.student.clone())
         });
@@ -119,12 +126,12 @@ impl GradeRequest {
         if !keeps_goals {
             builder.set_goals(opponents)?;
         }
-        check_points(&builder.grade, &students)?;
-        let crashed = stored_marks.as_ref().map_or_else(BTreeSet::new, Marks::crashed_bots);
+        check_points_against_maximum(&builder.grade, &students)?;
+        let crashed = stored_marks.as_ref().map_or_else(BTreeSet::new, ClassMarks::crashed_bots);
         builder.set_students(resolved_students, &crashed)?;
         let grade = builder.grade;
         manifest.settings.kind = to_stored_settings(&grade)?;
-        manifest.rules = request.kinds.rules(&manifest)?;
+        manifest.rules = request.kinds.run_rules(&manifest)?;
         if !keeps_goals && manifest.settings.conditions.size == Size::Four {
             let Settings { openings, seed, .. } = &manifest.settings;
             let load =
@@ -154,7 +161,7 @@ impl GradeRequest {
             play_with_hook(games, &request.execution, request.kinds, &|| decisions.save())?;
         if status == ExitStatus::Done && marks_folder.join(PUBLIC_FOLDER).is_dir() {
             let public = publish_anonymously(marks_folder, request.kinds, false)?;
-            console::note(format!("Rewrote {} with the new marks.", public.display()));
+            console::print_note(format!("Rewrote {} with the new marks.", public.display()));
         }
         Ok(status)
     }
@@ -168,7 +175,7 @@ impl GradeRequest {
         stored: Option<&Manifest>,
         remembered_driver: Option<Driver>,
         out: &Path,
-    ) -> Result<(Settings, Option<Book>)> {
+    ) -> Result<(Settings, Option<OpeningBook>)> {
         let mut wanted = request.resolve_conditions(stored, None)?;
         if stored.is_none() {
             wanted.sandbox = wanted.sandbox_folders && self.bot_user.is_none();
@@ -185,8 +192,12 @@ impl GradeRequest {
             (named, remembered) => named.or(remembered),
         };
         let rounds = stored.map_or(Some(DEFAULT_ROUNDS), |stored| stored.settings.rounds);
-        let (mut settings, book) =
-            request.build_settings_with(stored, &GradingSettings::default(), rounds, wanted)?;
+        let (mut settings, book) = request.build_settings_with_conditions(
+            stored,
+            &GradingSettings::default(),
+            rounds,
+            wanted,
+        )?;
         settings.keep_going = true;
         let Some(stored) = stored else { return Ok((settings, book)) };
         settings.anonymize |= stored.settings.anonymize;
@@ -198,7 +209,7 @@ impl GradeRequest {
                  for, and all students must play under the same conditions. The earlier games \
                  used: {}. Leave out the option that differs, or choose another --out.",
                 out.display(),
-                condition_phrases(stored).join(", ")
+                describe_play_conditions(stored).join(", ")
             );
         }
         Ok((settings, book))
@@ -209,7 +220,7 @@ impl GradeRequest {
         &self,
         request: &RunRequest,
         conditions: &Conditions,
-    ) -> Result<Vec<(Bot, Option<Target>)>> {
+    ) -> Result<Vec<(Bot, Option<GoalTarget>)>> {
         let mut goals =
             Vec::from_iter(self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target))));
         if goals.is_empty() {
@@ -223,18 +234,18 @@ impl GradeRequest {
             loading: Default::default(),
             ..conditions.clone()
         };
-        let find = |(opponent, target): (&str, Option<Target>)| {
-            let mut entry = request.config.bot_entry(opponent);
+        let find = |(opponent, target): (&str, Option<GoalTarget>)| {
+            let mut entry = request.config.bot_entry_for_argument(opponent);
             if self.are_goals_from_file {
                 entry.base = parent_folder(&request.config.path).to_owned();
             }
-            Ok((single_bot(entry, opponent, &conditions)?, target))
+            Ok((resolve_single_bot(entry, opponent, &conditions)?, target))
         };
         goals.into_iter().map(find).collect()
     }
 }
 
-fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
+fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<ClassMarks> {
     if read_kind_settings::<GradingSettings>(manifest)?.is_none() {
         refuse!(
             "{} holds a run that is not a grading (`referee grade` did not write it). Choose \
@@ -247,8 +258,8 @@ fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
 
 /// Collects what `plan_grading` needs to know about the grading that the marks folder already
 /// holds.
-fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
-    let Marks { grade, marks, .. } = marks;
+fn stored_grading((manifest, marks): (&Manifest, &ClassMarks)) -> StoredGrading {
+    let ClassMarks { grade, marks, .. } = marks;
     let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_to_copy());
     let goals = grade.goals.iter().map(|it| (manifest.bots[it.opponent].name.clone(), it.target));
     let zeroed =
@@ -264,7 +275,10 @@ fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
 
 /// Warns if the teacher has given a student more points than the goals add up to. Returns an error
 /// if a mark could exceed the maximum grade in the Moodle worksheet.
-fn check_points(grade: &GradingSettings, students: &[PlannedStudent]) -> Result<()> {
+fn check_points_against_maximum(
+    grade: &GradingSettings,
+    students: &[PlannedStudent],
+) -> Result<()> {
     let decided = students.iter().filter_map(|student| student.decision.points);
     let most = decided.chain(grade.points_possible()).fold(0.0, f64::max);
     if let Some(possible) = grade.points_possible().filter(|&it| most > it) {
@@ -276,7 +290,7 @@ fn check_points(grade: &GradingSettings, students: &[PlannedStudent]) -> Result<
     grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum_grade(most))
 }
 
-fn pseudonymize(students: &mut [ResolvedStudent], key: &mut PseudonymKey) -> Result<()> {
+fn pseudonymize(students: &mut [StudentWithChosenBot], key: &mut PseudonymKey) -> Result<()> {
     let mut namer = Pseudonymizer::new(key)?;
     students.iter_mut().try_for_each(|student| {
         namer.rename_student(&mut student.entry.student)?;

@@ -10,34 +10,37 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::decisions::Decision;
+use super::decisions::TeacherDecision;
 use super::downloads::SubmittedUpload;
 use super::plan::PlannedStudent;
-use super::settings::{StudentEntry, neutral_file_name};
-use super::trial::try_in_parallel;
-use super::uploads::{StudentUploads, UploadDoubt};
-use super::work_state::{FailedStage, Failure, Question, WorkState, summary_of, with_short_paths};
-use crate::base::digest::digest_of;
+use super::settings::{StudentInGrading, generic_submission_file_name};
+use super::trial::try_in_parallel_with_progress;
+use super::uploads::{StudentUploads, UnclearUploadReason};
+use super::work_state::{
+    FailedStage, QuestionForTeacher, SubmissionFailure, SubmissionState, shortened_first_line,
+    with_short_paths,
+};
+use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
-use crate::bots::form::Form;
+use crate::bots::form::BoardAndMoveForm;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::intake::form::suggest_function::functions_giving_legal_moves;
-use crate::intake::form::{FormDoubt, FormDoubtKind};
+use crate::intake::form::{FunctionCallDoubt, FunctionCallDoubtKind};
 use crate::intake::programs::{
-    ProgramChoice, choose_program_and_form, choose_program_by_name, why_it_does_not_answer,
+    ProgramChoice, choose_program_and_form, choose_program_by_name, start_bot_and_explain_failure,
 };
 
 /// The most ambiguities that can follow each other in choosing one student's program: which upload,
 /// which file, which function, and which board and move format.
-const MAX_CHAINED_DOUBTS: usize = 4;
+const MAX_SUCCESSIVE_AMBIGUITIES: usize = 4;
 
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
-pub struct ResolvedStudent {
+pub struct StudentWithChosenBot {
     /// The student's entry. If `bot` is set, `entry.work` is a placeholder that
     /// `GradingBuilder::set_students` replaces.
-    pub entry: StudentEntry,
+    pub entry: StudentInGrading,
     pub bot: Option<Bot>,
 }
 
@@ -50,13 +53,13 @@ struct ProgramSelection {
     file: String,
     /// The function's name, and any keyword arguments after it.
     function: String,
-    form: Option<Form>,
+    form: Option<BoardAndMoveForm>,
 }
 
 /// The result of trying a student's work with one `ProgramSelection`.
 enum SelectionOutcome {
     Plays(Box<Bot>),
-    Fails(Failure),
+    Fails(SubmissionFailure),
     /// It is still unclear what to run for the student. Each of the `answers` is a choice that
     /// settles this ambiguity, but may lead to another.
     Doubt {
@@ -65,41 +68,41 @@ enum SelectionOutcome {
         answers: Vec<ProgramSelection>,
     },
     /// The teacher has to be asked what to run, and the referee has no candidates to test first.
-    NeedsTeacher(Question),
+    NeedsTeacher(QuestionForTeacher),
 }
 
 /// The results of testing every candidate when it is unclear which of a student's uploads, files or
 /// functions to run.
 #[derive(Default)]
-struct TriedSelections {
+struct TriedProgramSelections {
     working: Vec<ProgramSelection>,
-    failures: Vec<Failure>,
-    questions: Vec<Question>,
+    failures: Vec<SubmissionFailure>,
+    questions: Vec<QuestionForTeacher>,
     /// For each candidate program that does not work, its name and the reason, as in
     /// `` `b.py` (the reason) ``.
     rejections: Vec<String>,
 }
 
-impl TriedSelections {
-    fn add_failure(&mut self, answer: &ProgramSelection, failure: Failure) {
+impl TriedProgramSelections {
+    fn add_failure(&mut self, answer: &ProgramSelection, failure: SubmissionFailure) {
         self.add_rejection(answer, &failure.account);
         self.failures.push(failure);
     }
 
-    fn add_question(&mut self, answer: &ProgramSelection, question: Question) {
+    fn add_question(&mut self, answer: &ProgramSelection, question: QuestionForTeacher) {
         self.add_rejection(answer, &question.account);
         self.questions.push(question);
     }
 
     fn add_rejection(&mut self, answer: &ProgramSelection, reason: &str) {
         let cells = Vec::from_iter(answer.decision_cells().into_iter().map(|(_, text)| text));
-        self.rejections.push(format!("`{}` ({})", cells.join(" "), summary_of(reason)));
+        self.rejections.push(format!("`{}` ({})", cells.join(" "), shortened_first_line(reason)));
     }
 
     /// Returns the question that asks the teacher to choose between the candidate programs that
     /// work. The question also names those that do not work, since the student may have meant one.
-    fn into_question(self, doubt: &str, explanation: String) -> Question {
-        let mut text = format!("{doubt}. {}", describe_working_answers(&self.working));
+    fn into_question(self, doubt: &str, explanation: String) -> QuestionForTeacher {
+        let mut text = format!("{doubt}. {}", describe_usable_program_selections(&self.working));
         if !self.rejections.is_empty() {
             text += &format!(". Tried without success: {}", self.rejections.join(", "));
         }
@@ -107,30 +110,30 @@ impl TriedSelections {
         let account = Vec::from_iter([explanation.as_str()].into_iter().chain(errors)).join("\n\n");
         let files = self.working.iter().map(|answer| file_name_of(answer.file.as_ref()));
         let offered_files = files.filter(|name| !name.is_empty()).collect();
-        Question { text, account, offered_files, basis: None }
+        QuestionForTeacher { text, account, offered_files, basis: None }
     }
 }
 
 /// Tries each student's work, and returns the results in the order of `students`. `asked_file` is
 /// the file that the assignment asked for. `earlier` has the stored grading's entries, whose
 /// questions are reused if their inputs have not changed.
-pub fn resolve_students(
+pub fn choose_bots_for_students(
     students: &[PlannedStudent],
     asked_file: Option<&str>,
-    earlier: &[StudentEntry],
+    earlier: &[StudentInGrading],
     conditions: &Conditions,
-) -> Result<Vec<ResolvedStudent>> {
-    try_in_parallel(students.par_iter(), "submissions", |student| {
-        resolve_student(student, asked_file, earlier, conditions)
+) -> Result<Vec<StudentWithChosenBot>> {
+    try_in_parallel_with_progress(students.par_iter(), "submissions", |student| {
+        choose_bot_for_student(student, asked_file, earlier, conditions)
     })
 }
 
-fn resolve_student(
+fn choose_bot_for_student(
     student: &PlannedStudent,
     asked_file: Option<&str>,
-    earlier: &[StudentEntry],
+    earlier: &[StudentInGrading],
     conditions: &Conditions,
-) -> Result<ResolvedStudent> {
+) -> Result<StudentWithChosenBot> {
     let PlannedStudent { uploads, work_id, decision, gets_zero_if_unplayed } = student;
     let answer = ProgramSelection::from_decision(decision, conditions);
     let settled =
@@ -139,32 +142,35 @@ fn resolve_student(
         uploads.upload_to_mark(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
     let bot = settled.as_ref().ok().cloned();
     let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
-    let function = bot.as_ref().and_then(Bot::function);
+    let function = bot.as_ref().and_then(Bot::python_function);
     let form = function.map(|it| format!("{} {}", it.name, it.form.describe()));
-    let entry = StudentEntry {
+    let entry = StudentInGrading {
         student: uploads.student.clone(),
         system: uploads.system.clone(),
         is_late: submission.is_late,
         notes: chosen.notes.iter().cloned().chain(form).collect(),
         gets_zero_if_unplayed: *gets_zero_if_unplayed,
-        work: settled.err().unwrap_or(WorkState::InDoubt(Question::default())),
-        upload: digest_of(&(label, &submission.students))?,
+        work: settled.err().unwrap_or(SubmissionState::InDoubt(QuestionForTeacher::default())),
+        upload: sha256_of_json(&(label, &submission.students))?,
         ticket: work_id.clone(),
         has_decided_form: decision.form.is_some(),
         decided_points: decision.points,
         comment: decision.comment.clone(),
-        own_file_name: program.as_ref().ok().and_then(own_file_name),
+        own_file_name: program.as_ref().ok().and_then(students_original_file_name),
     };
-    Ok(ResolvedStudent { entry, bot })
+    Ok(StudentWithChosenBot { entry, bot })
 }
 
 /// Returns the name that the student gave the program's file, which messages show in place of the
 /// generic name of its copy, such as `submission.py`. Returns `None` if no program has been chosen,
 /// or if the student really has a file with the generic name.
-fn own_file_name(bot: &Bot) -> Option<String> {
+fn students_original_file_name(bot: &Bot) -> Option<String> {
     let recipe = bot.recipe().filter(|_| bot.alternatives.is_empty())?;
     let name = recipe.command.first()?;
-    recipe.file_named_by(&neutral_file_name(name)).is_none().then(|| name.clone())
+    recipe
+        .file_named_by_argument(&generic_submission_file_name(name))
+        .is_none()
+        .then(|| name.clone())
 }
 
 /// One student's uploads, and the settings under which they are test-run to find the program to
@@ -181,15 +187,15 @@ impl ProgramResolver<'_> {
     fn resolve_bot(
         &self,
         answer: &ProgramSelection,
-        earlier: &[StudentEntry],
-    ) -> Result<Result<Bot, WorkState>> {
+        earlier: &[StudentInGrading],
+    ) -> Result<Result<Bot, SubmissionState>> {
         let inputs_hash = self.question_inputs_hash(answer)?;
-        let still_holds = |work: &&WorkState| {
+        let still_holds = |work: &&SubmissionState| {
             inputs_hash.is_some()
-                && matches!(work, WorkState::InDoubt(question) if question.basis == inputs_hash)
+                && matches!(work, SubmissionState::InDoubt(question) if question.basis == inputs_hash)
         };
         if let Some(question) = &self.uploads.owner_question {
-            return Ok(Err(WorkState::InDoubt(question.clone())));
+            return Ok(Err(SubmissionState::InDoubt(question.clone())));
         } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {
             return Ok(Err(work.clone()));
         }
@@ -197,32 +203,36 @@ impl ProgramResolver<'_> {
             SelectionOutcome::Plays(bot) => return Ok(Ok(*bot)),
             // The teacher may have mistyped the function's name, so the teacher is asked again.
             SelectionOutcome::Fails(failure) if !answer.function.is_empty() => {
-                WorkState::InDoubt(Question {
+                SubmissionState::InDoubt(QuestionForTeacher {
                     account: failure.account.clone(),
-                    ..Question::new(
+                    ..QuestionForTeacher::new(
                         &failure.summary(),
                         "Correct the `program` column, or fill in `points`",
                     )
                 })
             }
-            SelectionOutcome::Fails(failure) => WorkState::Fails(failure),
+            SelectionOutcome::Fails(failure) => SubmissionState::Fails(failure),
             SelectionOutcome::NeedsTeacher(question) => {
-                WorkState::InDoubt(Question { basis: inputs_hash, ..question })
+                SubmissionState::InDoubt(QuestionForTeacher { basis: inputs_hash, ..question })
             }
             SelectionOutcome::Doubt { doubt, explanation, answers } => {
-                let mut found = TriedSelections::default();
-                self.try_selections(answers, MAX_CHAINED_DOUBTS, &mut found)?;
+                let mut found = TriedProgramSelections::default();
+                self.try_selections(answers, MAX_SUCCESSIVE_AMBIGUITIES, &mut found)?;
                 // If a program failed, the question is not cached, because the program may work
                 // once the teacher has installed what it lacks.
                 let inputs_hash = inputs_hash.filter(|_| found.failures.is_empty());
                 match (&found.working[..], found.questions.last(), found.failures.first()) {
-                    ([], None, Some(failure)) => WorkState::Fails(failure.clone()),
-                    ([], Some(question), _) => {
-                        WorkState::InDoubt(Question { basis: inputs_hash, ..question.clone() })
-                    }
+                    ([], None, Some(failure)) => SubmissionState::Fails(failure.clone()),
+                    ([], Some(question), _) => SubmissionState::InDoubt(QuestionForTeacher {
+                        basis: inputs_hash,
+                        ..question.clone()
+                    }),
                     _ => {
                         let question = found.into_question(&doubt, explanation);
-                        WorkState::InDoubt(Question { basis: inputs_hash, ..question })
+                        SubmissionState::InDoubt(QuestionForTeacher {
+                            basis: inputs_hash,
+                            ..question
+                        })
                     }
                 }
             }
@@ -238,7 +248,7 @@ impl ProgramResolver<'_> {
             Vec::from_iter(uploads.uploads.iter().map(|it| (&it.label, &it.submission.digest)));
         let facts = (
             env!("CARGO_PKG_VERSION"),
-            uploads.work_id()?,
+            uploads.submission_id()?,
             work,
             answer,
             asked_file,
@@ -246,7 +256,7 @@ impl ProgramResolver<'_> {
             &conditions.loading,
         );
         let is_known = uploads.uploads.iter().all(|it| it.submission.is_from_class_folder());
-        is_known.then(|| digest_of(&facts)).transpose()
+        is_known.then(|| sha256_of_json(&facts)).transpose()
     }
 
     /// Tests each choice of upload, file or function in `answers`, and adds the results to `found`.
@@ -256,15 +266,15 @@ impl ProgramResolver<'_> {
         &self,
         answers: Vec<ProgramSelection>,
         depth: usize,
-        found: &mut TriedSelections,
+        found: &mut TriedProgramSelections,
     ) -> Result<()> {
         for answer in answers {
             match self.try_selection(&answer)? {
                 SelectionOutcome::Plays(bot) => {
-                    match why_it_does_not_answer(*bot, self.conditions)? {
+                    match start_bot_and_explain_failure(*bot, self.conditions)? {
                         Some(explanation) => found.add_failure(
                             &answer,
-                            Failure::new(FailedStage::Starting, &explanation),
+                            SubmissionFailure::new(FailedStage::Starting, &explanation),
                         ),
                         None => found.working.push(answer),
                     }
@@ -273,8 +283,10 @@ impl ProgramResolver<'_> {
                 SelectionOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
                     self.try_selections(answers, depth - 1, found)?
                 }
-                SelectionOutcome::Doubt { doubt, .. } => found
-                    .add_question(&answer, Question::new(&doubt, &describe_working_answers(&[]))),
+                SelectionOutcome::Doubt { doubt, .. } => found.add_question(
+                    &answer,
+                    QuestionForTeacher::new(&doubt, &describe_usable_program_selections(&[])),
+                ),
                 SelectionOutcome::NeedsTeacher(question) => found.add_question(&answer, question),
             }
         }
@@ -293,16 +305,16 @@ impl ProgramResolver<'_> {
             Ok(bot) => bot.clone(),
             Err(failure) => return Ok(SelectionOutcome::Fails(failure.clone())),
         };
-        if let Some(mut function) = bot.function().cloned() {
+        if let Some(mut function) = bot.python_function().cloned() {
             if let [name, keywords @ ..] = &Vec::from_iter(answer.function.split_whitespace())[..] {
                 function.name = (*name).to_owned();
                 bot.add_arguments(keywords);
             }
             function.declared = answer.form.clone().unwrap_or(function.declared);
-            bot = bot.with_function(function);
+            bot = bot.with_python_function(function);
         }
         let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
-            file if file.is_empty() => match self.label_of_asked_file(&bot) {
+            file if file.is_empty() => match self.label_of_assignments_required_file(&bot) {
                 Some(label) => choose_program_by_name(&bot, label, self.conditions)?,
                 None => choose_program_and_form(&bot, self.conditions)?,
             },
@@ -311,7 +323,7 @@ impl ProgramResolver<'_> {
         Ok(match choice {
             ProgramChoice::Chosen(bot) => match bot.why_unusable() {
                 Some(reason) => {
-                    SelectionOutcome::Fails(Failure::new(FailedStage::Starting, reason))
+                    SelectionOutcome::Fails(SubmissionFailure::new(FailedStage::Starting, reason))
                 }
                 None => SelectionOutcome::Plays(bot),
             },
@@ -324,9 +336,9 @@ impl ProgramResolver<'_> {
                     answers: answers.collect(),
                 }
             }
-            ProgramChoice::FormInDoubt(doubt) => ask_about_function(doubt, answer),
+            ProgramChoice::FormInDoubt(doubt) => outcome_of_function_call_doubt(doubt, answer),
             ProgramChoice::CannotCall { bot, reason } => {
-                let failure = Failure::new(FailedStage::Starting, &reason);
+                let failure = SubmissionFailure::new(FailedStage::Starting, &reason);
                 match functions_giving_legal_moves(&bot, self.conditions)? {
                     names if names.is_empty() => SelectionOutcome::Fails(failure),
                     names => SelectionOutcome::Doubt {
@@ -345,7 +357,7 @@ impl ProgramResolver<'_> {
 
     /// Returns the label of the program of `bot` that has the file name which the assignment asked
     /// for. Returns `None` unless exactly one program has that name and is the student's own work.
-    fn label_of_asked_file<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
+    fn label_of_assignments_required_file<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
         let asked = file_name_of(self.asked_file?.as_ref());
         let named = bot.alternatives.iter().filter(|it| {
             !it.clues.is_unedited_starter
@@ -357,23 +369,29 @@ impl ProgramResolver<'_> {
 
     /// Returns the outcome for a student when it is unclear which upload to mark: the reason, and
     /// each possible upload as a candidate to test.
-    fn ask_which_upload(&self, doubt: UploadDoubt, answer: &ProgramSelection) -> SelectionOutcome {
+    fn ask_which_upload(
+        &self,
+        doubt: UnclearUploadReason,
+        answer: &ProgramSelection,
+    ) -> SelectionOutcome {
         let uploads = match doubt {
-            UploadDoubt::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
-            UploadDoubt::NewestHasNoProgram | UploadDoubt::UnknownUploadOrder => {
+            UnclearUploadReason::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
+            UnclearUploadReason::NewestHasNoProgram | UnclearUploadReason::UnknownUploadOrder => {
                 self.uploads.candidate_uploads()
             }
         };
         let doubt = match doubt {
-            UploadDoubt::UnclearAnswer => {
+            UnclearUploadReason::UnclearAnswer => {
                 &format!("`{}` does not name one of the uploads", answer.upload)
             }
-            UploadDoubt::NewestHasNoProgram => "the newest upload has no program",
-            UploadDoubt::UnknownUploadOrder if self.uploads.student.id.is_empty() => {
+            UnclearUploadReason::NewestHasNoProgram => "the newest upload has no program",
+            UnclearUploadReason::UnknownUploadOrder if self.uploads.student.id.is_empty() => {
                 "the referee cannot tell which upload is the newest (if the uploads are from two \
                  students, rename one upload)"
             }
-            UploadDoubt::UnknownUploadOrder => "the referee cannot tell which upload is the newest",
+            UnclearUploadReason::UnknownUploadOrder => {
+                "the referee cannot tell which upload is the newest"
+            }
         };
         let answers = uploads
             .iter()
@@ -388,19 +406,19 @@ impl ProgramResolver<'_> {
 
 /// Decides what to do when it is unclear how to call a student's Python function: test several
 /// candidates, ask the teacher, or report a failure.
-fn ask_about_function(
-    FormDoubt { kind, summary, evidence }: FormDoubt,
+fn outcome_of_function_call_doubt(
+    FunctionCallDoubt { kind, summary, evidence }: FunctionCallDoubt,
     answer: &ProgramSelection,
 ) -> SelectionOutcome {
     let explanation = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
     let asks = |remedy: &str| {
-        SelectionOutcome::NeedsTeacher(Question {
+        SelectionOutcome::NeedsTeacher(QuestionForTeacher {
             account: explanation.clone(),
-            ..Question::new(&summary, remedy)
+            ..QuestionForTeacher::new(&summary, remedy)
         })
     };
     match kind {
-        FormDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
+        FunctionCallDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
             // The question's text does not name the function's parameters, so that more students
             // have the same question and the teacher can answer for all of them at once.
             doubt:
@@ -412,7 +430,7 @@ fn ask_about_function(
                 .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
                 .into(),
         },
-        FormDoubtKind::SeveralMethods(methods) => {
+        FunctionCallDoubtKind::SeveralMethods(methods) => {
             let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
             let with =
                 |method: String| ProgramSelection { function: method + keywords, ..answer.clone() };
@@ -422,14 +440,14 @@ fn ask_about_function(
                 answers: methods.into_iter().map(with).collect(),
             }
         }
-        FormDoubtKind::NeedsOtherBoardSize => {
+        FunctionCallDoubtKind::NeedsOtherBoardSize => {
             asks("If only this student used that board size, fill in `points`")
         }
-        FormDoubtKind::NoFormFits { crash: Some(error), .. } => SelectionOutcome::Fails(
-            Failure::new(FailedStage::Playing, &format!("{error}\n\n{explanation}")),
+        FunctionCallDoubtKind::NoFormFits { crash: Some(error), .. } => SelectionOutcome::Fails(
+            SubmissionFailure::new(FailedStage::Playing, &format!("{error}\n\n{explanation}")),
         ),
-        FormDoubtKind::NoFormFits { crash: None, nearest: form }
-        | FormDoubtKind::IgnoresDiscColours(form) => asks(&format!(
+        FunctionCallDoubtKind::NoFormFits { crash: None, nearest: form }
+        | FunctionCallDoubtKind::IgnoresDiscColours(form) => asks(&format!(
             "Fill in `points`. To let the function play anyway, set `form` to the board and move \
              format that the assignment asked for, such as `{form}`"
         )),
@@ -438,7 +456,7 @@ fn ask_about_function(
 
 /// Returns a sentence that lists the `working` choices of a student's program, as the teacher would
 /// type them in `decisions.csv`.
-fn describe_working_answers(working: &[ProgramSelection]) -> String {
+fn describe_usable_program_selections(working: &[ProgramSelection]) -> String {
     let answers = Vec::from_iter(working.iter().map(ProgramSelection::decision_cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);
     let Some(title) = titles().next() else {
@@ -464,7 +482,7 @@ impl ProgramSelection {
     /// Returns the answer that the teacher gave in `decision`. If the students wrote functions, the
     /// `program` cell may be `FILE.py`, `NAME` or `FILE.py:NAME`, and keyword arguments may follow
     /// the function's name.
-    fn from_decision(decision: &Decision, conditions: &Conditions) -> ProgramSelection {
+    fn from_decision(decision: &TeacherDecision, conditions: &Conditions) -> ProgramSelection {
         let program = decision.program.as_str();
         let keywords_start = program.find('=').and_then(|sign| program[..sign].rfind(' '));
         let (what, keywords) = program.split_at(keywords_start.unwrap_or(program.len()));
@@ -491,7 +509,7 @@ impl ProgramSelection {
         let cells = [
             ("upload", self.upload.clone()),
             ("program", format!("{}{colon}{}", self.file, self.function)),
-            ("form", self.form.as_ref().map(Form::to_string).unwrap_or_default()),
+            ("form", self.form.as_ref().map(BoardAndMoveForm::to_string).unwrap_or_default()),
         ];
         cells.into_iter().filter(|(_, text)| !text.is_empty()).collect()
     }

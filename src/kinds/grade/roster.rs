@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::decisions::DECISIONS_FILE;
-use super::marks::{Mark, MarkStatus};
+use super::marks::{MarkStatus, StudentMark};
 use super::schedule::read_marks;
 use crate::base::files::file_name_of;
 use crate::bots::Bot;
@@ -22,14 +22,14 @@ pub fn roster_from_grading(run: &Run) -> Result<Roster> {
     let key =
         run.manifest.settings.anonymize.then(|| PseudonymKey::load(&run.folder)).transpose()?;
     let folder = dunce::canonicalize(&run.folder)?;
-    let mut teams: Vec<(&Mark, Submission)> = Vec::new();
+    let mut teams: Vec<(&StudentMark, Submission)> = Vec::new();
     for mark in &marks.marks {
         let entry = &mark.entry;
         let student = key
             .as_ref()
             .and_then(|it| it.real_student(&entry.student.name))
             .unwrap_or(&entry.student);
-        let is_teammate = |(other, _): &&mut (&Mark, Submission)| {
+        let is_teammate = |(other, _): &&mut (&StudentMark, Submission)| {
             !entry.upload.is_empty()
                 && (&other.entry.upload, &other.entry.work) == (&entry.upload, &entry.work)
         };

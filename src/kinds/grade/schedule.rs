@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use anyhow::Result;
 
-use super::marks::Marks;
-use super::scores::{RequiredGame, Scores};
+use super::marks::ClassMarks;
+use super::scores::{RequiredGame, StudentBotScores};
 use super::settings::GradingSettings;
 use crate::base::number_set::NumberSet;
-use crate::game::record::Record;
-use crate::game::{BotId, Fixture};
+use crate::game::record::GameRecord;
+use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
-use crate::results::standings::OpeningSupply;
+use crate::results::standings::OpeningCoverage;
 use crate::runner::{NextGame, Scheduler, StoredGames};
 use crate::store::{Manifest, Run};
 
@@ -24,11 +24,11 @@ const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 pub struct GradingScheduler {
     is_anonymous: bool,
     grade: GradingSettings,
-    scores: Scores,
+    scores: StudentBotScores,
     /// The numbers of the games that are stored or planned.
     used_game_numbers: NumberSet,
     next_game_number: u64,
-    queued_games: VecDeque<Fixture>,
+    queued_games: VecDeque<ScheduledGame>,
     games_in_progress: usize,
     /// The games to play again, because a problem with the machine kept them from counting. They
     /// are planned only after all other games have ended, so that their game numbers do not depend
@@ -40,14 +40,14 @@ pub struct GradingScheduler {
 }
 
 /// Reads the marks of a stored grading, including the text that an anonymous run keeps private.
-pub fn read_marks(run: &Run) -> Result<Marks> {
+pub fn read_marks(run: &Run) -> Result<ClassMarks> {
     let history = StoredGames::new(|tell| run.read_games(|record| tell(&record)).map(drop));
     let grading = GradingScheduler::from_manifest(
         run.manifest.settings.kind.read()?,
         &run.manifest,
         history,
     )?;
-    Ok(Marks::new(&grading.grade, &grading.scores))
+    Ok(ClassMarks::new(&grading.grade, &grading.scores))
 }
 
 impl GradingScheduler {
@@ -57,7 +57,7 @@ impl GradingScheduler {
         history: StoredGames,
     ) -> Result<GradingScheduler> {
         let rounds = manifest.rules.last_round;
-        let openings = OpeningSupply::of(&manifest.settings, rounds);
+        let openings = OpeningCoverage::of(&manifest.settings, rounds);
         let is_anonymous = manifest.settings.anonymize;
         Ok(GradingScheduler {
             is_anonymous,
@@ -68,10 +68,10 @@ impl GradingScheduler {
     fn new(
         grade: GradingSettings,
         rounds: u64,
-        opening_supply: OpeningSupply,
+        opening_supply: OpeningCoverage,
         history: StoredGames,
     ) -> Result<GradingScheduler> {
-        let mut scores = Scores::new(&grade, rounds, opening_supply);
+        let mut scores = StudentBotScores::new(&grade, rounds, opening_supply);
         let mut used_game_numbers = NumberSet::default();
         history.read(|record| {
             used_game_numbers.insert(record.fixture.number);
@@ -99,14 +99,14 @@ impl GradingScheduler {
         Ok(grading)
     }
 
-    pub fn marks(&self) -> Marks {
-        let whole = Marks::new(&self.grade, &self.scores);
+    pub fn marks(&self) -> ClassMarks {
+        let whole = ClassMarks::new(&self.grade, &self.scores);
         if !self.is_anonymous {
             return whole;
         }
-        Marks {
+        ClassMarks {
             with_private_text: Some(whole.into()),
-            ..Marks::new(&self.grade.without_private_text(), &self.scores)
+            ..ClassMarks::new(&self.grade.without_private_text(), &self.scores)
         }
     }
 
@@ -117,10 +117,10 @@ impl GradingScheduler {
             while !self.used_game_numbers.insert(self.next_game_number) {
                 self.next_game_number += 1;
             }
-            self.queued_games.push_back(Fixture {
+            self.queued_games.push_back(ScheduledGame {
                 number: self.next_game_number,
                 round: game.round,
-                bots: ByColor::from_own_and_other(game.color(), game.bot, game.opponent),
+                bots: ByColor::from_color_and_opponent(game.color(), game.bot, game.opponent),
                 // The seed depends on the round and not on the bot, so every student gets the same
                 // seeds.
                 seed_key: game.round,
@@ -130,7 +130,7 @@ impl GradingScheduler {
 }
 
 impl Scheduler for GradingScheduler {
-    fn record_result(&mut self, record: &Record) -> Result<()> {
+    fn record_result(&mut self, record: &GameRecord) -> Result<()> {
         let games_to_replay = self.scores.add_game(record);
 
         self.games_in_progress -= 1;
@@ -176,23 +176,23 @@ mod tests {
     use super::*;
     use crate::base::testing::random_game;
     use crate::bots::submission::{CourseWebsite, Student};
-    use crate::game::record::{Ending, MoveTimeTotals, Outcome};
-    use crate::kinds::grade::marks::{Mark, MarkStatus};
-    use crate::kinds::grade::settings::{Goal, StudentEntry, Target};
-    use crate::kinds::grade::work_state::WorkState;
+    use crate::game::record::{GameEnding, MoveTimeTotals, Outcome};
+    use crate::kinds::grade::marks::{MarkStatus, StudentMark};
+    use crate::kinds::grade::settings::{Goal, GoalTarget, StudentInGrading};
+    use crate::kinds::grade::work_state::SubmissionState;
     use crate::othello::Size;
 
     const OPPONENT: BotId = BotId(0);
     const STUDENT: BotId = BotId(1);
 
-    fn grading(stored: &[Record]) -> GradingScheduler {
-        let entry = StudentEntry {
+    fn grading(stored: &[GameRecord]) -> GradingScheduler {
+        let entry = StudentInGrading {
             has_decided_form: false,
             student: Student::default(),
-            system: CourseWebsite::FOLDER,
+            system: CourseWebsite::PLAIN_FOLDER,
             is_late: false,
             notes: Vec::new(),
-            work: WorkState::Plays(STUDENT),
+            work: SubmissionState::Plays(STUDENT),
             upload: String::new(),
             ticket: String::new(),
             decided_points: None,
@@ -200,28 +200,29 @@ mod tests {
             gets_zero_if_unplayed: false,
             own_file_name: None,
         };
-        let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
+        let goal =
+            Goal { opponent: OPPONENT, target: Some(GoalTarget { score: 0.5, points: 10.0 }) };
         let grade = GradingSettings {
             goals: vec![goal],
             entries: vec![entry],
             ..GradingSettings::default()
         };
         let history = StoredGames::new(|tell| stored.iter().try_for_each(tell));
-        GradingScheduler::new(grade, 3, OpeningSupply::Sample, history).unwrap()
+        GradingScheduler::new(grade, 3, OpeningCoverage::Sample, history).unwrap()
     }
 
     /// Plays all of the grading's games and returns their records. `result_of` gives each game's
     /// winner, its ending, and whether the loser was starved of CPU time.
     fn play(
         grading: &mut GradingScheduler,
-        result_of: impl Fn(Fixture) -> (BotId, Ending, bool),
-    ) -> Vec<Record> {
+        result_of: impl Fn(ScheduledGame) -> (BotId, GameEnding, bool),
+    ) -> Vec<GameRecord> {
         let mut records = Vec::new();
         while let NextGame::Play(planned) = grading.next() {
             let fixture = planned.fixture;
             let (winner, ending, was_cpu_starved) = result_of(fixture);
             let first = fixture.first_bots_color();
-            let record = Record {
+            let record = GameRecord {
                 fixture,
                 game: random_game(Size::Six, fixture.number, 0),
                 opening_plies: 0,
@@ -241,16 +242,16 @@ mod tests {
         records
     }
 
-    fn mark(grading: &GradingScheduler) -> Mark {
-        Marks::new(&grading.grade, &grading.scores).marks.remove(0)
+    fn mark(grading: &GradingScheduler) -> StudentMark {
+        ClassMarks::new(&grading.grade, &grading.scores).marks.remove(0)
     }
 
     #[test]
     fn a_starved_game_is_played_again_and_counts_only_then() {
         let mut first = grading(&[]);
         let games = play(&mut first, |game| match game.number {
-            1..=4 => (OPPONENT, Ending::Timeout, true),
-            _ => (STUDENT, Ending::Finished, false),
+            1..=4 => (OPPONENT, GameEnding::Timeout, true),
+            _ => (STUDENT, GameEnding::Finished, false),
         });
         let rounds: Vec<u64> = games.iter().map(|game| game.fixture.round).collect();
         assert_eq!(rounds, [1, 1, 2, 2, 3, 3, 1, 1, 2, 2]);
@@ -264,10 +265,10 @@ mod tests {
     #[test]
     fn a_machine_that_stays_busy_leaves_the_mark_open_until_the_next_call() {
         let mut busy = grading(&[]);
-        let games = play(&mut busy, |_| (OPPONENT, Ending::Timeout, true));
+        let games = play(&mut busy, |_| (OPPONENT, GameEnding::Timeout, true));
         assert_eq!((games.len(), mark(&busy).status), (18, MarkStatus::Incomplete));
         let mut quiet = grading(&games);
-        assert_eq!(play(&mut quiet, |_| (STUDENT, Ending::Finished, false)).len(), 6);
+        assert_eq!(play(&mut quiet, |_| (STUDENT, GameEnding::Finished, false)).len(), 6);
         assert_eq!((mark(&quiet).points(), mark(&quiet).status), (Some(10.0), MarkStatus::Ok));
     }
 
@@ -275,12 +276,12 @@ mod tests {
     fn a_bot_that_has_played_loses_nothing_while_it_cannot_be_started() {
         let mut first = grading(&[]);
         let games = play(&mut first, |game| match game.number {
-            1..=4 => (STUDENT, Ending::Finished, false),
-            _ => (OPPONENT, Ending::NoStart, false),
+            1..=4 => (STUDENT, GameEnding::Finished, false),
+            _ => (OPPONENT, GameEnding::NoStart, false),
         });
         assert_eq!((mark(&first).goals[0].score, mark(&first).forfeits.len()), (Some(1.0), 0));
         let mut mended = grading(&games);
-        assert_eq!(play(&mut mended, |_| (OPPONENT, Ending::Finished, false)).len(), 2);
+        assert_eq!(play(&mut mended, |_| (OPPONENT, GameEnding::Finished, false)).len(), 2);
         assert_eq!(mark(&mended).goals[0].games.results.0, [2, 0, 4]);
     }
 
@@ -288,18 +289,18 @@ mod tests {
     fn an_opponents_forfeit_earns_nothing_and_the_students_own_is_a_loss() {
         let mut grading = grading(&[]);
         play(&mut grading, |game| match game.number {
-            1 | 2 => (STUDENT, Ending::Crash, false),
-            3 => (STUDENT, Ending::Finished, false),
-            _ => (OPPONENT, Ending::Timeout, false),
+            1 | 2 => (STUDENT, GameEnding::Crash, false),
+            3 => (STUDENT, GameEnding::Finished, false),
+            _ => (OPPONENT, GameEnding::Timeout, false),
         });
         let mark = mark(&grading);
         assert_eq!((mark.goals[0].score, mark.goals[0].games.uncounted_games), (Some(0.25), 2));
-        assert_eq!((mark.points(), mark.forfeits[&Ending::Timeout].count), (Some(0.0), 3));
+        assert_eq!((mark.points(), mark.forfeits[&GameEnding::Timeout].count), (Some(0.0), 3));
     }
 
     #[test]
     fn a_bot_has_never_played_if_it_crashed_and_finished_no_game() {
-        use Ending::{Crash, Finished, IllegalMove, Timeout};
+        use GameEnding::{Crash, Finished, IllegalMove, Timeout};
         for (first, rest, points) in [
             (Crash, Crash, None),
             (Timeout, Crash, None),
@@ -317,10 +318,10 @@ mod tests {
 
     #[test]
     fn whichever_games_a_kill_loses_come_back_under_their_numbers() {
-        let wins = |_| (STUDENT, Ending::Finished, false);
+        let wins = |_| (STUDENT, GameEnding::Finished, false);
         let whole = play(&mut grading(&[]), wins);
         for kept in 0..1 << whole.len() {
-            let is_kept = |game: &Record| kept >> (game.fixture.number - 1) & 1 == 1;
+            let is_kept = |game: &GameRecord| kept >> (game.fixture.number - 1) & 1 == 1;
             let (stored, lost): (Vec<_>, Vec<_>) = whole.iter().cloned().partition(is_kept);
             assert_eq!(play(&mut grading(&stored), wins), lost);
         }

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::settings::GradingSettings;
 use super::work_state::with_short_paths;
 use crate::game::BotId;
-use crate::game::record::{Ending, GameResult, Record};
+use crate::game::record::{GameEnding, GameRecord, GameResult};
 use crate::othello::Color;
-use crate::results::standings::{OpeningSupply, OutcomeCounts, PairingTallies};
+use crate::results::standings::{OpeningCoverage, OutcomeCounts, PairingTallies};
 use crate::stats::pairs::GamePairCounts;
 
 const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
@@ -31,7 +31,7 @@ impl RequiredGame {
 
 /// The results of one student's bot against one opponent.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct GoalGames {
+pub struct ResultsAgainstOpponent {
     pub results: OutcomeCounts,
     pub pairs: GamePairCounts,
     /// The number of games that do not count, because the opponent forfeited, or the machine was
@@ -43,19 +43,19 @@ pub struct GoalGames {
 #[derive(Clone)]
 pub struct ForfeitSummary {
     pub count: u64,
-    pub first: Record,
+    pub first: GameRecord,
 }
 
 #[derive(Clone, Copy)]
 struct PlayedGame {
     fingerprint: u64,
     result: GameResult,
-    validity: Validity,
+    validity: GameValidity,
 }
 
 /// Whether a game counts towards a student's mark, and if not, why not.
 #[derive(Clone, Copy, PartialEq)]
-enum Validity {
+enum GameValidity {
     Counts {
         half_points: u8,
     },
@@ -67,33 +67,45 @@ enum Validity {
 
 /// The results of one student's bot, with the lost games that are kept as examples for feedback.
 #[derive(Default)]
-struct BotGames {
+struct StudentBotResults {
     games: BTreeMap<RequiredGame, PlayedGame>,
-    first_forfeits: BTreeMap<Ending, Record>,
-    losses: BTreeMap<BotId, BTreeMap<RequiredGame, Record>>,
+    first_forfeits: BTreeMap<GameEnding, GameRecord>,
+    losses: BTreeMap<BotId, BTreeMap<RequiredGame, GameRecord>>,
     has_moved: bool,
 }
 
 /// The results of all the students' bots against the goals' opponents. The scores do not depend on
 /// the order in which the games are added.
-pub struct Scores {
-    games_by_bot: BTreeMap<BotId, BotGames>,
+pub struct StudentBotScores {
+    games_by_bot: BTreeMap<BotId, StudentBotResults>,
     opponents: BTreeSet<BotId>,
     rounds: u64,
-    opening_supply: OpeningSupply,
+    opening_supply: OpeningCoverage,
 }
 
-impl Scores {
-    pub fn new(grade: &GradingSettings, rounds: u64, opening_supply: OpeningSupply) -> Scores {
-        let games_by_bot =
-            grade.students_bots().into_iter().map(|bot| (bot, BotGames::default())).collect();
-        Scores { games_by_bot, opponents: grade.current_opponents(), rounds, opening_supply }
+impl StudentBotScores {
+    pub fn new(
+        grade: &GradingSettings,
+        rounds: u64,
+        opening_supply: OpeningCoverage,
+    ) -> StudentBotScores {
+        let games_by_bot = grade
+            .students_bots()
+            .into_iter()
+            .map(|bot| (bot, StudentBotResults::default()))
+            .collect();
+        StudentBotScores {
+            games_by_bot,
+            opponents: grade.current_opponents(),
+            rounds,
+            opening_supply,
+        }
     }
 
     /// Records a game that has ended. If a problem with the machine keeps the game from being
     /// scored, returns the `RequiredGame` that has to be played again. Games of superseded
     /// submissions, and games against opponents that are no longer used, are ignored.
-    pub fn add_game(&mut self, record: &Record) -> Option<RequiredGame> {
+    pub fn add_game(&mut self, record: &GameRecord) -> Option<RequiredGame> {
         let bots = record.fixture.bots;
         let is_white = self.opponents.contains(&bots.black);
         let color = if is_white { Color::White } else { Color::Black };
@@ -108,10 +120,10 @@ impl Scores {
             .get_mut(&required_game.bot)
             .filter(|_| self.opponents.contains(&required_game.opponent))?;
         let validity = match (record.outcome.half_points(color), record.ending) {
-            _ if record.was_cpu_starved => Validity::NeedsReplay,
-            (None, _) | (Some(2), Ending::NoStart) => Validity::NeedsReplay,
-            (Some(2), ending) if ending.is_forfeit() => Validity::OpponentForfeited,
-            (Some(half_points), _) => Validity::Counts { half_points },
+            _ if record.was_cpu_starved => GameValidity::NeedsReplay,
+            (None, _) | (Some(2), GameEnding::NoStart) => GameValidity::NeedsReplay,
+            (Some(2), ending) if ending.is_forfeit() => GameValidity::OpponentForfeited,
+            (Some(half_points), _) => GameValidity::Counts { half_points },
         };
         let number = record.fixture.number;
         if bot_games
@@ -125,10 +137,10 @@ impl Scores {
             );
         }
         bot_games.has_moved |= record.move_times[color].moves > 0;
-        if validity == (Validity::Counts { half_points: 0 }) {
-            bot_games.keep_as_example(required_game, record);
+        if validity == (GameValidity::Counts { half_points: 0 }) {
+            bot_games.keep_loss_for_feedback(required_game, record);
         }
-        (validity == Validity::NeedsReplay).then_some(required_game)
+        (validity == GameValidity::NeedsReplay).then_some(required_game)
     }
 
     fn required_games(&self) -> impl Iterator<Item = RequiredGame> {
@@ -156,7 +168,8 @@ impl Scores {
     pub fn games_to_replay(&self) -> impl Iterator<Item = RequiredGame> {
         self.games_by_bot.values().flat_map(|bot_games| {
             let games = bot_games.games.iter().filter(|(_, game)| {
-                game.validity == Validity::NeedsReplay || game.result.ending == Ending::NoStart
+                game.validity == GameValidity::NeedsReplay
+                    || game.result.ending == GameEnding::NoStart
             });
             games.map(|(&required_game, _)| required_game)
         })
@@ -173,7 +186,7 @@ impl Scores {
         self.games_by_bot[&bot].games.values().map(|game| game.fingerprint).collect()
     }
 
-    pub(super) fn has_moved(&self, bot: BotId) -> bool {
+    pub(super) fn has_bot_made_a_move(&self, bot: BotId) -> bool {
         self.games_by_bot[&bot].has_moved
     }
 
@@ -182,8 +195,8 @@ impl Scores {
         self.games_by_bot[&bot].games.values().any(|game| !game.result.ending.is_forfeit())
     }
 
-    pub(super) fn games_against(&self, bot: BotId, opponent: BotId) -> GoalGames {
-        let mut series = GoalGames::default();
+    pub(super) fn games_against(&self, bot: BotId, opponent: BotId) -> ResultsAgainstOpponent {
+        let mut series = ResultsAgainstOpponent::default();
         let mut pairings = PairingTallies::new([], self.opening_supply);
         let bot_games = &self.games_by_bot[&bot];
         let required_game = |round, is_white| RequiredGame { bot, opponent, round, is_white };
@@ -203,9 +216,9 @@ impl Scores {
         series
     }
 
-    pub(super) fn forfeits(&self, bot: BotId) -> BTreeMap<Ending, ForfeitSummary> {
+    pub(super) fn forfeits(&self, bot: BotId) -> BTreeMap<GameEnding, ForfeitSummary> {
         let bot_games = &self.games_by_bot[&bot];
-        let forfeited = |(&ending, first): (&Ending, &Record)| {
+        let forfeited = |(&ending, first): (&GameEnding, &GameRecord)| {
             let lost =
                 bot_games.games.values().filter(|game| bot_games.half_points(game) == Some(0));
             let count = lost.filter(|game| game.result.ending == ending).count() as u64;
@@ -214,26 +227,26 @@ impl Scores {
         bot_games.first_forfeits.iter().filter_map(forfeited).collect()
     }
 
-    pub(super) fn losses(&self, bot: BotId) -> Vec<Record> {
+    pub(super) fn losses(&self, bot: BotId) -> Vec<GameRecord> {
         self.games_by_bot[&bot].losses.values().flat_map(BTreeMap::values).cloned().collect()
     }
 }
 
-impl BotGames {
+impl StudentBotResults {
     /// Returns the half-points that the bot earned in `game`, or `None` if the game does not count.
     ///
     /// A failure to start does not count if the bot has moved in another game. The bot's files are
     /// the same in both games, so the cause must be a change in the machine.
     fn half_points(&self, game: &PlayedGame) -> Option<u8> {
-        let Validity::Counts { half_points } = game.validity else { return None };
-        (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)
+        let GameValidity::Counts { half_points } = game.validity else { return None };
+        (game.result.ending != GameEnding::NoStart || !self.has_moved).then_some(half_points)
     }
 
     /// Keeps a lost game for the student's feedback, if it is the first forfeit of its kind or one
     /// of the first few other losses against its opponent.
-    fn keep_as_example(&mut self, required_game: RequiredGame, loss: &Record) {
+    fn keep_loss_for_feedback(&mut self, required_game: RequiredGame, loss: &GameRecord) {
         if loss.ending.is_forfeit() {
-            let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };
+            let loss = &GameRecord { detail: with_short_paths(&loss.detail), ..loss.clone() };
             let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());
             if loss.fixture.number < first.fixture.number {
                 *first = loss.clone();

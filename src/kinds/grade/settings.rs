@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::work_state::{Question, WorkState};
-use super::worksheet::Worksheet;
+use super::work_state::{QuestionForTeacher, SubmissionState};
+use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, path_to_string};
 use crate::bots::function::PythonFunction;
@@ -38,10 +38,10 @@ pub struct GradingSettings {
     pub program: Option<String>,
     /// The Moodle grading worksheet, as the teacher supplied it.
     #[serde(default)]
-    pub worksheet: Option<Worksheet>,
+    pub worksheet: Option<MoodleWorksheet>,
     /// An entry for each student in the latest call of `referee grade`. Work from earlier calls
     /// remains among the run's bots and games.
-    pub entries: Vec<StudentEntry>,
+    pub entries: Vec<StudentInGrading>,
     /// The opponents of the current goals and of all earlier goals.
     pub opponents: BTreeSet<BotId>,
     /// The bots that played different games from the same seeds.
@@ -53,12 +53,12 @@ pub struct GradingSettings {
 pub struct Goal {
     pub opponent: BotId,
     /// The score to reach and its points, or `None` if the score is only reported.
-    pub target: Option<Target>,
+    pub target: Option<GoalTarget>,
 }
 
 /// The score that a student needs to reach a goal, and the points that reaching the goal earns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
+pub struct GoalTarget {
     /// The required score, from 0 to 1. A win counts 1 and a draw a half.
     pub score: f64,
     pub points: f64,
@@ -67,13 +67,13 @@ pub struct Target {
 /// One student's entry in a grading: the student, the state of the work, and the teacher's
 /// decisions. Each member of a team has a separate entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StudentEntry {
+pub struct StudentInGrading {
     pub student: Student,
     pub system: CourseWebsite,
     pub is_late: bool,
     /// Notes on the choices that were made among the student's files, such as which program plays.
     pub notes: Vec<String>,
-    pub work: WorkState,
+    pub work: SubmissionState,
     /// A hash that identifies the upload. The members of a team have the same hash.
     #[serde(default)]
     pub upload: String,
@@ -101,35 +101,35 @@ pub struct StudentEntry {
 
 /// Returns the name under which a submission of one file is copied, such as `submission.py`. The
 /// neutral name lets identical files from different students share their games.
-pub fn neutral_file_name(own_name: &str) -> String {
+pub fn generic_submission_file_name(own_name: &str) -> String {
     path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
-impl StudentEntry {
+impl StudentInGrading {
     /// Returns the bot that plays for the student, or `None` if the work fails or needs a decision.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
-            WorkState::Plays(bot) => Some(bot),
-            WorkState::Fails(_) | WorkState::InDoubt(_) => None,
+            SubmissionState::Plays(bot) => Some(bot),
+            SubmissionState::Fails(_) | SubmissionState::InDoubt(_) => None,
         }
     }
 
     /// Returns `text` with the generic name of the copied file, such as `submission.py`, replaced
     /// by the name that the student gave the file.
-    pub fn with_own_file_name(&self, text: &str) -> String {
-        let replace = |own: &String| text.replace(&neutral_file_name(own), own);
+    pub fn restore_original_file_name_in(&self, text: &str) -> String {
+        let replace = |own: &String| text.replace(&generic_submission_file_name(own), own);
         self.own_file_name.as_ref().map_or(text.to_owned(), replace)
     }
 }
 
-impl Target {
-    pub fn new(score: f64, points: f64) -> Result<Target, &'static str> {
+impl GoalTarget {
+    pub fn new(score: f64, points: f64) -> Result<GoalTarget, &'static str> {
         if !(0.0..=1.0).contains(&score) {
             Err("the score must be from 0 to 1, as in 0.9, or a percentage, as in 90%")
         } else if !(0.0..=1e6).contains(&points) {
             Err("the points must be from 0 to 1000000")
         } else {
-            Ok(Target { score, points })
+            Ok(GoalTarget { score, points })
         }
     }
 }
@@ -153,13 +153,17 @@ impl GradingSettings {
         for entry in &mut grade.entries {
             (entry.notes, entry.comment, entry.own_file_name) = Default::default();
             match &mut entry.work {
-                WorkState::Plays(_) => {}
-                WorkState::Fails(failure) => {
+                SubmissionState::Plays(_) => {}
+                SubmissionState::Fails(failure) => {
                     failure.account = "the bot did not play; the cause is private".into()
                 }
-                WorkState::InDoubt(question) => {
+                SubmissionState::InDoubt(question) => {
                     let text = "the submission needs a decision".to_owned();
-                    *question = Question { account: text.clone(), text, ..Question::default() }
+                    *question = QuestionForTeacher {
+                        account: text.clone(),
+                        text,
+                        ..QuestionForTeacher::default()
+                    }
                 }
             }
         }
@@ -168,7 +172,7 @@ impl GradingSettings {
 
     /// Returns the students' bots that are being marked, without versions that have been replaced.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
-        self.entries.iter().filter_map(StudentEntry::bot).collect()
+        self.entries.iter().filter_map(StudentInGrading::bot).collect()
     }
 
     /// Returns the opponents of the current goals. Goals with the same opponent share their games,

@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::work_state::{FailedStage, Failure};
+use super::work_state::{FailedStage, SubmissionFailure};
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::count_with_noun;
 use crate::bots::{Bot, Conditions, Entrant};
 use crate::game::check::RandomOpponent;
 use crate::game::player::{BotPlayer, ForfeitReason, Player};
-use crate::game::record::Ending;
-use crate::game::{self, Fixture, GameSetup, evidence};
+use crate::game::record::GameEnding;
+use crate::game::{self, GameSetup, ScheduledGame, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::trial::trial_start_or_bad_input;
 use crate::othello::{ByColor, Color, Game};
@@ -30,30 +30,33 @@ pub enum TrialResult {
         /// Whether the program finished none of the games, and crashed in at least one game.
         has_only_crashed: bool,
     },
-    Fails(Failure),
+    Fails(SubmissionFailure),
 }
 
 /// Tries each of `bots`, several at a time, and returns the results in the same order.
-pub fn try_new_bots(
+pub fn run_trials_of_new_bots(
     bots: &mut [Bot],
     manifest: &Manifest,
     folder: &Path,
 ) -> Result<Vec<TrialResult>> {
     let total = bots.len();
     if total > 0 {
-        console::note(format!("Building and trying out {}", count_with_noun(total, "new program")));
+        console::print_note(format!(
+            "Building and trying out {}",
+            count_with_noun(total, "new program")
+        ));
     }
-    try_in_parallel(bots.par_iter_mut(), "programs", |bot| {
-        match build_and_start_bot(bot, manifest, folder)? {
-            Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
-            Err(failure) => Ok(TrialResult::Fails(failure)),
-        }
+    try_in_parallel_with_progress(bots.par_iter_mut(), "programs", |bot| match build_and_start_bot(
+        bot, manifest, folder,
+    )? {
+        Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
+        Err(failure) => Ok(TrialResult::Fails(failure)),
     })
 }
 
 /// Calls `try_one` for several `items` at a time, and shows how many of them have been tried.
 /// `noun` is what the progress line calls the items.
-pub fn try_in_parallel<Item: Send, Found: Send>(
+pub fn try_in_parallel_with_progress<Item: Send, Found: Send>(
     items: impl IndexedParallelIterator<Item = Item>,
     noun: &str,
     try_one: impl Fn(Item) -> Result<Found> + Sync,
@@ -76,7 +79,7 @@ pub fn build_and_start_bot(
     bot: &mut Bot,
     manifest: &Manifest,
     folder: &Path,
-) -> Result<Result<Entrant, Failure>> {
+) -> Result<Result<Entrant, SubmissionFailure>> {
     let conditions = &manifest.settings.conditions;
     let entrant =
         snapshot_and_build(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
@@ -85,7 +88,7 @@ pub fn build_and_start_bot(
     };
     let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
     let stage = if has_process { FailedStage::Starting } else { FailedStage::Building };
-    Ok(Err(Failure::new(
+    Ok(Err(SubmissionFailure::new(
         stage,
         &evidence::describe_start_failure(&forfeit, &Game::new(conditions.size)),
     )))
@@ -102,14 +105,17 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialR
         let mut player = BotPlayer::new(entrant, conditions, None, CancelToken::default());
         for color in colors {
             let setup = GameSetup {
-                fixture: Fixture::standalone(1 + color as u64),
+                fixture: ScheduledGame::standalone(1 + color as u64),
                 run_seed: 1,
                 opening: &opening,
                 time: ByColor::from_fn(|_| entrant.time),
             };
             let mut sparring = RandomOpponent;
-            let players =
-                ByColor::<&mut dyn Player>::from_own_and_other(color, &mut player, &mut sparring);
+            let players = ByColor::<&mut dyn Player>::from_color_and_opponent(
+                color,
+                &mut player,
+                &mut sparring,
+            );
             let record = game::play(&setup, players, |_| ())?.record;
             player.end_game();
             is_reproducible &= *seen[color].get_or_insert(record.game) == record.game;
@@ -118,6 +124,6 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialR
         player.shut_down();
     }
     let has_only_crashed =
-        endings.contains(&Ending::Crash) && endings.iter().all(|it| it.is_forfeit());
+        endings.contains(&GameEnding::Crash) && endings.iter().all(|it| it.is_forfeit());
     Ok(TrialResult::Starts { is_reproducible, has_only_crashed })
 }

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::decisions::{Decisions, make_work_id};
+use super::decisions::{TeacherDecisions, make_submission_id};
 use super::downloads::SubmittedUpload;
-use super::work_state::Question;
+use super::work_state::QuestionForTeacher;
 use crate::base::files::extension_of;
 use crate::bots::file_kinds::is_document;
 use crate::bots::submission::{CourseWebsite, Student};
@@ -30,7 +30,7 @@ pub struct StudentUploads {
     /// The question that asks the teacher whose submission this is. It is set for a file from
     /// outside the course website, such as an emailed one, whose name matches no student or several
     /// students.
-    pub owner_question: Option<Question>,
+    pub owner_question: Option<QuestionForTeacher>,
     /// The index in `uploads` of the file from outside the course website, such as an emailed one,
     /// that the teacher has assigned to this student.
     assigned_upload_index: Option<usize>,
@@ -38,7 +38,7 @@ pub struct StudentUploads {
 
 /// The reason why it is unclear which of a student's uploads should be marked.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum UploadDoubt {
+pub enum UnclearUploadReason {
     /// The teacher's answer names none of the uploads, or several.
     UnclearAnswer,
     NewestHasNoProgram,
@@ -55,7 +55,7 @@ pub fn group_uploads_by_student(
     uploads: Vec<SubmittedUpload>,
 ) -> (Vec<StudentUploads>, Vec<String>) {
     let (plain, from_systems): (Vec<_>, Vec<_>) =
-        uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::FOLDER);
+        uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::PLAIN_FOLDER);
     let teams = from_systems.iter().flat_map(|it| &it.submission.students);
     let enrolled = BTreeMap::from_iter(teams.map(|it| (it.identity_key(), it)));
     let mut students = BTreeMap::new();
@@ -83,7 +83,7 @@ pub fn group_uploads_by_student(
             let remedy = format!(
                 "Set `owner` to {ids}, or to `new` if the work is from a student who is not listed"
             );
-            Some(Question::new(&format!("{label} matches {whom}"), &remedy))
+            Some(QuestionForTeacher::new(&format!("{label} matches {whom}"), &remedy))
         };
         match Vec::from_iter(
             enrolled.values().filter(|it| it.matches_name_id_or_email(&author.name)),
@@ -107,17 +107,18 @@ pub fn group_uploads_by_student(
 /// Moves each submission from outside the course website, such as an emailed one, to the student
 /// whom the teacher has named in the `owner` column of `decisions.csv`. The owner `new` means that
 /// the submission is from an additional student.
-pub fn assign_mailed_work(
+pub fn assign_mailed_uploads_to_owners(
     students: &mut Vec<StudentUploads>,
-    decisions: &mut Decisions,
+    decisions: &mut TeacherDecisions,
 ) -> Result<()> {
     for stray in (0..students.len()).rev() {
         if students[stray].owner_question.is_none() {
             continue;
         }
-        let owner = decisions.resolve_decision(&students[stray].work_id()?)?.owner;
+        let owner =
+            decisions.claim_decision_for_submission(&students[stray].submission_id()?)?.owner;
         let is_owner = |it: &StudentUploads| {
-            it.system != CourseWebsite::FOLDER && it.student.matches_name_id_or_email(&owner)
+            it.system != CourseWebsite::PLAIN_FOLDER && it.student.matches_name_id_or_email(&owner)
         };
         match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
             _ if owner.eq_ignore_ascii_case("new") => students[stray].owner_question = None,
@@ -149,7 +150,7 @@ impl StudentUploads {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
                 let is_later = stamps.is_some_and(|(own, others)| own < others);
                 // `ann.pdf` beside `ann.py` is the student's report, not a second upload.
-                let is_beside = it.submission.system == CourseWebsite::FOLDER
+                let is_beside = it.submission.system == CourseWebsite::PLAIN_FOLDER
                     && it.download_index == other.download_index
                     && it.program.is_err();
                 is_beside || (is_later && it.submission.system == other.submission.system)
@@ -163,23 +164,23 @@ impl StudentUploads {
 
     /// Returns the id of this student's submission in `decisions.csv`, which is made from hashes of
     /// the student and of the uploads that could be marked.
-    pub fn work_id(&self) -> Result<String> {
+    pub fn submission_id(&self) -> Result<String> {
         let digests = self.candidate_uploads().into_iter().map(|it| &it.submission.digest);
-        make_work_id(&self.student, &BTreeSet::from_iter(digests))
+        make_submission_id(&self.student, &BTreeSet::from_iter(digests))
     }
 
     /// Returns the upload to mark, or the reason why the choice is unclear. `answer` is the
     /// `upload` cell in `decisions.csv`, which may be empty.
-    pub fn upload_to_mark(&self, answer: &str) -> Result<&SubmittedUpload, UploadDoubt> {
+    pub fn upload_to_mark(&self, answer: &str) -> Result<&SubmittedUpload, UnclearUploadReason> {
         let contenders = self.candidate_uploads();
         if answer.is_empty() {
             let has_order = contenders.iter().all(|it| it.submission.stamp.is_some());
             return match contenders[..] {
                 [only] => Ok(only),
                 [newest, ..] if has_order && newest.program.is_err() => {
-                    Err(UploadDoubt::NewestHasNoProgram)
+                    Err(UnclearUploadReason::NewestHasNoProgram)
                 }
-                _ => Err(UploadDoubt::UnknownUploadOrder),
+                _ => Err(UnclearUploadReason::UnknownUploadOrder),
             };
         }
         let is_named = |it: &&SubmittedUpload| {
@@ -192,6 +193,6 @@ impl StudentUploads {
             self.uploads.iter().filter(is_named).collect(),
         ];
         let clear = readings.into_iter().find(|named| named.len() == 1);
-        clear.map(|named| named[0]).ok_or(UploadDoubt::UnclearAnswer)
+        clear.map(|named| named[0]).ok_or(UnclearUploadReason::UnclearAnswer)
     }
 }

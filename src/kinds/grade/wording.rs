@@ -3,14 +3,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::marks::{Mark, MarkStatus, Marks};
+use super::marks::{ClassMarks, MarkStatus, StudentMark};
 use super::settings::GradingSettings;
 use super::work_state::FailedStage;
 use crate::base::csv_cells::decimal_cell;
 use crate::bots::function::PythonFunction;
 use crate::bots::submission::Student;
 use crate::game::BotId;
-use crate::process::files::is_reserved_name;
+use crate::process::files::is_windows_device_name;
 use crate::store::Run;
 
 pub const MARKS_FILE: &str = "marks.csv";
@@ -28,11 +28,15 @@ pub const UNCOUNTED_GAME_REASON: &str =
 
 /// Returns a file name for each mark's feedback page. The names are valid on every operating
 /// system, and are distinct even on a file system that ignores case.
-pub fn feedback_file_names(marks: &Marks) -> Vec<String> {
+pub fn feedback_file_names(marks: &ClassMarks) -> Vec<String> {
     let plain = |text: &str| -> String {
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
         let stem: String = text.chars().map(plain).take(MAX_FILE_STEM_LENGTH).collect();
-        if stem.starts_with('-') || is_reserved_name(&stem) { format!("_{stem}") } else { stem }
+        if stem.starts_with('-') || is_windows_device_name(&stem) {
+            format!("_{stem}")
+        } else {
+            stem
+        }
     };
     let students = || marks.marks.iter().map(|mark| &mark.entry.student);
     let mut namesakes: HashMap<String, usize> = HashMap::new();
@@ -52,7 +56,7 @@ pub fn feedback_file_names(marks: &Marks) -> Vec<String> {
 
 /// Returns a column name for each goal. The name is the opponent's, with a number appended if an
 /// earlier goal has the same name.
-pub fn goal_column_names(run: &Run, marks: &Marks) -> Vec<String> {
+pub fn goal_column_names(run: &Run, marks: &ClassMarks) -> Vec<String> {
     let mut taken = HashSet::new();
     let names = marks.grade.goals.iter().map(|goal| {
         let name = opponent_name(run, goal.opponent).replace([',', ' '], "_");
@@ -75,8 +79,8 @@ pub fn format_points(points: f64) -> String {
 }
 
 /// Returns the text of the `status` column of `marks.csv` for `mark`.
-pub fn status_text(mark: &Mark) -> String {
-    mark.entry.with_own_file_name(&match &mark.status {
+pub fn status_text(mark: &StudentMark) -> String {
+    mark.entry.restore_original_file_name_in(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
         MarkStatus::SetByTeacher => "decided by the teacher".to_owned(),
         MarkStatus::NoLegalMove(cause) => format!("the bot never made a legal move: {cause}"),
@@ -90,22 +94,26 @@ pub fn status_text(mark: &Mark) -> String {
 }
 
 /// A group of students whose work failed with the same error.
-pub struct FailedGroup<'a> {
+pub struct StudentsWithSameFailure<'a> {
     /// The error in one line. The line uses the students' own name for their file if they all chose
     /// the same name, and otherwise a generic name such as `submission.py`.
     pub error: String,
     pub stage: FailedStage,
-    pub marks: Vec<&'a Mark>,
+    pub marks: Vec<&'a StudentMark>,
 }
 
 /// Groups the work that never played by its error. The largest group comes first.
-pub fn group_failures_by_error(marks: &Marks) -> Vec<FailedGroup<'_>> {
-    let mut by_error: BTreeMap<String, FailedGroup> = BTreeMap::new();
+pub fn group_failures_by_error(marks: &ClassMarks) -> Vec<StudentsWithSameFailure<'_>> {
+    let mut by_error: BTreeMap<String, StudentsWithSameFailure> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::Unplayed(failure) | MarkStatus::UnplayedGivenZero(failure) = &mark.status
         {
-            let error = mark.entry.with_own_file_name(&failure.summary());
-            let new = FailedGroup { error: error.clone(), stage: failure.stage, marks: Vec::new() };
+            let error = mark.entry.restore_original_file_name_in(&failure.summary());
+            let new = StudentsWithSameFailure {
+                error: error.clone(),
+                stage: failure.stage,
+                marks: Vec::new(),
+            };
             let group = by_error.entry(failure.summary()).or_insert(new);
             if group.error != error {
                 group.error = failure.summary();
@@ -151,7 +159,7 @@ pub fn advice_for_teacher(stage: FailedStage, grade: &GradingSettings) -> String
 }
 
 /// Returns the student's name, followed by the student's id if another student has the same name.
-pub fn student_display_name(marks: &Marks, mark: &Mark) -> String {
+pub fn student_display_name(marks: &ClassMarks, mark: &StudentMark) -> String {
     let Student { name, id, .. } = &mark.entry.student;
     let has_namesake = marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;
     if has_namesake && !id.is_empty() { format!("{name} ({id})") } else { name.clone() }

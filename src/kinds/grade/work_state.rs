@@ -14,18 +14,18 @@ const MAX_SUMMARY_LENGTH: usize = 200;
 /// The state of one student's work, as stored in `run.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum WorkState {
+pub enum SubmissionState {
     /// The work plays as this bot. Students whose files are identical have the same bot.
     Plays(BotId),
-    Fails(Failure),
+    Fails(SubmissionFailure),
     /// The teacher has to answer a question before the work can be marked.
-    InDoubt(Question),
+    InDoubt(QuestionForTeacher),
 }
 
 /// The reason why a student's work never played. A failure does not say whether the student or the
 /// machine is at fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct SubmissionFailure {
     pub stage: FailedStage,
     /// A description of the failure for people to read. The first line is a summary.
     pub account: String,
@@ -47,7 +47,7 @@ pub enum FailedStage {
 
 /// A question that the teacher has to answer before one student's work can be marked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Question {
+pub struct QuestionForTeacher {
     /// One line for `decisions.csv` that says what is unclear and which answers would work.
     pub text: String,
     /// The explanation of what is unclear, for the student's feedback.
@@ -61,30 +61,30 @@ pub struct Question {
     pub offered_files: BTreeSet<String>,
 }
 
-impl Failure {
+impl SubmissionFailure {
     /// Creates a failure, and shortens the paths in `description` so that they do not show where
     /// the teacher's machine keeps its copy of the work.
-    pub fn new(stage: FailedStage, description: &str) -> Failure {
-        Failure { stage, account: with_short_paths(description) }
+    pub fn new(stage: FailedStage, description: &str) -> SubmissionFailure {
+        SubmissionFailure { stage, account: with_short_paths(description) }
     }
 
     /// Returns the first line of the failure's description, shortened if the line is long.
     pub fn summary(&self) -> String {
-        summary_of(&self.account)
+        shortened_first_line(&self.account)
     }
 }
 
 /// Returns the first line of `description`, shortened if the line is long.
-pub fn summary_of(description: &str) -> String {
+pub fn shortened_first_line(description: &str) -> String {
     truncate_with_ellipsis(description.lines().next().unwrap_or_default(), MAX_SUMMARY_LENGTH)
 }
 
-impl Question {
+impl QuestionForTeacher {
     /// Creates a question from `doubt`, which says what is unclear, and `remedy`, which tells the
     /// teacher what to fill in.
-    pub fn new(doubt: &str, remedy: &str) -> Question {
+    pub fn new(doubt: &str, remedy: &str) -> QuestionForTeacher {
         let text = format!("{doubt}. {remedy}");
-        Question { text, account: doubt.to_owned(), ..Question::default() }
+        QuestionForTeacher { text, account: doubt.to_owned(), ..QuestionForTeacher::default() }
     }
 }
 

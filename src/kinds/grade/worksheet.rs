@@ -15,10 +15,10 @@ use crate::bots::submission::{Student, normalize_name};
 /// The grading worksheet of a Moodle assignment: a CSV table with a row for each student, which the
 /// teacher downloads from Moodle and uploads again with the grades filled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Worksheet(Spreadsheet);
+pub struct MoodleWorksheet(Spreadsheet);
 
-impl Worksheet {
-    pub fn read(path: &Path) -> Result<Worksheet> {
+impl MoodleWorksheet {
+    pub fn read(path: &Path) -> Result<MoodleWorksheet> {
         let sheet = Spreadsheet::read(path, "Identifier")?;
         if let Some(title) = ["Identifier", "Grade", "Last modified (grade)"]
             .into_iter()
@@ -31,7 +31,7 @@ impl Worksheet {
                 path.display()
             );
         }
-        Ok(Worksheet(sheet))
+        Ok(MoodleWorksheet(sheet))
     }
 
     fn cell<'a>(&self, row: &'a [String], title: &str) -> Option<&'a str> {

@@ -6,10 +6,10 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::marks::Marks;
+use super::marks::ClassMarks;
 use crate::base::files::write_atomically;
 use crate::base::text::count_with_noun;
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 use crate::othello::Color;
 use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
@@ -31,27 +31,28 @@ pub struct WorstMoves(BTreeMap<String, Vec<Mistake>>);
 impl WorstMoves {
     /// Loads the cached mistakes, analyses the lost games in `marks` that the cache lacks, and
     /// saves the cache.
-    pub fn load_or_analyse(run: &Run, marks: &Marks) -> Result<WorstMoves> {
+    pub fn load_or_analyse(run: &Run, marks: &ClassMarks) -> Result<WorstMoves> {
         let path = run.folder.join(CACHE_FILE);
         // If the cache cannot be read, all the games are analysed again.
         let kept = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut known: BTreeMap<String, Vec<Mistake>> = kept.unwrap_or_default();
         let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
-        let mut new: BTreeMap<String, &Record> =
+        let mut new: BTreeMap<String, &GameRecord> =
             losses.map(|loss| (cache_key(loss), loss)).collect();
         new.retain(|key, _| !known.contains_key(key));
         if new.is_empty() {
             return Ok(WorstMoves(known));
         }
-        console::note(format!(
+        console::print_note(format!(
             "Finding the worst moves of {}",
             count_with_noun(new.len(), "lost game")
         ));
-        let losses: Vec<Record> = new.into_values().cloned().collect();
+        let losses: Vec<GameRecord> = new.into_values().cloned().collect();
         let cancel_token = CancelToken::default();
         for batch in losses.chunks(GAMES_PER_BATCH).take_while(|_| cancel_token.check().is_ok()) {
             for (loss, review) in batch.iter().zip(analyze_games(batch, ANALYSIS_SCOPE, || ())) {
-                let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
+                let own =
+                    review.mistakes.into_iter().filter(|(mover, _)| *mover == losing_color(loss));
                 known.insert(cache_key(loss), own.map(|(_, mistake)| mistake).collect());
             }
         }
@@ -62,17 +63,17 @@ impl WorstMoves {
 
     /// Returns the loser's mistakes in `loss`, which must be a lost game of the marks that were
     /// given to `load_or_analyse`.
-    pub fn mistakes_in(&self, loss: &Record) -> &[Mistake] {
+    pub fn mistakes_in(&self, loss: &GameRecord) -> &[Mistake] {
         &self.0[&cache_key(loss)]
     }
 }
 
-fn cache_key(loss: &Record) -> String {
-    format!("{} {}", loser(loss), loss.game.transcript())
+fn cache_key(loss: &GameRecord) -> String {
+    format!("{} {}", losing_color(loss), loss.game.transcript())
 }
 
 /// Returns the colour that lost the game. This is the student's colour, because feedback shows only
 /// games that the student lost.
-pub fn loser(loss: &Record) -> Color {
+pub fn losing_color(loss: &GameRecord) -> Color {
     loss.outcome.winner().map_or(Color::Black, |winner| !winner)
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::schedule::{LeagueState, VersionStatus};
 use super::settings::BotVersions;
-use crate::bots::Program;
+use crate::bots::BotProgram;
 use crate::game::BotId;
 use crate::report::RunOverview;
 use crate::stats::rating::is_clearly_best;
@@ -22,7 +22,7 @@ fn rated_versions(state: &LeagueState, line: &BotVersions) -> Vec<BotId> {
 }
 
 /// Returns the bot with the highest rating among `bots`.
-fn highest_rated(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option<BotId> {
+fn highest_rated_bot(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option<BotId> {
     let elo = |bot: BotId| state.ratings[bot].map_or(f64::MIN, |it| it.elo);
     bots.into_iter().max_by(|&one, &other| elo(one).total_cmp(&elo(other)))
 }
@@ -38,12 +38,12 @@ pub fn describe_best_versions(overview: &RunOverview, state: &LeagueState) -> Ve
     let sentence = |best: BotId| {
         let line = state.league.lines.iter().find(|line| line.versions.contains(&best))?;
         let versions = rated_versions(state, line);
-        if versions.len() < 2 || highest_rated(state, versions.iter().copied()) != Some(best) {
+        if versions.len() < 2 || highest_rated_bot(state, versions.iter().copied()) != Some(best) {
             return None;
         }
         let newest = versions[versions.len() - 1];
         let rival = if newest == best {
-            highest_rated(state, versions[..versions.len() - 1].iter().copied())?
+            highest_rated_bot(state, versions[..versions.len() - 1].iter().copied())?
         } else {
             newest
         };
@@ -80,10 +80,10 @@ pub fn best_version_json(overview: &RunOverview, state: &LeagueState) -> Value {
     let all =
         Vec::from_iter(state.league.lines.iter().flat_map(|line| rated_versions(state, line)));
     let kind = |&id: &BotId| {
-        (bots[id].checkpoint.is_some(), !matches!(bots[id].program, Program::Builtin(_)))
+        (bots[id].checkpoint.is_some(), !matches!(bots[id].program, BotProgram::Builtin(_)))
     };
     let wanted = all.iter().map(kind).max();
-    let best = highest_rated(state, all.iter().filter(|id| Some(kind(id)) == wanted).copied());
+    let best = highest_rated_bot(state, all.iter().filter(|id| Some(kind(id)) == wanted).copied());
     let Some(best) = best else { return Value::Null };
     let bot = &bots[best];
     let path =

@@ -7,22 +7,22 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::editor::LeagueEditor;
-use super::entries::{expand_checkpoint_entries, reuse_stored_drivers};
+use super::entries::{expand_specs_per_checkpoint, reuse_stored_drivers};
 use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_quoted_path;
-use crate::classes::ExpectedContents;
+use crate::classes::ExpectedFolderContents;
 use crate::classes::anonymity::PseudonymKey;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
-use crate::report::wording::condition_phrases;
+use crate::report::wording::describe_play_conditions;
 use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::kind::{read_kind_settings, to_stored_settings};
 use crate::session::options::DEFAULT_ELO_MARGIN;
 use crate::session::play::play;
 use crate::session::request::print_run_header;
-use crate::session::roster::copy_graded_work;
+use crate::session::roster::copy_graded_submission_files;
 use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 use crate::store::{LockedRunFolder, Manifest, Run};
 
@@ -88,12 +88,13 @@ impl KindCommand for Arguments {
         // The bots in `referee.toml` are used only to start a league. An existing league gets only
         // the bots that the command names.
         let is_unasked = bots.is_empty() && stored_manifest.is_some();
-        let mut entries = if is_unasked { Vec::new() } else { request.bot_entries(&bots) };
+        let mut entries =
+            if is_unasked { Vec::new() } else { request.bot_entries_for_arguments(&bots) };
         let old_bots =
             stored_manifest.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
         reuse_stored_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
         if let Some(pattern) = &each {
-            entries = expand_checkpoint_entries(
+            entries = expand_specs_per_checkpoint(
                 entries,
                 pattern,
                 &before,
@@ -103,8 +104,9 @@ impl KindCommand for Arguments {
             )?;
         }
         entries.iter_mut().for_each(|entry| entry.is_version = true);
-        let named = request.load_roster(&entries, ExpectedContents::SeveralBots, Some(&path))?;
-        named.notes().for_each(console::note);
+        let named =
+            request.load_roster(&entries, ExpectedFolderContents::SeveralBots, Some(&path))?;
+        named.notes().for_each(console::print_note);
         let (mut settings, book) =
             request.build_settings(&LeagueSettings { within, ..before.clone() }, None)?;
         if let Some(stored) = &stored_manifest {
@@ -118,7 +120,7 @@ impl KindCommand for Arguments {
                 refuse!(
                     "the league in {} differs in its {difference}, which cannot change after a league is created. The league uses: {}. Leave that option out, or start another league.",
                     path.display(),
-                    condition_phrases(stored).join(", ")
+                    describe_play_conditions(stored).join(", ")
                 );
             }
         }
@@ -126,7 +128,7 @@ impl KindCommand for Arguments {
         if before.call.is_some_and(|call| call.games.is_some() && call.rounds.is_none()) {
             editor.league.to_place.clear();
         }
-        copy_graded_work(&named.bots, folder.path())?;
+        copy_graded_submission_files(&named.bots, folder.path())?;
         let skipped =
             editor.add_new_and_changed_bots(named, &settings.conditions, folder.path())?;
         retire.iter().try_for_each(|name| editor.retire(name))?;
@@ -154,7 +156,7 @@ impl KindCommand for Arguments {
         let mut manifest = Manifest::new(settings, bots);
         manifest.skipped = skipped;
         manifest.key = request.pseudonym_key;
-        manifest.rules = kinds.rules(&manifest)?;
+        manifest.rules = kinds.run_rules(&manifest)?;
         if stored_manifest.is_none() {
             print_run_header(&manifest, "in a new league")?;
         }
@@ -178,7 +180,7 @@ fn open_or_create_league(
         return kinds.lock_run(path).map(|(folder, stored)| (folder, Some(stored)));
     }
     let names_a_bot = path.to_str().is_some_and(Builtin::is_builtin_name) && !path.exists();
-    if path.is_file() || names_a_bot || LockedRunFolder::is_foreign_folder(path) {
+    if path.is_file() || names_a_bot || LockedRunFolder::is_nonempty_without_lock_file(path) {
         refuse!(
             "{} is neither a league nor an empty folder. Name the league's folder first, as in `referee league ladder {}`.",
             path.display(),

@@ -8,19 +8,23 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::entries::report_skipped_checkpoint;
-use super::settings::{Anchor, BotVersions, LeagueSettings, MAX_VERSIONS};
+use super::settings::{Anchor, BotVersions, LeagueSettings, MAX_BOT_VERSIONS};
 use crate::base::error::refuse;
-use crate::base::text::{closest_spelling, indented, printable, truncate_with_ellipsis};
+use crate::base::text::{
+    closest_spelling, escape_control_characters, indent_lines, truncate_with_ellipsis,
+};
 use crate::bots::roster::Roster;
 use crate::bots::{Bot, Conditions};
 use crate::game::{BotId, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
 use crate::intake::trial::trial_start_or_bad_input;
-use crate::intake::versions::{VersionDifference, difference_in_code, version_difference};
+use crate::intake::versions::{
+    VersionDifference, code_difference_between_checkpoints, version_difference,
+};
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::sandbox_remark;
+use crate::report::wording::implicit_sandbox_note;
 
 /// The largest rating, positive or negative, that `--anchor` accepts.
 const MAX_ANCHOR_ELO: f64 = 100_000.0;
@@ -50,9 +54,9 @@ impl LeagueEditor {
         let Roster { mut bots, skipped, .. } = named;
         let mut skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
         if !self.bots.is_empty() {
-            skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+            skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
         }
-        let remark = sandbox_remark(&bots, conditions);
+        let remark = implicit_sandbox_note(&bots, conditions);
         if !remark.is_empty() && !self.bots.is_empty() {
             console::print_result(format!("Looking for new and changed bots{remark}"))?;
         }
@@ -95,9 +99,9 @@ impl LeagueEditor {
             }
         }
         let mut bots = new;
-        if self.bots.len() + bots.len() > MAX_VERSIONS {
+        if self.bots.len() + bots.len() > MAX_BOT_VERSIONS {
             refuse!(
-                "a league takes at most {MAX_VERSIONS} versions, and this would have {}. Start a new league with the current bots.",
+                "a league takes at most {MAX_BOT_VERSIONS} versions, and this would have {}. Start a new league with the current bots.",
                 self.bots.len() + bots.len()
             );
         }
@@ -132,13 +136,13 @@ impl LeagueEditor {
                     refuse!(
                         "{} could not start, so the league was not changed:\n{}\nFix the bot, or leave it out.",
                         bot.name,
-                        indented(&explanation)
+                        indent_lines(&explanation)
                     );
                 }
                 console::warn(format!(
                     "{} could not start, and is left out:\n{}",
                     name,
-                    indented(&explanation)
+                    indent_lines(&explanation)
                 ));
                 skipped.push(format!("{}, which could not start", name));
                 continue;
@@ -165,7 +169,8 @@ impl LeagueEditor {
             .is_some_and(|(ours, theirs)| ours.is_same_as(theirs));
         if latest.checkpoint.is_some()
             && !self.changes.contains_key(&bot.name)
-            && let Some(file) = difference_in_code(bot, latest, &self.bots, folder)?
+            && let Some(file) =
+                code_difference_between_checkpoints(bot, latest, &self.bots, folder)?
         {
             let what = if bot.is_anonymous() { "A file".to_owned() } else { file.to_string() };
             console::warn(format!(
@@ -271,7 +276,7 @@ impl LeagueEditor {
         if let Some(place) = find(name).or_else(|| find(name.strip_suffix("#1")?)) {
             return Ok(BotId(place));
         }
-        let name = truncate_with_ellipsis(&printable(name), 100);
+        let name = truncate_with_ellipsis(&escape_control_characters(name), 100);
         let advice = match closest_spelling(&name, self.bots.iter().map(|bot| bot.name.as_str())) {
             Some(similar) => format!("Did you mean `{similar}`?"),
             None => "The league's standings.csv lists the names.".to_owned(),

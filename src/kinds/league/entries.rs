@@ -6,28 +6,28 @@ use anyhow::Result;
 use super::settings::{BotVersions, LeagueSettings};
 use crate::base::error::refuse;
 use crate::base::files::path_to_string;
-use crate::base::text::printable;
+use crate::base::text::escape_control_characters;
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::BotRecipe;
-use crate::bots::roster::BotEntry;
+use crate::bots::roster::BotSpec;
 use crate::bots::{Bot, Conditions};
 use crate::classes::anonymity::PseudonymKey;
-use crate::classes::{ExpectedContents, find_roster};
+use crate::classes::{ExpectedFolderContents, find_roster};
 use crate::report::terminal::console;
-use crate::session::roster::is_run_folder_entry;
+use crate::session::roster::is_path_to_run_folder;
 
 /// Expands each entry that contains `{}` into one entry for each checkpoint that matches `pattern`
 /// and is not in the league yet. The bot's newest checkpoint in the league gets an entry too, in
 /// case its code has changed.
-pub fn expand_checkpoint_entries(
-    entries: Vec<BotEntry>,
+pub fn expand_specs_per_checkpoint(
+    entries: Vec<BotSpec>,
     pattern: &str,
     league: &LeagueSettings,
     bots: &[Bot],
     key: &PseudonymKey,
     is_anonymous: bool,
-) -> Result<Vec<BotEntry>> {
-    if !entries.iter().any(BotEntry::has_checkpoint_placeholder) {
+) -> Result<Vec<BotSpec>> {
+    if !entries.iter().any(BotSpec::has_checkpoint_placeholder) {
         refuse!(
             "--each needs a bot with {{}} where the checkpoint goes (each file that the pattern \
              matches), as in \"net=net.py {{}}\". Put the pattern in quotes too."
@@ -74,14 +74,17 @@ pub fn expand_checkpoint_entries(
 /// run does not print the checkpoint's path.
 pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
     let path = if is_anonymous { "a checkpoint".into() } else { path_to_string(&checkpoint.path) };
-    console::note(format!("Skipped {}, which is still being written.", printable(&path)));
+    console::print_note(format!(
+        "Skipped {}, which is still being written.",
+        escape_control_characters(&path)
+    ));
 }
 
 /// Gives each entry that names a file or folder already in the league the driver (the way of
 /// calling its code) that was used last time. The entry's own settings can still override that
 /// driver.
 pub fn reuse_stored_drivers(
-    entries: &mut [BotEntry],
+    entries: &mut [BotSpec],
     league: &LeagueSettings,
     bots: &[Bot],
     conditions: &Conditions,
@@ -91,20 +94,23 @@ pub fn reuse_stored_drivers(
         latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
     );
     for entry in entries.iter_mut().filter(|it| {
-        !driven.is_empty() && !it.has_checkpoint_placeholder() && !is_run_folder_entry(it)
+        !driven.is_empty() && !it.has_checkpoint_placeholder() && !is_path_to_run_folder(it)
     }) {
-        let found =
-            find_roster(std::slice::from_ref(entry), conditions, ExpectedContents::SeveralBots)?
-                .bots;
+        let found = find_roster(
+            std::slice::from_ref(entry),
+            conditions,
+            ExpectedFolderContents::SeveralBots,
+        )?
+        .bots;
         let is_named_again = |(stored, recipe): &&(&Bot, &BotRecipe)| {
             found.iter().any(|bot| match (&bot.submission, &stored.submission) {
                 (Some(ours), Some(theirs)) => {
                     ours.download == theirs.download
                         && (bot.is_from_class_folder() || bot.name == stored.name)
                 }
-                _ => bot
-                    .recipe()
-                    .is_some_and(|it| it.named_files().next() == recipe.named_files().next()),
+                _ => bot.recipe().is_some_and(|it| {
+                    it.files_named_in_command().next() == recipe.files_named_in_command().next()
+                }),
             })
         };
         entry.driver = driven.iter().rfind(is_named_again).and_then(|(_, it)| it.driver.clone());

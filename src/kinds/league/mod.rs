@@ -20,30 +20,31 @@ use crate::game::BotId;
 use crate::report::KindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::options::check_elo_margin;
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunRules, Settings};
 use schedule::LeaguePlanner;
-use settings::{LeagueSettings, MAX_VERSIONS};
+use settings::{LeagueSettings, MAX_BOT_VERSIONS};
 
 /// The entry for leagues in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<LeagueSettings>().with_command::<command::Arguments>();
+pub const REGISTRY_ENTRY: RegisteredRunKind =
+    RegisteredRunKind::of::<LeagueSettings>().with_command::<command::Arguments>();
 
 impl RunKind for LeagueSettings {
     const SETTINGS_KEY: &str = "league";
     const NAME: &str = "a league";
-    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 2..=MAX_VERSIONS;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 2..=MAX_BOT_VERSIONS;
     type Scheduler = StagedScheduler<LeaguePlanner>;
 
     fn check_settings(&self, _: &Settings) -> Result<()> {
         check_elo_margin(self.within)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         Ok(RunRules {
             schedule_description: presentation::describe_schedule(self, manifest),
             can_be_extended: true,
             exempt_from_max_forfeits: BotId::all(manifest.bots.len())
-                .filter(|&bot| !self.is_latest(bot))
+                .filter(|&bot| !self.is_latest_active_version(bot))
                 .collect(),
             // Bots are not started for a trial before the first game. Each was tried when it
             // joined, and starting hundreds of old versions would take a long time.
@@ -68,7 +69,7 @@ impl RunKind for LeagueSettings {
         Ok(())
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.state.clone())
     }
 }

@@ -13,10 +13,10 @@ use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::sections::standings;
 use crate::report::wording::{
-    REPEATED_GAMES_ADVICE, describe_leaders_losses, join_names, pair_limit_phrase,
+    REPEATED_GAMES_ADVICE, describe_game_pair_limit, describe_leaders_losses, join_names,
 };
 use crate::report::{Block, KindReport, KindReportSource, RunOverview, SheetBuilder};
-use crate::results::standings::{Rankings, Standing, Tally};
+use crate::results::standings::{Rankings, RunTally, Standing};
 use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_GAP, PrecisionStatus};
 use crate::store::Manifest;
 
@@ -31,25 +31,25 @@ pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String
         count_with_noun(league.lines.len(), "bot"),
         count_with_noun(manifest.bots.len(), "version"),
         league.within,
-        pair_limit_phrase(&manifest.settings)
+        describe_game_pair_limit(&manifest.settings)
     )
 }
 
 impl KindReportSource for Arc<LeagueState> {
-    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+    fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         Rankings::from_ratings(tally, &self.ratings, &self.totals)
     }
 
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let title = format!("A league of {}", count_with_noun(self.league.lines.len(), "bot"));
         let sentences = [
-            vec![conclusion(overview, self)],
+            vec![summarize_league_ratings(overview, self)],
             best_version::describe_best_versions(overview, self),
         ]
         .concat();
         let mut report = KindReport::new(overview, title, sentences.join("\n"));
         report.standings_columns = with_version_columns(report.standings_columns, overview, self);
-        let remarks = precision_remarks(overview, self);
+        let remarks = explain_unreachable_precision(overview, self);
         let mut notes = Vec::new();
 
         let others = self.statuses.iter().filter(|status| !status.is_current()).count();
@@ -76,7 +76,7 @@ impl KindReportSource for Arc<LeagueState> {
         }
         let bots = &overview.run.manifest.bots;
         let shown = overview.standings().filter(is_shown).collect();
-        let table = standings::terminal_table(overview, shown, Some(elo_title))
+        let table = standings::terminal_standings_table(overview, shown, Some(elo_title))
             .add_columns_if(bots.iter().any(|bot| bot.version_label().is_some()), |table| {
                 table.left_column("label", |own| bots[own.bot].version_label().unwrap_or_default())
             })
@@ -86,10 +86,13 @@ impl KindReportSource for Arc<LeagueState> {
         report.names_on_page = Some(with_labels.collect());
         let name = |bot| best_version::name_with_label(overview, bot);
         report.blocks = vec![
-            Block::Card(standings::card_with_names(overview, &scale, name, |bot| {
-                status_label(self.statuses[bot])
-            })),
-            Block::Card(rating_chart::rating_by_version_card(overview, self, &remarks)),
+            Block::Card(standings::build_standings_card_with_names(
+                overview,
+                &scale,
+                name,
+                |bot| status_label(self.statuses[bot]),
+            )),
+            Block::Card(rating_chart::rating_by_version_chart_card(overview, self, &remarks)),
             Block::Table(table.build()),
             Block::Paragraph([notes, remarks].concat().join("\n")),
             Block::Json("best", best_version::best_version_json(overview, self)),
@@ -135,7 +138,7 @@ fn status_label(state: VersionStatus) -> &'static str {
 
 /// Returns a remark about each bot, or group of bots, whose rating cannot reach the requested
 /// precision, with the reason.
-pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
+pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
@@ -203,7 +206,7 @@ pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<Str
 }
 
 /// Returns the league's conclusion: how many bots are rated precisely enough, and which bot leads.
-fn conclusion(overview: &RunOverview, state: &LeagueState) -> String {
+fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> String {
     let manifest = &overview.run.manifest;
     let current: Vec<&Standing> = overview
         .rankings

@@ -4,7 +4,7 @@ use super::schedule::LeagueState;
 use super::settings::BotVersions;
 use crate::game::BotId;
 use crate::report::{
-    BoundDirection, Card, Chart, ChartColor, Content, OneSidedPoint, RunOverview, Series,
+    BoundDirection, BoundOnlyPoint, Card, CardContent, Chart, ChartColor, RunOverview, Series,
 };
 use crate::stats::rating::Rating;
 use crate::stats::scale::FixedScaleRating;
@@ -25,7 +25,7 @@ enum Axis {
 }
 
 /// The data from which a league's charts of rating by version are drawn.
-struct Plot<'a> {
+struct RatingChartData<'a> {
     overview: &'a RunOverview<'a>,
     /// The rating of each version, indexed by bot id.
     ratings: Vec<Option<Rating>>,
@@ -34,12 +34,12 @@ struct Plot<'a> {
 
 /// Returns the card that plots ratings by version, for the top bots together and for each bot
 /// alone. `remarks` are shown under the chart.
-pub fn rating_by_version_card(
+pub fn rating_by_version_chart_card(
     overview: &RunOverview,
     state: &LeagueState,
     remarks: &[String],
 ) -> Card {
-    let plot = Plot::new(overview, state);
+    let plot = RatingChartData::new(overview, state);
     let latest_elo = |line: &BotVersions| {
         let mut ratings = line.versions.iter().rev().filter_map(|&bot| state.ratings[bot]);
         ratings.next().map_or(f64::NEG_INFINITY, |rating| rating.elo)
@@ -59,17 +59,21 @@ pub fn rating_by_version_card(
     items.extend(lines.iter().map(|&line| (line.name.clone(), vec![plot.chart(&[line]).into()])));
     let card = Card::new("versions", "Rating by version")
         .with_note("Each version's rating, with its 95% interval. A triangle means that only a limit is known: the rating is above a triangle that points up, and below one that points down.")
-        .with_content(Content::Choice { label: "Show", items });
-    remarks.iter().cloned().map(Content::Text).fold(card, Card::with_content)
+        .with_content(CardContent::Choice { label: "Show", items });
+    remarks.iter().cloned().map(CardContent::Text).fold(card, Card::with_content)
 }
 
-impl<'a> Plot<'a> {
+impl<'a> RatingChartData<'a> {
     /// Collects the ratings to plot. If a built-in `level:N` bot plays in the league, they are on
     /// the scale that those bots' fixed ratings define. Otherwise they are the league's own Elo
     /// ratings.
-    fn new(overview: &'a RunOverview<'a>, state: &LeagueState) -> Plot<'a> {
+    fn new(overview: &'a RunOverview<'a>, state: &LeagueState) -> RatingChartData<'a> {
         if overview.standings().all(|own| own.fixed_scale_rating.is_none()) {
-            return Plot { overview, ratings: state.ratings.clone(), title: "Elo".into() };
+            return RatingChartData {
+                overview,
+                ratings: state.ratings.clone(),
+                title: "Elo".into(),
+            };
         }
         let mut ratings = vec![None; state.ratings.len()];
         for own in overview.standings() {
@@ -81,7 +85,7 @@ impl<'a> Plot<'a> {
                 FixedScaleRating::AtMost(elo) => Rating { elo, low: None, high: Some(elo) },
             });
         }
-        Plot { overview, ratings, title: format!("Rating on {}", overview.size()) }
+        RatingChartData { overview, ratings, title: format!("Rating on {}", overview.board_size()) }
     }
 
     /// Returns the most informative horizontal axis that one bot's versions can be plotted on.
@@ -159,7 +163,7 @@ impl<'a> Plot<'a> {
             let Some(rating) = self.ratings[bot] else { continue };
             let name = self.overview.run.manifest.bots[bot].name_with_label();
             if let Some((elo, direction)) = one_sided_bound(rating) {
-                series.bounds.push(OneSidedPoint {
+                series.bounds.push(BoundOnlyPoint {
                     point: [place, elo.round() as f32],
                     direction,
                     name,

@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::settings::{Invocation, LeagueSettings};
+use super::settings::{CommandGamePlan, LeagueSettings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
 use crate::results::standings::scale::fixed_ratings_of_bots;
-use crate::results::standings::{OpeningSupply, PairingTallies};
+use crate::results::standings::{OpeningCoverage, PairingTallies};
 use crate::runner::{GamePair, StagePlanner, StagedScheduler, StoredGames};
 use crate::session::kind::to_stored_settings;
-use crate::stats::league::{self, PrecisionStatus, Role};
+use crate::stats::league::{self, PrecisionStatus, SchedulingRole};
 use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::KindSettings;
@@ -23,7 +23,7 @@ use crate::store::settings::KindSettings;
 /// The number of rounds that is assumed when estimating whether a league's pairings will replay
 /// openings. A list of openings this long is treated as endless, because one pairing rarely gets
 /// the same opening twice.
-const OPENING_SUPPLY_ROUNDS: u64 = 50_000;
+const ROUNDS_ASSUMED_FOR_OPENING_REPLAYS: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
@@ -69,13 +69,13 @@ impl VersionStatus {
 
     /// Returns whether the scheduler treats a bot version with this status as one to rate, as an
     /// opponent for rating others, or as retired.
-    fn role(self) -> Role {
+    fn role(self) -> SchedulingRole {
         match self {
-            VersionStatus::Current(_) => Role::Current,
-            VersionStatus::Superseded => Role::EarlierVersion,
+            VersionStatus::Current(_) => SchedulingRole::Current,
+            VersionStatus::Superseded => SchedulingRole::EarlierVersion,
             VersionStatus::Retired
             | VersionStatus::MostlyForfeits
-            | VersionStatus::CannotStart { .. } => Role::Retired,
+            | VersionStatus::CannotStart { .. } => SchedulingRole::Retired,
         }
     }
 }
@@ -89,8 +89,10 @@ pub fn build_scheduler(
 ) -> Result<StagedScheduler<LeaguePlanner>> {
     league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;
-    let mut pairings =
-        PairingTallies::new([], OpeningSupply::of(&manifest.settings, OPENING_SUPPLY_ROUNDS));
+    let mut pairings = PairingTallies::new(
+        [],
+        OpeningCoverage::of(&manifest.settings, ROUNDS_ASSUMED_FOR_OPENING_REPLAYS),
+    );
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The games of the previous `referee league` command are continued only under the same
     // `--rounds` limit, because another limit would plan different games.
@@ -112,7 +114,7 @@ pub fn build_scheduler(
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut invocation = stored_call.unwrap_or(Invocation {
+    let mut invocation = stored_call.unwrap_or(CommandGamePlan {
         first_game,
         rounds,
         games: None,
@@ -156,7 +158,7 @@ pub struct LeaguePlanner {
     /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
     /// The `referee league` command whose games are being planned.
-    invocation: Invocation,
+    invocation: CommandGamePlan,
     pairings: PairingTallies,
     /// Each version's forfeits and failures to start, indexed by bot id.
     failures_by_bot: Vec<FailureCounts>,
@@ -169,7 +171,7 @@ pub struct LeaguePlanner {
 impl LeaguePlanner {
     /// Returns the status of every version, indexed by bot id. A bot's current version is its
     /// latest version that is not broken.
-    fn statuses(&self) -> Vec<VersionStatus> {
+    fn version_statuses(&self) -> Vec<VersionStatus> {
         let mut statuses = vec![VersionStatus::MostlyForfeits; self.failures_by_bot.len()];
         for line in &self.league.lines {
             let sound =
@@ -189,7 +191,7 @@ impl LeaguePlanner {
     }
 
     /// Returns how many more pairs of games the current command may plan.
-    fn pairs_left(&self) -> usize {
+    fn game_pairs_left_to_plan(&self) -> usize {
         match (self.invocation.games, self.invocation.rounds) {
             (Some(_), _) => 0,
             (None, Some(rounds)) => rounds.saturating_sub(self.planned_games / 2) as usize,
@@ -204,12 +206,14 @@ impl StagePlanner for LeaguePlanner {
     }
 
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
-        let mut statuses = self.statuses();
+        let mut statuses = self.version_statuses();
         let role = |(bot, status): (usize, &VersionStatus)| match status.role() {
-            Role::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => Role::Current,
+            SchedulingRole::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => {
+                SchedulingRole::Current
+            }
             role => role,
         };
-        let roles: Vec<Role> = statuses.iter().enumerate().map(role).collect();
+        let roles: Vec<SchedulingRole> = statuses.iter().enumerate().map(role).collect();
         let mut totals = self.pairings.totals_for_rating();
         totals.retain(|met| {
             met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::MostlyForfeits)
@@ -229,7 +233,7 @@ impl StagePlanner for LeaguePlanner {
             target_elo_margin,
         };
         let assessment = field.assess()?;
-        let batch = assessment.next_batch(self.pairs_left());
+        let batch = assessment.next_batch(self.game_pairs_left_to_plan());
 
         let mut old_versions_needing_games = 0;
         for (state, place) in statuses.iter_mut().zip(&assessment.statuses) {
@@ -262,7 +266,7 @@ impl StagePlanner for LeaguePlanner {
     }
 
     fn may_play(&self, bot: BotId) -> bool {
-        self.state.statuses[bot].role() != Role::Retired
+        self.state.statuses[bot].role() != SchedulingRole::Retired
     }
 
     fn settings_to_save(&self) -> Option<KindSettings> {

@@ -14,7 +14,7 @@ use crate::session::options::DEFAULT_ELO_MARGIN;
 
 /// The most versions that a league can hold. The time to compute the ratings grows with the cube of
 /// the number of versions.
-pub const MAX_VERSIONS: usize = 1000;
+pub const MAX_BOT_VERSIONS: usize = 1000;
 
 /// The settings of a league, which are stored in `run.json` and updated by each `referee league`
 /// command.
@@ -33,7 +33,7 @@ pub struct LeagueSettings {
     pub anchor: Option<Anchor>,
     /// The latest `referee league` command. It is `None` until the scheduler has read the stored
     /// games.
-    pub call: Option<Invocation>,
+    pub call: Option<CommandGamePlan>,
 }
 
 /// All the versions of a bot that have been added to a league under one name.
@@ -81,7 +81,7 @@ pub struct Anchor {
 /// The games that one `referee league` command plans, for one set of bots and one target precision.
 /// Games from earlier commands are accepted without being planned again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Invocation {
+pub struct CommandGamePlan {
     /// The number of the command's first game.
     pub first_game: u64,
     /// The `--rounds` limit under which the command's games were planned.
@@ -111,7 +111,7 @@ impl Default for LeagueSettings {
 
 impl LeagueSettings {
     /// Returns whether `bot` is the newest version under its name and has not been retired.
-    pub fn is_latest(&self, bot: BotId) -> bool {
+    pub fn is_latest_active_version(&self, bot: BotId) -> bool {
         !self.retired.contains(&bot)
             && self.lines.iter().any(|line| line.versions.last() == Some(&bot))
     }

@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::options::PairingOptions;
 use crate::base::error::refuse;
-use crate::bots::roster::{BotEntry, Roster};
-use crate::classes::ExpectedContents;
+use crate::bots::roster::{BotSpec, Roster};
+use crate::classes::ExpectedFolderContents;
 use crate::kinds::contest::ContestOptions;
 use crate::report::terminal::console;
 use crate::session::{ExitStatus, KindRegistry, RunArguments, RunKind, RunRequest};
@@ -42,7 +42,7 @@ impl Arguments {
         let Arguments { bots, shared, pairing, contest } = self;
         let mut request = shared.load(kinds)?;
         let (roster, source) = load_roster_with_defaults(&bots, &mut request)?;
-        roster.notes().for_each(console::note);
+        roster.notes().for_each(console::print_note);
         if let Some(contest) =
             contest.into_settings(pairing.round_robin_only_flag(), &request, &roster.bots)?
         {
@@ -80,24 +80,28 @@ fn load_roster_with_defaults(
     arguments: &[String],
     request: &mut RunRequest,
 ) -> Result<(Roster, String)> {
-    let mut entries = request.bot_entries(arguments);
+    let mut entries = request.bot_entries_for_arguments(arguments);
     let mut source = if entries.is_empty() {
-        entries.extend(DEFAULT_BOTS.map(BotEntry::from_argument));
+        entries.extend(DEFAULT_BOTS.map(BotSpec::from_argument));
         "by default (enter your own with `referee new mine.py`)".to_owned()
     } else if arguments.is_empty() {
         format!("from {}", request.config.path.display())
     } else {
         "from the command line".to_owned()
     };
-    let stored = request.continued_folder().map(Path::to_owned);
-    let roster = request.load_roster(&entries, ExpectedContents::SeveralBots, stored.as_deref())?;
+    let stored = request.continued_run_folder().map(Path::to_owned);
+    let roster =
+        request.load_roster(&entries, ExpectedFolderContents::SeveralBots, stored.as_deref())?;
 
     if let ([], [skipped, ..]) = (&roster.bots[..], &roster.skipped[..]) {
         refuse!("there is no bot to play. Skipped {skipped}");
     } else if roster.bots.len() > 1 {
         return Ok((roster, source));
     }
-    entries.extend(DEFAULT_BOTS.map(BotEntry::from_argument));
+    entries.extend(DEFAULT_BOTS.map(BotSpec::from_argument));
     source += ", with two built-in bots added as opponents";
-    Ok((request.load_roster(&entries, ExpectedContents::SeveralBots, stored.as_deref())?, source))
+    Ok((
+        request.load_roster(&entries, ExpectedFolderContents::SeveralBots, stored.as_deref())?,
+        source,
+    ))
 }

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, kinds: KindRegistry) -> Result<ExitStatus> {
     let part_settings = parts.iter().map(round_robin_settings_of).collect::<Result<Vec<_>>>()?;
     let mut whole = Run {
         folder: arguments.out.clone(),
-        manifest: common_manifest(&parts, &part_settings, kinds)?,
+        manifest: merge_shard_manifests(&parts, &part_settings, kinds)?,
     };
     let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
     if let Some(part) = parts.iter().find(is_out) {
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, kinds: KindRegistry) -> Result<ExitStatus> {
             && status == ExitStatus::Undecided
             && view.is_complete()
         {
-            console::note(format!(
+            console::print_note(format!(
                 "\nTo play more games, run each shard's command again with --continue --rounds {}, and merge into a new folder.",
                 2 * rounds
             ));
@@ -95,7 +95,7 @@ fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
 
 /// Returns the manifest of the whole run that `parts` are shards of. Fails if the parts differ in
 /// their bots, or in a setting that affects the games.
-fn common_manifest(
+fn merge_shard_manifests(
     parts: &[Run],
     part_settings: &[RoundRobinSettings],
     kinds: KindRegistry,
@@ -103,7 +103,7 @@ fn common_manifest(
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
     for (part, plain) in parts.iter().zip(part_settings) {
-        let own = plain.difference_ignoring_shard(&part_settings[0]).map(str::to_owned);
+        let own = plain.differing_option_except_shard(&part_settings[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
             let file = crate::intake::versions::merge_file_lists(theirs, ours)?;
             Some(format!("copies of {file}, which belongs to {}", theirs.name))
@@ -132,7 +132,7 @@ fn common_manifest(
     }
     whole.settings.kind =
         to_stored_settings(&RoundRobinSettings { shard: None, ..part_settings[0] })?;
-    whole.rules = kinds.rules(&whole)?;
+    whole.rules = kinds.run_rules(&whole)?;
     Ok(whole)
 }
 

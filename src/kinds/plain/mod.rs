@@ -17,7 +17,7 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::report::KindReportSource;
 use crate::runner::StoredGames;
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_ROUNDS;
 use crate::store::{Manifest, RunRules, Settings};
 use numbering::GameNumbering;
@@ -29,7 +29,8 @@ use settings::{RoundRobinSettings, check_sprt};
 pub use command::Arguments;
 
 /// The entry for round-robin runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<RoundRobinSettings>().with_options::<PairingOptions>();
+pub const REGISTRY_ENTRY: RegisteredRunKind =
+    RegisteredRunKind::of::<RoundRobinSettings>().with_options::<PairingOptions>();
 
 impl RunKind for RoundRobinSettings {
     const SETTINGS_KEY: &str = "round_robin";
@@ -52,7 +53,7 @@ impl RunKind for RoundRobinSettings {
         Ok(())
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         let bots = manifest.bots.len();
         if self.sprt.is_some() && bots != 2 {
             refuse!(
@@ -72,14 +73,15 @@ impl RunKind for RoundRobinSettings {
     }
 
     fn difference_from(&self, other: &RoundRobinSettings) -> Option<&'static str> {
-        self.difference_ignoring_shard(other).or((self.shard != other.shard).then_some("--shard"))
+        self.differing_option_except_shard(other)
+            .or((self.shard != other.shard).then_some("--shard"))
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {
         history.replay_into(RoundRobinScheduler::new(self, manifest))
     }
 
-    fn presentation(scheduler: &RoundRobinScheduler) -> Box<dyn KindReportSource> {
+    fn report_source(scheduler: &RoundRobinScheduler) -> Box<dyn KindReportSource> {
         Box::new(scheduler.settings)
     }
 }

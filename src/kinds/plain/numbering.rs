@@ -1,9 +1,9 @@
 //! Numbers the games of a round robin, and chooses the order in which they are played.
 
 use super::settings::{RoundRobinSettings, Shard};
-use crate::bots::Batching;
+use crate::bots::BatchRequestSupport;
 use crate::game::fixture::pairing_of;
-use crate::game::{BotId, Fixture, Pairing};
+use crate::game::{BotId, Pairing, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
 use crate::store::rules::FixtureList;
@@ -34,7 +34,7 @@ impl GameNumbering {
     ) -> GameNumbering {
         let can_end_early =
             plain.early_stopping_test().is_some() || settings.max_forfeits.is_some();
-        let wants_batches = bots.iter().any(|bot| bot.batching() == Batching::Wanted);
+        let wants_batches = bots.iter().any(|bot| bot.batching() == BatchRequestSupport::Wanted);
         let rounds_in_batch =
             if wants_batches { settings.capacity.batch_size_limit() / 2 } else { 0 };
         let rounds_in_block = MIN_ROUNDS_PER_BLOCK.max(rounds_in_batch as u64);
@@ -66,18 +66,18 @@ impl GameNumbering {
     }
 
     /// Returns the round, the bots and the colours of the game with this number.
-    pub fn fixture(&self, number: u64) -> Fixture {
+    pub fn fixture(&self, number: u64) -> ScheduledGame {
         let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
         let [first, second] = self.pairings[pairing];
         let (black, white) = if number % 2 == 1 { (first, second) } else { (second, first) };
         let round = number.div_ceil(self.games_in_round());
         let seed_key = if self.pairs_share_seeds { round } else { number };
-        Fixture { number, round, bots: ByColor { black, white }, seed_key }
+        ScheduledGame { number, round, bots: ByColor { black, white }, seed_key }
     }
 
     /// Returns the game at index `place`, counted from 0, in the order of play. With only one
     /// pairing, games are played in the order of their numbers.
-    pub fn fixture_in_play_order(&self, place: u64) -> Fixture {
+    pub fn fixture_in_play_order(&self, place: u64) -> ScheduledGame {
         let games_in_block = self.rounds_in_block * self.games_in_round();
         let rounds_before = place / games_in_block * self.rounds_in_block;
         let games_for_pairing = 2 * self.rounds_in_block.min(self.round_count() - rounds_before);
@@ -97,7 +97,7 @@ impl FixtureList for GameNumbering {
         &self.pairings
     }
 
-    fn fixture_by_number(&self, number: u64) -> Option<Fixture> {
+    fn fixture_by_number(&self, number: u64) -> Option<ScheduledGame> {
         self.contains(number).then(|| self.fixture(number))
     }
 

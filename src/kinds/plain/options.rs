@@ -33,7 +33,7 @@ pub struct PairingOptions {
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     beta: Option<f64>,
     /// The kind of Elo that the --sprt bounds are in: logistic or normalized [default: logistic]
-    #[arg(long, value_name = "MODEL", value_parser = parse_model)]
+    #[arg(long, value_name = "MODEL", value_parser = parse_elo_model)]
     sprt_model: Option<EloModel>,
     /// Play only part K of N of the run (rounds K, K+N, K+2N and so on), to merge later; needs
     /// --seed
@@ -99,7 +99,7 @@ impl FromStr for SprtBounds {
     }
 }
 
-fn parse_model(text: &str) -> Result<EloModel, &'static str> {
+fn parse_elo_model(text: &str) -> Result<EloModel, &'static str> {
     [EloModel::Logistic, EloModel::Normalized]
         .into_iter()
         .find(|model| model.name() == text)

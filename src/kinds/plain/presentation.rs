@@ -10,7 +10,9 @@ use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::caveats::Caveat;
 use crate::report::sections::standings;
-use crate::report::wording::{LOS_NOTE, format_elo_interval, format_llr, wins_draws_losses};
+use crate::report::wording::{
+    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, format_llr, wins_draws_losses,
+};
 use crate::report::{
     Block, Card, Chart, ChartColor, KindReport, KindReportSource, RunOverview, Series, Table,
     format_decimal, format_percent, format_signed,
@@ -51,13 +53,14 @@ pub fn describe_schedule(
 }
 
 impl KindReportSource for RoundRobinSettings {
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let tally = overview.rankings.tally;
         let title = match tally.bots.len() {
             2 => format!("{} against {}", overview.bot_name(BotId(0)), overview.bot_name(BotId(1))),
             bots => format!("A tournament of {bots} bots"),
         };
-        let mut report = KindReport::new(overview, title, verdict::conclusion(overview, self));
+        let mut report =
+            KindReport::new(overview, title, verdict::describe_round_robin_result(overview, self));
         // With two bots this warning is left out, because the conclusion already says that one bot
         // won every game.
         report
@@ -69,17 +72,24 @@ impl KindReportSource for RoundRobinSettings {
         // With two bots the Elo column is left out. It would show each bot at half of their
         // difference from the average, which is confusing.
         let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
-        let ranking =
-            standings::terminal_table(overview, overview.standings().collect(), elo_title)
-                .right_column("as Black", |own| format_percent(own.score_as_black))
-                .right_column("as White", |own| format_percent(own.score_as_white))
-                .right_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
+        let ranking = standings::terminal_standings_table(
+            overview,
+            overview.standings().collect(),
+            elo_title,
+        )
+        .right_column("as Black", |own| format_percent(own.score_as_black))
+        .right_column("as White", |own| format_percent(own.score_as_white))
+        .right_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
         let pairings = match self.gauntlet || tally.pairings.len() <= MAX_LISTED_PAIRINGS {
             true => list_of_pairings(overview, self),
             false => matrix_of_pairings(overview),
         };
         report.blocks.extend([
-            Block::Card(standings::card(overview, standings::RELATIVE_ELO_NOTE, |_| "")),
+            Block::Card(standings::build_standings_card(
+                overview,
+                standings::RELATIVE_ELO_NOTE,
+                |_| "",
+            )),
             Block::Table(ranking.build()),
             Block::Table(pairings),
         ]);
@@ -108,9 +118,9 @@ fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table
         .right_column("score", |met| format_percent(met.score_stats.score))
         .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
         .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
-        .right_column("LOS", |met| format_percent(met.los()))
+        .right_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
         .build()
-        .with_footnote(LOS_NOTE)
+        .with_footnote(LIKELIHOOD_OF_SUPERIORITY_NOTE)
 }
 
 /// Returns the terminal's head-to-head matrix, with a row and a column for each of the top bots.

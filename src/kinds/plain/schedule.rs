@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::numbering::GameNumbering;
 use super::settings::RoundRobinSettings;
 use crate::base::number_set::NumberSet;
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 use crate::runner::{NextGame, Scheduler};
 use crate::store::Manifest;
 
@@ -35,7 +35,7 @@ impl RoundRobinScheduler {
 }
 
 impl Scheduler for RoundRobinScheduler {
-    fn record_result(&mut self, record: &Record) -> Result<()> {
+    fn record_result(&mut self, record: &GameRecord) -> Result<()> {
         self.played.insert(record.fixture.number);
         Ok(())
     }

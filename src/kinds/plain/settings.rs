@@ -39,7 +39,10 @@ impl RoundRobinSettings {
 
     /// Returns the name of the first option, other than `--shard`, in which the two settings
     /// differ.
-    pub fn difference_ignoring_shard(&self, other: &RoundRobinSettings) -> Option<&'static str> {
+    pub fn differing_option_except_shard(
+        &self,
+        other: &RoundRobinSettings,
+    ) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))
     }

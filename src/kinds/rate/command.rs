@@ -9,8 +9,8 @@ use super::settings::RatingSettings;
 use crate::base::error::refuse;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::roster::Roster;
-use crate::bots::{Bot, Program};
-use crate::classes::ExpectedContents;
+use crate::bots::{Bot, BotProgram};
+use crate::classes::ExpectedFolderContents;
 use crate::report::terminal::console;
 use crate::results::standings::scale;
 use crate::session::options::DEFAULT_ELO_MARGIN;
@@ -43,11 +43,11 @@ impl KindCommand for Arguments {
         let rounds = shared.run.rounds;
         let mut request = shared.load(kinds)?;
         request.run.rounds = rounds;
-        let entries = request.bot_entries(&bots);
+        let entries = request.bot_entries_for_arguments(&bots);
         let out = request.run.out.clone();
         let roster =
-            request.load_roster(&entries, ExpectedContents::SeveralBots, out.as_deref())?;
-        roster.notes().for_each(console::note);
+            request.load_roster(&entries, ExpectedFolderContents::SeveralBots, out.as_deref())?;
+        roster.notes().for_each(console::print_note);
         let Roster { mut bots, skipped, .. } = roster;
         if let ([], [skipped, ..]) = (&bots[..], &skipped[..]) {
             refuse!("there is no bot to rate. Skipped {skipped}");
@@ -63,7 +63,7 @@ impl KindCommand for Arguments {
             }
             bots.push(Bot {
                 time: Some(LEVEL_TIME_CONTROL),
-                ..Bot::new(name, Program::Builtin(level))
+                ..Bot::new(name, BotProgram::Builtin(level))
             });
         }
 

@@ -11,18 +11,19 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::report::KindReportSource;
-use crate::report::wording::pair_limit_phrase;
+use crate::report::wording::describe_game_pair_limit;
 use crate::results::standings::scale;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::options::check_elo_margin;
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_BOTS;
 use crate::store::{Manifest, RunRules, Settings};
 use schedule::RatingPlanner;
 use settings::RatingSettings;
 
 /// The entry for rating runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<RatingSettings>().with_command::<command::Arguments>();
+pub const REGISTRY_ENTRY: RegisteredRunKind =
+    RegisteredRunKind::of::<RatingSettings>().with_command::<command::Arguments>();
 
 impl RunKind for RatingSettings {
     const SETTINGS_KEY: &str = "rate";
@@ -39,14 +40,14 @@ impl RunKind for RatingSettings {
         check_elo_margin(self.within)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         if manifest.bots.len().checked_sub(scale::fixed_scale_bots().len()) != Some(self.entered) {
             refuse!("its list of bots lacks some of the built-in levels that a rating needs");
         }
         let schedule_description = format!(
             "Each bot plays the built-in levels nearest to its strength, until its rating is known to within {} Elo{}",
             self.within,
-            pair_limit_phrase(&manifest.settings)
+            describe_game_pair_limit(&manifest.settings)
         );
         Ok(RunRules {
             schedule_description,
@@ -63,7 +64,7 @@ impl RunKind for RatingSettings {
         history.replay_into(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.progress.clone())
     }
 }

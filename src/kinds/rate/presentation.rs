@@ -13,7 +13,7 @@ use crate::report::{
     format_percent,
 };
 use crate::results::analysis::{Accuracy, Analysis, AnalysisSettings, analyze_games};
-use crate::results::standings::{Rankings, ScoreStats, Standing, Tally, scale};
+use crate::results::standings::{Rankings, RunTally, ScoreStats, Standing, scale};
 use crate::stats::scale::FixedScaleRating;
 
 /// The most bots that each get a sentence. With more, only the best bot and the bots whose rating
@@ -21,7 +21,7 @@ use crate::stats::scale::FixedScaleRating;
 const MAX_BOTS_DESCRIBED: usize = 5;
 
 impl KindReportSource for RatingProgress {
-    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+    fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(self.bots_by_rating.iter().copied().zip(1..)));
         Ok(rankings)
@@ -30,12 +30,13 @@ impl KindReportSource for RatingProgress {
     /// Returns the report of `referee rate`: a table of ratings and sentences about the bots.
     /// Nothing is added to the HTML page, which already shows the ratings whenever a built-in
     /// `level:N` bot plays.
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
-        let size = overview.size();
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+        let size = overview.board_size();
         let title =
             format!("A rating of {} on {size}", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
-        let mut report = KindReport::new(overview, title, conclusion(overview, self, &perfect));
+        let mut report =
+            KindReport::new(overview, title, describe_all_ratings(overview, self, &perfect));
         // The HTML page has no heat map of head-to-head scores, because each bot plays only a few
         // of the built-in `level:N` bots.
         report.head_to_head_display = HeadToHeadDisplay::PerBot;
@@ -61,7 +62,7 @@ impl KindReportSource for RatingProgress {
 fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
     // Solving every game takes time, so it is skipped for the page that is updated during a run,
     // which does not show the fractions of perfect moves.
-    let is_wanted = overview.size() == Size::Four && !overview.is_live;
+    let is_wanted = overview.board_size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
     let scope = AnalysisSettings::new(Size::Four, 0, Some(0));
     let reviews = analyze_games(&records, scope, || ());
@@ -70,7 +71,11 @@ fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
 }
 
 /// Returns the conclusion of the run, with one line about each bot's rating.
-fn conclusion(overview: &RunOverview, ratings: &RatingProgress, perfect: &[Option<f64>]) -> String {
+fn describe_all_ratings(
+    overview: &RunOverview,
+    ratings: &RatingProgress,
+    perfect: &[Option<f64>],
+) -> String {
     let entered = overview
         .rankings
         .standings
@@ -82,8 +87,12 @@ fn conclusion(overview: &RunOverview, ratings: &RatingProgress, perfect: &[Optio
             || progress != RatingStatus::Rated
     };
     let lines = entered.enumerate().filter(is_told).map(|(_, (standing, progress))| {
-        let line =
-            describe_rating(&overview.bot_name(standing.bot), standing, progress, overview.size());
+        let line = describe_rating(
+            &overview.bot_name(standing.bot),
+            standing,
+            progress,
+            overview.board_size(),
+        );
         match perfect[standing.bot.0] {
             None => line,
             share => format!(
@@ -117,10 +126,10 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
             )
         }
         Some(FixedScaleRating::AtLeast(low)) => {
-            format!("at least {}: {}", format_rating(low), describe_bound(low, true, size))
+            format!("at least {}: {}", format_rating(low), describe_rating_bound(low, true, size))
         }
         Some(FixedScaleRating::AtMost(high)) => {
-            format!("at most {}: {}", format_rating(high), describe_bound(high, false, size))
+            format!("at most {}: {}", format_rating(high), describe_rating_bound(high, false, size))
         }
     };
     let mut remarks = Vec::from_iter(match progress {
@@ -142,7 +151,7 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
 
 /// Describes where a one-sided bound on a rating lies among the built-in levels. `is_least` is true
 /// for a lower bound.
-fn describe_bound(end: f64, is_least: bool, size: Size) -> String {
+fn describe_rating_bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
         if is_least { ("above", scale::fixed_scale_bots().len()) } else { ("below", 0) };
     match count_levels_below(end, size) == end_of_scale {

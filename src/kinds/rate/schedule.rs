@@ -7,7 +7,7 @@ use super::settings::RatingSettings;
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
-use crate::results::standings::{OpeningSupply, PairingTallies, PairingTally, scale};
+use crate::results::standings::{OpeningCoverage, PairingTallies, PairingTally, scale};
 use crate::runner::{GamePair, StagePlanner};
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
 use crate::stats::scale::FixedScale;
@@ -66,7 +66,7 @@ impl RatingPlanner {
             max_pairs: settings.rounds.unwrap_or(u64::MAX),
             pairings: PairingTallies::new(
                 [],
-                OpeningSupply::of(settings, manifest.rules.last_round),
+                OpeningCoverage::of(settings, manifest.rules.last_round),
             ),
             failures_by_bot: vec![FailureCounts::default(); manifest.bots.len()],
             rounds_by_bot: vec![0; rate.entered],

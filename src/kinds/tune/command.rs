@@ -11,7 +11,7 @@ use super::settings::TuningSettings;
 use crate::base::error::refuse;
 use crate::base::text::closest_spelling;
 use crate::bots::Bot;
-use crate::game::opening::{Book, seeded_opening_count};
+use crate::game::opening::{OpeningBook, seeded_opening_count};
 use crate::session::kind::to_stored_settings;
 use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 use crate::store::Manifest;
@@ -52,7 +52,7 @@ impl KindCommand for Arguments {
         let mut tuning = TuningSettings { parameters, match_rounds, openings: u64::MAX };
         let (mut settings, book) = request.build_settings(&tuning, Some(DEFAULT_ROUNDS))?;
         request.conditions.trial_values = (*starting_values(&tuning.parameters)).clone();
-        let bot = request.config.single_bot(&bot, &request.conditions)?;
+        let bot = request.config.resolve_single_bot(&bot, &request.conditions)?;
         check_placeholders(&tuning.parameters, &bot)?;
 
         tuning.openings = match settings.openings {
@@ -64,7 +64,7 @@ impl KindCommand for Arguments {
                  advance to reserve some for the final match. Drop --balanced, or use --openings \
                  with the openings.txt from a long run that used --balanced."
             ),
-            OpeningSource::File { .. } => book.as_ref().map_or(0, Book::count),
+            OpeningSource::File { .. } => book.as_ref().map_or(0, OpeningBook::count),
         };
         settings.kind = to_stored_settings(&tuning)?;
         let sides =

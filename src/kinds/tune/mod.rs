@@ -16,17 +16,18 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::report::KindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
-use crate::session::{KindEntry, RunKind};
+use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunRules, Settings};
 use schedule::{TuningPlanner, starting_values};
 use settings::TuningSettings;
 
-const MAX_PAIRS: u64 = 1_000_000;
+const MAX_GAME_PAIRS: u64 = 1_000_000;
 
 const MAX_PARAMETERS: usize = 1000;
 
 /// The entry for tuning runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<TuningSettings>().with_command::<command::Arguments>();
+pub const REGISTRY_ENTRY: RegisteredRunKind =
+    RegisteredRunKind::of::<TuningSettings>().with_command::<command::Arguments>();
 
 impl RunKind for TuningSettings {
     const SETTINGS_KEY: &str = "tuning";
@@ -50,9 +51,9 @@ impl RunKind for TuningSettings {
                 refuse!("the parameter {} is given twice. Keep one.", parameter.name);
             }
         }
-        let is_in_range = |pairs: u64| (1..=MAX_PAIRS).contains(&pairs);
+        let is_in_range = |pairs: u64| (1..=MAX_GAME_PAIRS).contains(&pairs);
         if !settings.rounds.is_some_and(is_in_range) || !self.match_rounds.is_none_or(is_in_range) {
-            refuse!("a tuning's --rounds and --match-rounds must be from 1 to {MAX_PAIRS}.");
+            refuse!("a tuning's --rounds and --match-rounds must be from 1 to {MAX_GAME_PAIRS}.");
         }
         if self.openings < 2 {
             refuse!(
@@ -72,7 +73,7 @@ impl RunKind for TuningSettings {
             .then_some(what)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         Ok(RunRules {
             schedule_description: presentation::describe_schedule(manifest, self),
             trial_values: Some(starting_values(&self.parameters)),
@@ -85,7 +86,7 @@ impl RunKind for TuningSettings {
         history.replay_into(StagedScheduler::new(TuningPlanner::new(&self, &manifest.settings), 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -11,22 +11,22 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{non_comment_lines, read_text};
 use crate::base::saved_table::{
-    AmbiguousComma, CellSplitter, HEADER_SEARCH_ROWS, guess_delimiter, normalize_decimal_comma,
+    AmbiguousCommaError, CellSplitter, HEADER_SEARCH_ROWS, guess_delimiter, normalize_decimal_comma,
 };
-use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
 const MAX_FILE_SIZE: ByteSize = ByteSize::mib(1);
 /// The largest magnitude of a parameter. Up to this size, an `f64` holds whole numbers exactly and
 /// still has precision left for a fraction.
-const MAX_MAGNITUDE: f64 = 1e12;
+const MAX_PARAMETER_MAGNITUDE: f64 = 1e12;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The reason why a `--param` value, or a line of a parameter file, is not a valid parameter.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ParameterError {
-    #[error("{USAGE}")]
+    #[error("{PARAMETER_SYNTAX_HELP}")]
     Unreadable,
-    #[error("`{0}` is {AmbiguousComma}. Write it without the comma")]
+    #[error("`{0}` is {AmbiguousCommaError}. Write it without the comma")]
     AmbiguousNumber(String),
     #[error(
         "the column title `{0}` is unknown or appears twice. The allowed titles are name, type, start, min, max, c_end, r_end and notes"
@@ -42,7 +42,9 @@ pub enum ParameterError {
         "the name `rounds` is reserved, because rounds is a column of tuning.csv. Give the parameter another name"
     )]
     ReservedName,
-    #[error("{0} needs numbers between -{MAX_MAGNITUDE:e} and {MAX_MAGNITUDE:e}")]
+    #[error(
+        "{0} needs numbers between -{MAX_PARAMETER_MAGNITUDE:e} and {MAX_PARAMETER_MAGNITUDE:e}"
+    )]
     TooLarge(String),
     #[error(
         "{name} needs its minimum, {min}, below its maximum, {max}. The order is START,MIN,MAX"
@@ -95,12 +97,15 @@ impl Parameter {
     pub(super) fn check(&self) -> Result<(), ParameterError> {
         let Parameter { name, start, min, max, .. } = self.clone();
         let values = [start, min, max];
-        let is_usable = |value: &f64| (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(value);
+        let is_usable =
+            |value: &f64| (1.0 / MAX_PARAMETER_MAGNITUDE..=MAX_PARAMETER_MAGNITUDE).contains(value);
         if !Parameter::is_valid_name(&name) {
-            Err(ParameterError::BadName(printable(&truncate_with_ellipsis(&name, 40))))
+            Err(ParameterError::BadName(escape_control_characters(&truncate_with_ellipsis(
+                &name, 40,
+            ))))
         } else if name == "rounds" {
             Err(ParameterError::ReservedName)
-        } else if !values.iter().all(|value| value.abs() <= MAX_MAGNITUDE) {
+        } else if !values.iter().all(|value| value.abs() <= MAX_PARAMETER_MAGNITUDE) {
             Err(ParameterError::TooLarge(name))
         } else if !is_usable(&((max - min) / 2.0)) {
             Err(ParameterError::EmptyRange { name, min, max })
@@ -122,7 +127,7 @@ impl FromStr for Parameter {
     /// Parses `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may replace the `=`, and the type `int`
     /// or `float` may come before the numbers.
     fn from_str(text: &str) -> Result<Parameter, ParameterError> {
-        Parameter::from_fields(&split_fields(text)?)
+        Parameter::from_fields(&split_parameter_line(text)?)
     }
 }
 
@@ -162,11 +167,11 @@ impl Parameter {
 }
 
 /// The description of a parameter's syntax, for error messages.
-const USAGE: &str = "write a name, then its start, minimum and maximum, and optionally c_end and r_end, as in corner=10,0,200";
+const PARAMETER_SYNTAX_HELP: &str = "write a name, then its start, minimum and maximum, and optionally c_end and r_end, as in corner=10,0,200";
 
 /// Splits a line into its cells, turns decimal commas into points, and drops any empty cells at the
 /// end.
-fn split_fields(line: &str) -> Result<Vec<String>, ParameterError> {
+fn split_parameter_line(line: &str) -> Result<Vec<String>, ParameterError> {
     // Commas are ignored when guessing the delimiter, because decimal commas may outnumber the real
     // delimiters. A tab after a comma is only spacing.
     let line = line.trim_end_matches([';', ',']).replace(",\t", ",");
@@ -180,7 +185,7 @@ fn split_fields(line: &str) -> Result<Vec<String>, ParameterError> {
     let plain = |cell: &String| {
         let cell = cell.trim_matches('"').trim();
         normalize_decimal_comma(cell, delimiter)
-            .map_err(|_| ParameterError::AmbiguousNumber(printable(cell)))
+            .map_err(|_| ParameterError::AmbiguousNumber(escape_control_characters(cell)))
     };
     cells.iter().map(plain).collect()
 }
@@ -221,9 +226,9 @@ impl HeaderRow {
             let plain = title.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
             let column = COLUMN_TITLES.iter().position(|names| names.contains(&plain.as_str()));
             if column.is_none_or(|column| places[column].replace(place).is_some()) {
-                return Err(ParameterError::BadColumnTitle(printable(&truncate_with_ellipsis(
-                    title, 40,
-                ))));
+                return Err(ParameterError::BadColumnTitle(escape_control_characters(
+                    &truncate_with_ellipsis(title, 40),
+                )));
             }
         }
         Ok(HeaderRow(places))
@@ -259,7 +264,7 @@ pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let text = read_text(path, MAX_FILE_SIZE)?;
     let mistake = |number, problem| bad_input!("{}, line {number}: {problem}.", path.display());
     let split = |(number, line)| {
-        Ok((number, split_fields(line).map_err(|problem| mistake(number, problem))?))
+        Ok((number, split_parameter_line(line).map_err(|problem| mistake(number, problem))?))
     };
     let mut rows: Vec<(usize, Vec<String>)> =
         non_comment_lines(&text).map(split).collect::<Result<_>>()?;
@@ -281,7 +286,7 @@ pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let start = if heading.is_some() { titles + 1 } else { 0 };
     let parameters: Vec<Parameter> = rows[start..].iter().map(parse).collect::<Result<_>>()?;
     if parameters.is_empty() {
-        refuse!("{} has no parameters. On each line, {USAGE}.", path.display());
+        refuse!("{} has no parameters. On each line, {PARAMETER_SYNTAX_HELP}.", path.display());
     }
     Ok(parameters)
 }

@@ -10,14 +10,15 @@ use crate::base::files::write_atomically;
 use crate::base::text::count_with_noun;
 use crate::report::sections::head_to_head;
 use crate::report::{
-    Block, Card, Cell, Chart, ChartColor, Content, HeadToHeadDisplay, KindReport, KindReportSource,
-    RunOverview, Series, Sheet, SheetValue, Table, TableBuilder, format_percent, format_signed,
+    Block, Card, CardContent, Cell, Chart, ChartColor, DataSheet, HeadToHeadDisplay, KindReport,
+    KindReportSource, RunOverview, Series, SheetValue, Table, TableBuilder, format_percent,
+    format_signed,
 };
 use crate::store::{Manifest, Run};
 
 /// A tuned value is flagged if it is within this fraction of its range from the minimum or the
 /// maximum, because the best value may lie outside the range.
-const RANGE_EDGE_FRACTION: f64 = 0.02;
+const NEAR_RANGE_LIMIT_FRACTION: f64 = 0.02;
 
 const TUNED_VALUES_FILE: &str = "tuned.json";
 /// The most charts that are shown together. With more parameters, a menu shows one chart at a time.
@@ -39,9 +40,9 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
 }
 
 impl KindReportSource for TuningProgress {
-    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let title = format!("A tuning of {}", count_with_noun(self.parameters.len(), "parameter"));
-        let mut report = KindReport::new(overview, title, conclusion(overview, self));
+        let mut report = KindReport::new(overview, title, describe_tuning_result(overview, self));
         // The HTML page shows no head-to-head results. The two copies of the bot that try out
         // parameter values, `plus` and `minus`, keep changing those values, so their ratings mean
         // nothing.
@@ -49,17 +50,17 @@ impl KindReportSource for TuningProgress {
         let printed =
             parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {
                 let is_at_an_end =
-                    (value - min).min(max - value) <= RANGE_EDGE_FRACTION * (max - min);
+                    (value - min).min(max - value) <= NEAR_RANGE_LIMIT_FRACTION * (max - min);
                 if is_at_an_end && value != start { "at an end of its range" } else { "" }
             });
         let files = format!(
             "{TUNED_VALUES_FILE} has these values, and tuning.csv shows how they changed during the tuning."
         );
         report.blocks = vec![
-            Block::Card(parameters_card(self)),
-            Block::Card(final_match_card(overview)),
+            Block::Card(build_parameters_card(self)),
+            Block::Card(build_final_match_card(overview)),
             Block::Table(printed.build().with_footnote(&files)),
-            Block::CsvOnlySheet(history_sheet(self)),
+            Block::CsvOnlySheet(parameter_history_csv(self)),
             Block::Json("tuned", tuned_values_json(self)),
         ];
         Ok(report)
@@ -76,7 +77,7 @@ impl KindReportSource for TuningProgress {
 /// Starts a table in which each row is a parameter and its tuned value.
 fn parameters_table(progress: &TuningProgress) -> TableBuilder<(&Parameter, f64)> {
     Table::of(progress.parameters.iter().zip(progress.values.iter().copied()))
-        .left_column("parameter", |(parameter, _)| Cell::name(&parameter.name))
+        .left_column("parameter", |(parameter, _)| Cell::for_name(&parameter.name))
         .right_column("start", |(parameter, _)| parameter.start)
         .right_column("tuned", |&(_, value)| value)
         .right_column("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}"))
@@ -84,8 +85,8 @@ fn parameters_table(progress: &TuningProgress) -> TableBuilder<(&Parameter, f64)
 
 /// Returns the contents of `tuning.csv`, which shows each parameter's estimate over the course of
 /// the tuning.
-fn history_sheet(progress: &TuningProgress) -> Sheet<'_> {
-    let mut sheet = Sheet::of(|| &progress.history).column("rounds", |(pairs, _)| *pairs);
+fn parameter_history_csv(progress: &TuningProgress) -> DataSheet<'_> {
+    let mut sheet = DataSheet::of(|| &progress.history).column("rounds", |(pairs, _)| *pairs);
     for (index, Parameter { name, min, max, .. }) in progress.parameters.iter().enumerate() {
         // Each value gets enough decimal places to show about five significant digits of the
         // parameter's range.
@@ -105,16 +106,16 @@ fn tuned_values_json(progress: &TuningProgress) -> Value {
     Value::from_iter(values)
 }
 
-fn parameters_card(progress: &TuningProgress) -> Card {
+fn build_parameters_card(progress: &TuningProgress) -> Card {
     let charts = (0..progress.parameters.len()).map(|index| history_chart(progress, index));
     let card = Card::new("tuning", "Parameters")
         .with_note("The dashed line is the starting value. If a parameter is still rising or falling at the end, tune it for more rounds.")
         .with_content(parameters_table(progress).build().capitalized());
     if progress.parameters.len() > MAX_CHARTS_SHOWN {
         let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
-        return card.with_content(Content::Choice { label: "Parameter", items });
+        return card.with_content(CardContent::Choice { label: "Parameter", items });
     }
-    card.with_content(Content::Row(charts.map(Content::from).collect()))
+    card.with_content(CardContent::Row(charts.map(CardContent::from).collect()))
 }
 
 /// Returns a chart of how the estimate of the parameter at `index` changed over the rounds.
@@ -136,23 +137,25 @@ fn history_chart(progress: &TuningProgress, index: usize) -> Chart {
 }
 
 /// Returns the card for the final match, in which the tuned values play the starting values.
-fn final_match_card(overview: &RunOverview) -> Card {
+fn build_final_match_card(overview: &RunOverview) -> Card {
     let card = Card::new("final-match", "The tuned values against the starting ones").with_note(
         "This match is played after the tuning, on openings that the tuning did not use.",
     );
     let has_begun = overview
         .rankings
-        .head_to_head(TuningSettings::TUNED_BOT, TuningSettings::START_BOT)
+        .head_to_head(TuningSettings::TUNED_BOT, TuningSettings::STARTING_VALUES_BOT)
         .is_some();
-    let blocks = has_begun.then(|| head_to_head::bot_details(overview, TuningSettings::TUNED_BOT));
+    let blocks = has_begun
+        .then(|| head_to_head::bot_charts_and_opponents_table(overview, TuningSettings::TUNED_BOT));
     blocks.into_iter().flatten().fold(card, Card::with_content)
 }
 
 /// Returns the conclusion that says whether the tuned values are stronger. It uses only the final
 /// match, because the earlier games were used to choose the values.
-fn conclusion(overview: &RunOverview, progress: &TuningProgress) -> String {
-    let head_to_head =
-        overview.rankings.head_to_head(TuningSettings::TUNED_BOT, TuningSettings::START_BOT);
+fn describe_tuning_result(overview: &RunOverview, progress: &TuningProgress) -> String {
+    let head_to_head = overview
+        .rankings
+        .head_to_head(TuningSettings::TUNED_BOT, TuningSettings::STARTING_VALUES_BOT);
     let is_alike = head_to_head.as_ref().is_some_and(|it| it.has_played_identically);
     let measured = head_to_head.and_then(|head_to_head| {
         Some((head_to_head.score_stats, head_to_head.score_stats.score_interval?))

@@ -10,7 +10,7 @@ use super::parameter::Parameter;
 use super::settings::TuningSettings;
 use super::spsa::{Probe, Spsa};
 use crate::base::seed::SeededRng;
-use crate::game::Fixture;
+use crate::game::ScheduledGame;
 use crate::game::record::GameResult;
 use crate::runner::{GamePair, StagePlanner};
 use crate::store::Settings;
@@ -76,14 +76,17 @@ struct ProbeResult {
 }
 
 /// Returns a map from each parameter's name to its value as text, for filling in a bot's command.
-fn values_by_name(parameters: &[Parameter], values: &[f64]) -> ParameterValues {
+fn parameter_values_by_name(parameters: &[Parameter], values: &[f64]) -> ParameterValues {
     let names = parameters.iter().map(|parameter| parameter.name.clone());
     Arc::new(names.zip(values.iter().map(f64::to_string)).collect())
 }
 
 /// Returns a map from each parameter's name to its starting value as text.
 pub fn starting_values(parameters: &[Parameter]) -> ParameterValues {
-    values_by_name(parameters, &Vec::from_iter(parameters.iter().map(|parameter| parameter.start)))
+    parameter_values_by_name(
+        parameters,
+        &Vec::from_iter(parameters.iter().map(|parameter| parameter.start)),
+    )
 }
 
 impl TuningPlanner {
@@ -153,7 +156,7 @@ impl TuningPlanner {
             if index % PAIRS_PER_PROBE == 0 {
                 let probe = self.spsa.next_probe(index + 1, &mut self.rng);
                 let [plus, minus] = [&probe.plus, &probe.minus]
-                    .map(|side| values_by_name(&self.progress.parameters, side));
+                    .map(|side| parameter_values_by_name(&self.progress.parameters, side));
                 self.stage_probes.push(ProbeResult {
                     probe,
                     values: [Some(plus), Some(minus)],
@@ -169,7 +172,7 @@ impl TuningPlanner {
             let values = self.stage_probes[self.stage_probes.len() - 1].values.clone();
             stage.push(GamePair {
                 round,
-                bots: [TuningSettings::PLUS_BOT, TuningSettings::MINUS_BOT],
+                bots: [TuningSettings::PLUS_PERTURBED_BOT, TuningSettings::MINUS_PERTURBED_BOT],
                 values,
             });
         }
@@ -178,7 +181,7 @@ impl TuningPlanner {
 
     /// Returns the index in `stage_probes` of the two sets of parameter values that a game
     /// compares, or `None` for a game of the final match.
-    fn probe_index_of(&self, fixture: &Fixture) -> Option<usize> {
+    fn probe_index_of(&self, fixture: &ScheduledGame) -> Option<usize> {
         self.probe_of_round.get(&fixture.round).copied()
     }
 }
@@ -192,7 +195,11 @@ impl StagePlanner for TuningPlanner {
             && let Some(winner) = result.outcome.winner()
         {
             self.stage_probes[trial].plus_net_wins +=
-                if result.fixture.bots[winner] == TuningSettings::PLUS_BOT { 1 } else { -1 };
+                if result.fixture.bots[winner] == TuningSettings::PLUS_PERTURBED_BOT {
+                    1
+                } else {
+                    -1
+                };
         }
     }
 
@@ -208,11 +215,12 @@ impl StagePlanner for TuningPlanner {
         }
         let rounds = (self.probe_opening_count() + 1..).take(self.final_match_pairs as usize);
         let TuningProgress { parameters, values, .. } = &self.progress;
-        let values = [values_by_name(parameters, values), starting_values(parameters)].map(Some);
+        let values =
+            [parameter_values_by_name(parameters, values), starting_values(parameters)].map(Some);
         Ok(rounds
             .map(|round| GamePair {
                 round,
-                bots: [TuningSettings::TUNED_BOT, TuningSettings::START_BOT],
+                bots: [TuningSettings::TUNED_BOT, TuningSettings::STARTING_VALUES_BOT],
                 values: values.clone(),
             })
             .collect())

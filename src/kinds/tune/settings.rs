@@ -21,13 +21,13 @@ impl TuningSettings {
     /// The copy of the bot that plays the final match with the tuned values.
     pub const TUNED_BOT: BotId = BotId(0);
     /// The copy of the bot that plays the final match with the starting values.
-    pub const START_BOT: BotId = BotId(1);
+    pub const STARTING_VALUES_BOT: BotId = BotId(1);
     /// The copy of the bot that plays with the first (`plus`) of the two sets of parameter values
     /// that each tuning game compares.
-    pub const PLUS_BOT: BotId = BotId(2);
+    pub const PLUS_PERTURBED_BOT: BotId = BotId(2);
     /// The copy of the bot that plays with the second (`minus`) of the two sets of parameter values
     /// that each tuning game compares.
-    pub const MINUS_BOT: BotId = BotId(3);
+    pub const MINUS_PERTURBED_BOT: BotId = BotId(3);
 
     /// Returns the number of pairs of games in the final match, for a tuning of `pairs` pairs. The
     /// number is limited so that each pair has an opening that no other pair uses.

@@ -6,21 +6,21 @@ use super::parameter::Parameter;
 use crate::base::seed::SeededRng;
 
 /// Spall's alpha: the exponent with which the update steps shrink during a tuning.
-const ALPHA: f64 = 0.602;
+const STEP_DECAY_EXPONENT: f64 = 0.602;
 /// Spall's gamma: the exponent with which the distance between the tried values shrinks during a
 /// tuning.
-const GAMMA: f64 = 0.101;
+const PERTURBATION_DECAY_EXPONENT: f64 = 0.101;
 /// SPSA's stability constant (Spall's A), as a fraction of the number of pairs. It keeps the first
 /// updates from being too large.
-const STABILITY: f64 = 0.1;
+const STABILITY_CONSTANT_FRACTION: f64 = 0.1;
 
 /// The default perturbation size `c_end`, as a fraction of a parameter's range.
-const DEFAULT_C_END_FRACTION: f64 = 0.08;
+const DEFAULT_PERTURBATION_FRACTION: f64 = 0.08;
 /// The default learning rate `r_end` is this number divided by the square root of the number of
 /// pairs. A short tuning must take larger steps, and a long one can take smaller steps and settle.
-const DEFAULT_R_END_FACTOR: f64 = 0.5;
+const DEFAULT_LEARNING_RATE_FACTOR: f64 = 0.5;
 /// The upper limit on the default learning rate `r_end`.
-const MAX_DEFAULT_R_END: f64 = 0.025;
+const MAX_DEFAULT_LEARNING_RATE: f64 = 0.025;
 
 /// The state of the SPSA optimizer (simultaneous perturbation stochastic approximation), which
 /// estimates the best value of each parameter.
@@ -53,17 +53,18 @@ impl Spsa {
     pub fn next_probe(&self, pair: u64, rng: &mut SeededRng) -> Probe {
         let Spsa { total_pairs, .. } = *self;
         let pair = pair as f64;
-        let widening = libm::pow(total_pairs / pair, GAMMA);
+        let widening = libm::pow(total_pairs / pair, PERTURBATION_DECAY_EXPONENT);
         let step_scale = libm::pow(
-            (STABILITY * total_pairs + total_pairs) / (STABILITY * total_pairs + pair),
-            ALPHA,
+            (STABILITY_CONSTANT_FRACTION * total_pairs + total_pairs)
+                / (STABILITY_CONSTANT_FRACTION * total_pairs + pair),
+            STEP_DECAY_EXPONENT,
         );
         let mut probe = Probe { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
         for (parameter, &centre) in self.parameters.iter().zip(&self.estimate) {
-            let c_end = c_end(parameter);
-            let r_end = parameter
-                .r_end
-                .unwrap_or((DEFAULT_R_END_FACTOR / total_pairs.sqrt()).min(MAX_DEFAULT_R_END));
+            let c_end = final_perturbation_size(parameter);
+            let r_end = parameter.r_end.unwrap_or(
+                (DEFAULT_LEARNING_RATE_FACTOR / total_pairs.sqrt()).min(MAX_DEFAULT_LEARNING_RATE),
+            );
             let reach = c_end * widening;
             let sign = if rng.random_below(2) == 0 { -1.0 } else { 1.0 };
             let [low, high] = perturbed_values(parameter, centre, reach, rng);
@@ -87,14 +88,15 @@ impl Spsa {
     /// Returns the estimate of each parameter, rounded to a value that the bot can be given.
     pub fn rounded_estimate(&self) -> Vec<f64> {
         let values = self.parameters.iter().zip(&self.estimate);
-        values.map(|(parameter, &value)| round_for_bot(parameter, value)).collect()
+        values.map(|(parameter, &value)| round_parameter_value(parameter, value)).collect()
     }
 }
 
 /// Returns the parameter's `c_end`, or its default. For an integer parameter it is at least 0.5, so
 /// that the two tried values differ.
-fn c_end(parameter: &Parameter) -> f64 {
-    let c_end = parameter.c_end.unwrap_or(DEFAULT_C_END_FRACTION * (parameter.max - parameter.min));
+fn final_perturbation_size(parameter: &Parameter) -> f64 {
+    let c_end =
+        parameter.c_end.unwrap_or(DEFAULT_PERTURBATION_FRACTION * (parameter.max - parameter.min));
     if parameter.is_whole { c_end.max(0.5) } else { c_end }
 }
 
@@ -106,20 +108,21 @@ fn perturbed_values(
     reach: f64,
     rng: &mut SeededRng,
 ) -> [f64; 2] {
-    const STEPS: usize = 1 << 20;
+    const RANDOM_FRACTION_RESOLUTION: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
     if !parameter.is_whole {
-        return ends.map(|value| round_for_bot(parameter, value));
+        return ends.map(|value| round_parameter_value(parameter, value));
     }
-    let draw = rng.random_below(STEPS) as f64 / STEPS as f64;
+    let draw =
+        rng.random_below(RANDOM_FRACTION_RESOLUTION) as f64 / RANDOM_FRACTION_RESOLUTION as f64;
     let [low, high] = ends.map(|value| (value + draw).floor());
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }
 
 /// Rounds a value for the bot, within the parameter's range. An integer parameter gets a whole
 /// number, and any other gets enough decimals to show about four digits of its `c_end`.
-fn round_for_bot(parameter: &Parameter, value: f64) -> f64 {
-    let scale = c_end(parameter).min(parameter.max - parameter.min);
+fn round_parameter_value(parameter: &Parameter, value: f64) -> f64 {
+    let scale = final_perturbation_size(parameter).min(parameter.max - parameter.min);
     let places = if parameter.is_whole { 0.0 } else { 3.0 - libm::log10(scale).floor() };
     let places = places.max(0.0) as usize;
     let value: f64 = format!("{value:.places$}").parse().unwrap_or(value);

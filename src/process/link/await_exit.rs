@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::exchange::{MAX_LINE, ProcessLink};
+use super::exchange::{MAX_LINE_BYTES, ProcessLink};
 use super::request_timer::POLL_INTERVAL;
 use crate::process::Pipe;
 use crate::process::cpu_meter::CpuMeter;
-use crate::process::exit::Exit;
+use crate::process::exit::ProcessExit;
 use crate::process::stopwatch::Stopwatch;
 
 /// The longest that the referee waits for a process's exit or output when a busy machine keeps the
@@ -22,13 +22,13 @@ impl ProcessLink {
 
     /// Collects the process's output until the process exits or `timeout` passes. Returns how the
     /// process ended, or `None` if it is still running.
-    pub fn await_exit(&mut self, timeout: Duration) -> anyhow::Result<Option<Exit>> {
+    pub fn await_exit(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
         self.collect_output_with_grace(timeout, |_| false)
     }
 
     /// Collects the process's output until a whole line has arrived, the process exits, or
     /// `timeout` passes. Returns how the process ended, if it has.
-    pub fn await_more_output(&mut self, timeout: Duration) -> anyhow::Result<Option<Exit>> {
+    pub fn await_more_output(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
         self.collect_output_with_grace(timeout, ProcessLink::has_line_waiting)
     }
 
@@ -44,7 +44,7 @@ impl ProcessLink {
         &mut self,
         timeout: Duration,
         is_enough: fn(&ProcessLink) -> bool,
-    ) -> anyhow::Result<Option<Exit>> {
+    ) -> anyhow::Result<Option<ProcessExit>> {
         let mut exit = self.collect_output(timeout.min(POLL_INTERVAL), is_enough)?;
         if exit.is_some() || is_enough(self) || timeout <= POLL_INTERVAL {
             return Ok(exit);
@@ -55,7 +55,7 @@ impl ProcessLink {
         while exit.is_none() && !is_enough(self) && began.elapsed() < MAX_EXTENDED_WAIT {
             let now = self.child.sample_cpu();
             let is_busy = now.busy_threads() > 0;
-            meter.add(now, began.elapsed(), false);
+            meter.add_sample(now, began.elapsed(), false);
             if !is_busy || meter.total().running >= timeout / 4 {
                 break;
             }
@@ -70,7 +70,7 @@ impl ProcessLink {
         &mut self,
         timeout: Duration,
         is_enough: fn(&ProcessLink) -> bool,
-    ) -> anyhow::Result<Option<Exit>> {
+    ) -> anyhow::Result<Option<ProcessExit>> {
         let mut watch = Stopwatch::start(timeout);
         loop {
             // The exit is checked before the pipes are read, so that the process's last output is
@@ -83,8 +83,11 @@ impl ProcessLink {
             };
             let has_output = self.poll_pipes(Pipe::Stdout, slice)?;
             if has_output {
-                self.consumed_bytes =
-                    self.stdout_buffer.len().saturating_sub(MAX_LINE).max(self.consumed_bytes);
+                self.consumed_bytes = self
+                    .stdout_buffer
+                    .len()
+                    .saturating_sub(MAX_LINE_BYTES)
+                    .max(self.consumed_bytes);
                 self.read_stdout()?;
             }
             watch.lap(slice);
@@ -98,10 +101,10 @@ impl ProcessLink {
     ///
     /// Returns an error if the run is being cancelled. When a whole job is stopped, its bots can
     /// die a moment before the referee gets the signal, and their deaths must not count as crashes.
-    pub fn await_unexpected_exit(&mut self) -> anyhow::Result<Option<Exit>> {
+    pub fn await_unexpected_exit(&mut self) -> anyhow::Result<Option<ProcessExit>> {
         const EXIT_TIMEOUT: Duration = Duration::from_millis(250);
         let exit = self.await_exit(EXIT_TIMEOUT)?;
-        if exit.is_some_and(Exit::is_termination) {
+        if exit.is_some_and(ProcessExit::is_from_termination_signal) {
             std::thread::sleep(EXIT_TIMEOUT);
         }
         self.cancel_token.check()?;

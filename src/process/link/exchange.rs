@@ -8,7 +8,9 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::request_timer::{POLL_INTERVAL, RequestTimer, SamplePoint, THINKING_THRESHOLD};
+use super::request_timer::{
+    CpuSampleMoment, MIN_TIME_TO_COUNT_AS_THINKING, POLL_INTERVAL, RequestTimer,
+};
 use super::resource_monitor::ResourceMonitor;
 use crate::base::text::format_short_duration;
 use crate::process::Pipe;
@@ -16,18 +18,18 @@ use crate::process::launch::LaunchSpec;
 use crate::process::machine::CoreShortage;
 use crate::process::os::{Child, Pipes, yield_core};
 use crate::process::signals::CancelToken;
-use crate::process::traffic_recorder::{Traffic, TrafficRecorder};
+use crate::process::traffic_recorder::{TrafficKind, TrafficRecorder};
 
 /// The most bytes that a line on a bot's stdout may have by default.
-pub const MAX_LINE: usize = 64 * 1024;
+pub const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How many bytes are kept from the end of a process's stderr.
 const STDERR_TAIL_BYTES: usize = 4096;
 
 /// The number of quick answers in a row after which the referee yields its CPU core to the bot
 /// straight after sending each request.
-const QUICK_STREAK: u32 = 256;
+const QUICK_REPLIES_BEFORE_YIELDING: u32 = 256;
 /// The time below which a bot's answer counts as quick, and a delay as too small to measure.
-const QUICK_ANSWER_TIME: Duration = Duration::from_millis(1);
+const QUICK_REPLY_THRESHOLD: Duration = Duration::from_millis(1);
 
 /// The reason why a line could not be sent to a child process or received from it.
 #[derive(Debug)]
@@ -93,9 +95,11 @@ impl ProcessLink {
             child,
             stdout_buffer: Vec::new(),
             consumed_bytes: 0,
-            max_line_bytes: MAX_LINE,
+            max_line_bytes: MAX_LINE_BYTES,
             stderr_tail: Vec::new(),
-            records_exchanges: recorder.as_ref().is_some_and(|recorder| recorder.wants_exchanges()),
+            records_exchanges: recorder
+                .as_ref()
+                .is_some_and(|recorder| recorder.wants_requests_and_replies()),
             recorder,
             game: 0,
             cancel_token,
@@ -124,11 +128,11 @@ impl ProcessLink {
     pub fn send(&mut self, mut bytes: &[u8], timer: &mut RequestTimer) -> Result<(), LinkError> {
         self.cancel_token.check()?;
         if !timer.has_cpu_samples() && (self.was_delayed || timer.has_short_limit()) {
-            timer.add_sample(|| self.child.sample_cpu(), SamplePoint::Request);
+            timer.add_sample(|| self.child.sample_cpu(), CpuSampleMoment::Request);
         }
         self.child.resume();
         if self.records_exchanges {
-            self.record(Traffic::Sent, bytes)?;
+            self.record_traffic(TrafficKind::Sent, bytes)?;
         }
         while !bytes.is_empty() {
             match self.pipes.write(bytes) {
@@ -150,10 +154,10 @@ impl ProcessLink {
         // core then answers at once, which saves a `poll` call, its timer and a wake-up. If another
         // program wants the core, a yield costs milliseconds, and that slow answer stops the
         // yielding.
-        if self.quick_answers >= QUICK_STREAK && self.unread_stdout().is_empty() {
+        if self.quick_answers >= QUICK_REPLIES_BEFORE_YIELDING && self.unread_stdout().is_empty() {
             yield_core();
         }
-        let mut may_have_more = timer.was_instant();
+        let mut may_have_more = timer.is_too_quick_to_count_as_thinking();
         let length = loop {
             match self.unread_stdout().iter().position(|&byte| byte == b'\n') {
                 Some(length) if length <= self.max_line_bytes => break length,
@@ -170,7 +174,7 @@ impl ProcessLink {
                 self.check_memory()?;
             }
         };
-        self.quick_answers = if timer.stopwatch.elapsed() < QUICK_ANSWER_TIME {
+        self.quick_answers = if timer.stopwatch.elapsed() < QUICK_REPLY_THRESHOLD {
             self.quick_answers.saturating_add(1)
         } else {
             0
@@ -179,7 +183,10 @@ impl ProcessLink {
         self.consumed_bytes = line.end + 1;
         if self.records_exchanges {
             self.read_stderr()?;
-            self.record(Traffic::Received, &self.stdout_buffer[line.start..self.consumed_bytes])?;
+            self.record_traffic(
+                TrafficKind::Received,
+                &self.stdout_buffer[line.start..self.consumed_bytes],
+            )?;
         }
         Ok(&self.stdout_buffer[line])
     }
@@ -187,11 +194,11 @@ impl ProcessLink {
     /// Returns the time to charge the bot for the answer that it has just given. Time that the bot
     /// spent waiting for a CPU core is left out.
     #[inline(always)]
-    pub fn time_taken(&mut self, timer: &mut RequestTimer) -> Duration {
-        if timer.has_cpu_samples() && timer.stopwatch.elapsed() >= QUICK_ANSWER_TIME {
-            timer.add_sample(|| self.child.sample_cpu(), SamplePoint::Answer);
+    pub fn measure_charged_time(&mut self, timer: &mut RequestTimer) -> Duration {
+        if timer.has_cpu_samples() && timer.stopwatch.elapsed() >= QUICK_REPLY_THRESHOLD {
+            timer.add_sample(|| self.child.sample_cpu(), CpuSampleMoment::Answer);
         }
-        self.was_delayed = timer.uncharged_time() >= QUICK_ANSWER_TIME;
+        self.was_delayed = timer.uncharged_time() >= QUICK_REPLY_THRESHOLD;
         timer.charged_time()
     }
 
@@ -232,7 +239,7 @@ impl ProcessLink {
     pub fn log_as_stderr(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
         self.stderr_tail.extend_from_slice(&bytes[bytes.len().saturating_sub(STDERR_TAIL_BYTES)..]);
         self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES));
-        self.record(Traffic::OtherOutput, bytes)
+        self.record_traffic(TrafficKind::OtherOutput, bytes)
     }
 
     /// Returns whether the process is still running and has written nothing to stdout since its
@@ -257,8 +264,8 @@ impl ProcessLink {
     }
 
     /// Returns whether the process has read everything that was written to its stdin.
-    pub fn has_read_all_sent(&self) -> bool {
-        self.pipes.has_read_all_sent()
+    pub fn has_consumed_stdin(&self) -> bool {
+        self.pipes.has_consumed_stdin()
     }
 
     /// Waits until `pipe` is ready: until stdin has room, or stdout has data. Fails if the time
@@ -276,13 +283,14 @@ impl ProcessLink {
                 return Err(LinkError::TimedOut);
             }
             let mut has_exited = false;
-            if !timer.was_instant() {
+            if !timer.is_too_quick_to_count_as_thinking() {
                 timer.on_thinking.iter_mut().for_each(|notify| notify());
                 has_exited = self.child.exit_status().is_some();
             }
 
-            let slice = if timer.was_instant() && timer.on_thinking.is_some() {
-                THINKING_THRESHOLD
+            let slice = if timer.is_too_quick_to_count_as_thinking() && timer.on_thinking.is_some()
+            {
+                MIN_TIME_TO_COUNT_AS_THINKING
             } else {
                 POLL_INTERVAL
             };
@@ -311,9 +319,9 @@ impl ProcessLink {
             }
             activity
         };
-        timer.add_sample(take, SamplePoint::Waiting);
+        timer.add_sample(take, CpuSampleMoment::Waiting);
         anyhow::ensure!(
-            !timer.is_machine_too_busy() || self.child.is_blocked_by_listener(),
+            !timer.is_machine_too_busy() || self.child.is_blocked_by_seccomp_listener(),
             "the machine is too busy to give bots their time: a bot has waited {} for a core. Stop other programs, or play fewer games at once with -j.",
             format_short_duration(timer.uncharged_time())
         );
@@ -350,7 +358,7 @@ impl ProcessLink {
         if bytes.is_empty() { Ok(()) } else { self.log_as_stderr(&bytes) }
     }
 
-    fn record(&self, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()> {
+    fn record_traffic(&self, traffic: TrafficKind, bytes: &[u8]) -> anyhow::Result<()> {
         self.recorder.as_ref().map_or(Ok(()), |recorder| recorder.record(self.game, traffic, bytes))
     }
 }

@@ -6,5 +6,5 @@ mod exchange;
 mod request_timer;
 mod resource_monitor;
 
-pub use exchange::{LinkError, MAX_LINE, ProcessLink};
+pub use exchange::{LinkError, MAX_LINE_BYTES, ProcessLink};
 pub use request_timer::RequestTimer;

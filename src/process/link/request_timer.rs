@@ -15,19 +15,19 @@ pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long a bot may take to answer before it counts as thinking. The opponent of a thinking bot
 /// is paused, so that the two do not compete for a CPU core.
-pub(super) const THINKING_THRESHOLD: Duration = Duration::from_millis(2);
+pub(super) const MIN_TIME_TO_COUNT_AS_THINKING: Duration = Duration::from_millis(2);
 
 /// The pause after sampling a bot's CPU counters, as a multiple of the time that the sample took.
 /// Sampling uses the bot's CPU core, so slow samples are taken less often.
-const SAMPLE_PAUSE_FACTOR: u32 = 100;
-const MAX_SAMPLE_PAUSE: Duration = Duration::from_millis(100);
+const CPU_SAMPLE_BACKOFF_FACTOR: u32 = 100;
+const MAX_CPU_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
-/// because the machine is too busy. `EXTRA_CORE_WAIT` is added to the product.
-const MAX_CORE_WAIT_FACTOR: u32 = 20;
+/// because the machine is too busy. `BASE_CORE_WAIT_ALLOWANCE` is added to the product.
+const MAX_CORE_WAIT_PER_TIME_LIMIT: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
-const EXTRA_CORE_WAIT: Duration = Duration::from_secs(10);
+const BASE_CORE_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
 
 /// A timer for one request and its answer, which holds the time limit and does not charge the bot
 /// for waiting for a CPU core.
@@ -87,8 +87,8 @@ impl<'a> RequestTimer<'a> {
     }
 
     /// Returns whether so little time has passed that the bot does not count as thinking.
-    pub fn was_instant(&self) -> bool {
-        self.stopwatch.elapsed() < THINKING_THRESHOLD
+    pub fn is_too_quick_to_count_as_thinking(&self) -> bool {
+        self.stopwatch.elapsed() < MIN_TIME_TO_COUNT_AS_THINKING
     }
 
     /// Returns how long the bot's threads ran and waited for a core, from the first CPU sample to
@@ -116,7 +116,7 @@ impl<'a> RequestTimer<'a> {
     /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
     /// busy to play on.
     pub(super) fn is_machine_too_busy(&self) -> bool {
-        self.uncharged_time() > MAX_CORE_WAIT_FACTOR * self.limit + EXTRA_CORE_WAIT
+        self.uncharged_time() > MAX_CORE_WAIT_PER_TIME_LIMIT * self.limit + BASE_CORE_WAIT_ALLOWANCE
     }
 
     pub(super) fn has_cpu_samples(&self) -> bool {
@@ -135,21 +135,26 @@ impl<'a> RequestTimer<'a> {
 
     /// Calls `take` to sample the bot's CPU counters, adds the sample to the totals, and schedules
     /// the next sample.
-    pub(super) fn add_sample(&mut self, take: impl FnOnce() -> CpuSample, occasion: SamplePoint) {
+    pub(super) fn add_sample(
+        &mut self,
+        take: impl FnOnce() -> CpuSample,
+        occasion: CpuSampleMoment,
+    ) {
         let began = Instant::now();
         let sample = take();
-        let rest = (began.elapsed() * SAMPLE_PAUSE_FACTOR).clamp(POLL_INTERVAL, MAX_SAMPLE_PAUSE);
+        let rest = (began.elapsed() * CPU_SAMPLE_BACKOFF_FACTOR)
+            .clamp(POLL_INTERVAL, MAX_CPU_SAMPLE_INTERVAL);
         // The bot's stopwatch was already stopped when its answer arrived. For a sample at any
         // other point, the stopwatch is brought up to date so that it matches the CPU counters.
-        if occasion != SamplePoint::Answer {
+        if occasion != CpuSampleMoment::Answer {
             self.stopwatch.lap(Duration::ZERO);
         }
         let elapsed = self.stopwatch.elapsed();
         self.sample_due = elapsed + rest;
         if let Some(meter) = &mut self.meter {
-            meter.add(sample, elapsed, occasion == SamplePoint::Answer);
+            meter.add_sample(sample, elapsed, occasion == CpuSampleMoment::Answer);
         } else {
-            let is_waking = occasion == SamplePoint::Request;
+            let is_waking = occasion == CpuSampleMoment::Request;
             self.first_sample_delay = if is_waking { elapsed } else { self.uncharged_time() };
             self.meter = Some(CpuMeter::start(sample, elapsed, is_waking));
         }
@@ -158,7 +163,7 @@ impl<'a> RequestTimer<'a> {
 
 /// The point in a request at which a bot's CPU counters are sampled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum SamplePoint {
+pub(super) enum CpuSampleMoment {
     Request,
     Waiting,
     Answer,

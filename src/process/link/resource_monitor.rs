@@ -10,12 +10,12 @@ use crate::process::os::Child;
 /// The number of slow answers in a row during which a bot must have several busy threads to count
 /// as multithreaded. A language runtime's helper threads are busy for a move or two, but a parallel
 /// search is busy on every move.
-const MULTITHREADED_STREAK: u32 = 8;
+const REPLIES_TO_COUNT_AS_MULTITHREADED: u32 = 8;
 
 /// The pause after measuring a bot's memory, as a multiple of the time that the measurement took.
 /// Measuring uses the bot's CPU core, so slow measurements are made less often.
-const MEASUREMENT_PAUSE_FACTOR: u32 = 20;
-const MAX_MEASUREMENT_PAUSE: Duration = Duration::from_millis(500);
+const MEMORY_CHECK_BACKOFF_FACTOR: u32 = 20;
+const MAX_MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A monitor of one child process, which checks its memory limit and notices if it needs more CPU
 /// cores than it has.
@@ -47,14 +47,14 @@ impl ResourceMonitor {
     /// over its memory limit.
     #[inline(always)]
     pub fn excess_memory(&mut self, child: &Child) -> Option<(u64, u64)> {
-        self.measure_if_due(child, self.memory_limit?)
+        self.measure_memory_if_due(child, self.memory_limit?)
     }
 
-    fn measure_if_due(&mut self, child: &Child, limit: u64) -> Option<(u64, u64)> {
+    fn measure_memory_if_due(&mut self, child: &Child, limit: u64) -> Option<(u64, u64)> {
         let now = Some(Instant::now()).filter(|&now| now >= self.memory_check_due)?;
         let used = child.memory_if_over_limit(limit);
-        let rest = now.elapsed() * MEASUREMENT_PAUSE_FACTOR;
-        self.memory_check_due = now + rest.clamp(POLL_INTERVAL, MAX_MEASUREMENT_PAUSE);
+        let rest = now.elapsed() * MEMORY_CHECK_BACKOFF_FACTOR;
+        self.memory_check_due = now + rest.clamp(POLL_INTERVAL, MAX_MEMORY_CHECK_INTERVAL);
         Some((used?, limit))
     }
 
@@ -68,7 +68,7 @@ impl ResourceMonitor {
         }
         self.multithreaded_answers = self.multithreaded_answers.saturating_add(1);
         self.min_busy_threads = self.min_busy_threads.min(busy);
-        if self.multithreaded_answers == MULTITHREADED_STREAK {
+        if self.multithreaded_answers == REPLIES_TO_COUNT_AS_MULTITHREADED {
             self.shortage = machine::core_shortage(self.min_busy_threads, self.is_sandboxed);
         }
     }

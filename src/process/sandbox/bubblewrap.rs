@@ -8,13 +8,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
-use super::limits::MAX_TASKS;
+use super::limits::MAX_PROCESSES_AND_THREADS;
 use crate::base::error::refuse;
 use crate::process::launch::LaunchSpec;
 use crate::process::{os, run_to_completion};
 
 /// How long a test run of bubblewrap may take.
-const TRIAL_TIMEOUT: Duration = Duration::from_secs(60);
+const SELF_TEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 const INSTALL_ADVICE: &str =
     "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
@@ -38,21 +38,21 @@ impl Bubblewrap {
     /// tells the user how to fix the problem.
     pub fn find_working() -> Result<Bubblewrap> {
         // The result is cached, because `referee grade` calls this function once for each student.
-        static WORKING: OnceLock<Bubblewrap> = OnceLock::new();
-        if let Some(known) = WORKING.get() {
+        static VERIFIED_BUBBLEWRAP: OnceLock<Bubblewrap> = OnceLock::new();
+        if let Some(known) = VERIFIED_BUBBLEWRAP.get() {
             return Ok(known.clone());
         }
         let bubblewrap = Bubblewrap::find()?;
         let nothing = LaunchSpec::new(vec!["true".into()], Path::new("/"));
         let trial = wrap_in_sandbox(&bubblewrap, &nothing, &SandboxAccess::default());
-        if let Err(failure) = run_to_completion::run_to_completion(&trial, TRIAL_TIMEOUT)? {
+        if let Err(failure) = run_to_completion::run_to_completion(&trial, SELF_TEST_TIMEOUT)? {
             let is_apparmor = APPARMOR_ERRORS.iter().any(|sign| failure.to_string().contains(sign));
             let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL_ADVICE };
             refuse!(
                 "the sandbox needs a working bubblewrap, and bwrap {failure}\n{fix}\n{NO_SANDBOX_ADVICE}"
             );
         }
-        Ok(WORKING.get_or_init(|| bubblewrap).clone())
+        Ok(VERIFIED_BUBBLEWRAP.get_or_init(|| bubblewrap).clone())
     }
 
     /// Finds `bwrap` on PATH, and reads its `--help` to learn which options it has.
@@ -70,7 +70,8 @@ impl Bubblewrap {
         let path = std::path::absolute(path)?;
         let ask =
             LaunchSpec::new(vec![path.to_string_lossy().into(), "--help".into()], Path::new("/"));
-        let help = run_to_completion::run_to_completion(&ask, TRIAL_TIMEOUT)?.unwrap_or_default();
+        let help =
+            run_to_completion::run_to_completion(&ask, SELF_TEST_TIMEOUT)?.unwrap_or_default();
         Ok(Bubblewrap {
             path,
             can_limit_tmpfs_size: help.contains("--size"),
@@ -101,7 +102,7 @@ pub fn unenforced_limit_warnings() -> Vec<String> {
     }
     if !os::can_limit_tasks() {
         gaps.push(format!(
-            "this version of Linux cannot limit a bot to {MAX_TASKS} processes and threads. To \
+            "this version of Linux cannot limit a bot to {MAX_PROCESSES_AND_THREADS} processes and threads. To \
              get that limit, use Linux 5.14 or later"
         ));
     }

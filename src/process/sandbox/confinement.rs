@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::folder_copy::FolderCopyPlan;
-use super::limits::{HOME, SCRATCH_BYTES, USER_NAME};
+use super::limits::{SANDBOX_HOME_FOLDER, SCRATCH_SPACE_BYTES, USER_NAME};
 use crate::base::files::path_to_string;
 use crate::process::launch::LaunchSpec;
 use crate::process::os;
@@ -16,7 +16,7 @@ const BUILD_SCRATCH_BYTES: u64 = 1 << 30;
 
 const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 /// The folders that numerical libraries read to learn about the CPU cores and their caches.
-const CPU_INFORMATION: [&str; 2] = ["/sys/devices/system/cpu", "/sys/devices/system/node"];
+const CPU_INFO_FOLDERS: [&str; 2] = ["/sys/devices/system/cpu", "/sys/devices/system/node"];
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
 
 /// The name prefixes of the entries of `/etc` that the sandbox shows, because programs need them to
@@ -103,13 +103,14 @@ pub fn wrap_in_sandbox(
         true => vec!["--size".to_owned(), bytes.to_string()],
         false => Vec::new(),
     };
-    let scratch_bytes = if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_BYTES };
-    for scratch in [HOME, "/dev/shm"] {
+    let scratch_bytes =
+        if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_SPACE_BYTES };
+    for scratch in [SANDBOX_HOME_FOLDER, "/dev/shm"] {
         sized(scratch_bytes).iter().for_each(|word| add(&[word]));
         add(&["--tmpfs", scratch]);
     }
 
-    let mut mounts = mounts(access);
+    let mut mounts = plan_mounts(access);
     let own_folder = plan_bot_folder_copy(access, &mut mounts);
     let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
     for (path, mount) in mounts {
@@ -118,7 +119,7 @@ pub fn wrap_in_sandbox(
             Mount::Readable => add(&["--ro-bind-try", &text, &text]),
             Mount::Writable => add(&["--bind", &text, &text]),
             Mount::Copied => own_folder.iter().for_each(|folder| {
-                sized(folder.capacity()).iter().for_each(|word| add(&[word]));
+                sized(folder.tmpfs_size_bytes()).iter().for_each(|word| add(&[word]));
                 add(&["--tmpfs", &text]);
                 folder.mount_arguments().iter().flatten().for_each(|word| add(&[word]));
             }),
@@ -135,7 +136,7 @@ pub fn wrap_in_sandbox(
 
     // A bot's environment variables are set inside the sandbox, because a variable such as
     // `LD_PRELOAD` must not affect bubblewrap itself.
-    for (name, value) in environment(launch, access) {
+    for (name, value) in sandbox_environment_variables(launch, access) {
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
@@ -149,13 +150,16 @@ pub fn wrap_in_sandbox(
 }
 
 /// Returns all the environment variables that a sandboxed program gets.
-pub(super) fn environment(launch: &LaunchSpec, access: &SandboxAccess) -> Vec<(String, String)> {
+pub(super) fn sandbox_environment_variables(
+    launch: &LaunchSpec,
+    access: &SandboxAccess,
+) -> Vec<(String, String)> {
     let folders = access.extra_path_folders.iter().map(|folder| format!("{}:", folder.display()));
     let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
     let basics = [
         ("PATH", path.as_str()),
-        ("HOME", HOME),
-        ("TMPDIR", HOME),
+        ("HOME", SANDBOX_HOME_FOLDER),
+        ("TMPDIR", SANDBOX_HOME_FOLDER),
         ("LANG", "C.UTF-8"),
         ("USER", USER_NAME),
         ("LOGNAME", USER_NAME),
@@ -168,14 +172,14 @@ pub(super) fn environment(launch: &LaunchSpec, access: &SandboxAccess) -> Vec<(S
 
 /// Returns the mounts that the sandbox needs. They are sorted by path, so that a folder is mounted
 /// before anything inside it.
-fn mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
+fn plan_mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| {
         VISIBLE_ETC_PREFIXES
             .iter()
             .any(|name| entry.file_name().to_string_lossy().starts_with(name))
     });
-    let system = SYSTEM_FOLDERS.into_iter().chain(CPU_INFORMATION).map(PathBuf::from);
+    let system = SYSTEM_FOLDERS.into_iter().chain(CPU_INFO_FOLDERS).map(PathBuf::from);
     let system = system.chain(settings.map(|entry| entry.path()));
 
     let mut wanted: BTreeMap<PathBuf, Mount> = access
@@ -223,7 +227,7 @@ fn plan_bot_folder_copy<'a>(
         let readable = mounts.iter().filter(|(_, mount)| **mount == Mount::Readable);
         let files = readable.map(|(file, _)| file.clone());
         let files = files.filter(|it| it.starts_with(path) && it.is_file() && !it.is_symlink());
-        FolderCopyPlan::with_entries(path, files.collect())
+        FolderCopyPlan::for_selected_paths(path, files.collect())
     };
     if folder.needs_too_many_mounts() {
         return None;

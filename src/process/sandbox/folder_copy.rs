@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::limits::{MAX_COPIED_BYTES, SCRATCH_BYTES};
+use super::limits::{MAX_COPIED_BYTES, SCRATCH_SPACE_BYTES};
 use super::quota::folder_size;
 use crate::base::files::{path_to_string, rebase_path};
 
@@ -19,7 +19,7 @@ const MAX_MOUNTS: usize = 500;
 
 /// A shell script that copies the folder `$1` into the folder `$2`, and then runs the bot's command
 /// with `exec`.
-const COPY_AND_START: &str =
+const COPY_THEN_EXEC_SCRIPT: &str =
     r#"/bin/cp -RP --preserve=mode,timestamps "$1/." "$2" && shift 2 && exec "$@""#;
 
 /// A plan for copying a bot's folder into the sandbox: which entries each process gets a writable
@@ -42,14 +42,14 @@ impl<'a> FolderCopyPlan<'a> {
         let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
         let (read_only, entries): (Vec<_>, _) =
             entries.partition(|entry| hidden.iter().any(|hidden| hidden.starts_with(entry)));
-        let mut folder = FolderCopyPlan::with_entries(path, entries);
+        let mut folder = FolderCopyPlan::for_selected_paths(path, entries);
         folder.read_only.extend(read_only);
         FolderCopyPlan { is_whole: folder.read_only.is_empty(), ..folder }
     }
 
     /// Plans a copy of only these `entries` of the folder at `path`. The smallest entries are
     /// copied until the size limit is reached, and the rest are mounted read-only.
-    pub fn with_entries(path: &'a Path, entries: Vec<PathBuf>) -> FolderCopyPlan<'a> {
+    pub fn for_selected_paths(path: &'a Path, entries: Vec<PathBuf>) -> FolderCopyPlan<'a> {
         let size_of =
             |entry: &Path| folder_size(entry, MAX_COPIED_BYTES).unwrap_or(MAX_COPIED_BYTES);
         let mut entries = Vec::from_iter(entries.into_iter().map(|it| (size_of(&it), it)));
@@ -80,8 +80,8 @@ impl<'a> FolderCopyPlan<'a> {
 
     /// Returns the size in bytes of the tmpfs that holds the copy: the copied files, plus the space
     /// that the bot may write.
-    pub fn capacity(&self) -> u64 {
-        self.copied_bytes + SCRATCH_BYTES
+    pub fn tmpfs_size_bytes(&self) -> u64 {
+        self.copied_bytes + SCRATCH_SPACE_BYTES
     }
 
     /// Returns the bubblewrap arguments that mount the folder's entries. These arguments must come
@@ -112,7 +112,7 @@ impl<'a> FolderCopyPlan<'a> {
         let words = [
             "/bin/sh",
             "-c",
-            COPY_AND_START,
+            COPY_THEN_EXEC_SCRIPT,
             "sh",
             ORIGINALS_MOUNT_POINT,
             &path_to_string(self.path),

@@ -4,14 +4,14 @@
 pub const USER_NAME: &str = "bot";
 
 /// A sandboxed program's home folder, which is also its folder for temporary files.
-pub const HOME: &str = "/tmp";
+pub const SANDBOX_HOME_FOLDER: &str = "/tmp";
 
 /// The most processes and threads, counted together, that a sandbox may have. Bubblewrap's own
 /// processes count too.
-pub const MAX_TASKS: u64 = 256;
+pub const MAX_PROCESSES_AND_THREADS: u64 = 256;
 
 /// How many bytes a sandboxed bot may write to each of `/tmp`, `/dev/shm` and its own folder.
-pub const SCRATCH_BYTES: u64 = 64 << 20;
+pub const SCRATCH_SPACE_BYTES: u64 = 64 << 20;
 
 /// The most bytes of a bot's folder that are copied for each of its sandboxed processes. Files that
 /// do not fit are mounted read-only.

@@ -10,6 +10,6 @@ mod quota;
 
 pub use bubblewrap::unenforced_limit_warnings;
 pub use confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
-pub use other_user::OtherUser;
+pub use other_user::UnprivilegedUser;
 
-pub(super) use quota::Quota;
+pub(super) use quota::BuildDiskQuota;

@@ -6,26 +6,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::{SandboxAccess, environment};
+use super::confinement::{SandboxAccess, sandbox_environment_variables};
 use crate::base::error::refuse;
 use crate::base::files::path_to_string;
 use crate::process::launch::LaunchSpec;
 use crate::process::run_to_completion;
 
-const SCRIPT: &str = include_str!("other_user.sh");
+const RUN_AS_USER_SCRIPT: &str = include_str!("other_user.sh");
 
 /// An unprivileged user that bots and builds run as, in place of the bubblewrap sandbox.
-pub struct OtherUser {
+pub struct UnprivilegedUser {
     /// The numeric user id, which is also used as the group id.
     id: u32,
     /// The referee's cache folder, which holds the files that the user is given access to.
     cache: PathBuf,
 }
 
-impl OtherUser {
+impl UnprivilegedUser {
     /// Returns the user with this `id`, after checking that a test command can be run as that user.
-    pub fn find_working(id: u32, cache: PathBuf) -> Result<OtherUser> {
-        let user = OtherUser { id, cache };
+    pub fn find_working(id: u32, cache: PathBuf) -> Result<UnprivilegedUser> {
+        let user = UnprivilegedUser { id, cache };
         let trial = user.wrap_command(
             &LaunchSpec::new(vec!["true".into()], Path::new("/")),
             &SandboxAccess::default(),
@@ -48,7 +48,7 @@ impl OtherUser {
         );
         let [writable, own] = [&access.writable, &access.bot_folder]
             .map(|folder| folder.as_deref().map(path_to_string).unwrap_or_default());
-        let mut argv = Vec::from(["/bin/sh", "-c", SCRIPT, "sh"].map(str::to_owned));
+        let mut argv = Vec::from(["/bin/sh", "-c", RUN_AS_USER_SCRIPT, "sh"].map(str::to_owned));
         argv.extend([
             self.id.to_string(),
             path_to_string(&self.cache),
@@ -58,7 +58,9 @@ impl OtherUser {
         ]);
         argv.extend(paths);
         argv.extend(
-            environment(launch, access).into_iter().map(|(name, value)| format!("{name}={value}")),
+            sandbox_environment_variables(launch, access)
+                .into_iter()
+                .map(|(name, value)| format!("{name}={value}")),
         );
         argv.extend_from_slice(&launch.argv);
         LaunchSpec::new(argv, &launch.dir)

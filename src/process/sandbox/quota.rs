@@ -16,22 +16,22 @@ const BLOCK_BYTES: u64 = 4096;
 
 /// The pause after measuring the folder's size, as a multiple of the time that the measurement
 /// took. A large folder is thus measured less often, and the build keeps most of the CPU time.
-const MEASUREMENT_PAUSE_FACTOR: u32 = 4;
+const SIZE_CHECK_BACKOFF_FACTOR: u32 = 4;
 
 /// A limit on how much a sandboxed build may add to its folder, which is checked from time to time.
-pub struct Quota<'a> {
+pub struct BuildDiskQuota<'a> {
     folder: &'a Path,
     /// The size in bytes at which the build's folder is over the limit.
     max_bytes: u64,
     check_due: Instant,
 }
 
-impl Quota<'_> {
+impl BuildDiskQuota<'_> {
     /// Measures the folder's present size, which does not count towards the limit. Call this
     /// function before the build starts.
-    pub fn new(folder: &Path) -> Quota<'_> {
+    pub fn new(folder: &Path) -> BuildDiskQuota<'_> {
         let max_bytes = folder_size(folder, u64::MAX).unwrap_or(0) + MAX_BUILD_BYTES;
-        Quota { folder, max_bytes, check_due: Instant::now() }
+        BuildDiskQuota { folder, max_bytes, check_due: Instant::now() }
     }
 
     /// Returns an error message if the build has written too much, or has made its folder
@@ -45,7 +45,7 @@ impl Quota<'_> {
         let Some(size) = folder_size(self.folder, self.max_bytes) else {
             return Some("was stopped because it made a folder that cannot be read".into());
         };
-        self.check_due = Instant::now() + began.elapsed() * MEASUREMENT_PAUSE_FACTOR;
+        self.check_due = Instant::now() + began.elapsed() * SIZE_CHECK_BACKOFF_FACTOR;
         let limit = ByteSize(MAX_BUILD_BYTES);
         (size >= self.max_bytes)
             .then(|| format!("was stopped because it wrote {limit}, the limit in the sandbox"))

@@ -14,7 +14,7 @@ use super::pipes::Pipes;
 use super::system::{self, SandboxSetup, SeccompListener};
 use crate::process::cpu_meter::CpuSample;
 use crate::process::signals::CancelToken;
-use crate::process::{Exit, LaunchSpec, signals};
+use crate::process::{LaunchSpec, ProcessExit, signals};
 
 /// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
@@ -38,7 +38,7 @@ impl Child {
     /// server if possible, and is otherwise started as a new process.
     pub fn spawn(launch: &LaunchSpec, cancel_token: &CancelToken) -> io::Result<(Child, Pipes)> {
         let sandbox_setup = launch.is_sandboxed.then(|| SandboxSetup::new(launch)).transpose()?;
-        let (pipes, ends) = Pipes::new(!system::PIPE_WRITER_REPORTS_UNREAD)?;
+        let (pipes, ends) = Pipes::new(!system::CAN_COUNT_UNREAD_PIPE_BYTES)?;
         let observer = launch
             .observer
             .clone()
@@ -104,10 +104,13 @@ impl Child {
 
     /// Returns how the process ended, or `None` if it is still running. The process is not reaped,
     /// so that its id cannot be reused while the referee still sends signals to it.
-    pub fn exit_status(&self) -> Option<Exit> {
+    pub fn exit_status(&self) -> Option<ProcessExit> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let status = waitid(WaitId::Pid(self.pid), options).ok()??;
-        status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Signal))
+        status
+            .exit_status()
+            .map(ProcessExit::Status)
+            .or(status.terminating_signal().map(ProcessExit::Signal))
     }
 
     /// Returns the bytes of memory that the program and its descendants use, if the total is over
@@ -125,13 +128,14 @@ impl Child {
         }
         // A process that ends during a measurement has its share counted twice, so a result over
         // the limit is confirmed by a second measurement.
-        over(system::proportional_bytes).and_then(|_| over(system::proportional_bytes))
+        over(system::proportional_set_size_bytes)
+            .and_then(|_| over(system::proportional_set_size_bytes))
     }
 
     /// Returns the bytes of memory that the program and its descendants use. A page that is shared
     /// with other processes counts in proportion.
     pub fn memory_in_use(&self) -> u64 {
-        process_tree(self.pid).map(system::proportional_bytes).sum()
+        process_tree(self.pid).map(system::proportional_set_size_bytes).sum()
     }
 
     /// Samples the CPU counters of the program and its descendants.
@@ -145,7 +149,7 @@ impl Child {
 
     /// Returns whether the program is blocked in a system call while the referee records a file
     /// that the call names.
-    pub fn is_blocked_by_listener(&self) -> bool {
+    pub fn is_blocked_by_seccomp_listener(&self) -> bool {
         self.seccomp_listener.as_ref().is_some_and(SeccompListener::is_blocking_a_syscall)
     }
 }
@@ -189,7 +193,7 @@ fn build_command(launch: &LaunchSpec, sandbox_setup: Option<&SandboxSetup>) -> C
         }
         // As a subreaper, the program keeps any daemons that it forks among its descendants, where
         // the referee measures and pauses them.
-        system::become_reaper()
+        system::become_subreaper()
     };
     // SAFETY: `prepare` only makes system calls; it neither allocates nor locks.
     unsafe { command.pre_exec(prepare) };

@@ -67,7 +67,7 @@ pub fn is_file_in_use_error(_: &io::Error) -> bool {
 }
 
 /// Returns when the file was last written or moved into place (its `ctime`).
-pub fn change_time(about: &fs::Metadata) -> Option<SystemTime> {
+pub fn status_change_time(about: &fs::Metadata) -> Option<SystemTime> {
     let since_1970 = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec() as u32);
     Some(SystemTime::UNIX_EPOCH + since_1970)
 }

@@ -32,7 +32,7 @@ pub fn adopt_orphans() -> io::Result<()> {
         // Those children are not orphans.
         *known = Some(system::children(getpid()));
     }
-    system::become_reaper()
+    system::become_subreaper()
 }
 
 /// Spawns `command`, and records the new child so that it is not killed as an orphan.

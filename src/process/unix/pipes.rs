@@ -52,7 +52,7 @@ impl Pipes {
         self.stdin = None;
     }
 
-    pub fn has_read_all_sent(&self) -> bool {
+    pub fn has_consumed_stdin(&self) -> bool {
         let end = self.stdin.as_ref().map(|writer| self.stdin_reader.as_ref().unwrap_or(writer));
         end.is_some_and(|stdin| rustix::io::ioctl_fionread(stdin).unwrap_or(0) == 0)
     }
@@ -64,11 +64,11 @@ impl Pipes {
     /// Appends the available output on the child's stdout to `bytes`. Returns whether any data, or
     /// the end of the file, arrived.
     pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        read(&mut self.stdout, bytes, 4096)
+        read_available_bytes(&mut self.stdout, bytes, 4096)
     }
 
     pub fn read_stderr(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        read(&mut self.stderr, bytes, 64 * 1024)
+        read_available_bytes(&mut self.stderr, bytes, 64 * 1024)
     }
 
     /// Waits up to `timeout` for `pipe` or stderr to be ready. Returns whether `pipe` is ready
@@ -93,7 +93,11 @@ impl Pipes {
     }
 }
 
-fn read(pipe: &mut Option<OwnedFd>, bytes: &mut Vec<u8>, room: usize) -> io::Result<bool> {
+fn read_available_bytes(
+    pipe: &mut Option<OwnedFd>,
+    bytes: &mut Vec<u8>,
+    room: usize,
+) -> io::Result<bool> {
     let Some(open) = pipe else { return Ok(false) };
     bytes.reserve(room);
     match rustix::io::read(open, spare_capacity(bytes)) {
@@ -128,7 +132,7 @@ mod tests {
             pipes.write(b"request\n").unwrap();
             command.status().unwrap();
             drop(command);
-            assert_eq!(pipes.has_read_all_sent(), has_read, "{script}");
+            assert_eq!(pipes.has_consumed_stdin(), has_read, "{script}");
         }
     }
 }

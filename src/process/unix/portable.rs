@@ -17,7 +17,7 @@ use crate::process::signals::CancelToken;
 pub const CAN_MEASURE_MEMORY: bool = false;
 
 /// Whether the writing end of a pipe can report how many bytes are still unread.
-pub const PIPE_WRITER_REPORTS_UNREAD: bool = false;
+pub const CAN_COUNT_UNREAD_PIPE_BYTES: bool = false;
 
 pub fn can_observe_file_use() -> bool {
     false
@@ -93,7 +93,7 @@ pub fn start_cleanup_process() {}
 
 pub fn run_if_cleanup_process() {}
 
-pub fn become_reaper() -> io::Result<()> {
+pub fn become_subreaper() -> io::Result<()> {
     Ok(())
 }
 
@@ -109,7 +109,7 @@ pub fn resident_bytes(_: Pid) -> u64 {
     0
 }
 
-pub fn proportional_bytes(_: Pid) -> u64 {
+pub fn proportional_set_size_bytes(_: Pid) -> u64 {
     0
 }
 

@@ -9,10 +9,10 @@ use signal_hook::low_level::{register, signal_name};
 use crate::process::signals::{INTERRUPTED, RESUME_COUNT};
 
 /// The signals that a job scheduler, a shutdown or a closing terminal sends to stop a job.
-pub const TERMINATING: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGKILL];
+pub const TERMINATION_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGKILL];
 
 /// Returns a signal's number and name for a message, such as `signal 9 (SIGKILL)`.
-pub fn describe(signal: i32) -> String {
+pub fn describe_signal(signal: i32) -> String {
     match signal_name(signal) {
         Some(name) => format!("signal {signal} ({name})"),
         None => format!("signal {signal}"),

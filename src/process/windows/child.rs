@@ -13,11 +13,11 @@ use super::job::{Job, JobProcess};
 use super::pipes::Pipes;
 use crate::process::cpu_meter::CpuSample;
 use crate::process::signals::CancelToken;
-use crate::process::{Exit, LaunchSpec};
+use crate::process::{LaunchSpec, ProcessExit};
 
 /// The range of exit codes that mean that Windows ended a program because of an exception, such as
 /// an access violation.
-const EXCEPTIONS: std::ops::Range<u32> = 0xc000_0000..0xc100_0000;
+const EXCEPTION_EXIT_CODES: std::ops::Range<u32> = 0xc000_0000..0xc100_0000;
 
 /// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
@@ -66,12 +66,12 @@ impl Child {
     }
 
     /// Returns how the process ended, or `None` if it is still running.
-    pub fn exit_status(&mut self) -> Option<Exit> {
+    pub fn exit_status(&mut self) -> Option<ProcessExit> {
         let code = self.process.try_wait().ok()??.code()?;
-        Some(if EXCEPTIONS.contains(&(code as u32)) {
-            Exit::Signal(code)
+        Some(if EXCEPTION_EXIT_CODES.contains(&(code as u32)) {
+            ProcessExit::Signal(code)
         } else {
-            Exit::Status(code)
+            ProcessExit::Status(code)
         })
     }
 
@@ -94,7 +94,7 @@ impl Child {
 
     /// Returns whether the program is blocked while the referee examines one of its system calls,
     /// which never happens on Windows.
-    pub fn is_blocked_by_listener(&self) -> bool {
+    pub fn is_blocked_by_seccomp_listener(&self) -> bool {
         false
     }
 }

@@ -84,7 +84,7 @@ pub fn is_file_in_use_error(error: &io::Error) -> bool {
 }
 
 /// Returns when the file was last written or created, whichever is later.
-pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+pub fn status_change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
     about.modified().ok().max(about.created().ok())
 }
 

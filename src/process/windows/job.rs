@@ -39,7 +39,7 @@ const KILL_TIMEOUT_MS: u32 = 1000;
 /// Windows's `JOBOBJECT_BASIC_PROCESS_ID_LIST` structure, with room for `MAX_LISTED_PROCESSES`
 /// process ids.
 #[repr(C)]
-struct IdList {
+struct ProcessIdList {
     assigned: u32,
     listed: u32,
     ids: [usize; MAX_LISTED_PROCESSES],
@@ -87,9 +87,9 @@ impl Job {
     }
 
     pub fn process_ids(&self) -> Vec<u32> {
-        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MAX_LISTED_PROCESSES] };
+        let mut list = ProcessIdList { assigned: 0, listed: 0, ids: [0; MAX_LISTED_PROCESSES] };
         // SAFETY: `list` has the layout that `JobObjectBasicProcessIdList` expects.
-        unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
+        unsafe { self.query_information(JobObjectBasicProcessIdList, &mut list) };
         list.ids.iter().take(list.listed as usize).map(|&id| id as u32).collect()
     }
 
@@ -100,7 +100,7 @@ impl Job {
     pub fn cpu_time(&self) -> Duration {
         let mut times = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         // SAFETY: `times` has the type that `JobObjectBasicAccountingInformation` expects.
-        unsafe { self.query(JobObjectBasicAccountingInformation, &mut times) };
+        unsafe { self.query_information(JobObjectBasicAccountingInformation, &mut times) };
         Duration::from_nanos((times.TotalUserTime + times.TotalKernelTime) as u64 * 100)
     }
 
@@ -109,7 +109,7 @@ impl Job {
     /// # Safety
     ///
     /// `answer` must be the structure that belongs to `kind`.
-    unsafe fn query<T>(&self, kind: JOBOBJECTINFOCLASS, answer: &mut T) {
+    unsafe fn query_information<T>(&self, kind: JOBOBJECTINFOCLASS, answer: &mut T) {
         let size = size_of::<T>() as u32;
         let answer = std::ptr::from_mut(answer).cast();
         // SAFETY: no more than `size` bytes are written. After a failure the answer stays empty.

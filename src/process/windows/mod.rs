@@ -32,8 +32,8 @@ pub fn init_process() {
 
 /// Returns the time on a monotonic clock, counted from the first call of this function.
 pub(super) fn now() -> Duration {
-    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
-    FIRST.elapsed()
+    static CLOCK_ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    CLOCK_ORIGIN.elapsed()
 }
 
 /// Does nothing, because no descendant of a bot can leave the bot's Job Object and become an

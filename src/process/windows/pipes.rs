@@ -43,7 +43,7 @@ impl Pipes {
         self.stdin = None;
     }
 
-    pub fn has_read_all_sent(&self) -> bool {
+    pub fn has_consumed_stdin(&self) -> bool {
         self.stdin.as_ref().is_some_and(OverlappedPipe::is_complete)
     }
 
@@ -54,11 +54,11 @@ impl Pipes {
     /// Appends the available output on the child's stdout to `bytes`. Returns whether any data, or
     /// the end of the file, arrived.
     pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        read(&mut self.stdout, bytes)
+        read_available_bytes(&mut self.stdout, bytes)
     }
 
     pub fn read_stderr(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        read(&mut self.stderr, bytes)
+        read_available_bytes(&mut self.stderr, bytes)
     }
 
     /// Waits up to `timeout` for `pipe` or stderr to be ready. Returns whether `pipe` is ready
@@ -102,7 +102,10 @@ impl Pipes {
     }
 }
 
-fn read(pipe: &mut Option<OverlappedPipe>, bytes: &mut Vec<u8>) -> io::Result<bool> {
+fn read_available_bytes(
+    pipe: &mut Option<OverlappedPipe>,
+    bytes: &mut Vec<u8>,
+) -> io::Result<bool> {
     let Some(open) = pipe else { return Ok(false) };
     match open.start_reading().and_then(|()| open.finish()) {
         Ok(arrived) => bytes.extend_from_slice(arrived),

@@ -15,11 +15,11 @@ use super::calls::check_success;
 use crate::process::signals::INTERRUPTED;
 
 /// The exit code of a process that Ctrl-C or a closing console has ended.
-pub const TERMINATING: [i32; 1] = [STATUS_CONTROL_C_EXIT];
+pub const TERMINATION_SIGNALS: [i32; 1] = [STATUS_CONTROL_C_EXIT];
 
 /// Returns an exception's code and meaning for a message, such as
 /// `exception 0xc00000fd (stack overflow)`.
-pub fn describe(exception: i32) -> String {
+pub fn describe_signal(exception: i32) -> String {
     let meaning = match exception {
         STATUS_ACCESS_VIOLATION => " (access violation)",
         STATUS_STACK_OVERFLOW => " (stack overflow)",

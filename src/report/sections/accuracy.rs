@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::base::text::{count_with_noun, shell_quoted_path};
 use crate::bots::Bot;
 use crate::game::BotId;
-use crate::game::record::Record;
-use crate::report::cards::{Card, Content};
+use crate::game::record::GameRecord;
+use crate::report::cards::{Card, CardContent};
 use crate::report::document::Block;
 use crate::report::number_format::{format_decimal, format_percent};
 use crate::report::overview::RunOverview;
@@ -17,17 +17,20 @@ use crate::results::analysis::{Accuracy, Analysis, DiscLoss, GameAnalysis, Mista
 use crate::store::{Manifest, Run};
 
 /// The note for the table of discs lost in each phase, when some of its numbers are estimates.
-const ESTIMATES_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
+const ESTIMATED_LOSSES_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
 
 /// A bot and its accuracy, which make one row of an accuracy table.
-type Row<'a> = (&'a Bot, &'a Accuracy);
+type BotAccuracyRow<'a> = (&'a Bot, &'a Accuracy);
 
 /// Returns the table that compares each bot's endgame moves with perfect play. `perfect_title` is
 /// the title of the column for the share of perfect moves.
-fn endgame_table<'a>(rows: impl Iterator<Item = Row<'a>>, perfect_title: &str) -> Table {
+fn endgame_accuracy_table<'a>(
+    rows: impl Iterator<Item = BotAccuracyRow<'a>>,
+    perfect_title: &str,
+) -> Table {
     let lost = |own: &Accuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
     Table::of(rows)
-        .left_column("bot", |(bot, _)| Cell::name(&bot.name))
+        .left_column("bot", |(bot, _)| Cell::for_name(&bot.name))
         .right_column("moves", |(_, own)| own.moves)
         .right_column(perfect_title, |(_, own)| format_percent(own.perfect_move_share()))
         .right_column("discs lost per move", |(_, own)| format_decimal(lost(own), 2))
@@ -37,14 +40,17 @@ fn endgame_table<'a>(rows: impl Iterator<Item = Row<'a>>, perfect_title: &str) -
 
 /// Returns the table of discs lost per game, with a column for each phase of the game in which any
 /// move was analysed.
-fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) -> Table {
+fn discs_lost_by_phase_table<'a>(
+    rows: impl Iterator<Item = BotAccuracyRow<'a>>,
+    analysis: &Analysis,
+) -> Table {
     let has = |loss: fn(&Accuracy) -> DiscLoss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
     let mark = if analysis.has_estimates() { "~" } else { "" };
     let a_game = |mark: &str, own: &Accuracy, loss: DiscLoss| {
         own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
     Table::of(rows)
-        .left_column("bot", |(bot, _)| Cell::name(&bot.name))
+        .left_column("bot", |(bot, _)| Cell::for_name(&bot.name))
         .add_columns_if(has(|bot| bot.opening), |table| {
             table.right_column("opening", |(_, own)| a_game("~", own, own.opening))
         })
@@ -72,13 +78,13 @@ fn describe_analysed_moves(analysis: &Analysis) -> String {
 }
 
 /// Returns the note that says which numbers in the table of phases are exact.
-fn note_on_phases(analysis: &Analysis) -> &'static str {
-    if analysis.has_estimates() { ESTIMATES_NOTE } else { "Every figure is exact." }
+fn note_on_exact_or_estimated(analysis: &Analysis) -> &'static str {
+    if analysis.has_estimates() { ESTIMATED_LOSSES_NOTE } else { "Every figure is exact." }
 }
 
 /// Returns each bot's accuracy for the output of `--json`. The discs lost are averages per game.
-pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
-    let of_bot = |(bot, own): Row| {
+pub fn accuracy_as_json(manifest: &Manifest, analysis: &Analysis) -> Value {
+    let of_bot = |(bot, own): BotAccuracyRow| {
         let figures = serde_json::json!({
             "games": own.games,
             "exact_moves": own.moves,
@@ -98,27 +104,36 @@ pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
 }
 
 /// Returns what `referee analyze` prints about the bots' accuracy.
-pub fn terminal_blocks(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> {
+pub fn accuracy_blocks_for_terminal(
+    manifest: &Manifest,
+    analysis: &Analysis,
+) -> Vec<Block<'static>> {
     let rows = || manifest.bots.iter().zip(&analysis.bots).filter(|(_, own)| own.games > 0);
     let mut blocks = vec![
         Block::Paragraph(describe_analysed_moves(analysis) + ":"),
-        Block::Table(endgame_table(rows(), "perfect")),
+        Block::Table(endgame_accuracy_table(rows(), "perfect")),
     ];
     if analysis.is_whole {
-        blocks.push(Block::Paragraph(format!("Discs lost per game. {}", note_on_phases(analysis))));
-        blocks.push(Block::Table(phases_table(rows(), analysis)));
+        blocks.push(Block::Paragraph(format!(
+            "Discs lost per game. {}",
+            note_on_exact_or_estimated(analysis)
+        )));
+        blocks.push(Block::Table(discs_lost_by_phase_table(rows(), analysis)));
     }
     blocks
 }
 
 /// Returns the page's cards about the bots' accuracy.
-pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item = Card> {
+pub fn build_accuracy_cards(
+    overview: &RunOverview,
+    analysis: &Analysis,
+) -> impl Iterator<Item = Card> {
     let played = overview.rankings.tally.finished_games.len();
     let row = |bot: BotId| Some((&overview.run.manifest.bots[bot], analysis.bots.get(bot.0)?));
     let rows = || overview.standings_with_games().filter_map(|own| row(own.bot));
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
-            Content::Warning(format!(
+            CardContent::Warning(format!(
                 "These figures cover only the {} that the run had when it was analysed. \
                  It now has {played}{}.",
                 count_with_noun(analysis.games, "game"),
@@ -132,14 +147,16 @@ pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item 
     };
     let endgame = Card::new("accuracy", "Endgame accuracy")
         .with_note(describe_analysed_moves(analysis) + ", against perfect play.");
-    let phases = Card::new("phases", "Discs lost per game").with_note(note_on_phases(analysis));
-    let phases = analysis.is_whole.then(|| filled(phases, phases_table(rows(), analysis)));
-    [filled(endgame, endgame_table(rows(), "perfect moves"))].into_iter().chain(phases)
+    let phases =
+        Card::new("phases", "Discs lost per game").with_note(note_on_exact_or_estimated(analysis));
+    let phases =
+        analysis.is_whole.then(|| filled(phases, discs_lost_by_phase_table(rows(), analysis)));
+    [filled(endgame, endgame_accuracy_table(rows(), "perfect moves"))].into_iter().chain(phases)
 }
 
 /// Returns a paragraph that says how many of the games were lost by forfeit, which the analysis of
 /// their moves does not explain. Returns `None` if there was no such game.
-pub fn forfeits_note(records: &[Record]) -> Option<Block<'static>> {
+pub fn forfeits_note(records: &[GameRecord]) -> Option<Block<'static>> {
     let forfeits = records.iter().filter(|record| record.ending.is_forfeit()).count();
     (forfeits > 0).then(|| {
         Block::Paragraph(format!(
@@ -154,7 +171,7 @@ pub fn forfeits_note(records: &[Record]) -> Option<Block<'static>> {
 /// there is no such move.
 pub fn worst_move_blocks(
     run: &Run,
-    records: &[Record],
+    records: &[GameRecord],
     reviews: &[GameAnalysis],
 ) -> Vec<Block<'static>> {
     let mut worst = BTreeMap::<BotId, (u64, Mistake)>::new();

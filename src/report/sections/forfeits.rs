@@ -8,12 +8,12 @@ use crate::report::overview::RunOverview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::run_folder_for_page;
-use crate::results::standings::{Forfeits, Rankings, Tally};
+use crate::results::standings::{Forfeits, Rankings, RunTally};
 use crate::store::Run;
 use crate::store::settings::MAX_BOTS;
 
 /// Returns the page's card that counts each bot's forfeits by type, or `None` if no bot forfeited.
-pub fn card(overview: &RunOverview) -> Option<Card> {
+pub fn build_forfeits_card(overview: &RunOverview) -> Option<Card> {
     let tally = overview.rankings.tally;
     let kept: Vec<u64> = tally.samples.games().map(|record| record.fixture.number).collect();
     let kinds = BotId::all(tally.bots.len()).flat_map(|bot| {
@@ -89,7 +89,7 @@ pub fn forfeit_stop_summary(overview: &RunOverview) -> Option<String> {
 
 /// Returns a sentence that names the bot whose forfeits stopped the run, or `None` if
 /// `--max-forfeits` has not stopped the run.
-pub fn reason_for_stop(run: &Run, tally: &Tally) -> Option<String> {
+pub fn reason_for_stop(run: &Run, tally: &RunTally) -> Option<String> {
     let (bot, limit) = tally.bot_over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
     Some(format!(
         "Stopped: {} has forfeited {}, and --max-forfeits is {limit}.",

@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::text::shell_quoted_path;
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 use crate::game::{BotId, Pairing};
 use crate::report::overview::RunOverview;
 use crate::report::replay::{MoveTimesAndEvals, Replay};
 use crate::results::analysis::Analysis;
-use crate::results::standings::Tally;
+use crate::results::standings::RunTally;
 use crate::results::standings::performance::Performance;
 use crate::store::moves;
 
@@ -50,7 +50,7 @@ pub struct RunResultCounts {
 }
 
 impl RunResultCounts {
-    pub fn new(tally: &Tally) -> RunResultCounts {
+    pub fn new(tally: &RunTally) -> RunResultCounts {
         let totals = |own: Performance| {
             let [lost, drawn, won] = own.results.0;
             [won, drawn, lost, own.forfeits, own.forfeit_wins]
@@ -72,7 +72,7 @@ impl RunResultCounts {
 
 /// Returns a replay of each game that the page includes, with its analysis and the explanation of
 /// any forfeit. An anonymized run gets no such explanations.
-pub fn replays(
+pub fn build_game_replays(
     overview: &RunOverview,
     analysis: Option<&Analysis>,
     figures: &TimesAndEvalsByGame,
@@ -84,7 +84,7 @@ pub fn replays(
     let others = tally.samples.games().filter(|record| record.ending.is_forfeit());
     let others = others.map(|record| record.fixture.number).take(MAX_GAMES_WITH_EVIDENCE);
     let games_with_evidence: BTreeSet<u64> = firsts.chain(others).collect();
-    let replay = |(place, record): (usize, &Record)| {
+    let replay = |(place, record): (usize, &GameRecord)| {
         let number = record.fixture.number;
         let mut replay = Replay::new(record, run.manifest.bot_names(&record.fixture));
         replay.figures = figures.get(&number).cloned();
@@ -108,7 +108,7 @@ pub fn replays(
         if let Some(evidence) =
             games_with_evidence.contains(&number).then(|| run.load_evidence(number)).flatten()
         {
-            replay = replay.with_evidence(&evidence);
+            replay = replay.with_forfeit_evidence(&evidence);
         } else if record.ending.is_forfeit() {
             let folder = shell_quoted_path(&run.folder);
             replay
@@ -130,7 +130,7 @@ pub fn read_times_and_evals(overview: &RunOverview) -> Result<TimesAndEvalsByGam
         .collect();
     let mut rows_left: usize = wanted.values().sum();
     let mut figures = TimesAndEvalsByGame::new();
-    for row in moves::rows(overview.run)? {
+    for row in moves::read_move_rows(overview.run)? {
         let row = row?;
         if wanted.contains_key(&row.game) {
             rows_left = rows_left.saturating_sub(1);

@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::standings::add_score_columns;
-use crate::bots::Program;
+use crate::bots::BotProgram;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::othello::Size;
-use crate::report::cards::{Card, Content, HeatMapCell};
+use crate::report::cards::{Card, CardContent, HeatMapCell};
 use crate::report::chart::{Chart, ChartColor, Series};
 use crate::report::number_format::{format_percent, format_signed};
 use crate::report::overview::RunOverview;
-use crate::report::sheet::{Sheet, SheetValue};
+use crate::report::sheet::{DataSheet, SheetValue};
 use crate::report::table::{Cell, Table};
-use crate::report::wording::{LOS_NOTE, format_elo_interval, wins_draws_losses};
-use crate::results::standings::{HeadToHeadResult, Rankings, Tally};
+use crate::report::wording::{
+    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, wins_draws_losses,
+};
+use crate::results::standings::{HeadToHeadResult, Rankings, RunTally};
 use crate::stats::score_interval::ScoreInterval;
 
 /// The most bots for which the page shows head-to-head results.
@@ -24,12 +26,12 @@ const MAX_BOTS_SHOWN: usize = 40;
 const MAX_BOTS_IN_NARROW_CARD: usize = 8;
 
 /// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
-pub fn pairings_sheet<'a>(overview: &'a RunOverview) -> Sheet<'a> {
-    let sheet = Sheet::of(|| overview.rankings.head_to_heads_both_ways())
+pub fn build_pairings_csv<'a>(overview: &'a RunOverview) -> DataSheet<'a> {
+    let sheet = DataSheet::of(|| overview.rankings.head_to_heads_both_ways())
         .column("bot", |met| overview.bot_name(met.bot))
         .column("opponent", |met| overview.bot_name(met.opponent));
     add_score_columns(sheet, |met| &met.score_stats)
-        .column("los", |met| SheetValue::decimal(met.los(), 6))
+        .column("los", |met| SheetValue::decimal(met.likelihood_of_superiority(), 6))
         .column("forfeits", |met| met.score_stats.forfeits)
         .column("forfeit_wins", |met| met.score_stats.forfeit_wins)
         .column("distinct_games", |met| met.distinct_games)
@@ -47,7 +49,7 @@ fn top_bots(overview: &RunOverview) -> impl Iterator<Item = BotId> {
 }
 
 /// Returns the results of `bot` against `opponent`, or `None` if they have played no games.
-fn played_head_to_head(
+fn head_to_head_if_played(
     overview: &RunOverview,
     bot: BotId,
     opponent: BotId,
@@ -74,7 +76,7 @@ fn truncation_note(overview: &RunOverview) -> String {
 }
 
 /// Returns the card with a coloured grid of each top bot's score against each other top bot.
-pub fn heat_map(overview: &RunOverview) -> Card {
+pub fn build_heat_map_card(overview: &RunOverview) -> Card {
     let heat = |HeadToHeadResult { bot, opponent, score_stats, .. }| {
         let record = wins_draws_losses(&score_stats);
         Some(HeatMapCell {
@@ -86,50 +88,50 @@ pub fn heat_map(overview: &RunOverview) -> Card {
     };
     let row = |bot| {
         let cells = top_bots(overview)
-            .map(|opponent| played_head_to_head(overview, bot, opponent).and_then(heat));
+            .map(|opponent| head_to_head_if_played(overview, bot, opponent).and_then(heat));
         (overview.bot_name(bot), cells.collect())
     };
     let note = "Each cell is the score of the row's bot against the column's bot, in percent. Bold means that the difference is too large to be luck. Click a cell to see its games.";
     Card::new("head-to-head", "Head to head")
         .with_note(note.to_owned() + &truncation_note(overview))
-        .narrow_if(fits_narrow_card(overview))
-        .with_content(Content::HeatMap(top_bots(overview).map(row).collect()))
+        .half_width_if(fits_narrow_card(overview))
+        .with_content(CardContent::HeatMap(top_bots(overview).map(row).collect()))
 }
 
 /// Returns the card in which the reader picks a bot from a menu to see its charts and its
 /// opponents.
 pub fn bot_details_card(overview: &RunOverview) -> Card {
-    let item = |bot| (overview.bot_name(bot), bot_details(overview, bot).into());
+    let item = |bot| (overview.bot_name(bot), bot_charts_and_opponents_table(overview, bot).into());
     let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
     // The built-in `level:N` bots go last in the menu, because they play only so that other bots
     // can be rated.
     played.sort_by_key(|&bot| {
-        matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
+        matches!(overview.run.manifest.bots[bot].program, BotProgram::Builtin(Builtin::Level(_)))
     });
     let played = played.into_iter().take(MAX_BOTS_SHOWN);
     Card::new("bot-by-bot", "Bot by bot")
-        .with_note(LOS_NOTE.to_owned() + &truncation_note(overview))
-        .with_content(Content::Choice { label: "Bot", items: played.map(item).collect() })
+        .with_note(LIKELIHOOD_OF_SUPERIORITY_NOTE.to_owned() + &truncation_note(overview))
+        .with_content(CardContent::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
 /// Returns one bot's charts, and the table of its results against each opponent.
-pub fn bot_details(overview: &RunOverview, bot: BotId) -> [Content; 2] {
+pub fn bot_charts_and_opponents_table(overview: &RunOverview, bot: BotId) -> [CardContent; 2] {
     let size = overview.run.manifest.settings.conditions.size;
     let charts =
         [score_chart(&overview.rankings, bot), margin_chart(overview.rankings.tally, bot, size)];
-    [Content::Row(charts.map(Content::from).into()), opponents_table(overview, bot).into()]
+    [CardContent::Row(charts.map(CardContent::from).into()), opponents_table(overview, bot).into()]
 }
 
 fn opponents_table(overview: &RunOverview, bot: BotId) -> Table {
     let meetings =
-        overview.standings().filter_map(|other| played_head_to_head(overview, bot, other.bot));
+        overview.standings().filter_map(|other| head_to_head_if_played(overview, bot, other.bot));
     Table::of(meetings.take(MAX_BOTS_SHOWN))
         .left_column("Against", |met| overview.name_cell(met.opponent))
         .right_column("Score", |met| format_percent(met.score_stats.score))
         .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
         .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
         .right_column("W-D-L", |met| wins_draws_losses(&met.score_stats))
-        .right_column("LOS", |met| format_percent(met.los()))
+        .right_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
         .right_column("", |met| Cell::Link {
             text: "Games".into(),
             to: games_link(bot, met.opponent),
@@ -158,7 +160,7 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
 }
 
 /// Returns a histogram of the disc margins by which a bot won or lost its finished games.
-fn margin_chart(tally: &Tally, bot: BotId, size: Size) -> Chart {
+fn margin_chart(tally: &RunTally, bot: BotId, size: Size) -> Chart {
     let width = if size == Size::Eight { 4 } else { 2 };
     let mut bins = BTreeMap::<i8, u64>::new();
     for (&margin, &games) in &tally.bots[bot].games_by_margin {

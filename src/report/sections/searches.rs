@@ -30,7 +30,7 @@ pub fn search_stats_table(overview: &RunOverview) -> Result<Option<Table>> {
         return Ok(None);
     }
     let mut by_name: HashMap<String, SearchTotals> = HashMap::new();
-    moves::read(run, |row| {
+    moves::for_each_move_row(run, |row| {
         if rankings.tally.finished_games.contains(row.game) {
             let totals = by_name.entry(row.bot).or_default();
             totals.moves += 1;

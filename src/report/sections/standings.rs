@@ -4,7 +4,7 @@ use crate::game::BotId;
 use crate::report::cards::Card;
 use crate::report::number_format::{format_decimal, format_percent, format_signed};
 use crate::report::overview::RunOverview;
-use crate::report::sheet::{Sheet, SheetBuilder, SheetValue};
+use crate::report::sheet::{DataSheet, SheetBuilder, SheetValue};
 use crate::report::table::{Cell, Table, TableBuilder};
 use crate::report::wording::{format_elo_interval, format_rating, wins_draws_losses};
 use crate::results::standings::{ScoreStats, Standing};
@@ -12,7 +12,7 @@ use crate::stats::scale::FixedScaleRating;
 
 /// Returns the columns that `standings.csv` has in every kind of run.
 pub fn common_csv_columns<'a>(overview: &'a RunOverview) -> SheetBuilder<'a, Standing> {
-    let sheet = Sheet::of(|| overview.standings())
+    let sheet = DataSheet::of(|| overview.standings())
         .column("rank", |own| own.rank)
         .column("bot", |own| overview.bot_name(own.bot));
     add_score_columns(sheet, |own| &own.score_stats)
@@ -35,8 +35,11 @@ pub fn common_csv_columns<'a>(overview: &'a RunOverview) -> SheetBuilder<'a, Sta
 /// Returns the contents of `standings.csv`: the given `columns`, and then `rating_board`, the board
 /// size to which the rating applies. That column is last so that the other columns keep the
 /// positions that earlier releases gave them.
-pub fn sheet<'a>(overview: &'a RunOverview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
-    let board = |own: &Standing| own.fixed_scale_rating.map(|_| overview.size().to_string());
+pub fn build_standings_csv<'a>(
+    overview: &'a RunOverview,
+    columns: SheetBuilder<'a, Standing>,
+) -> DataSheet<'a> {
+    let board = |own: &Standing| own.fixed_scale_rating.map(|_| overview.board_size().to_string());
     columns.column("rating_board", board).build("standings")
 }
 
@@ -66,13 +69,13 @@ pub fn add_score_columns<'a, Row: 'a>(
 
 /// Starts building the standings table for the terminal, with the columns that most kinds of run
 /// show. The Elo columns are left out if `elo_title` is `None`.
-pub fn terminal_table(
+pub fn terminal_standings_table(
     overview: &RunOverview,
     rows: Vec<Standing>,
     elo_title: Option<&str>,
 ) -> TableBuilder<Standing> {
     let has_ratings = rows.iter().any(|own| own.fixed_scale_rating.is_some());
-    let rating_title = format!("rating on {}", overview.size());
+    let rating_title = format!("rating on {}", overview.board_size());
     Table::of(rows)
         .right_column("#", |own| own.rank)
         .left_column("bot", |own| overview.bot_name(own.bot))
@@ -96,19 +99,24 @@ pub const RELATIVE_ELO_NOTE: &str = "Elo is relative to the average of all the b
 
 /// Returns the page's card of standings. `scale` is a note on how ranks and Elo are measured, and
 /// `status` returns a word, such as "retired", to show after a bot's name.
-pub fn card(overview: &RunOverview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
-    card_with_names(overview, scale, |bot| overview.bot_name(bot), status)
+pub fn build_standings_card(
+    overview: &RunOverview,
+    scale: &str,
+    status: impl Fn(BotId) -> &'static str,
+) -> Card {
+    build_standings_card_with_names(overview, scale, |bot| overview.bot_name(bot), status)
 }
 
-/// Returns the page's card of standings as [`card`] does, but shows each bot under the
-/// name that `name` returns.
-pub fn card_with_names(
+/// Returns the page's card of standings as [`build_standings_card`] does, but shows each bot under
+/// the name that `name` returns.
+pub fn build_standings_card_with_names(
     overview: &RunOverview,
     scale: &str,
     name: impl Fn(BotId) -> String,
     status: impl Fn(BotId) -> &'static str,
 ) -> Card {
-    let bar = interval_bars(overview.rankings.standings.iter().map(|own| &own.score_stats));
+    let bar =
+        elo_interval_bar_renderer(overview.rankings.standings.iter().map(|own| &own.score_stats));
     let table = Table::of(overview.standings())
         .right_column("#", |own| own.rank)
         .left_column("Bot", |own| Cell::NameAndStatus(name(own.bot), status(own.bot)))
@@ -131,7 +139,7 @@ pub fn card_with_names(
 
 /// Returns the page section that rates each bot against the built-in `level:N` bots, whose ratings
 /// are fixed. Returns `None` if no such bot has played.
-pub fn ratings_card(overview: &RunOverview) -> Option<Card> {
+pub fn fixed_scale_ratings_card(overview: &RunOverview) -> Option<Card> {
     overview.standings_with_games().find(|own| own.fixed_scale_rating.is_some())?;
     let table = Table::of(overview.standings_with_games())
         .left_column("Bot", |own| overview.name_cell(own.bot))
@@ -139,13 +147,13 @@ pub fn ratings_card(overview: &RunOverview) -> Option<Card> {
         .right_column("95% interval", format_rating_interval)
         .right_column("Score", |own| format_percent(own.score_stats.score))
         .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats));
-    let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.size()))
+    let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.board_size()))
         .with_note("The built-in levels have fixed ratings, and the bot `random` is rated 0. Each board size has its own scale.");
     Some(card.with_content(table.build().wrap_after_columns(2)))
 }
 
 /// Returns the card that shows each bot's mean and longest time per move.
-pub fn times_card(overview: &RunOverview) -> Card {
+pub fn move_times_card(overview: &RunOverview) -> Card {
     let slowest = overview.standings().filter_map(|own| own.ms_per_move).fold(1e-9, f64::max);
     let bar = |own: &Standing| {
         let to = (100.0 * own.ms_per_move.unwrap_or(0.0) / slowest) as f32;
@@ -163,7 +171,9 @@ pub fn times_card(overview: &RunOverview) -> Card {
 
 /// Returns a function that draws a bot's Elo interval as a bar, on a scale wide enough for all the
 /// intervals. The scale may not include zero if the ratings are anchored to a chosen bot.
-fn interval_bars<'a>(all: impl Iterator<Item = &'a ScoreStats>) -> impl Fn(&ScoreStats) -> Cell {
+fn elo_interval_bar_renderer<'a>(
+    all: impl Iterator<Item = &'a ScoreStats>,
+) -> impl Fn(&ScoreStats) -> Cell {
     let ends = all.flat_map(|figures| [figures.elo, figures.elo_low, figures.elo_high]).flatten();
     let widen = |(least, most): (f64, f64), end: f64| (least.min(end - 1.0), most.max(end + 1.0));
     let (least, most) = ends.fold((f64::INFINITY, f64::NEG_INFINITY), widen);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::console;
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::printable_bytes;
-use crate::process::{MAX_LINE, Traffic, TrafficRecorder};
+use crate::process::{MAX_LINE_BYTES, TrafficKind, TrafficRecorder};
 
 /// A printer for a bot's requests (`>`), replies (`<`) and stderr (`!`), which puts the bot's name
 /// before each line.
@@ -36,20 +36,20 @@ impl Drop for BotTrafficPrinter {
     fn drop(&mut self) {
         // A newline flushes any unfinished stderr line. An error is ignored here, because the next
         // write to stdout will report it.
-        let _ = self.record(0, Traffic::OtherOutput, b"\n");
+        let _ = self.record(0, TrafficKind::OtherOutput, b"\n");
     }
 }
 
 impl TrafficRecorder for BotTrafficPrinter {
-    fn record(&self, _: u64, traffic: Traffic, bytes: &[u8]) -> Result<()> {
+    fn record(&self, _: u64, traffic: TrafficKind, bytes: &[u8]) -> Result<()> {
         match traffic {
-            Traffic::Sent => self.print('>', bytes),
-            Traffic::Received => self.print('<', bytes),
-            Traffic::OtherOutput => {
+            TrafficKind::Sent => self.print('>', bytes),
+            TrafficKind::Received => self.print('<', bytes),
+            TrafficKind::OtherOutput => {
                 let mut unended = lock_ignoring_poison(&self.partial_stderr_line);
                 unended.extend_from_slice(bytes);
                 let whole = match memchr::memrchr(b'\n', &unended) {
-                    _ if unended.len() > MAX_LINE => unended.len(),
+                    _ if unended.len() > MAX_LINE_BYTES => unended.len(),
                     end => end.map_or(0, |end| end + 1),
                 };
                 self.print('!', unended.drain(..whole).as_slice())
@@ -57,7 +57,7 @@ impl TrafficRecorder for BotTrafficPrinter {
         }
     }
 
-    fn wants_exchanges(&self) -> bool {
+    fn wants_requests_and_replies(&self) -> bool {
         true
     }
 }

@@ -96,7 +96,7 @@ pub fn print_message(kind: MessageKind, text: impl AsRef<str>) {
 }
 
 /// Prints advice on stderr.
-pub fn note(text: impl AsRef<str>) {
+pub fn print_note(text: impl AsRef<str>) {
     print_message(MessageKind::Note, text);
 }
 
@@ -107,5 +107,5 @@ pub fn warn(text: impl AsRef<str>) {
 
 /// Tells the user that the bot named `bot` is being built.
 pub fn announce_build(bot: &str) {
-    note(format!("Building {bot}"));
+    print_note(format!("Building {bot}"));
 }

@@ -2,7 +2,7 @@
 
 use crate::base::text::count_with_noun;
 use crate::game::evidence;
-use crate::game::record::{Ending, Outcome, Record};
+use crate::game::record::{GameEnding, GameRecord, Outcome};
 use crate::othello::{ByColor, Color, Game, Position, Square, Step};
 
 /// Returns a drawing of the board, with each side's number of discs under it.
@@ -34,7 +34,7 @@ pub fn describe_move(step: &Step) -> String {
 
 /// Describes how the game ended: any forfeit or resignation, the disc counts, and last the result,
 /// such as "Black wins".
-pub fn describe_ending(record: &Record) -> String {
+pub fn describe_ending(record: &GameRecord) -> String {
     let lines = describe_early_ending(record)
         .into_iter()
         .chain([describe_disc_counts(record.game.position()), describe_outcome(record.outcome)]);
@@ -42,19 +42,19 @@ pub fn describe_ending(record: &Record) -> String {
 }
 
 /// Returns a drawing of the final board, with a description of how the game ended under it.
-pub fn last_board_and_ending(record: &Record) -> String {
+pub fn last_board_and_ending(record: &GameRecord) -> String {
     let board = record.game.position().diagram(record.game.moves().last().copied());
     format!("{board}\n{}", describe_ending(record))
 }
 
 /// Describes the resignation or forfeit that ended the game early, or returns `None` if there was
 /// none.
-fn describe_early_ending(record: &Record) -> Option<String> {
+fn describe_early_ending(record: &GameRecord) -> Option<String> {
     let loser = !record.outcome.winner()?;
     match record.ending {
-        Ending::Finished => None,
-        Ending::Resigned => Some(format!("{loser} resigns.")),
-        Ending::IllegalMove => Some(format!("{loser} made an illegal move: {}", record.detail)),
+        GameEnding::Finished => None,
+        GameEnding::Resigned => Some(format!("{loser} resigns.")),
+        GameEnding::IllegalMove => Some(format!("{loser} made an illegal move: {}", record.detail)),
         ending => Some(format!("{loser} forfeits ({ending}): {}", record.detail)),
     }
 }
@@ -79,7 +79,7 @@ pub fn heading_with_opening(number: u64, names: ByColor<&str>, opening: &Game) -
 }
 
 /// Describes a whole game, with a drawing of the board after each move.
-pub fn describe_game(record: &Record, names: ByColor<&str>) -> String {
+pub fn describe_game(record: &GameRecord, names: ByColor<&str>) -> String {
     let opening = record.game.truncated(record.opening_plies);
     let mut parts = vec![
         heading_with_opening(record.fixture.number, names, &opening),
@@ -97,7 +97,7 @@ pub fn describe_game(record: &Record, names: ByColor<&str>) -> String {
 }
 
 /// Describes the position after `plies` moves of a game, and the next move or the game's ending.
-pub fn describe_position(record: &Record, names: ByColor<&str>, plies: usize) -> String {
+pub fn describe_position(record: &GameRecord, names: ByColor<&str>, plies: usize) -> String {
     let game = record.game.truncated(plies);
     let next = match record.game.steps().nth(plies) {
         Some(made) => {

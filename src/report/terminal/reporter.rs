@@ -38,7 +38,7 @@ impl Listener for Reporter {
                     describe_run_settings(&run.manifest)
                 ));
             }
-            Event::Building { bot } => console::note(format!("Building {bot}")),
+            Event::Building { bot } => console::print_note(format!("Building {bot}")),
             Event::StartFailures(description) => console::warn(description),
             Event::Started(view) => self.start_progress_bar(view),
             Event::FirstForfeit { bot, record } => {
@@ -81,12 +81,12 @@ impl Listener for Reporter {
                     drop(progress);
                     let games =
                         count_with_noun(view.tally.finished_games.len() - games_before, "game");
-                    console::note(format!(
+                    console::print_note(format!(
                         "Played {games} in {}.",
                         format_short_duration(started_at.elapsed())
                     ));
                     if excused_timeouts > 0 {
-                        console::note(format!(
+                        console::print_note(format!(
                             "The machine was busy: {} went over the time limit only because of waiting for a free CPU core. That waiting does not count against a bot.",
                             count_with_noun(excused_timeouts, "move")
                         ));
@@ -101,10 +101,10 @@ impl Reporter {
     /// Starts the progress bar, and warns if more games will run at once than there are CPU cores.
     fn start_progress_bar(&mut self, view: RunView) {
         let workers = view.run.manifest.settings.capacity.workers();
-        if workers > machine::cores() {
+        if workers > machine::available_core_count() {
             console::warn(format!(
                 "-j {workers} is more than the {} of this computer, so bots must share cores and may time out. Use a lower -j to avoid that.",
-                count_with_noun(machine::cores(), "core")
+                count_with_noun(machine::available_core_count(), "core")
             ));
         }
         let games_before = view.tally.finished_games.len();

@@ -15,7 +15,7 @@ use super::mistake_kind::MistakeKind;
 use crate::base::sync::lock_ignoring_poison;
 use crate::engine::best_move::{Engine, EngineMove};
 use crate::engine::solver::{Solver, max_solvable_empties};
-use crate::game::record::Record;
+use crate::game::record::GameRecord;
 use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
 
 /// How much shallower the engine's first search of the alternatives to a played move is than its
@@ -85,7 +85,7 @@ pub struct Mistake {
     pub best_margin: i8,
     pub played_margin: i8,
     /// Whether the two margins were proved by the solver, and are not the engine's estimates.
-    #[serde(default = "exact_by_default")]
+    #[serde(default = "default_mistake_is_exact")]
     pub exact: bool,
     #[serde(skip)]
     pub habit: Option<MistakeKind>,
@@ -93,7 +93,7 @@ pub struct Mistake {
 
 /// Returns the default for `Mistake::exact`. An analysis saved in version 1 of the run folder's
 /// format lacks that key, and holds only mistakes that the solver proved.
-fn exact_by_default() -> bool {
+fn default_mistake_is_exact() -> bool {
     true
 }
 
@@ -142,7 +142,7 @@ pub struct GameAnalysis {
 
 /// Analyses every game, using all processor cores. Calls `on_game` each time a game is finished.
 pub fn analyze_games(
-    records: &[Record],
+    records: &[GameRecord],
     scope: AnalysisSettings,
     on_game: impl FnMut() + Send,
 ) -> Vec<GameAnalysis> {
@@ -181,7 +181,7 @@ impl GameAnalyzer {
 
     /// Finds the mistakes in one game, going backwards from its last move as the top of this file
     /// describes.
-    fn analyze_game(&mut self, record: &Record) -> GameAnalysis {
+    fn analyze_game(&mut self, record: &GameRecord) -> GameAnalysis {
         let mut review = GameAnalysis::default();
         let steps = (1..).zip(record.game.steps()).skip(record.opening_plies);
         let is_judged = |(_, step): &(usize, Step)| {

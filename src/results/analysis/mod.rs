@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::standings::Tally;
-use crate::game::record::Record;
+use super::standings::RunTally;
+use crate::game::record::GameRecord;
 use crate::othello::Color;
 use crate::store::Run;
 use game_analysis::Phase;
@@ -21,12 +21,12 @@ pub use game_analysis::{
 pub use mistake_kind::MistakeKind;
 
 /// The fewest times that a bot must make one kind of mistake for the report to point it out.
-const MIN_HABIT_MISTAKES: u64 = 10;
+const RECURRING_MISTAKE_MIN_COUNT: u64 = 10;
 /// The smallest share of a bot's lost discs that one kind of mistake must cause for the report to
 /// point it out.
-const MIN_HABIT_LOSS_SHARE: f64 = 0.2;
+const RECURRING_MISTAKE_MIN_LOSS_SHARE: f64 = 0.2;
 /// The fewest discs per game that one kind of mistake must cost for the report to point it out.
-const MIN_HABIT_DISCS_PER_GAME: f64 = 2.0;
+const RECURRING_MISTAKE_MIN_DISCS_PER_GAME: f64 = 2.0;
 
 /// A number of analysed moves, and the total discs that they lost compared with the best moves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    fn add(&mut self, record: &Record, review: &GameAnalysis, color: Color) {
+    fn add(&mut self, record: &GameRecord, review: &GameAnalysis, color: Color) {
         let [opening, midgame, endgame] = review.unforced_move_counts[color];
         self.games += 1;
         self.opening.moves += opening;
@@ -115,8 +115,11 @@ impl Accuracy {
         let (habit, loss) =
             MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
         let share = loss.discs as f64 / self.whole_game_loss().discs as f64;
-        let is_costly = loss.discs as f64 >= MIN_HABIT_DISCS_PER_GAME * self.games as f64;
-        (loss.moves >= MIN_HABIT_MISTAKES && share >= MIN_HABIT_LOSS_SHARE && is_costly)
+        let is_costly =
+            loss.discs as f64 >= RECURRING_MISTAKE_MIN_DISCS_PER_GAME * self.games as f64;
+        (loss.moves >= RECURRING_MISTAKE_MIN_COUNT
+            && share >= RECURRING_MISTAKE_MIN_LOSS_SHARE
+            && is_costly)
             .then_some((habit, share))
     }
 }
@@ -146,8 +149,8 @@ impl Analysis {
 
     pub fn new(
         scope: AnalysisSettings,
-        tally: &Tally,
-        records: &[Record],
+        tally: &RunTally,
+        records: &[GameRecord],
         reviews: &[GameAnalysis],
     ) -> Analysis {
         let mut analysis = Analysis {

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::Answer;
-use crate::game::quiz::RUNS;
+use super::ScoredReply;
+use crate::game::quiz::POSITION_GROUP_COUNT;
 use crate::game::test_positions::TestPosition;
 use crate::stats::speed_ratio::SpeedRatio;
 
@@ -16,7 +16,7 @@ pub struct BenchComparison<'a> {
     /// The number of positions in which the two bots reported different node counts. It is `None`
     /// unless both bots report node counts.
     pub differing_node_counts: Option<usize>,
-    pub first_difference: Option<[&'a Answer; 2]>,
+    pub first_difference: Option<[&'a ScoredReply; 2]>,
     /// How many times as fast the first bot is as the second, or `None` if there are too few
     /// timings.
     pub speed_ratio: Option<SpeedRatio>,
@@ -26,7 +26,10 @@ impl<'a> BenchComparison<'a> {
     /// Compares the two bots' `answers`. `test_positions` must be in the order in which the bots
     /// were asked, because speed is measured on several groups of positions, and a position's index
     /// decides its group.
-    pub fn of(test_positions: &[TestPosition], answers: [&'a [Answer]; 2]) -> BenchComparison<'a> {
+    pub fn of(
+        test_positions: &[TestPosition],
+        answers: [&'a [ScoredReply]; 2],
+    ) -> BenchComparison<'a> {
         let [ours, theirs] = answers.map(|own| {
             HashMap::<_, _>::from_iter(own.iter().map(|it| (it.test_position.number, it)))
         });
@@ -36,17 +39,17 @@ impl<'a> BenchComparison<'a> {
         let pairs = Vec::from_iter(test_positions.iter().enumerate().filter_map(both));
         let count_nodes =
             answers.iter().all(|own| own.iter().any(|it| it.reply.figures.nodes.is_some()));
-        let moves_differ = |[one, other]: [&Answer; 2]| {
+        let moves_differ = |[one, other]: [&ScoredReply; 2]| {
             one.reply.square.as_ref().ok() != other.reply.square.as_ref().ok()
         };
-        let nodes_differ = |[one, other]: [&Answer; 2]| {
+        let nodes_differ = |[one, other]: [&ScoredReply; 2]| {
             count_nodes && one.reply.figures.nodes != other.reply.figures.nodes
         };
-        let mut seconds = [[0.0; 2]; RUNS];
+        let mut seconds = [[0.0; 2]; POSITION_GROUP_COUNT];
         for (place, pair) in
             pairs.iter().filter(|(_, pair)| pair.iter().all(|it| it.reply.square.is_ok()))
         {
-            for (sum, answer) in seconds[place % RUNS].iter_mut().zip(pair) {
+            for (sum, answer) in seconds[place % POSITION_GROUP_COUNT].iter_mut().zip(pair) {
                 *sum += answer.reply.time.as_secs_f64();
             }
         }

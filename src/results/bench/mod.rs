@@ -22,7 +22,7 @@ const SCORING_DEPTH: u8 = 8;
 
 /// One bot's reply in one test position, with the value of its move.
 #[derive(Clone)]
-pub struct Answer {
+pub struct ScoredReply {
     pub test_position: TestPosition,
     pub reply: QuizReply,
     /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
@@ -39,7 +39,7 @@ pub struct MoveValue {
     pub is_exact: bool,
 }
 
-impl Answer {
+impl ScoredReply {
     pub fn discs_lost(&self) -> Option<u8> {
         self.move_value.map(|it| it.best_margin.abs_diff(it.margin))
     }
@@ -47,15 +47,15 @@ impl Answer {
     /// Returns whether the final score that the bot claimed to have proved (`solved` in its reply)
     /// is the position's true result, and its move achieves that result. Returns `None` if the bot
     /// reported no such value, or the position was not solved.
-    pub fn is_claim_right(&self) -> Option<bool> {
+    pub fn is_solved_claim_correct(&self) -> Option<bool> {
         let (claim, worth) =
             self.reply.figures.solved.zip(self.move_value.filter(|it| it.is_exact))?;
         Some(claim == f64::from(worth.best_margin) && worth.margin == worth.best_margin)
     }
 
     /// Returns whether the bot gave no legal move, or wrongly claimed to have solved the position.
-    pub fn has_fault(&self) -> bool {
-        self.reply.square.is_err() || self.is_claim_right() == Some(false)
+    pub fn has_no_legal_move_or_false_claim(&self) -> bool {
+        self.reply.square.is_err() || self.is_solved_claim_correct() == Some(false)
     }
 }
 
@@ -70,7 +70,7 @@ pub fn score_replies(
     replies: Vec<Vec<Option<QuizReply>>>,
     exact_empties: u8,
     on_position: impl FnMut() + Send,
-) -> Result<Vec<Vec<Answer>>> {
+) -> Result<Vec<Vec<ScoredReply>>> {
     let on_position = Mutex::new(on_position);
     let mut answers = vec![Vec::new(); replies.len()];
     let mut places = Vec::from_iter(0..test_positions.len());
@@ -79,9 +79,9 @@ pub fn score_replies(
     let cancel_token = CancelToken::default();
     for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
         let (left, size) = (empties(&alike[0]), test_positions[alike[0]].position().size());
-        let is_trusted = Vec::from_iter(
-            answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::has_fault)),
-        );
+        let is_trusted = Vec::from_iter(answers.iter().map(|own: &Vec<ScoredReply>| {
+            !own.iter().any(ScoredReply::has_no_legal_move_or_false_claim)
+        }));
         let is_exact = |place: usize| {
             let has_claim = |(own, &is_trusted): (&Vec<Option<QuizReply>>, &bool)| {
                 is_trusted && own[place].as_ref().is_some_and(|it| it.figures.solved.is_some())
@@ -101,7 +101,7 @@ pub fn score_replies(
                             true => exact_move_value(solver, test_position.position(), square),
                             false => estimated_move_value(engine, test_position.position(), square),
                         });
-                    Answer { test_position, reply: reply.clone(), move_value }
+                    ScoredReply { test_position, reply: reply.clone(), move_value }
                 };
                 let row =
                     Vec::from_iter(replies.iter().map(|own| own[place].as_ref().map(&mut answer)));

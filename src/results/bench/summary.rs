@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use super::Answer;
+use super::ScoredReply;
 
 /// Positions that are not solved exactly are grouped into table rows that each span this many
 /// numbers of empty squares.
@@ -11,7 +11,7 @@ const EMPTIES_PER_ROW: u8 = 10;
 
 /// One bot's accuracy and speed over a set of test positions.
 #[derive(Clone, Copy, Serialize)]
-pub struct Summary {
+pub struct BenchSummary {
     pub fewest_empties: u8,
     pub most_empties: u8,
     pub positions: u64,
@@ -36,25 +36,26 @@ pub struct Summary {
     pub nodes_per_second: Option<f64>,
 }
 
-impl Summary {
-    pub fn of(answers: &[Answer]) -> Summary {
+impl BenchSummary {
+    pub fn of(answers: &[ScoredReply]) -> BenchSummary {
         let empties = || answers.iter().map(|it| it.test_position.position().empties());
-        let count = |is_counted: &dyn Fn(&Answer) -> bool| {
+        let count = |is_counted: &dyn Fn(&ScoredReply) -> bool| {
             answers.iter().filter(|it| is_counted(it)).count() as u64
         };
-        let mean = |value: &dyn Fn(&Answer) -> Option<f64>| {
+        let mean = |value: &dyn Fn(&ScoredReply) -> Option<f64>| {
             let values = Vec::from_iter(
                 answers.iter().filter(|it| it.reply.square.is_ok()).filter_map(value),
             );
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };
-        let lost = |it: &Answer| {
+        let lost = |it: &ScoredReply| {
             it.discs_lost().filter(|_| it.test_position.position().legal_moves().len() > 1)
         };
-        let has_claim = |it: &Answer| it.move_value.is_some() && it.reply.figures.solved.is_some();
+        let has_claim =
+            |it: &ScoredReply| it.move_value.is_some() && it.reply.figures.solved.is_some();
         let nodes = mean(&|it| Some(it.reply.figures.nodes? as f64));
         let seconds = mean(&|it| it.reply.figures.nodes.map(|_| it.reply.time.as_secs_f64()));
-        Summary {
+        BenchSummary {
             fewest_empties: empties().min().unwrap_or(0),
             most_empties: empties().max().unwrap_or(0),
             positions: answers.len() as u64,
@@ -62,8 +63,8 @@ impl Summary {
             best_share: mean(&|it| Some(f64::from(lost(it)? == 0))),
             discs_lost: mean(&|it| lost(it).map(f64::from)),
             claims: count(&has_claim),
-            wrong_claims: count(&|it| it.is_claim_right() == Some(false)),
-            unchecked_claims: count(&|it| has_claim(it) && it.is_claim_right().is_none()),
+            wrong_claims: count(&|it| it.is_solved_claim_correct() == Some(false)),
+            unchecked_claims: count(&|it| has_claim(it) && it.is_solved_claim_correct().is_none()),
             failures: count(&|it| it.reply.square.is_err()),
             ms: mean(&|it| Some(1e3 * it.reply.time.as_secs_f64())),
             depth: mean(&|it| it.reply.figures.depth.map(f64::from)),
@@ -75,20 +76,20 @@ impl Summary {
 
     /// Returns a summary for each number of empty squares that was solved exactly, and for each
     /// range of ten above that. `answers` must be sorted by number of empty squares.
-    pub fn by_empties(answers: &[Answer]) -> Vec<Summary> {
-        let empties = |it: &Answer| it.test_position.position().empties();
+    pub fn by_empties(answers: &[ScoredReply]) -> Vec<BenchSummary> {
+        let empties = |it: &ScoredReply| it.test_position.position().empties();
         let solved = answers
             .iter()
             .filter(|it| it.move_value.is_some_and(|it| it.is_exact))
             .map(empties)
             .max();
-        let row = |it: &Answer| {
+        let row = |it: &ScoredReply| {
             if Some(empties(it)) <= solved {
                 (0, empties(it))
             } else {
                 (1, (empties(it) - 1) / EMPTIES_PER_ROW)
             }
         };
-        answers.chunk_by(|one, other| row(one) == row(other)).map(Summary::of).collect()
+        answers.chunk_by(|one, other| row(one) == row(other)).map(BenchSummary::of).collect()
     }
 }

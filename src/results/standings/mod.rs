@@ -1,4 +1,4 @@
-//! Turns game records into standings and head-to-head results. A [`Tally`] accepts games in any
+//! Turns game records into standings and head-to-head results. A [`RunTally`] accepts games in any
 //! order, and keeps running totals and a sample of whole games.
 
 mod pairings;
@@ -10,8 +10,8 @@ mod sequential;
 mod tally;
 mod timeline;
 
-pub use pairings::{OpeningSupply, PairingTallies, PairingTally};
+pub use pairings::{OpeningCoverage, PairingTallies, PairingTally};
 pub use performance::OutcomeCounts;
 pub use rankings::{HeadToHeadResult, Rankings, ScoreStats, Standing};
 pub use sequential::{BASELINE_BOT, NEW_BOT, SequentialTest, Verdict};
-pub use tally::{Forfeits, Tally};
+pub use tally::{Forfeits, RunTally};

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::performance::Performance;
 use crate::game::Pairing;
 use crate::game::opening::{default_plies, seeded_opening_count};
-use crate::game::record::{EarlyGameHashes, GameResult, Record};
+use crate::game::record::{EarlyGameHashes, GameRecord, GameResult};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::PairingTotals;
 use crate::stats::repeated_openings::{OpeningTotals, RepeatedOpeningStats};
@@ -64,7 +64,7 @@ pub struct PairingTallies {
     /// The games whose colour-swapped partner has not been added yet, keyed by round and pairing.
     /// The value is `None` for a game that counts for neither bot.
     half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
-    opening_supply: OpeningSupply,
+    opening_supply: OpeningCoverage,
     /// The hashes of the games, and of the pairs of games, seen so far. It is a B-tree because a
     /// tree's memory grows steadily, whereas a hash table's doubles.
     seen_hashes: BTreeSet<u64>,
@@ -87,7 +87,7 @@ struct HalfPair {
 /// How a run's openings relate to the set of all possible openings. This decides how much
 /// statistical weight a replayed opening has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OpeningSupply {
+pub enum OpeningCoverage {
     /// The run has so many openings that no two bots play an opening twice, so replays need no
     /// tracking.
     NeverReplayed,
@@ -97,20 +97,20 @@ pub enum OpeningSupply {
     Sample,
 }
 
-impl OpeningSupply {
+impl OpeningCoverage {
     /// Classifies the openings of a run that takes them in order and ends with round `last_round`.
-    pub fn of(settings: &Settings, last_round: u64) -> OpeningSupply {
+    pub fn of(settings: &Settings, last_round: u64) -> OpeningCoverage {
         let size = settings.conditions.size;
         match settings.openings {
             OpeningSource::Seeded { plies } if last_round <= seeded_opening_count(size, plies) => {
-                OpeningSupply::NeverReplayed
+                OpeningCoverage::NeverReplayed
             }
             OpeningSource::Seeded { plies } if plies >= default_plies(size) => {
-                OpeningSupply::Complete
+                OpeningCoverage::Complete
             }
             OpeningSource::Seeded { .. }
             | OpeningSource::Balanced { .. }
-            | OpeningSource::File { .. } => OpeningSupply::Sample,
+            | OpeningSource::File { .. } => OpeningCoverage::Sample,
         }
     }
 }
@@ -119,7 +119,7 @@ impl PairingTallies {
     /// Creates empty totals. The pairings in `planned` are listed even before they have played.
     pub fn new(
         planned: impl IntoIterator<Item = Pairing>,
-        opening_supply: OpeningSupply,
+        opening_supply: OpeningCoverage,
     ) -> PairingTallies {
         PairingTallies {
             tallies: planned.into_iter().map(|bots| (bots, PairingTally::default())).collect(),
@@ -163,22 +163,22 @@ impl PairingTallies {
         }
     }
 
-    /// Returns the result of `record`, as `Record::result` does, but computes only the hashes that
-    /// this run's openings need. Hashing takes most of the time.
-    pub fn result_of(&self, record: &Record) -> GameResult {
+    /// Returns the result of `record`, as `GameRecord::result` does, but computes only the hashes
+    /// that this run's openings need. Hashing takes most of the time.
+    pub fn game_result_of_record(&self, record: &GameRecord) -> GameResult {
         let (fingerprint, opening) = match self.opening_supply {
-            OpeningSupply::Sample => return record.result(),
-            OpeningSupply::NeverReplayed
+            OpeningCoverage::Sample => return record.result(),
+            OpeningCoverage::NeverReplayed
                 if self
                     .get(&record.fixture.pairing())
                     .is_some_and(|met| met.has_differing_pair) =>
             {
                 (0, 0)
             }
-            OpeningSupply::NeverReplayed => (record.fingerprint(), 0),
+            OpeningCoverage::NeverReplayed => (record.fingerprint(), 0),
             // An opening that is generated from the run's seed has the same moves each time it is
             // used, so a hash of the moves identifies it.
-            OpeningSupply::Complete => {
+            OpeningCoverage::Complete => {
                 let moves = record.game.moves().get(..record.opening_plies);
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
             }
@@ -198,7 +198,7 @@ impl PairingTallies {
         };
         let halves = [half?, twin?];
         let half_points = halves[0].half_points + halves[1].half_points;
-        let repeats = (self.opening_supply == OpeningSupply::Complete).then(|| {
+        let repeats = (self.opening_supply == OpeningCoverage::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
             if self.seen_hashes.insert(key) { 0 } else { self.count_repeated_hash(key) }
         });
@@ -207,7 +207,7 @@ impl PairingTallies {
         pairing.has_differing_pair |=
             halves[0].moves_hash.is_none() || halves[0].moves_hash != halves[1].moves_hash;
         let opening = hash_with_bot_ids(game.early_game_hashes.opening, fixture.pairing());
-        if self.opening_supply != OpeningSupply::NeverReplayed
+        if self.opening_supply != OpeningCoverage::NeverReplayed
             && let Some(earlier) =
                 self.totals_by_opening.entry(opening).or_default().add(half_points)
         {
@@ -226,21 +226,24 @@ impl PairingTallies {
         let first_half =
             hash_with_bot_ids(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
         let fingerprint = first_half | game.fingerprint & WHOLE_GAME_HASH_MASK;
-        let began_alike = self.opening_supply == OpeningSupply::Sample
+        let began_alike = self.opening_supply == OpeningCoverage::Sample
             && self
                 .seen_hashes
                 .range(first_half..=first_half | WHOLE_GAME_HASH_MASK)
                 .next()
                 .is_some();
         let agreements = began_alike.then(|| self.count_repeated_hash(first_half));
-        let is_new = self.opening_supply == OpeningSupply::NeverReplayed
+        let is_new = self.opening_supply == OpeningCoverage::NeverReplayed
             || self.seen_hashes.insert(fingerprint);
 
         let pairing = self.tallies.entry(game.fixture.pairing()).or_default();
         pairing.performance.add(half_points, game.ending);
         pairing.distinct_games += u64::from(is_new);
         if let Some(agreements) = agreements {
-            pairing.repeated_openings.get_or_insert_default().add_same_first_half(agreements);
+            pairing
+                .repeated_openings
+                .get_or_insert_default()
+                .record_repeated_first_half_of_game(agreements);
         }
         let moves_hash = (!game.ending.is_forfeit()).then_some(game.fingerprint);
         HalfPair { half_points, fingerprint, moves_hash }

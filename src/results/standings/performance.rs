@@ -1,6 +1,6 @@
 //! Counts a bot's wins, draws, losses and forfeits, against one opponent or against all.
 
-use crate::game::record::Ending;
+use crate::game::record::GameEnding;
 use crate::stats::pairs::GamePairCounts;
 
 /// The numbers of losses, draws and wins, in that order, so that the index is a game's half-points.
@@ -33,7 +33,7 @@ pub struct Performance {
 }
 
 impl Performance {
-    pub(super) fn add(&mut self, half_points: u8, ending: Ending) {
+    pub(super) fn add(&mut self, half_points: u8, ending: GameEnding) {
         self.results.0[usize::from(half_points)] += 1;
         self.forfeits += u64::from(ending.is_forfeit() && half_points == 0);
         self.forfeit_wins += u64::from(ending.is_forfeit() && half_points == 2);

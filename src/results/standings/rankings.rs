@@ -2,7 +2,7 @@
 
 use super::performance::Performance;
 use super::scale::fixed_scale_elos;
-use super::tally::{BotTally, Tally};
+use super::tally::{BotTally, RunTally};
 use crate::game::BotId;
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fixed_scale};
@@ -38,7 +38,7 @@ impl ScoreStats {
         let score_interval = score.and_then(|score| ScoreInterval::new(score, &performance.pairs));
         let [elo, elo_low, elo_high] =
             [score, score_interval.map(|it| it.low), score_interval.map(|it| it.high)]
-                .map(|score| score.and_then(elo::from_score));
+                .map(|score| score.and_then(elo::difference_from_score));
         let Performance { forfeits, forfeit_wins, .. } = *performance;
         ScoreStats {
             games,
@@ -100,7 +100,7 @@ pub struct HeadToHeadResult {
 impl HeadToHeadResult {
     /// Returns the likelihood of superiority: the probability that `bot` is stronger than
     /// `opponent`.
-    pub fn los(&self) -> Option<f64> {
+    pub fn likelihood_of_superiority(&self) -> Option<f64> {
         self.score_stats.score_interval.map(|estimate| estimate.los)
     }
 
@@ -112,7 +112,7 @@ impl HeadToHeadResult {
 /// A run's standings, with methods that give the head-to-head results of any two bots.
 #[derive(Clone)]
 pub struct Rankings<'a> {
-    pub tally: &'a Tally,
+    pub tally: &'a RunTally,
     /// One row for each bot, the best bot first.
     pub standings: Vec<Standing>,
     /// For each bot, the sum of the correlations between its pairs of games, over all its
@@ -122,7 +122,7 @@ pub struct Rankings<'a> {
 }
 
 impl<'a> Rankings<'a> {
-    pub fn new(tally: &'a Tally) -> anyhow::Result<Rankings<'a>> {
+    pub fn new(tally: &'a RunTally) -> anyhow::Result<Rankings<'a>> {
         let pairing_totals = tally.pairings.totals_for_rating();
         Rankings::from_ratings(
             tally,
@@ -134,7 +134,7 @@ impl<'a> Rankings<'a> {
     /// Builds the standings from `ratings`, indexed by bot, which the caller has fitted to the
     /// results in `totals`. These results may be a subset of the run's games.
     pub fn from_ratings(
-        tally: &'a Tally,
+        tally: &'a RunTally,
         ratings: &[Option<Rating>],
         totals: &[PairingTotals],
     ) -> anyhow::Result<Rankings<'a>> {
@@ -254,7 +254,7 @@ impl<'a> Rankings<'a> {
 /// Returns each bot's rating measured against the built-in `level:N` bots, whose ratings are fixed.
 /// A bot gets `None` if no games connect it to such a bot, or if it forfeited most of its games.
 fn fixed_scale_ratings(
-    tally: &Tally,
+    tally: &RunTally,
     pairing_totals: &[PairingTotals],
 ) -> Result<Vec<Option<FixedScaleRating>>, NotConverged> {
     // A built-in `level:N` bot that forfeits more than one game in 20, for example on time, is

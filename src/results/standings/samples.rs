@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::record::{Ending, Record};
+use crate::game::record::{GameEnding, GameRecord};
 use crate::game::{BotId, Pairing};
 
 /// The most games that the report normally keeps.
-const SOFT_SAMPLE_LIMIT: usize = 1000;
+const SOFT_MAX_SAMPLED_GAMES: usize = 1000;
 /// The most games that the report keeps when it needs more than the normal limit to show one game
 /// for each pairing, ending and winner.
-const HARD_SAMPLE_LIMIT: usize = 5000;
+const HARD_MAX_SAMPLED_GAMES: usize = 5000;
 
 /// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
-type SampleGroup = (Pairing, Ending, Option<BotId>);
+type SampleGroup = (Pairing, GameEnding, Option<BotId>);
 
 /// The sort key that decides which games are kept for the report. Games with lower keys are kept
 /// first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Priority {
+struct SamplingPriority {
     /// The game's index, in order of game number, among the games with the same bots, ending and
     /// winner.
     index_in_group: usize,
@@ -26,16 +26,20 @@ struct Priority {
     game_number: u64,
 }
 
-impl Priority {
-    fn new(index_in_group: usize, record: &Record) -> Priority {
+impl SamplingPriority {
+    fn new(index_in_group: usize, record: &GameRecord) -> SamplingPriority {
         let ended_without_forfeit = !record.ending.is_forfeit();
-        Priority { index_in_group, ended_without_forfeit, game_number: record.fixture.number }
+        SamplingPriority {
+            index_in_group,
+            ended_without_forfeit,
+            game_number: record.fixture.number,
+        }
     }
 
     /// Returns the most games that the report may keep if this game is to be among them. The limit
     /// is higher for the first game with given bots, ending and winner than for later such games.
     fn max_sample_size(self) -> usize {
-        if self.index_in_group == 0 { HARD_SAMPLE_LIMIT } else { SOFT_SAMPLE_LIMIT }
+        if self.index_in_group == 0 { HARD_MAX_SAMPLED_GAMES } else { SOFT_MAX_SAMPLED_GAMES }
     }
 }
 
@@ -45,9 +49,9 @@ impl Priority {
 #[derive(Clone, Default)]
 pub struct SampledGames {
     /// The kept games of each group, sorted by game number. No list is empty.
-    groups: BTreeMap<SampleGroup, Vec<Record>>,
+    groups: BTreeMap<SampleGroup, Vec<GameRecord>>,
     /// The priority of each group's last kept game, for finding the game to drop next.
-    eviction_order: BTreeMap<Priority, SampleGroup>,
+    eviction_order: BTreeMap<SamplingPriority, SampleGroup>,
     count: usize,
     /// For each group whose first game was dropped from the sample, the number of that game.
     dropped_first_games: BTreeMap<SampleGroup, u64>,
@@ -56,10 +60,10 @@ pub struct SampledGames {
 impl SampledGames {
     /// Adds `record` to the sample if its priority is good enough, and drops other games if the
     /// sample is then too large.
-    pub fn consider_game(&mut self, record: Record) {
+    pub fn consider_game(&mut self, record: GameRecord) {
         let group = sample_group_of(&record);
-        let (Ok(place) | Err(place)) = self.search_in_group(&record);
-        let priority = Priority::new(place, &record);
+        let (Ok(place) | Err(place)) = self.find_game_index_in_group(&record);
+        let priority = SamplingPriority::new(place, &record);
         let is_weakest =
             self.eviction_order.last_key_value().is_some_and(|(last, _)| priority > *last);
         if is_weakest && self.count >= priority.max_sample_size() {
@@ -74,7 +78,7 @@ impl SampledGames {
         }
     }
 
-    fn record_dropped_game(&mut self, group: SampleGroup, priority: Priority) {
+    fn record_dropped_game(&mut self, group: SampleGroup, priority: SamplingPriority) {
         if priority.index_in_group == 0 {
             let first = self.dropped_first_games.entry(group).or_insert(priority.game_number);
             *first = priority.game_number.min(*first);
@@ -89,29 +93,30 @@ impl SampledGames {
         lacking.map(|(&(pairing, _, winner), &number)| (pairing, winner, number))
     }
 
-    pub fn contains(&self, record: &Record) -> bool {
-        self.search_in_group(record).is_ok()
+    pub fn contains(&self, record: &GameRecord) -> bool {
+        self.find_game_index_in_group(record).is_ok()
     }
 
     /// Returns the kept games, sorted by game number.
-    pub fn games(&self) -> impl Iterator<Item = &Record> {
-        let mut games: Vec<&Record> = self.groups.values().flatten().collect();
+    pub fn games(&self) -> impl Iterator<Item = &GameRecord> {
+        let mut games: Vec<&GameRecord> = self.groups.values().flatten().collect();
         games.sort_by_key(|record| record.fixture.number);
         games.into_iter()
     }
 
     /// Searches for `record` among the kept games of its group. Returns its index, or as an error
     /// the index at which it would be inserted.
-    fn search_in_group(&self, record: &Record) -> Result<usize, usize> {
+    fn find_game_index_in_group(&self, record: &GameRecord) -> Result<usize, usize> {
         let games = self.groups.get(&sample_group_of(record)).map_or(&[][..], Vec::as_slice);
         games.binary_search_by_key(&record.fixture.number, |kept| kept.fixture.number)
     }
 
     /// Applies `change` to the kept games of `group`, and updates the total count and the index of
     /// priorities.
-    fn update_group(&mut self, group: SampleGroup, change: impl FnOnce(&mut Vec<Record>)) {
-        let last_priority =
-            |games: &[Record]| Some(Priority::new(games.len().checked_sub(1)?, games.last()?));
+    fn update_group(&mut self, group: SampleGroup, change: impl FnOnce(&mut Vec<GameRecord>)) {
+        let last_priority = |games: &[GameRecord]| {
+            Some(SamplingPriority::new(games.len().checked_sub(1)?, games.last()?))
+        };
         let mut games = self.groups.remove(&group).unwrap_or_default();
         if let Some(priority) = last_priority(&games) {
             self.eviction_order.remove(&priority);
@@ -129,7 +134,7 @@ impl SampledGames {
     }
 }
 
-fn sample_group_of(record: &Record) -> SampleGroup {
+fn sample_group_of(record: &GameRecord) -> SampleGroup {
     (
         record.fixture.pairing(),
         record.ending,
@@ -142,23 +147,23 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::game::Fixture;
+    use crate::game::ScheduledGame;
     use crate::game::record::Outcome;
     use crate::othello::{ByColor, Color, Game, Size};
 
     /// Returns the games of a round robin in which bot 0 forfeits every game.
-    fn games(bots: usize, rounds: usize) -> Vec<Record> {
+    fn games(bots: usize, rounds: usize) -> Vec<GameRecord> {
         let pairings = (0..bots).flat_map(|white| (0..white).map(move |black| (black, white)));
         let all = std::iter::repeat_n(pairings, rounds).flatten();
-        let record = |(number, (black, white))| Record {
-            fixture: Fixture {
+        let record = |(number, (black, white))| GameRecord {
+            fixture: ScheduledGame {
                 bots: ByColor { black: BotId(black), white: BotId(white) },
-                ..Fixture::standalone(number)
+                ..ScheduledGame::standalone(number)
             },
             game: Game::new(Size::Four),
             opening_plies: 0,
             outcome: Outcome::Win(Color::White),
-            ending: if black == 0 { Ending::Crash } else { Ending::Finished },
+            ending: if black == 0 { GameEnding::Crash } else { GameEnding::Finished },
             move_times: ByColor::default(),
             detail: String::new(),
             was_cpu_starved: false,
@@ -166,12 +171,12 @@ mod tests {
         (1..).zip(all).map(record).collect()
     }
 
-    fn expected_sample(games: &[Record]) -> BTreeSet<u64> {
+    fn expected_sample(games: &[GameRecord]) -> BTreeSet<u64> {
         let mut counts = BTreeMap::<SampleGroup, usize>::new();
         let mut claims = Vec::new();
         for record in games {
             let count = counts.entry(sample_group_of(record)).or_default();
-            claims.push(Priority::new(*count, record));
+            claims.push(SamplingPriority::new(*count, record));
             *count += 1;
         }
         claims.sort();

@@ -1,7 +1,7 @@
 //! Looks up the fixed ratings of the built-in bots that define the rating scale: `random` and the
 //! `level:N` bots.
 
-use crate::bots::Program;
+use crate::bots::BotProgram;
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::othello::Size;
@@ -28,7 +28,7 @@ pub fn fixed_ratings_of_bots(manifest: &Manifest) -> Vec<Option<f64>> {
     let entered = manifest.rules.user_bot_count.unwrap_or(0);
     let builtins = || {
         manifest.bots.iter().enumerate().map(|(place, bot)| match bot.program {
-            Program::Builtin(builtin) if place >= entered => Some(builtin),
+            BotProgram::Builtin(builtin) if place >= entered => Some(builtin),
             _ => None,
         })
     };

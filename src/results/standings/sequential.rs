@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{OpeningSupply, PairingTallies, PairingTally};
+use super::pairings::{OpeningCoverage, PairingTallies, PairingTally};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::stats::NotConverged;
@@ -59,7 +59,7 @@ impl SequentialTest {
     pub(super) fn new(
         sprt: Sprt,
         max_forfeits: Option<u64>,
-        opening_supply: OpeningSupply,
+        opening_supply: OpeningCoverage,
     ) -> SequentialTest {
         SequentialTest {
             sprt,

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{OpeningSupply, PairingTallies};
+use super::pairings::{OpeningCoverage, PairingTallies};
 use super::performance::{OutcomeCounts, Performance};
 use super::samples::SampledGames;
 use super::sequential::{SequentialTest, Verdict};
-use super::timeline::Timeline;
+use super::timeline::ResultsTimeline;
 use crate::base::number_set::NumberSet;
 use crate::game::BotId;
-use crate::game::record::{Ending, MoveTimeTotals, Record};
+use crate::game::record::{GameEnding, GameRecord, MoveTimeTotals};
 use crate::othello::{ByColor, Color, Size};
 use crate::store::Manifest;
 
@@ -22,7 +22,7 @@ pub struct BotTally {
     /// For each final lead in discs, the number of games that the bot played to the end with that
     /// lead.
     pub games_by_margin: BTreeMap<i8, u64>,
-    pub forfeits: BTreeMap<Ending, Forfeits>,
+    pub forfeits: BTreeMap<GameEnding, Forfeits>,
     /// The number of the bot's timeouts in which it was ready to run but got little CPU time.
     pub cpu_starved_timeouts: u64,
 }
@@ -37,7 +37,7 @@ pub struct Forfeits {
 }
 
 /// The running totals of a run, from which its standings and reports are made.
-pub struct Tally {
+pub struct RunTally {
     /// The numbers of the games that have been counted.
     pub finished_games: NumberSet,
     pub last_round_played: u64,
@@ -46,7 +46,7 @@ pub struct Tally {
     pub pairings: PairingTallies,
     /// Black's losses, draws and wins over all games.
     pub black_results: OutcomeCounts,
-    pub timeline: Timeline,
+    pub timeline: ResultsTimeline,
     pub sequential_test: Option<SequentialTest>,
     pub samples: SampledGames,
     /// For each bot, its fixed rating if it is one of the built-in bots that define the rating
@@ -59,22 +59,22 @@ pub struct Tally {
     pub bot_over_forfeit_limit: Option<BotId>,
 }
 
-impl Tally {
-    pub fn new(manifest: &Manifest) -> Tally {
+impl RunTally {
+    pub fn new(manifest: &Manifest) -> RunTally {
         let Manifest { settings, rules, .. } = manifest;
         let bots = manifest.bots.len();
         let pairings = rules.fixtures.iter().flat_map(|list| list.pairings()).copied();
-        let list = OpeningSupply::of(settings, rules.last_round);
+        let list = OpeningCoverage::of(settings, rules.last_round);
         let test = |sprt| SequentialTest::new(sprt, settings.max_forfeits, list);
         let limit_for =
             |bot| settings.max_forfeits.filter(|_| !rules.exempt_from_max_forfeits.contains(&bot));
-        Tally {
+        RunTally {
             finished_games: NumberSet::default(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
             pairings: PairingTallies::new(pairings, list),
             black_results: OutcomeCounts::default(),
-            timeline: Timeline::new(bots),
+            timeline: ResultsTimeline::new(bots),
             sequential_test: rules.sprt.map(test),
             samples: SampledGames::default(),
             fixed_ratings: super::scale::fixed_ratings_of_bots(manifest),
@@ -86,8 +86,8 @@ impl Tally {
 
     /// Returns a copy of the totals from which another thread can make a report. Games must not be
     /// added to the copy.
-    pub fn copy_for_report(&self) -> Tally {
-        Tally {
+    pub fn copy_for_report(&self) -> RunTally {
+        RunTally {
             finished_games: self.finished_games.clone(),
             bots: self.bots.clone(),
             pairings: self.pairings.copy_for_report(),
@@ -113,7 +113,7 @@ impl Tally {
 
     /// Adds a finished game to the totals. Fails only if the sequential test's log-likelihood ratio
     /// cannot be computed.
-    pub fn add(&mut self, record: Record) -> anyhow::Result<()> {
+    pub fn add(&mut self, record: GameRecord) -> anyhow::Result<()> {
         let fixture = record.fixture;
         self.finished_games.insert(fixture.number);
         self.last_round_played = self.last_round_played.max(fixture.round);
@@ -128,7 +128,7 @@ impl Tally {
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.black_results.0[usize::from(half_points)] += 1;
         }
-        let result = self.pairings.result_of(&record);
+        let result = self.pairings.game_result_of_record(&record);
         if let Some(half_points) = self.pairings.add(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
@@ -161,13 +161,13 @@ impl BotTally {
             && (!self.forfeits.is_empty() || self.performance.results.games() == 0)
     }
 
-    fn add(&mut self, record: &Record, color: Color) {
+    fn add(&mut self, record: &GameRecord, color: Color) {
         self.move_times.add(record.move_times[color]);
         if let Some(half_points) = record.outcome.half_points(color) {
             self.performance.add(half_points, record.ending);
             self.by_color[color].0[usize::from(half_points)] += 1;
         }
-        if record.ending == Ending::Finished {
+        if record.ending == GameEnding::Finished {
             let discs = record.game.position().disc_counts();
             *self.games_by_margin.entry(discs[color] as i8 - discs[!color] as i8).or_default() += 1;
         }

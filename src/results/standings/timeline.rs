@@ -3,25 +3,25 @@
 use crate::game::BotId;
 use crate::stats::pairs::GamePairCounts;
 
-const MAX_SPANS: u64 = 128;
+const MAX_ROUND_SPANS: u64 = 128;
 
 /// Each bot's results, grouped into spans of consecutive rounds. Neighbouring spans are merged when
-/// there would be more than `MAX_SPANS`.
+/// there would be more than `MAX_ROUND_SPANS`.
 #[derive(Clone)]
-pub struct Timeline {
+pub struct ResultsTimeline {
     rounds_in_span: u64,
     spans_by_bot: Vec<Vec<GamePairCounts>>,
 }
 
-impl Timeline {
-    pub(super) fn new(bots: usize) -> Timeline {
-        Timeline { rounds_in_span: 1, spans_by_bot: vec![Vec::new(); bots] }
+impl ResultsTimeline {
+    pub(super) fn new(bots: usize) -> ResultsTimeline {
+        ResultsTimeline { rounds_in_span: 1, spans_by_bot: vec![Vec::new(); bots] }
     }
 
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
     pub(super) fn span_results_mut(&mut self, bot: BotId, round: u64) -> &mut GamePairCounts {
-        while round > self.rounds_in_span * MAX_SPANS {
+        while round > self.rounds_in_span * MAX_ROUND_SPANS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {
                 *spans = spans

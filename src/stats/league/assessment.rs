@@ -1,10 +1,10 @@
 //! Fits a league's ratings, and decides for each bot whether its rating is precise enough or needs
 //! more games. The answer depends only on the totals of the games so far.
 
-use super::input::{LeagueInput, Role};
+use super::input::{LeagueInput, SchedulingRole};
 use super::ladder::Ladder;
 use crate::stats::NotConverged;
-use crate::stats::elo::PER_LOG_ODDS;
+use crate::stats::elo::ELO_PER_LOG_ODDS;
 use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
 use crate::stats::rating::groups::component_labels;
 use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_error};
@@ -56,7 +56,7 @@ impl LeagueInput<'_> {
         let fit =
             (!field.members.is_empty()).then(|| field.fit(VarianceMethod::Unbiased)).transpose()?;
         let ratings = fit.as_ref().map_or(vec![None; self.roles.len()], |fit| field.ratings(fit));
-        let playing = self.roles.iter().filter(|&&role| role != Role::Retired).count();
+        let playing = self.roles.iter().filter(|&&role| role != SchedulingRole::Retired).count();
         let unrated = if playing < 2 {
             PrecisionStatus::NoUsefulOpponents
         } else {
@@ -67,7 +67,7 @@ impl LeagueInput<'_> {
             statuses: self
                 .roles
                 .iter()
-                .map(|&role| (role == Role::Current).then_some(unrated))
+                .map(|&role| (role == SchedulingRole::Current).then_some(unrated))
                 .collect(),
             ladder: Ladder::new(self, &ratings),
             ratings,
@@ -96,7 +96,7 @@ impl LeagueInput<'_> {
         &self,
         field: &RatingPool,
     ) -> Result<Option<(RatingFit, usize)>, NotConverged> {
-        let strength = |&bot: &usize| Some((*self.fixed_ratings.get(bot)?)? / PER_LOG_ODDS);
+        let strength = |&bot: &usize| Some((*self.fixed_ratings.get(bot)?)? / ELO_PER_LOG_ODDS);
         let known = Vec::from_iter(field.members.iter().map(strength));
         let Some(level) = known.iter().position(Option::is_some) else { return Ok(None) };
         Ok(Some((
@@ -111,7 +111,7 @@ impl LeagueInput<'_> {
         let labels = component_labels(self.roles.len(), played().map(|totals| totals.bots));
         let mut playing = vec![0; labels.len()];
         for (&label, &role) in labels.iter().zip(self.roles) {
-            playing[label] += usize::from(role != Role::Retired);
+            playing[label] += usize::from(role != SchedulingRole::Retired);
         }
         let label = |totals: &PairingTotals| labels[totals.bots[0]];
         let main = played().map(|met| label(&met)).max_by_key(|&label| (playing[label], label));
@@ -161,7 +161,9 @@ impl LeagueAssessment<'_> {
             let is_gap_uncertain =
                 !neighbours.iter().any(is_level) && self.is_gap_too_uncertain(&own, middle);
             let centre = if is_gap_uncertain { &own } else { middle };
-            for &bot in neighbours.iter().filter(|&&bot| self.league.roles[bot] == Role::Current) {
+            for &bot in
+                neighbours.iter().filter(|&&bot| self.league.roles[bot] == SchedulingRole::Current)
+            {
                 let (response, variance) =
                     fit.lead_gradient_and_variance(field.member_index(bot), centre);
                 let place = if elo_margin_of_error(
@@ -197,7 +199,7 @@ impl LeagueAssessment<'_> {
             let margin = elo_margin_of_error(
                 fit.lead_gradient_and_variance(field.member_index(bot), centre).1,
             );
-            rating.elo -= centre.strength * PER_LOG_ODDS;
+            rating.elo -= centre.strength * ELO_PER_LOG_ODDS;
             rating.low = rating.low.map(|_| rating.elo - margin);
             rating.high = rating.high.map(|_| rating.elo + margin);
         }

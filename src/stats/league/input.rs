@@ -14,7 +14,7 @@ pub const MAX_GAMES_ACROSS_WIDE_GAP: f64 = 500.0;
 
 /// The part that a bot plays when a league's games are scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum SchedulingRole {
     /// The bot plays until its rating is as precise as the league's target.
     Current,
     /// The bot is an earlier version, and plays only when that helps to rate another bot.
@@ -26,7 +26,7 @@ pub enum Role {
 /// The input to a league's ratings and scheduling: the bots' roles, their results so far, and the
 /// target precision.
 pub struct LeagueInput<'a> {
-    pub roles: &'a [Role],
+    pub roles: &'a [SchedulingRole],
     pub pairing_totals: &'a [PairingTotals],
     /// The pairs of bots for which more games would add no information, because those games would
     /// only repeat openings that the two have played. Each lists the lower bot number first.

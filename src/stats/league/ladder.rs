@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::input::{LeagueInput, MAX_GAMES_ACROSS_WIDE_GAP, MAX_USEFUL_ELO_GAP, Role};
+use super::input::{LeagueInput, MAX_GAMES_ACROSS_WIDE_GAP, MAX_USEFUL_ELO_GAP, SchedulingRole};
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::component_labels;
 
@@ -40,7 +40,8 @@ pub struct CandidatePairing {
 
 impl Ladder {
     pub fn new(league: &LeagueInput, ratings: &[Option<Rating>]) -> Ladder {
-        let playing = (0..ratings.len()).filter(|&bot| league.roles[bot] != Role::Retired);
+        let playing =
+            (0..ratings.len()).filter(|&bot| league.roles[bot] != SchedulingRole::Retired);
         let mut levels: Vec<RatedBot> =
             playing.filter_map(|bot| Some(RatedBot { bot, elo: ratings[bot]?.elo })).collect();
         levels.sort_by(|a, b| a.elo.total_cmp(&b.elo));
@@ -73,7 +74,7 @@ impl Ladder {
             games_by_bot,
         };
         ladder.candidate_pairings = (0..ladder.bots_by_rating.len())
-            .flat_map(|lower| ladder.candidates_above(lower))
+            .flat_map(|lower| ladder.pairings_with_stronger_bots(lower))
             .filter(|candidate| !league.exhausted_pairings.contains(&candidate.bots))
             .collect();
         ladder
@@ -83,7 +84,7 @@ impl Ladder {
     /// bot at index `lower` in `bots_by_rating`. A pairing may cross a gap of over
     /// `MAX_USEFUL_ELO_GAP` between neighbouring ratings only until the budget of games for that
     /// gap is spent.
-    fn candidates_above(&self, lower: usize) -> impl Iterator<Item = CandidatePairing> {
+    fn pairings_with_stronger_bots(&self, lower: usize) -> impl Iterator<Item = CandidatePairing> {
         let own = self.bots_by_rating[lower];
         let next_gap = self.games_left_by_gap.range(lower..).next();
         (lower + 1..self.bots_by_rating.len()).map_while(move |upper| {

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::assessment::{ImpreciseRating, LeagueAssessment, PrecisionStatus};
-use super::input::Role;
+use super::input::SchedulingRole;
 use super::ladder::CandidatePairing;
-use crate::stats::elo::{PER_LOG_ODDS, expected_score};
+use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::pairs_in_next_batch;
 
@@ -21,16 +21,16 @@ const SHORTLIST_LENGTH: usize = 12;
 const PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
 
 /// The factor by which a pairing that has never played is valued less, when bots are slow to start.
-const UNPLAYED_PAIRING_FACTOR: f64 = 0.4;
+const UNPLAYED_PAIRING_DISCOUNT: f64 = 0.4;
 
 /// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
 /// pair of games.
-type Batch = Vec<[usize; 2]>;
+type PairingBatch = Vec<[usize; 2]>;
 
 impl LeagueAssessment<'_> {
     /// Returns the next pairs of games to play, at most `most`, with the entries for the same two
     /// bots next to each other. The list is empty once no bot needs more games.
-    pub fn next_batch(&self, most: usize) -> Batch {
+    pub fn next_batch(&self, most: usize) -> PairingBatch {
         let is_new = |&bot: &usize| {
             self.statuses[bot] == Some(PrecisionStatus::NeedsMoreGames)
                 && self.ratings[bot].is_none()
@@ -47,7 +47,7 @@ impl LeagueAssessment<'_> {
 
     /// Returns the first pairs of games for the bots that have no rating yet. These newcomers take
     /// turns in the list, so that a batch that is cut short is still fair.
-    fn first_pairs_for_new_bots(&self, newcomers: &[usize]) -> Batch {
+    fn first_pairs_for_new_bots(&self, newcomers: &[usize]) -> PairingBatch {
         let mut pool: Vec<usize> =
             self.ladder.bots_by_rating.iter().map(|level| level.bot).collect();
         let rated = pool.len();
@@ -56,7 +56,7 @@ impl LeagueAssessment<'_> {
             pool.extend(newcomers);
         }
         if rated == 0 {
-            let is_former = |&bot: &usize| self.league.roles[bot] == Role::EarlierVersion;
+            let is_former = |&bot: &usize| self.league.roles[bot] == SchedulingRole::EarlierVersion;
             let shortfall = 2usize.saturating_sub(pool.len());
             pool.extend((0..self.statuses.len()).filter(is_former).take(shortfall));
         }
@@ -111,14 +111,14 @@ impl<'a> BatchPlanner<'a> {
     /// Plans pairs of games until each bot has its quota or there are at least `most`. The bots
     /// take turns, the least precisely rated first. A pair of games counts towards the quota of
     /// both of its bots.
-    fn plan(mut self, most: usize) -> Batch {
+    fn plan(mut self, most: usize) -> PairingBatch {
         let mut needs: Vec<&ImpreciseRating> = self.assessment.imprecise_ratings.iter().collect();
         needs.sort_by(|a, b| b.elo_margin.total_cmp(&a.elo_margin));
         let shortlists: Vec<Vec<usize>> = needs.iter().map(|need| self.shortlist(need)).collect();
         let mut owed = vec![0; self.assessment.statuses.len()];
         needs.iter().for_each(|need| owed[need.bot] = self.pair_quota(need));
 
-        let mut batch = Batch::new();
+        let mut batch = PairingBatch::new();
         while batch.len() < most && owed.iter().any(|&pairs| pairs > 0) {
             for (need, shortlist) in needs.iter().zip(&shortlists) {
                 if owed[need.bot] == 0 {
@@ -194,10 +194,10 @@ impl<'a> BatchPlanner<'a> {
         let staleness = 1.0
             + self.pair_counts[candidate]
                 * information
-                * (PLAYING_STYLE_EFFECT_ELO / PER_LOG_ODDS).powi(2);
+                * (PLAYING_STYLE_EFFECT_ELO / ELO_PER_LOG_ODDS).powi(2);
         let needs_slow_start =
             self.assessment.league.starts_are_slow && self.pair_counts[candidate] == 0.0;
-        let share = if needs_slow_start { UNPLAYED_PAIRING_FACTOR } else { 1.0 };
+        let share = if needs_slow_start { UNPLAYED_PAIRING_DISCOUNT } else { 1.0 };
         share * information * ((need.gradient[a] - need.gradient[b]) / staleness).powi(2)
     }
 }

@@ -4,7 +4,7 @@
 use super::matrix::{Matrix, difference, dot};
 use super::pairing_totals::PairingTotals;
 use crate::stats::NotConverged;
-use crate::stats::elo::{PER_LOG_ODDS, expected_score};
+use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 
 /// The number of virtual draws that are added to each bot's results, shared among its opponents.
 /// They keep the rating of a bot that won or lost every game finite.
@@ -250,5 +250,5 @@ impl<'a> BradleyTerryModel<'a> {
 
 /// Returns the score that `strengths` predict for the first bot of `totals`.
 fn predicted_score(strengths: &[f64], totals: &PairingTotals) -> f64 {
-    expected_score((strengths[totals.bots[0]] - strengths[totals.bots[1]]) * PER_LOG_ODDS)
+    expected_score((strengths[totals.bots[0]] - strengths[totals.bots[1]]) * ELO_PER_LOG_ODDS)
 }

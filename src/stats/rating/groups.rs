@@ -22,7 +22,7 @@ pub fn component_labels(bots: usize, links: impl IntoIterator<Item = [usize; 2]>
 /// strongly connected component. Rating differences are finite within a group, and have no bound
 /// between two groups.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScoringGroup {
+pub struct MutuallyScoringBots {
     pub bots: Vec<usize>,
     /// Whether a bot in the group has won or drawn against a bot outside the group.
     pub has_scored_outside: bool,
@@ -30,7 +30,7 @@ pub struct ScoringGroup {
     pub has_conceded_outside: bool,
 }
 
-impl ScoringGroup {
+impl MutuallyScoringBots {
     pub fn won_every_game_outside(&self) -> bool {
         self.has_scored_outside && !self.has_conceded_outside
     }
@@ -42,15 +42,19 @@ impl ScoringGroup {
 
 /// Splits the bots that have played into groups whose members have taken points from each other.
 /// The groups are ordered so that no group took a point from an earlier group.
-pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<ScoringGroup> {
-    let graph = scoring_graph(bots, pairing_totals);
+pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<MutuallyScoringBots> {
+    let graph = build_scored_against_graph(bots, pairing_totals);
     let mut groups = Vec::new();
     let mut group_of = vec![0; bots];
     for component in kosaraju_scc(&graph).into_iter().rev() {
         let mut bots: Vec<usize> = component.into_iter().map(NodeIndex::index).collect();
         bots.sort_unstable();
         bots.iter().for_each(|&bot| group_of[bot] = groups.len());
-        groups.push(ScoringGroup { bots, has_scored_outside: false, has_conceded_outside: false });
+        groups.push(MutuallyScoringBots {
+            bots,
+            has_scored_outside: false,
+            has_conceded_outside: false,
+        });
     }
     for edge in graph.raw_edges() {
         let [winners, losers] = [edge.source(), edge.target()].map(|bot| group_of[bot.index()]);
@@ -68,7 +72,7 @@ pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<Scor
 /// Returns, for each bot, whether the games give its rating a lower bound and an upper bound,
 /// relative to the bots whose rating is `known`.
 pub fn has_rating_bounds(known: &[bool], pairing_totals: &[PairingTotals]) -> Vec<[bool; 2]> {
-    let mut graph = scoring_graph(known.len(), pairing_totals);
+    let mut graph = build_scored_against_graph(known.len(), pairing_totals);
     let [below, above] = [(); 2].map(|()| {
         // The first search goes against the edges, and finds the bots that took points from known
         // bots. The second goes along the edges, and finds the bots that gave points to known bots.
@@ -83,7 +87,7 @@ pub fn has_rating_bounds(known: &[bool], pairing_totals: &[PairingTotals]) -> Ve
 
 /// Builds a directed graph with an edge from each bot to every opponent that it has taken points
 /// from.
-fn scoring_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
+fn build_scored_against_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = (0..bots).map(|_| graph.add_node(())).collect();
     for totals in pairing_totals {

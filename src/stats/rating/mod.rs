@@ -6,8 +6,8 @@ pub mod groups;
 mod matrix;
 mod pairing_totals;
 
-use super::elo::PER_LOG_ODDS;
-use super::{NotConverged, Z95};
+use super::elo::ELO_PER_LOG_ODDS;
+use super::{NotConverged, Z_SCORE_95_PERCENT};
 use fit::{RatingFit, VarianceMethod};
 
 pub use pairing_totals::PairingTotals;
@@ -67,7 +67,7 @@ pub fn fit_ratings_on_fixed_scale(
         return Ok(ratings);
     }
     let strengths: Vec<Option<f64>> =
-        field.members.iter().map(|&bot| known[bot].map(|elo| elo / PER_LOG_ODDS)).collect();
+        field.members.iter().map(|&bot| known[bot].map(|elo| elo / ELO_PER_LOG_ODDS)).collect();
     let fit = RatingFit::new(&field.pairing_totals, &strengths, VarianceMethod::Conservative)?;
     let is_known: Vec<bool> = strengths.iter().map(Option::is_some).collect();
     let bounded = groups::has_rating_bounds(&is_known, &field.pairing_totals);
@@ -123,7 +123,7 @@ impl RatingPool {
         let bounded = groups::has_rating_bounds(&is_anchor, &self.pairing_totals);
         let mut ratings = vec![None; self.run_bot_count];
         for (member, &bot) in self.members.iter().enumerate() {
-            let elo = elo + (fit.strengths[member] - centre.strength) * PER_LOG_ODDS;
+            let elo = elo + (fit.strengths[member] - centre.strength) * ELO_PER_LOG_ODDS;
             ratings[bot] = Some(Rating::new(
                 elo,
                 fit.lead_gradient_and_variance(member, &centre).1,
@@ -155,13 +155,13 @@ impl RatingPool {
 }
 
 fn member_rating(fit: &RatingFit, member: usize, bounded: [bool; 2]) -> Rating {
-    Rating::new(fit.strengths[member] * PER_LOG_ODDS, fit.variance(member), bounded)
+    Rating::new(fit.strengths[member] * ELO_PER_LOG_ODDS, fit.variance(member), bounded)
 }
 
 /// Returns the margin of error in Elo, which is half the width of the 95% confidence interval.
 /// `variance` is that of a strength in log-odds.
 pub(super) fn elo_margin_of_error(variance: f64) -> f64 {
-    Z95 * PER_LOG_ODDS * variance.sqrt()
+    Z_SCORE_95_PERCENT * ELO_PER_LOG_ODDS * variance.sqrt()
 }
 
 /// Returns whether `best`, the highest of `rating_count` ratings, is significantly above `other`.
@@ -170,7 +170,7 @@ pub(super) fn elo_margin_of_error(variance: f64) -> f64 {
 pub fn is_clearly_best(best: Rating, other: Rating, rating_count: usize) -> bool {
     let Some((low, high)) = best.low.zip(other.high) else { return false };
     let deviation =
-        (best.elo - low).hypot(high - other.elo) / (elo_margin_of_error(1.0) / PER_LOG_ODDS);
+        (best.elo - low).hypot(high - other.elo) / (elo_margin_of_error(1.0) / ELO_PER_LOG_ODDS);
     let chance = libm::erfc((best.elo - other.elo) / deviation / std::f64::consts::SQRT_2);
     chance * (rating_count * (rating_count - 1) / 2) as f64 <= 0.05
 }

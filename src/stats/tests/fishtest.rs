@@ -52,7 +52,7 @@ impl Case {
         }
         let score = Moments::of(&counts.map(|count| count as f64)).mean;
         self.assert_close("score", score, self.score);
-        self.assert_close("Elo", elo::from_score(score).unwrap(), self.elo);
+        self.assert_close("Elo", elo::difference_from_score(score).unwrap(), self.elo);
         let los = match <[u64; 5]>::try_from(&counts[..]) {
             Ok(counts) => {
                 ScoreInterval::new(score, &GamePairCounts::uncorrelated(counts)).unwrap().los

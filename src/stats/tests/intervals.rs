@@ -7,7 +7,7 @@ use super::generators::{bisect, integral, lopsided_counts, small_counts};
 use crate::base::seed::SeededRng;
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::score_interval::ScoreInterval;
-use crate::stats::{Z95, elo};
+use crate::stats::{Z_SCORE_95_PERCENT, elo};
 
 fn slow_normal_cdf(z: f64) -> f64 {
     0.5 + integral(0.0, z.clamp(-7.0, 7.0), 40, |x| (-x * x / 2.0).exp()) / (2.0 * PI).sqrt()
@@ -30,7 +30,9 @@ fn check_against_slow_interval(counts: [u64; 5]) {
         if coin > 0.0 { total * (total + 2.0) / (total * variance / coin + 2.0) } else { total };
     // The Wilson interval holds every score that is less than 1.96 of its own standard errors from
     // the observed mean.
-    let slack = |score: f64| Z95 * (score * (1.0 - score) / size).sqrt() - (score - mean).abs();
+    let slack = |score: f64| {
+        Z_SCORE_95_PERCENT * (score * (1.0 - score) / size).sqrt() - (score - mean).abs()
+    };
     let low = bisect(0.0, mean, |score| -slack(score));
     let high = bisect(mean, 1.0, slack);
     let [samples, centre, spread] = slow_moments(counts.map(|count| (count as f64).max(0.001)));
@@ -48,7 +50,7 @@ fn check_against_slow_interval(counts: [u64; 5]) {
     assert!(errors.iter().all(|error| error.abs() < 1e-6), "{counts:?}: {found:?}, {errors:?}");
     assert_eq!(found.is_significant(), !is_open, "{counts:?}");
     if let Some(needed) = found.pairs_for_significance {
-        let reach = Z95 * (0.25 / (size * needed / total)).sqrt();
+        let reach = Z_SCORE_95_PERCENT * (0.25 / (size * needed / total)).sqrt();
         assert!((reach - (mean - 0.5).abs()).abs() < 1e-6, "{counts:?}: {needed}");
     }
 }
@@ -69,7 +71,7 @@ fn elo_and_score_convert_both_ways() {
     for gap in (-2000..=2000).map(f64::from) {
         let score = 1.0 / (1.0 + 10f64.powf(-gap / 400.0));
         assert!((elo::expected_score(gap) - score).abs() < 1e-12);
-        assert!((elo::from_score(score).unwrap() - gap).abs() < 1e-6);
+        assert!((elo::difference_from_score(score).unwrap() - gap).abs() < 1e-6);
     }
-    assert_eq!([0.0, 1.0].map(elo::from_score), [None, None]);
+    assert_eq!([0.0, 1.0].map(elo::difference_from_score), [None, None]);
 }

@@ -3,7 +3,7 @@
 
 use super::generators::{lopsided_counts, simulate_pairs, small_counts, totals_from_pairs};
 use crate::base::seed::SeededRng;
-use crate::stats::Z95;
+use crate::stats::Z_SCORE_95_PERCENT;
 use crate::stats::elo::expected_score;
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::groups::scoring_groups;
@@ -115,7 +115,10 @@ fn a_ratings_error_is_the_sum_of_what_each_pairing_can_move_it() {
             }
         }
         for (rating, variance) in found.iter().zip(variances) {
-            assert!((rating.high.unwrap() - rating.elo - Z95 * variance.sqrt()).abs() < 0.01);
+            assert!(
+                (rating.high.unwrap() - rating.elo - Z_SCORE_95_PERCENT * variance.sqrt()).abs()
+                    < 0.01
+            );
         }
     }
 }

@@ -74,7 +74,7 @@ impl SimulatedMatch {
                 sample_pair_outcome(rng, &self.outcome_probabilities)
             };
             if is_usual && self.repeats_its_moves {
-                self.replays.add_same_first_half(2 * opening.usual_pairs);
+                self.replays.record_repeated_first_half_of_game(2 * opening.usual_pairs);
                 opening.usual_pairs += 1;
             }
             if let Some(earlier) = opening.totals.add(result) {

@@ -5,7 +5,7 @@ use super::generators::{
     pair_outcome_probabilities, sample_pair_outcome, simulate_pairs, totals_from_pairs,
 };
 use crate::base::seed::SeededRng;
-use crate::stats::elo::{PER_LOG_ODDS, expected_score};
+use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::{GamePairCounts, Moments};
 use crate::stats::rating::fit_ratings;
 use crate::stats::score_interval::ScoreInterval;
@@ -75,7 +75,7 @@ fn the_sprt_errs_no_more_often_than_it_promises() {
     let trials = 2000;
     let better = pair_outcome_probabilities(40.0);
     let Moments { mean, variance } = Moments::of(&better);
-    let normalized = 2.0 * PER_LOG_ODDS * (mean - 0.5) / (2.0 * variance).sqrt();
+    let normalized = 2.0 * ELO_PER_LOG_ODDS * (mean - 0.5) / (2.0 * variance).sqrt();
     for (model, elo1) in [(EloModel::Logistic, 40.0), (EloModel::Normalized, normalized)] {
         let sprt = Sprt { elo0: 0.0, elo1, alpha: 0.05, beta: 0.05, model };
         for (truth, chances) in

@@ -14,13 +14,13 @@ use super::server;
 use crate::base::error::{BadInput, Interrupted};
 use crate::bots::setup_error::BotSetupError;
 use crate::bots::{Conditions, Entrant};
-use crate::game::evidence::{self, Evidence};
+use crate::game::evidence::{self, ForfeitEvidence};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, GameSetup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::CancelToken;
 use crate::report::replay::EvidenceExcerpt;
-use shared_game::{BrowserPlayer, GameChoice, OpponentOption, SharedGame};
+use shared_game::{BrowserPlayer, NewGameSettings, OpponentOption, SharedGame};
 
 /// A bot or a second person that the page offers to play against.
 pub struct Opponent {
@@ -57,7 +57,7 @@ impl PlayServer<'_> {
             name: opponent.name().map(str::to_owned),
             sizes: opponent.sizes.clone(),
         });
-        let first = GameChoice { size: self.conditions.size, color: self.color, opponent: 0 };
+        let first = NewGameSettings { size: self.conditions.size, color: self.color, opponent: 0 };
         let shared_game = Arc::new(SharedGame::new(offers.collect(), first));
         let served = shared_game.clone();
         let (address, port) =
@@ -79,7 +79,7 @@ impl PlayServer<'_> {
         &self,
         shared_game: &SharedGame,
         number: u64,
-        choice: GameChoice,
+        choice: NewGameSettings,
         cancel_token: &CancelToken,
     ) -> Result<()> {
         let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
@@ -98,7 +98,7 @@ impl PlayServer<'_> {
                 .map(|it| Entrant { launch: Err(BotSetupError(format!("{error:#}"))), ..it }),
             Some(renewed) => renewed?,
         };
-        shared_game.show_start(number);
+        shared_game.show_game_started(number);
         let mut other: Box<dyn Player> = match &entrant {
             Some(entrant) => {
                 Box::new(BotPlayer::new(entrant, &conditions, None, cancel_token.clone()))
@@ -109,17 +109,22 @@ impl PlayServer<'_> {
         let start = Game::new(choice.size);
         let setup = GameSetup::standalone(number, self.seed, &start, time);
         let mut person = new_browser_player();
-        let players = ByColor::<&mut dyn Player>::from_own_and_other(
+        let players = ByColor::<&mut dyn Player>::from_color_and_opponent(
             choice.color,
             &mut person,
             other.as_mut(),
         );
-        let played = game::play(&setup, players, |made| shared_game.show_step(number, &made.step))?;
-        let record = evidence::record_with_cause(&played);
-        let names =
-            ByColor::from_own_and_other(choice.color, "you", opponent.name().unwrap_or_default());
-        let evidence =
-            record.ending.is_forfeit().then(|| EvidenceExcerpt::new(&Evidence::of(&played, names)));
+        let played = game::play(&setup, players, |made| shared_game.show_move(number, &made.step))?;
+        let record = evidence::game_record_with_forfeit_cause(&played);
+        let names = ByColor::from_color_and_opponent(
+            choice.color,
+            "you",
+            opponent.name().unwrap_or_default(),
+        );
+        let evidence = record
+            .ending
+            .is_forfeit()
+            .then(|| EvidenceExcerpt::new(&ForfeitEvidence::of(&played, names)));
         shared_game.show_ending(number, &record, evidence);
         Ok(())
     }

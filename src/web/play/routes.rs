@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::shared_game::{GameChoice, RequestError, SharedGame};
+use super::shared_game::{NewGameSettings, RequestError, SharedGame};
 use crate::othello::{Color, Size, Square};
 use crate::report::html::PageTemplate;
 use crate::web::http::{HttpRequest, Response};
 
-const PAGE: PageTemplate = PageTemplate {
+const PLAY_PAGE_TEMPLATE: PageTemplate = PageTemplate {
     body: include_str!("play.html"),
     styles: &[include_str!("play.css")],
     script: include_str!("play.js"),
@@ -37,17 +37,17 @@ struct Move {
 /// Returns the response to one request from the page.
 pub fn handle_request(request: &HttpRequest, shared_game: &SharedGame) -> Result<Response> {
     let done = match (request.method.as_str(), request.path.as_str()) {
-        ("GET", "/") => return Ok(Response::html(PAGE.render(&())?)),
+        ("GET", "/") => return Ok(Response::html(PLAY_PAGE_TEMPLATE.render(&())?)),
         ("GET", "/state") => {
             return Ok(Response::json(serde_json::to_string(
-                &shared_game.await_changed_view(request.seen_version()),
+                &shared_game.await_changed_view(request.page_data_version()),
             )?));
         }
         ("POST", "/new") => {
             parse_json_body(request).and_then(|NewGame { size, color, opponent }| {
                 let color = Color::BOTH.into_iter().find(|side| side.lowercase_name() == color);
                 let color = color.ok_or(RequestError::UnknownColor)?;
-                shared_game.request_new_game(GameChoice { size, color, opponent })
+                shared_game.request_new_game(NewGameSettings { size, color, opponent })
             })
         }
         ("POST", "/move") => {

@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::base::seed;
 use crate::base::sync::lock_ignoring_poison;
 use crate::engine::builtin::hint_move;
-use crate::game::player::{Choice, Player};
-use crate::game::record::Record;
+use crate::game::player::{Player, TurnOutcome};
+use crate::game::record::GameRecord;
 use crate::othello::{Color, IllegalMove, Position, Size, Square, Step};
 use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
@@ -43,7 +43,7 @@ pub enum RequestError {
 
 /// The game that the page asks for: the board, the person's colour and the opponent.
 #[derive(Clone, Copy)]
-pub struct GameChoice {
+pub struct NewGameSettings {
     pub size: Size,
     pub color: Color,
     /// The index of the chosen opponent in the list of opponents.
@@ -102,7 +102,7 @@ struct CurrentGameView {
 }
 
 impl CurrentGameView {
-    fn new(choice: GameChoice, opponent: &OpponentOption) -> CurrentGameView {
+    fn new(choice: NewGameSettings, opponent: &OpponentOption) -> CurrentGameView {
         let mut play = CurrentGameView {
             size: choice.size,
             color: choice.color.lowercase_name(),
@@ -133,7 +133,7 @@ impl CurrentGameView {
 struct GameState {
     view: GameView,
     /// A game that the page has asked for, and that has not begun.
-    requested_game: Option<GameChoice>,
+    requested_game: Option<NewGameSettings>,
     /// The token that cancels the current game when the page asks for a new one.
     cancel_token: CancelToken,
 }
@@ -145,7 +145,7 @@ pub struct SharedGame {
 }
 
 impl SharedGame {
-    pub fn new(opponents: Vec<OpponentOption>, first: GameChoice) -> SharedGame {
+    pub fn new(opponents: Vec<OpponentOption>, first: NewGameSettings) -> SharedGame {
         let play = CurrentGameView::new(first, &opponents[first.opponent]);
         let view = GameView {
             server: seed::random_run_seed() as u32,
@@ -166,7 +166,7 @@ impl SharedGame {
     }
 
     /// Cancels the current game, and queues a new game with the page's choices.
-    pub fn request_new_game(&self, choice: GameChoice) -> Result<(), RequestError> {
+    pub fn request_new_game(&self, choice: NewGameSettings) -> Result<(), RequestError> {
         self.update_state(|state| {
             let view = &mut state.view;
             let opponent =
@@ -213,7 +213,7 @@ impl SharedGame {
 
     /// Waits until the page asks for a game. Returns the game's number, the page's choices, and the
     /// token that will cancel the game.
-    pub fn await_new_game(&self) -> Result<(u64, GameChoice, CancelToken)> {
+    pub fn await_new_game(&self) -> Result<(u64, NewGameSettings, CancelToken)> {
         self.wait_for(&CancelToken::default(), |state| {
             Some((state.view.game, state.requested_game.take()?, state.cancel_token.clone()))
         })
@@ -224,18 +224,18 @@ impl SharedGame {
     }
 
     /// Tells the page that the opponent is ready and that game number `game` has begun.
-    pub fn show_start(&self, game: u64) {
+    pub fn show_game_started(&self, game: u64) {
         self.update_game(game, |play| play.is_preparing = false);
     }
 
-    pub fn show_step(&self, game: u64, step: &Step) {
+    pub fn show_move(&self, game: u64, step: &Step) {
         self.update_game(game, |play| {
             play.moves.push(step);
             play.set_position(step.after);
         });
     }
 
-    pub fn show_ending(&self, game: u64, record: &Record, evidence: Option<EvidenceExcerpt>) {
+    pub fn show_ending(&self, game: u64, record: &GameRecord, evidence: Option<EvidenceExcerpt>) {
         self.update_game(game, |play| {
             play.set_awaited_position(None);
             play.result = Some(narration::describe_outcome(record.outcome));
@@ -300,10 +300,10 @@ pub struct BrowserPlayer<'a> {
 }
 
 impl Player for BrowserPlayer<'_> {
-    fn choose(&mut self, _: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
+    fn choose_move(&mut self, _: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome> {
         on_thinking();
         let square =
             self.shared_game.wait_for(self.cancel_token, |state| state.view.play.answer.take())?;
-        Ok(Choice::Move(square, Duration::ZERO))
+        Ok(TurnOutcome::Move(square, Duration::ZERO))
     }
 }

@@ -6,22 +6,22 @@ use std::collections::VecDeque;
 use anyhow::Result;
 
 use crate::bots::Bot;
-use crate::game::Fixture;
-use crate::game::record::{MoveStats, Record};
+use crate::game::ScheduledGame;
+use crate::game::record::{GameRecord, MoveStats};
 use crate::othello::ByColor;
 use crate::report::Replay;
 use crate::report::replay::{EncodedMoves, MoveTimesAndEvals};
 use crate::report::sections::games::{MAX_GAMES_WITH_MOVE_TIMES, TimesAndEvalsByGame};
 use crate::runner::{GameInPlay, RunView};
 
-const RECENT_GAMES: usize = 12;
+const MAX_RECENT_GAMES: usize = 12;
 const MAX_GAMES_IN_PLAY: usize = 16;
 
 /// A buffer of finished games that have not yet been added to the games that the `--watch` page
 /// shows.
 #[derive(Default)]
 pub struct FinishedGameBuffer {
-    recent: VecDeque<(Record, MoveTimesAndEvals)>,
+    recent: VecDeque<(GameRecord, MoveTimesAndEvals)>,
     /// Each move's time and evaluation in the run's first games. They are kept because the page's
     /// projector view, which replays games for an audience, shows those games long after they were
     /// played.
@@ -30,14 +30,14 @@ pub struct FinishedGameBuffer {
 }
 
 impl FinishedGameBuffer {
-    pub fn add(&mut self, record: &Record, moves: &[MoveStats]) {
+    pub fn add(&mut self, record: &GameRecord, moves: &[MoveStats]) {
         let figures = MoveTimesAndEvals::of(moves);
         self.games_added += 1;
         if self.games_added <= MAX_GAMES_WITH_MOVE_TIMES {
             self.figures.insert(record.fixture.number, figures.clone());
         }
         self.recent.push_back((record.clone(), figures));
-        self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT_GAMES));
     }
 }
 
@@ -47,7 +47,7 @@ pub struct GameFeed {
     names: Vec<String>,
     games_played: u64,
     in_play: Vec<GameInPlay>,
-    recent: VecDeque<(Record, MoveTimesAndEvals)>,
+    recent: VecDeque<(GameRecord, MoveTimesAndEvals)>,
     pub figures: TimesAndEvalsByGame,
 }
 
@@ -69,7 +69,7 @@ impl GameFeed {
         self.in_play.truncate(MAX_GAMES_IN_PLAY);
         self.figures.append(&mut finished_games.figures);
         self.recent.append(&mut finished_games.recent);
-        self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT_GAMES));
     }
 
     /// Returns the feed's games as JSON. A game in progress has the fields of a `Replay`, except
@@ -77,7 +77,7 @@ impl GameFeed {
     pub fn to_json(&self, server: Option<u32>) -> Result<String> {
         let mut games = Vec::new();
         for GameInPlay { fixture, game, moves } in &self.in_play {
-            let names = self.names(fixture);
+            let names = self.player_names(fixture);
             games.push(serde_json::json!({
                 "number": fixture.number,
                 "round": fixture.round,
@@ -91,7 +91,7 @@ impl GameFeed {
             }));
         }
         for (record, figures) in &self.recent {
-            let mut replay = Replay::new(record, self.names(&record.fixture));
+            let mut replay = Replay::new(record, self.player_names(&record.fixture));
             replay.figures = Some(figures.clone());
             games.push(serde_json::to_value(replay)?);
         }
@@ -99,7 +99,7 @@ impl GameFeed {
             .to_string())
     }
 
-    fn names(&self, fixture: &Fixture) -> ByColor<&str> {
+    fn player_names(&self, fixture: &ScheduledGame) -> ByColor<&str> {
         fixture.bots.map(|bot| self.names[bot].as_str())
     }
 }

@@ -13,11 +13,11 @@ use anyhow::Result;
 
 use super::http::{HttpRequest, Response};
 use super::server;
-use crate::base::digest::digest_of;
-use crate::base::files::{path_to_string, real_path};
+use crate::base::digest::sha256_of_json;
+use crate::base::files::{absolute_path_resolving_links, path_to_string};
 use crate::base::seed;
 use crate::base::text::{printable_lines, truncate_with_ellipsis};
-use crate::report::ReportSourceFn;
+use crate::report::ReportSourceFactory;
 use crate::report::document::run_page_template;
 use crate::report::run_snapshot::RunSnapshot;
 use crate::report::sections::forfeits::reason_for_stop;
@@ -30,14 +30,14 @@ use shared_state::{SharedWatchState, StopNotice, WatchedRunIdentity};
 /// How often the runner's thread updates the games that the live page shows.
 const FEED_UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 /// The most characters of an error message that the page's headline shows.
-const MAX_REASON_LENGTH: usize = 120;
+const MAX_ERROR_HEADLINE_CHARS: usize = 120;
 
 /// The server of the `--watch` page. It is a listener, which receives the run's events.
 pub struct WatchServer {
     pub address: String,
     port: u16,
     shared_state: Arc<SharedWatchState>,
-    presenter: ReportSourceFn,
+    presenter: ReportSourceFactory,
     /// The finished games that have not been passed to the server's threads yet.
     finished_games: FinishedGameBuffer,
     feed_update_due: Instant,
@@ -47,7 +47,7 @@ pub struct WatchServer {
 
 impl WatchServer {
     /// Starts the live page's server and prints its address. If `port` is 0, any free port is used.
-    pub fn start(port: u16, presenter: ReportSourceFn) -> Result<WatchServer> {
+    pub fn start(port: u16, presenter: ReportSourceFactory) -> Result<WatchServer> {
         let shared_state = Arc::new(SharedWatchState::default());
         let served = shared_state.clone();
         let (address, port) =
@@ -73,10 +73,13 @@ impl WatchServer {
 
     /// Returns the values by which an open page recognises this referee process and its run. The
     /// first call sets them, and later calls do not change them.
-    fn get_or_init_identity(&self, view: RunView, is_resumed: bool) -> &WatchedRunIdentity {
+    fn get_or_init_run_identity(&self, view: RunView, is_resumed: bool) -> &WatchedRunIdentity {
         self.shared_state.run_identity.get_or_init(|| WatchedRunIdentity {
             server: seed::random_run_seed() as u32,
-            folder: digest_of(&path_to_string(&real_path(&view.run.folder))).unwrap_or_default(),
+            folder: sha256_of_json(&path_to_string(&absolute_path_resolving_links(
+                &view.run.folder,
+            )))
+            .unwrap_or_default(),
             is_resumed,
             command: self.command_to_resume(&run_folder_for_page(view.run)),
         })
@@ -84,7 +87,7 @@ impl WatchServer {
 
     /// Publishes the final results, and waits briefly for each open page to fetch them.
     pub fn finish(&mut self, view: RunView) -> Result<()> {
-        let command = &self.get_or_init_identity(view, false).command;
+        let command = &self.get_or_init_run_identity(view, false).command;
         let alarm = reason_for_stop(view.run, view.tally).map(|reason| StopNotice {
             headline: format!(
                 "{reason} To play on, with this page, give a higher limit: \
@@ -105,7 +108,7 @@ impl WatchServer {
             details.lines().next().unwrap_or("its terminal says why").trim_end_matches([':', '.']);
         let headline = format!(
             "The referee has stopped: {}.",
-            truncate_with_ellipsis(reason, MAX_REASON_LENGTH)
+            truncate_with_ellipsis(reason, MAX_ERROR_HEADLINE_CHARS)
         );
         // A failure to notify the pages is ignored, because the original error matters more.
         _ = self.shared_state.finish(None, Some(StopNotice { headline, details }));
@@ -115,8 +118,8 @@ impl WatchServer {
 impl Listener for WatchServer {
     fn on_event(&mut self, event: &Event) {
         match *event {
-            Event::Resumed(view) => _ = self.get_or_init_identity(view, true),
-            Event::Started(view) => _ = self.get_or_init_identity(view, false),
+            Event::Resumed(view) => _ = self.get_or_init_run_identity(view, true),
+            Event::Started(view) => _ = self.get_or_init_run_identity(view, false),
             Event::Game { record, moves, .. } => self.finished_games.add(record, moves),
             Event::Progress { view, in_play } if Instant::now() >= self.feed_update_due => {
                 let games = view.tally.finished_games.len();

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::feed::{FinishedGameBuffer, GameFeed};
 use crate::base::sync::lock_ignoring_poison;
 use crate::report::run_snapshot::RunSnapshot;
-use crate::report::{Document, ReportSourceFn};
+use crate::report::{Document, ReportSourceFactory};
 use crate::runner::{GameInPlay, RunView};
 
 /// How long a waiting thread sleeps before it checks the shared data again.
@@ -25,7 +25,7 @@ const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(2);
 const MIN_REPORT_INTERVAL: Duration = Duration::from_millis(500);
 /// After building a report, the server waits this many times as long as the building took, to leave
 /// the CPU cores to the bots.
-const REPORT_PAUSE_FACTOR: u32 = 50;
+const REPORT_REBUILD_BACKOFF_FACTOR: u32 = 50;
 /// How long the referee waits, before exiting, for open pages to fetch the final report. The wait
 /// is limited because a page may have been closed.
 const FINAL_REPORT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -37,7 +37,7 @@ pub struct SharedWatchState {
     /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
     /// The copy of the run's state from which the next report will be built.
-    pending_copy: Mutex<Option<TimedRunCopy>>,
+    pending_copy: Mutex<Option<SnapshotWithCopyTime>>,
     latest_report: Mutex<PublishedReport>,
     /// The ids of the open pages that have asked for a report and do not have the final report yet.
     /// Each page chooses a random id for itself.
@@ -69,7 +69,7 @@ pub struct StopNotice {
 }
 
 /// A copy of the run's state for the next report, with the time that copying it took.
-struct TimedRunCopy {
+struct SnapshotWithCopyTime {
     run: RunSnapshot,
     copy_time: Duration,
 }
@@ -100,13 +100,13 @@ impl SharedWatchState {
 
     /// Copies the run's state for a new report if a page is waiting for one. Returns whether it
     /// made a copy.
-    pub fn copy_run_if_wanted(&self, view: RunView, presenter: ReportSourceFn) -> bool {
+    pub fn copy_run_if_wanted(&self, view: RunView, presenter: ReportSourceFactory) -> bool {
         let Ok(mut copy) = self.pending_copy.try_lock() else { return false };
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
         if is_wanted {
             let began = Instant::now();
             let run = RunSnapshot::of(view, presenter);
-            *copy = Some(TimedRunCopy { run, copy_time: began.elapsed() });
+            *copy = Some(SnapshotWithCopyTime { run, copy_time: began.elapsed() });
         }
         is_wanted
     }
@@ -117,7 +117,7 @@ impl SharedWatchState {
     pub fn finish(&self, run: Option<RunSnapshot>, alarm: Option<StopNotice>) -> Result<()> {
         let mut latest_report = lock_ignoring_poison(&self.latest_report);
         let mut publish = |document: Option<&Document>| {
-            self.publish(document, alarm.as_ref(), &mut latest_report)
+            self.publish_report(document, alarm.as_ref(), &mut latest_report)
         };
         match run {
             Some(run) => {
@@ -156,7 +156,7 @@ impl SharedWatchState {
             let mut latest_report = lock_ignoring_poison(&self.latest_report);
             let copy = lock_ignoring_poison(&self.pending_copy).take();
             if let Some(copy) = copy.filter(|_| !latest_report.is_final) {
-                self.publish_copy(copy, &mut latest_report)?;
+                self.publish_report_from_snapshot(copy, &mut latest_report)?;
             }
             if latest_report.version > 0 && latest_report.version != seen {
                 return Ok(latest_report.json.clone());
@@ -173,19 +173,24 @@ impl SharedWatchState {
     }
 
     /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
-    fn publish_copy(&self, copy: TimedRunCopy, latest_report: &mut PublishedReport) -> Result<()> {
+    fn publish_report_from_snapshot(
+        &self,
+        copy: SnapshotWithCopyTime,
+        latest_report: &mut PublishedReport,
+    ) -> Result<()> {
         let began = Instant::now();
         let figures = lock_ignoring_poison(&self.feed).figures.clone();
-        copy.run
-            .with_document(&figures, true, |it| self.publish(Some(it), None, latest_report))??;
-        let rest =
-            MIN_REPORT_INTERVAL.max((copy.copy_time + began.elapsed()) * REPORT_PAUSE_FACTOR);
+        copy.run.with_document(&figures, true, |it| {
+            self.publish_report(Some(it), None, latest_report)
+        })??;
+        let rest = MIN_REPORT_INTERVAL
+            .max((copy.copy_time + began.elapsed()) * REPORT_REBUILD_BACKOFF_FACTOR);
         latest_report.next_due = Some(Instant::now() + rest);
         self.is_copy_wanted.store(false, Relaxed);
         Ok(())
     }
 
-    fn publish(
+    fn publish_report(
         &self,
         document: Option<&Document>,
         alarm: Option<&StopNotice>,

@@ -8,26 +8,26 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::Result;
 
 use super::candidate::CandidateBot;
-use crate::base::error::{BadInput, path_error};
+use crate::base::error::{BadInput, path_access_error};
 use crate::base::files::{file_name_of, stem_of};
 use crate::bots::driver::Driver;
 use crate::bots::file_kinds::{
     is_document, is_hidden_or_system_junk, is_run_folder, is_test_path, is_zip, is_zip_of_programs,
 };
 use crate::bots::imports::file_and_guessed_imports;
-use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::Program;
+use crate::bots::language::{Language, is_program_file};
+use crate::bots::recipe::BotProgram;
 use settings::BOT_TOML;
 
 pub use programs::mentions_protocol_keys;
 
 /// Lists the folder's entries in name order, without hidden files, system files and the referee's
 /// own run folders.
-pub fn list_relevant_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn list_non_junk_paths_in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(|error| path_error("read", folder, error, "Check its permissions."))?;
+    let mut paths: Vec<PathBuf> = entries
+        .map_err(|error| path_access_error("read", folder, error, "Check its permissions."))?;
     paths.retain(|path| !is_hidden_or_system_junk(&file_name_of(path)) && !is_run_folder(path));
     paths.sort();
     Ok(paths)
@@ -36,9 +36,9 @@ pub fn list_relevant_entries(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Returns the folder's only subfolder, if no program, zip or `bot.toml` is beside that subfolder.
 /// Unpacking an archive often adds such an extra level.
 pub fn sole_subfolder(folder: &Path) -> Option<PathBuf> {
-    let mut inner = list_relevant_entries(folder).ok()?;
+    let mut inner = list_non_junk_paths_in_folder(folder).ok()?;
     inner.retain(|path| {
-        path.is_dir() || is_program(path) || is_zip(path) || file_name_of(path) == BOT_TOML
+        path.is_dir() || is_program_file(path) || is_zip(path) || file_name_of(path) == BOT_TOML
     });
     match &inner[..] {
         [only] if only.is_dir() && !only.is_symlink() && only.to_str().is_some() => inner.pop(),
@@ -50,7 +50,7 @@ pub fn sole_subfolder(folder: &Path) -> Option<PathBuf> {
 /// only one subfolder and documents.
 fn skip_wrapper_folders(folder: &Path) -> PathBuf {
     let is_all = |inner: &PathBuf| {
-        list_relevant_entries(folder)
+        list_non_junk_paths_in_folder(folder)
             .is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
     };
     sole_subfolder(folder)
@@ -60,20 +60,21 @@ fn skip_wrapper_folders(folder: &Path) -> PathBuf {
 
 /// Returns the folder's main program, called `main.*` or `bot.*`. A source file is preferred to an
 /// executable built from it.
-fn main_file(folder: &Path) -> Option<PathBuf> {
+fn find_main_program_file(folder: &Path) -> Option<PathBuf> {
     let name = |path: &PathBuf| stem_of(path).to_lowercase();
-    let paths = list_relevant_entries(folder).ok()?.into_iter();
-    let mains = paths.filter(|path| ["main", "bot"].contains(&&*name(path)) && is_program(path));
+    let paths = list_non_junk_paths_in_folder(folder).ok()?.into_iter();
+    let mains =
+        paths.filter(|path| ["main", "bot"].contains(&&*name(path)) && is_program_file(path));
     mains.min_by_key(|path| (Language::from_extension(path).is_none(), name(path) != "main"))
 }
 
 fn has_bot_toml_or_main(folder: &Path) -> bool {
-    folder.join(BOT_TOML).is_file() || main_file(folder).is_some()
+    folder.join(BOT_TOML).is_file() || find_main_program_file(folder).is_some()
 }
 
 /// Returns whether `folder`, whose entries are `paths`, is a single bot rather than a class's
 /// submissions. One student's file called `bot.py` does not make a class's folder a single bot.
-pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
+pub fn is_single_bot_folder(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
         let own = file_and_guessed_imports(&main);
         let is_used =
@@ -85,30 +86,30 @@ pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
                 } else {
                     // A file called `main` may have been built from `main.c`, so it is not another
                     // bot.
-                    !is_program(path) || own.contains(path) || *path == main.with_extension("")
+                    !is_program_file(path) || own.contains(path) || *path == main.with_extension("")
                 }
             })
     };
     let has = |name| folder.join(name).is_dir();
     folder.join(BOT_TOML).is_file()
-        || main_file(folder).is_some_and(owns_everything)
+        || find_main_program_file(folder).is_some_and(owns_everything)
         || (is_project_with_src_folder(folder) && (has("test") || has("tests")))
 }
 
-/// Returns whether `folder` could be a single bot. This test is more lenient than [`is_one_bot`],
-/// for commands that are as likely to be given one bot as a class.
-pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
+/// Returns whether `folder` could be a single bot. This test is more lenient than
+/// [`is_single_bot_folder`], for commands that are as likely to be given one bot as a class.
+pub fn could_be_single_bot_folder(folder: &Path) -> Result<bool> {
     let folder = skip_wrapper_folders(folder);
     let is_led_by_main = has_bot_toml_or_main(&folder)
-        && !list_relevant_entries(&folder)?.iter().any(|sub| has_bot_toml_or_main(sub));
-    Ok(is_led_by_main || is_one_project(&folder))
+        && !list_non_junk_paths_in_folder(&folder)?.iter().any(|sub| has_bot_toml_or_main(sub));
+    Ok(is_led_by_main || is_single_project_folder(&folder))
 }
 
 /// Returns whether the folder is one project: it is built around a `src` folder, or it has one main
 /// program and all its other programs are helpers or tests.
-pub fn is_one_project(folder: &Path) -> bool {
+pub fn is_single_project_folder(folder: &Path) -> bool {
     let holds_zipped_work = || {
-        list_relevant_entries(folder)
+        list_non_junk_paths_in_folder(folder)
             .is_ok_and(|paths| holds_several_submissions(paths.iter().filter(|it| it.is_file())))
     };
     is_project_with_src_folder(folder)
@@ -134,14 +135,14 @@ pub fn is_project_with_src_folder(folder: &Path) -> bool {
     let is_another_authors_bot = |path: &PathBuf| {
         let is_own = file_name_of(path) == "src"
             || is_test_path(Path::new(&file_name_of(path)))
-            || main_file(folder).as_ref() == Some(path);
+            || find_main_program_file(folder).as_ref() == Some(path);
         !is_own
             && (is_zip(path)
                 || has_bot_toml_or_main(path)
                 || programs::has_program_using_protocol(path))
     };
     folder.join("src").is_dir()
-        && list_relevant_entries(folder)
+        && list_non_junk_paths_in_folder(folder)
             .is_ok_and(|paths| !paths.iter().any(is_another_authors_bot))
 }
 
@@ -172,7 +173,7 @@ pub fn find_bot_in_folder(
                 // author.
                 let place = format!("{}{MAIN_SEPARATOR}", folder.display());
                 let program =
-                    Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
+                    BotProgram::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
                 return Ok(Some(CandidateBot::new(name, program)));
             }
         };
@@ -182,7 +183,7 @@ pub fn find_bot_in_folder(
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));
-    let mut candidate = CandidateBot::new(name, Program::Files(recipe));
+    let mut candidate = CandidateBot::new(name, BotProgram::Files(recipe));
     candidate.bot.protocol = protocol.unwrap_or_default();
     if alternatives.len() > 1 {
         candidate.bot.alternatives = alternatives;

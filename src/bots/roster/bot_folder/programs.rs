@@ -8,16 +8,16 @@ use std::path::{Path, PathBuf};
 use super::settings::{self, BOT_TOML};
 use crate::base::files::{file_name_of, parent_folder, read_source_or_empty, stem_of};
 use crate::bots::cache;
-use crate::bots::candidate_program::{CandidateProgram, SourceClues};
+use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::driver::Driver;
 use crate::bots::file_kinds::{is_test_path, non_junk_files_under};
 use crate::bots::imports::file_and_guessed_imports;
-use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::language::{Language, is_program_file};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::toolchain::java::source_root;
 
 const MAX_SCANNED_FILES: usize = 10_000;
-const MAX_PROGRAMS: usize = 200;
+const MAX_PROGRAM_FILES_READ: usize = 200;
 
 const QUOTED_PROTOCOL_KEYS: [&str; 6] =
     ["legal_moves\"", "legal_moves'", "legal_moves\\\"", "\"move\"", "'move'", "\"move\\\""];
@@ -39,7 +39,7 @@ struct ProgramFile {
 pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<CandidateProgram> {
     let sources = read_program_files(folder, driver);
     let imported = imported_files(&sources);
-    let listed = declared_programs(folder);
+    let listed = programs_declared_in_toml(folder);
     let is_listed = |source: &ProgramFile| listed.iter().any(|entry| source.is_run_by(entry));
     let likeliest = |with_tests: bool| {
         let mut worth_trying = Vec::from_iter(
@@ -47,7 +47,9 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
         );
         retain_if_any_match(&mut worth_trying, |source| !source.is_stale_build(&sources));
         if let Some(driver) = driver {
-            retain_if_any_match(&mut worth_trying, |source| driver.could_run(&source.file));
+            retain_if_any_match(&mut worth_trying, |source| {
+                driver.could_run_submission(&source.file)
+            });
             retain_if_any_match(&mut worth_trying, |source| driver.mentions_file(&source.file));
         } else {
             let is_named = |source: &ProgramFile| source.has_main_name() || is_listed(source);
@@ -55,7 +57,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
                 is_named(it) || it.has_entry_point(imported.contains(&it.file))
             });
             retain_if_any_match(&mut worth_trying, |it| {
-                is_named(it) || it.may_answer_requests(&sources)
+                is_named(it) || it.seems_to_read_move_requests(&sources)
             });
         }
         worth_trying
@@ -69,7 +71,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     for source in &sources {
         let mut parts =
             sources.iter().filter(|other| source.file_and_imports.contains(&other.file));
-        let traits = SourceClues {
+        let traits = SourceCodeClues {
             is_worth_trying: worth_trying.iter().any(|it| it.file == source.file),
             mentions_protocol: driver.map_or_else(
                 || parts.any(ProgramFile::mentions_protocol),
@@ -107,7 +109,7 @@ pub fn find_driverless_programs(folder: &Path) -> Vec<CandidateProgram> {
 pub fn has_program_using_protocol(path: &Path) -> bool {
     let files = non_junk_files_under(path).take(MAX_SCANNED_FILES).chain([path.to_owned()]);
     files
-        .filter(|file| file.is_file() && is_program(file))
+        .filter(|file| file.is_file() && is_program_file(file))
         .any(|file| mentions_protocol_keys(&read_source_or_empty(&file)))
 }
 
@@ -153,12 +155,12 @@ fn read_program_files(folder: &Path, driver: Option<&Driver>) -> Vec<ProgramFile
         file_and_imports: file_and_guessed_imports(&file),
         file,
     };
-    files.into_iter().take(MAX_PROGRAMS).map(read).collect()
+    files.into_iter().take(MAX_PROGRAM_FILES_READ).map(read).collect()
 }
 
 /// Returns the programs that the author declared in the folder's `referee.toml`, or in a
 /// subfolder's `bot.toml`.
-fn declared_programs(folder: &Path) -> Vec<CandidateProgram> {
+fn programs_declared_in_toml(folder: &Path) -> Vec<CandidateProgram> {
     let manifests = non_junk_files_under(folder)
         .take(MAX_SCANNED_FILES)
         .filter(|file| file_name_of(file) == BOT_TOML);
@@ -246,7 +248,7 @@ impl ProgramFile {
 
     /// Returns whether the program, or a file that it imports, seems to read move requests. A
     /// binary gets the benefit of the doubt, since its text shows nothing.
-    fn may_answer_requests(&self, all: &[ProgramFile]) -> bool {
+    fn seems_to_read_move_requests(&self, all: &[ProgramFile]) -> bool {
         let parts = || all.iter().filter(|other| self.file_and_imports.contains(&other.file));
         let language = Language::from_extension(&self.file);
         let is_opaque = language.map_or(!self.text.starts_with("#!"), |it| it == Language::Jar);
@@ -275,12 +277,12 @@ impl ProgramFile {
         root.unwrap_or_else(|| parent_folder(&self.file).into())
     }
 
-    fn to_candidate_running_in(&self, dir: &Path, clues: SourceClues) -> CandidateProgram {
+    fn to_candidate_running_in(&self, dir: &Path, clues: SourceCodeClues) -> CandidateProgram {
         let file = self.file.strip_prefix(dir).unwrap_or(&self.file).to_string_lossy().into_owned();
         CandidateProgram {
             label: self.relative_path.to_string_lossy().into_owned(),
             clues,
-            recipe: BotRecipe::new(vec![file], dir, FileScope::Folder),
+            recipe: BotRecipe::new(vec![file], dir, BotFileScope::Folder),
             protocol: None,
         }
     }

@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
-use crate::bots::candidate_program::{CandidateProgram, SourceClues};
+use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::roster::command_line::CommandLine;
 
 /// The contents of a `bot.toml`, in which an author says how to build and run a bot.
@@ -29,13 +29,13 @@ struct BotToml {
 
 /// The part of a bot author's own `referee.toml` that is read: its `[[bot]]` tables.
 #[derive(Deserialize)]
-struct AuthorsConfig {
-    bot: Vec<BotTable>,
+struct AuthorsRefereeToml {
+    bot: Vec<AuthorsBotTable>,
 }
 
 /// The keys of a `[[bot]]` table that are read from a bot author's own `referee.toml`.
 #[derive(Deserialize)]
-struct BotTable {
+struct AuthorsBotTable {
     command: CommandLine,
     dir: Option<String>,
     build: Option<CommandLine>,
@@ -93,7 +93,7 @@ pub fn programs_from_bot_toml(
 /// Returns the programs in the `[[bot]]` tables of the author's own `referee.toml`. Only tables
 /// that have a build, or that run a file inside the folder, count.
 pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
-    let read = |table: BotTable| {
+    let read = |table: AuthorsBotTable| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
         let mut found = candidate_from_command(&table.command, &dir)
             .ok()
@@ -106,8 +106,8 @@ pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
     };
     // Errors in this `referee.toml` are ignored, because the author wrote it for their own games
     // and not for this tournament.
-    let config =
-        TomlFile::read(&folder.join("referee.toml")).and_then(|file| file.parse::<AuthorsConfig>());
+    let config = TomlFile::read(&folder.join("referee.toml"))
+        .and_then(|file| file.parse::<AuthorsRefereeToml>());
     config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
 }
 
@@ -124,13 +124,13 @@ fn candidate_from_command(command: &CommandLine, folder: &Path) -> Result<Candid
     };
     Ok(CandidateProgram {
         label: words.join(" "),
-        clues: SourceClues {
+        clues: SourceCodeClues {
             is_worth_trying: true,
             mentions_protocol: true,
             used_files: words.iter().map(|word| folder.join(word)).collect(),
-            ..SourceClues::default()
+            ..SourceCodeClues::default()
         },
-        recipe: BotRecipe::new(words, folder, FileScope::Folder),
+        recipe: BotRecipe::new(words, folder, BotFileScope::Folder),
         protocol: None,
     })
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::names::count_squares;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::non_comment_lines;
-use crate::base::text::{printable, truncate_with_ellipsis};
-use crate::game::opening::{Book, default_plies};
+use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
+use crate::game::opening::{OpeningBook, default_plies};
 use crate::othello::{Game, Size};
 
 const MAX_OPENINGS_PER_FILE: usize = 1_000_000;
@@ -16,7 +16,7 @@ const MAX_OPENINGS_PER_FILE: usize = 1_000_000;
 /// The openings that were read from a file, and counts of the games that were left out.
 pub struct ImportedOpenings {
     /// The openings in the order of the file, including any repeats.
-    pub book: Book,
+    pub book: OpeningBook,
     /// The number of games that were left out because they ended within `--opening-plies` moves.
     pub games_ended_early: usize,
     /// The number of games that were left out because they do not begin at the start position.
@@ -57,7 +57,7 @@ impl OpeningCollector {
         }
     }
 
-    pub fn check_count(&self, count: usize) -> Result<()> {
+    pub fn check_opening_count_limit(&self, count: usize) -> Result<()> {
         if count > MAX_OPENINGS_PER_FILE {
             refuse!(
                 "{} has more than {MAX_OPENINGS_PER_FILE} openings, which is the limit. Use a shorter file.",
@@ -83,7 +83,7 @@ impl OpeningCollector {
                 default_plies(self.size)
             ),
         }
-        self.check_count(self.openings.len())
+        self.check_opening_count_limit(self.openings.len())
     }
 
     /// Fails if a line of `text`, which the parser is about to skip, names two or more squares.
@@ -93,7 +93,7 @@ impl OpeningCollector {
             refuse!(
                 "{} has moves {place}, where they would not be read: {}. Fix or remove them, or put # before them.",
                 self.file,
-                printable(&truncate_with_ellipsis(line, 60))
+                escape_control_characters(&truncate_with_ellipsis(line, 60))
             );
         }
         Ok(())
@@ -119,7 +119,7 @@ impl OpeningCollector {
         } = self;
         if !openings.is_empty() {
             Ok(ImportedOpenings {
-                book: Book::of(openings),
+                book: OpeningBook::from_openings(openings),
                 games_ended_early,
                 games_with_custom_start,
             })

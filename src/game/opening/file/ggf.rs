@@ -31,11 +31,11 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
             GgfError::CutOff | GgfError::StrayText(_) => mistake(flaw.to_string()),
         })?;
         rest = after;
-        if !begins_at_start(&tags, reader.size) {
+        if !begins_at_start_position(&tags, reader.size) {
             reader.games_with_custom_start += 1;
             continue;
         }
-        let game = Game::from_transcript(reader.size, &transcript(&tags));
+        let game = Game::from_transcript(reader.size, &transcript_from_tags(&tags));
         let game = game.map_err(|error| mistake(error.to_string()))?;
         reader.add(game, &place)?;
     }
@@ -43,7 +43,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
 }
 
 /// A tag of a GGF game: its name and its value.
-type Tag<'a> = (&'a str, &'a str);
+type GgfTag<'a> = (&'a str, &'a str);
 
 /// The reason why the text after a `(;` is not a valid GGF game.
 #[derive(Debug, thiserror::Error)]
@@ -59,7 +59,7 @@ enum GgfError {
 }
 
 /// Parses the tags of one game, and returns them with the text that follows the game.
-fn parse_tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), GgfError> {
+fn parse_tags(mut text: &str) -> Result<(Vec<GgfTag<'_>>, &str), GgfError> {
     let mut tags = Vec::new();
     loop {
         if let Some(after) = text.trim_start().strip_prefix(";)") {
@@ -81,13 +81,13 @@ fn parse_tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), GgfError> {
     }
 }
 
-fn begins_at_start(tags: &[Tag], size: Size) -> bool {
+fn begins_at_start_position(tags: &[GgfTag], size: Size) -> bool {
     let squeezed = |board: &str| board.split_whitespace().collect::<String>().to_uppercase();
     let mut boards = tags.iter().filter(|(name, _)| name.eq_ignore_ascii_case("BO"));
     boards.all(|(_, board)| squeezed(board) == squeezed(&start_board(size)))
 }
 
-fn transcript(tags: &[Tag]) -> String {
+fn transcript_from_tags(tags: &[GgfTag]) -> String {
     let moves = tags.iter().filter(|(name, _)| matches!(*name, "B" | "W" | "b" | "w"));
     moves.flat_map(|(_, value)| [value.split('/').next().unwrap_or_default(), " "]).collect()
 }

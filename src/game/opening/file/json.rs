@@ -8,13 +8,13 @@ use super::collector::OpeningCollector;
 use crate::othello::Game;
 
 #[derive(Deserialize)]
-struct Line {
+struct OpeningJsonLine {
     moves: String,
 }
 
 pub fn matches_format(text: &str) -> bool {
     let first = text.trim_start().lines().next().unwrap_or_default();
-    first.starts_with('{') && serde_json::from_str::<Line>(first).is_ok()
+    first.starts_with('{') && serde_json::from_str::<OpeningJsonLine>(first).is_ok()
 }
 
 pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
@@ -22,7 +22,8 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
         let place = format!("line {number}");
         let mistake =
             |problem: String| reader.parse_error(&place, problem, "Fix or remove the line");
-        let line: Line = serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
+        let line: OpeningJsonLine =
+            serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
         let game = Game::from_transcript(reader.size, &line.moves);
         reader.add(game.map_err(|error| mistake(error.to_string()))?, &place)?;
     }

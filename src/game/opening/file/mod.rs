@@ -50,7 +50,7 @@ impl ImportedOpenings {
     }
 }
 
-fn is_too_long(line: &str) -> bool {
+fn is_line_too_long(line: &str) -> bool {
     line.len() as u64 > MAX_LINE_SIZE.as_u64()
 }
 
@@ -70,7 +70,7 @@ fn parse_text(mut reader: OpeningCollector, text: &str) -> Result<ImportedOpenin
         json::read(text, &mut reader)?;
     } else if ggf::matches_format(text) {
         ggf::read(text, &mut reader)?;
-    } else if let Some(index) = text.lines().position(is_too_long) {
+    } else if let Some(index) = text.lines().position(is_line_too_long) {
         refuse!(
             "{}, line {}: it is over {MAX_LINE_SIZE}, the limit for a line. Write one opening on each line.",
             reader.file,

@@ -12,9 +12,9 @@ const SEPARATORS: &str = ",;|:=\"“”()[]{}";
 
 /// Returns the moves of a line that may have an opening's name before or after the moves. A result
 /// or a score is treated like a name. Returns `None` if the other words could be mistyped moves.
-pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
+pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
     let mut words = word_ranges(line);
-    let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
+    let is_moves = |word: &Range<usize>| is_only_squares_and_passes(&line[word.clone()]);
     let is_name_first = !is_moves(words.first()?);
     if is_name_first {
         words.reverse();
@@ -38,7 +38,7 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
             // A word with several squares in it is not a name, but a second opening or the rest of
             // the first opening.
             _ if name.iter().any(|word| count_squares(word) > 1) => false,
-            _ if is_result(name[0]) => {
+            _ if is_number_or_game_result(name[0]) => {
                 // If the moves are separated from each other, a bare number may be a move whose
                 // letter is missing.
                 let is_like_a_move = last.len() == 2
@@ -68,7 +68,7 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
 }
 
 /// Returns whether the word is a number or a result, such as `-4`, `33-31`, `1/2-1/2` or `B+12`.
-fn is_result(word: &str) -> bool {
+fn is_number_or_game_result(word: &str) -> bool {
     let figures = word.strip_prefix("B+").or(word.strip_prefix("W+")).unwrap_or(word);
     figures.contains(char::is_numeric)
         && figures.chars().all(|c| c.is_numeric() || "+-−–./".contains(c))
@@ -76,7 +76,8 @@ fn is_result(word: &str) -> bool {
 
 /// Counts the squares named in `text`. Only words that consist entirely of moves are counted.
 pub fn count_squares(text: &str) -> usize {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| is_moves(word));
+    let words =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| is_only_squares_and_passes(word));
     words.map(|word| word.matches(|c: char| c.is_ascii_digit()).count()).sum()
 }
 
@@ -84,7 +85,7 @@ pub fn count_squares(text: &str) -> usize {
 /// test is for words that are set off by a separator which is not used between the moves.
 fn may_be_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
-    let is_like_a_square = is_short(nearest)
+    let is_like_a_square = is_at_most_two_bytes(nearest)
         && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
     !has_letter_next_to_digit(nearest) && !is_like_a_square
 }
@@ -93,13 +94,13 @@ fn may_be_a_name(words: &[&str]) -> bool {
 /// strict test is for words that stand where another move could stand.
 fn is_certainly_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
-    !is_short(nearest)
+    !is_at_most_two_bytes(nearest)
         && nearest.contains(char::is_alphabetic)
         && !nearest.contains(|c: char| c.is_ascii_digit())
         && !words.iter().any(|word| has_letter_next_to_digit(word))
 }
 
-fn is_short(word: &str) -> bool {
+fn is_at_most_two_bytes(word: &str) -> bool {
     word.len() <= 2
 }
 
@@ -110,7 +111,7 @@ pub fn has_letter_next_to_digit(text: &str) -> bool {
 }
 
 /// Returns whether the word consists only of squares and passes, whether they are legal or not.
-fn is_moves(word: &str) -> bool {
+fn is_only_squares_and_passes(word: &str) -> bool {
     let word = word.to_lowercase().replace("pass", "pa");
     word.as_bytes().chunks(2).all(|pair| pair == b"pa" || Square::from_ascii(pair).is_some())
 }

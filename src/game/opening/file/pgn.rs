@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::collector::OpeningCollector;
 use crate::othello::Game;
 
-const PASSES: [&str; 4] = ["--", "@@@@", "ps", "pa"];
+const PASS_NOTATIONS: [&str; 4] = ["--", "@@@@", "ps", "pa"];
 
 pub fn matches_format(text: &str) -> bool {
     text.lines().map(str::trim).find(|line| line.starts_with('[')).is_some_and(is_tag)
@@ -54,7 +54,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
             |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
         let line =
             main_line(&entry.moves).ok_or_else(|| mistake("a bracket is left open".into()))?;
-        let game = Game::from_transcript(reader.size, &transcript(&line))
+        let game = Game::from_transcript(reader.size, &transcript_from_movetext(&line))
             .map_err(|error| mistake(error.to_string()))?;
         reader.add(game, &place)?;
     }
@@ -85,7 +85,7 @@ fn main_line(text: &str) -> Option<String> {
 
 /// Returns only the moves of a line, without move numbers, passes, annotations such as `!` and
 /// `$1`, and the result.
-fn transcript(line: &str) -> String {
+fn transcript_from_movetext(line: &str) -> String {
     let is_figures = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "-/".contains(c));
     let words = line.split_whitespace().map(|word| {
         let numbered =
@@ -94,7 +94,7 @@ fn transcript(line: &str) -> String {
     });
     let is_result = |word: &str| word == "*" || (word.contains('-') && is_figures(word));
     let moves = words.filter(|word| {
-        !is_result(word) && !word.starts_with('$') && !PASSES.contains(&word.as_str())
+        !is_result(word) && !word.starts_with('$') && !PASS_NOTATIONS.contains(&word.as_str())
     });
     Vec::from_iter(moves).join(" ")
 }

@@ -49,7 +49,7 @@ pub fn read(text: &str, header: &TitleRow, reader: &mut OpeningCollector) -> Res
             game_column.map(|column| row.get(column).unwrap_or_default().trim().parse::<u64>());
         let number = number.transpose().map_err(|_| mistake("its `game` is no number".into()))?;
         games.push((number, row_number, game));
-        reader.check_count(games.len())?;
+        reader.check_opening_count_limit(games.len())?;
     }
     // A run writes its games in the order in which they end. That order varies, so the games are
     // sorted by number.

@@ -117,7 +117,7 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
             settings.openings.count_stored(&run.folder)
         }
         OpeningSource::File { .. } | OpeningSource::Balanced { .. } => {
-            Some(run.book().ok()?.deduplicate().0.count())
+            Some(run.load_opening_book().ok()?.deduplicate().0.count())
         }
     }
 }

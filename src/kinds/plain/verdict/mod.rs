@@ -10,13 +10,13 @@ use crate::results::standings::HeadToHeadResult;
 
 /// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
 /// is strongest.
-pub fn conclusion(overview: &RunOverview, plain: &RoundRobinSettings) -> String {
+pub fn describe_round_robin_result(overview: &RunOverview, plain: &RoundRobinSettings) -> String {
     if plain.sprt.is_some() && plain.shard.is_some() {
         let advice = "One shard alone cannot decide the test. Join the shards with `referee merge` to get the verdict.";
         return advice.to_owned();
     }
     let sentence = match &overview.rankings.tally.sequential_test {
-        Some(test) => sequential::conclusion(overview, test),
+        Some(test) => sequential::describe_sprt_verdict(overview, test),
         None if overview.run.manifest.bots.len() == 2 => compare_top_two(overview),
         None if plain.gauntlet => describe_gauntlet(overview),
         None => describe_leader(overview),

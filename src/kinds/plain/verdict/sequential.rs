@@ -13,11 +13,14 @@ use crate::stats::sprt::{EloModel, Hypothesis};
 
 /// If the results of games that repeat an opening are correlated this strongly, the advice no
 /// longer recommends more rounds, since they would mostly repeat earlier results.
-const HIGH_REPLAY_CORRELATION: f64 = 0.9;
+const HIGH_SAME_OPENING_CORRELATION: f64 = 0.9;
 
 /// Returns the conclusion of a sequential test: whether the change passes or fails, or why the test
 /// is undecided.
-pub fn conclusion(overview: &RunOverview, sequential: &SequentialTest) -> Option<String> {
+pub fn describe_sprt_verdict(
+    overview: &RunOverview,
+    sequential: &SequentialTest,
+) -> Option<String> {
     let manifest = &overview.run.manifest;
     let head_to_head = overview.rankings.head_to_head(NEW_BOT, BASELINE_BOT)?;
     let [new, old] = [NEW_BOT, BASELINE_BOT].map(|bot| &manifest.bots[bot].name);
@@ -86,7 +89,8 @@ fn advice_at_round_limit(overview: &RunOverview, head_to_head: &HeadToHeadResult
     let has_fresh_openings = distinct_opening_count(overview.run)
         .is_some_and(|listed| listed > head_to_head.pairs.total());
     let correlation = head_to_head.repeated_openings.correlation(&head_to_head.pairs);
-    if has_fresh_openings || correlation.is_some_and(|found| found < HIGH_REPLAY_CORRELATION) {
+    if has_fresh_openings || correlation.is_some_and(|found| found < HIGH_SAME_OPENING_CORRELATION)
+    {
         return "The test needs more games than --rounds allows. Resume the run with a higher --rounds.".to_owned();
     }
     format!("Every opening has been played. {REPEATED_GAMES_ADVICE}")

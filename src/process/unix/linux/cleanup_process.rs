@@ -25,7 +25,7 @@ const PROCESS_NAME: &str = "bot-guardian";
 
 /// The range of the random `RLIMIT_LOCKS` values that mark a referee's descendants. The values are
 /// far above any limit that a person would set.
-const MARKER_RANGE: std::ops::Range<u64> = 1 << 32..1 << 62;
+const RLIMIT_MARKER_RANGE: std::ops::Range<u64> = 1 << 32..1 << 62;
 
 /// The referee's handle on the cleanup process, which kills leftover bot processes when the referee
 /// ends.
@@ -41,7 +41,7 @@ static CLEANUP_PROCESS: OnceLock<CleanupProcess> = OnceLock::new();
 
 /// Starts the cleanup process, unless it has been started already.
 pub fn start_cleanup_process() {
-    let marker = rand::random_range(MARKER_RANGE);
+    let marker = rand::random_range(RLIMIT_MARKER_RANGE);
     // A failure to start is ignored, because the cleanup process matters only after a `kill -9`.
     CLEANUP_PROCESS
         .get_or_init(|| CleanupProcess { marker, _stdin_pipe: spawn(marker).ok().flatten() });
@@ -71,7 +71,7 @@ fn spawn(mark: u64) -> io::Result<Option<ChildStdin>> {
 /// Marks the calling process and its future descendants, so that the cleanup process kills them
 /// when the referee ends. The function neither allocates nor locks, so it may be called between
 /// `fork` and `exec`.
-pub(super) fn mark_this_process() {
+pub(super) fn mark_this_process_for_cleanup() {
     if let Some(cleanup_process) = CLEANUP_PROCESS.get() {
         let limit = Rlimit { current: Some(cleanup_process.marker), ..getrlimit(Resource::Locks) };
         let _ = setrlimit(Resource::Locks, limit);
@@ -86,16 +86,16 @@ pub fn run_if_cleanup_process() {
         return;
     }
     let mark = arguments.next().and_then(|word| word.to_str()?.parse().ok());
-    if let Some(mark) = mark.filter(|mark| MARKER_RANGE.contains(mark)) {
+    if let Some(mark) = mark.filter(|mark| RLIMIT_MARKER_RANGE.contains(mark)) {
         let _ = std::fs::write("/proc/self/comm", PROCESS_NAME);
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        kill_marked(mark);
+        kill_marked_processes(mark);
     }
     std::process::exit(0);
 }
 
 /// Kills every process whose limit on file locks equals `mark`.
-fn kill_marked(mark: u64) {
+fn kill_marked_processes(mark: u64) {
     let mut killed = HashSet::new();
     loop {
         let before = killed.len();

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 
 use libc::{c_long, seccomp_notif, sock_filter};
 
-use super::filter::{ARCHITECTURE_OFFSET, SYSCALL_NUMBER_OFFSET, load, return_action, skip_unless};
+use super::filter::{
+    ARCHITECTURE_OFFSET, SYSCALL_NUMBER_OFFSET, bpf_load_word, bpf_return, bpf_skip_unless_equal,
+};
 use crate::process::observer::FileUse;
 
 /// The code by which seccomp identifies the CPU architecture that the referee was compiled for
@@ -34,7 +36,7 @@ enum PathArgument {
 
 /// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
-enum AccessRule {
+enum FileUseRule {
     /// The system call always makes this kind of access.
     Always(FileUse),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
@@ -45,100 +47,112 @@ enum AccessRule {
 
 /// The system calls that take a file path. A call has one row for each access that it makes, so a
 /// rename has three.
-const PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
-    (libc::SYS_openat, PathArgument::FromFolderDescriptor(1), AccessRule::Flags),
-    (libc::SYS_openat2, PathArgument::FromFolderDescriptor(1), AccessRule::FlagsInMemory),
-    (libc::SYS_execve, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Run)),
-    (libc::SYS_chdir, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
+const PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
+    (libc::SYS_openat, PathArgument::FromFolderDescriptor(1), FileUseRule::Flags),
+    (libc::SYS_openat2, PathArgument::FromFolderDescriptor(1), FileUseRule::FlagsInMemory),
+    (libc::SYS_execve, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Run)),
+    (libc::SYS_chdir, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
     (
         libc::SYS_newfstatat,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Test),
+        FileUseRule::Always(FileUse::Test),
     ),
-    (libc::SYS_statx, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Test)),
-    (libc::SYS_faccessat, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Test)),
+    (libc::SYS_statx, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Test)),
+    (
+        libc::SYS_faccessat,
+        PathArgument::FromFolderDescriptor(1),
+        FileUseRule::Always(FileUse::Test),
+    ),
     (
         libc::SYS_faccessat2,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Test),
+        FileUseRule::Always(FileUse::Test),
     ),
-    (libc::SYS_truncate, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Append)),
+    (libc::SYS_truncate, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Append)),
     (
         libc::SYS_mkdirat,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Overwrite),
+        FileUseRule::Always(FileUse::Overwrite),
     ),
     (
         libc::SYS_unlinkat,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Remove),
+        FileUseRule::Always(FileUse::Remove),
     ),
-    (libc::SYS_renameat2, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
     (
         libc::SYS_renameat2,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Remove),
+        FileUseRule::Always(FileUse::Read),
+    ),
+    (
+        libc::SYS_renameat2,
+        PathArgument::FromFolderDescriptor(1),
+        FileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat2,
         PathArgument::FromFolderDescriptor(3),
-        AccessRule::Always(FileUse::Remove),
+        FileUseRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
 /// architectures share.
 #[cfg(target_arch = "x86_64")]
-const OLDER_PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
-    (libc::SYS_open, PathArgument::FromWorkingFolder(0), AccessRule::Flags),
-    (libc::SYS_stat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
-    (libc::SYS_lstat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
-    (libc::SYS_access, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
-    (libc::SYS_creat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Overwrite)),
-    (libc::SYS_mkdir, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Overwrite)),
-    (libc::SYS_unlink, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Remove)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Read)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Remove)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(1), AccessRule::Always(FileUse::Remove)),
-    (libc::SYS_renameat, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
+const LEGACY_PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
+    (libc::SYS_open, PathArgument::FromWorkingFolder(0), FileUseRule::Flags),
+    (libc::SYS_stat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
+    (libc::SYS_lstat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
+    (libc::SYS_access, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
+    (libc::SYS_creat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Overwrite)),
+    (libc::SYS_mkdir, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Overwrite)),
+    (libc::SYS_unlink, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Remove)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Read)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Remove)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(1), FileUseRule::Always(FileUse::Remove)),
+    (libc::SYS_renameat, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Read)),
     (
         libc::SYS_renameat,
         PathArgument::FromFolderDescriptor(1),
-        AccessRule::Always(FileUse::Remove),
+        FileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat,
         PathArgument::FromFolderDescriptor(3),
-        AccessRule::Always(FileUse::Remove),
+        FileUseRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
-    (38, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
-    (38, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Remove)),
-    (38, PathArgument::FromFolderDescriptor(3), AccessRule::Always(FileUse::Remove)),
+const LEGACY_PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
+    (38, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Read)),
+    (38, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Remove)),
+    (38, PathArgument::FromFolderDescriptor(3), FileUseRule::Always(FileUse::Remove)),
 ];
 
 /// Returns a seccomp filter that blocks each system call that takes a file path until the referee
 /// lets it continue. Calls that only check a path are included if `with_tests` is true. Reads and
 /// writes of open files are never blocked.
-pub(super) fn build_filter(with_tests: bool) -> Vec<sock_filter> {
-    let allow = return_action(libc::SECCOMP_RET_ALLOW);
-    let rule = |call: c_long, action| [skip_unless(call as u32, 1), return_action(action)];
-    let mut rules = vec![load(SYSCALL_NUMBER_OFFSET)];
-    for (call, _, purpose) in PATH_SYSCALLS.iter().chain(OLDER_PATH_SYSCALLS) {
-        if with_tests || !matches!(purpose, AccessRule::Always(FileUse::Test)) {
+pub(super) fn build_path_syscall_filter(with_tests: bool) -> Vec<sock_filter> {
+    let allow = bpf_return(libc::SECCOMP_RET_ALLOW);
+    let rule = |call: c_long, action| [bpf_skip_unless_equal(call as u32, 1), bpf_return(action)];
+    let mut rules = vec![bpf_load_word(SYSCALL_NUMBER_OFFSET)];
+    for (call, _, purpose) in PATH_SYSCALLS.iter().chain(LEGACY_PATH_SYSCALLS) {
+        if with_tests || !matches!(purpose, FileUseRule::Always(FileUse::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
     // io_uring is disabled, because it could open files without being observed. Language runtimes
     // work without it, since most containers disable it too.
     rules.extend(rule(libc::SYS_io_uring_setup, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32));
-    let if_native = skip_unless(NATIVE_AUDIT_ARCH.unwrap_or_default(), rules.len() as u8);
-    [load(ARCHITECTURE_OFFSET), if_native].into_iter().chain(rules).chain([allow]).collect()
+    let if_native = bpf_skip_unless_equal(NATIVE_AUDIT_ARCH.unwrap_or_default(), rules.len() as u8);
+    [bpf_load_word(ARCHITECTURE_OFFSET), if_native]
+        .into_iter()
+        .chain(rules)
+        .chain([allow])
+        .collect()
 }
 
 /// Returns the absolute paths that an intercepted system call names, each with the kind of access
@@ -149,17 +163,17 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
     let arguments = call.data.args;
     let rows = PATH_SYSCALLS
         .iter()
-        .chain(OLDER_PATH_SYSCALLS)
+        .chain(LEGACY_PATH_SYSCALLS)
         .filter(|row| row.0 == c_long::from(call.data.nr));
-    let read = |&(_, name, purpose): &(c_long, PathArgument, AccessRule)| {
+    let read = |&(_, name, purpose): &(c_long, PathArgument, FileUseRule)| {
         let (place, folder) = match name {
             PathArgument::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
             PathArgument::FromFolderDescriptor(place) => (place, arguments[place - 1] as i32),
         };
         let how = match purpose {
-            AccessRule::Always(how) => how,
-            AccessRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
-            AccessRule::FlagsInMemory => {
+            FileUseRule::Always(how) => how,
+            FileUseRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
+            FileUseRule::FlagsInMemory => {
                 let mut flags = [0; 8];
                 memory.read_exact_at(&mut flags, arguments[place + 1])?;
                 file_use_from_flags(u64::from_ne_bytes(flags) as i32)

@@ -27,18 +27,18 @@ pub(super) const ARCHITECTURE_OFFSET: u32 = 4;
 pub(super) fn ignore_affinity_filter() -> Vec<u8> {
     let rules = SET_AFFINITY_SYSCALLS.into_iter().flat_map(|(architecture, call)| {
         [
-            load(ARCHITECTURE_OFFSET),
-            skip_unless(architecture, 3),
-            load(SYSCALL_NUMBER_OFFSET),
-            skip_unless(call, 1),
-            return_action(libc::SECCOMP_RET_ERRNO),
+            bpf_load_word(ARCHITECTURE_OFFSET),
+            bpf_skip_unless_equal(architecture, 3),
+            bpf_load_word(SYSCALL_NUMBER_OFFSET),
+            bpf_skip_unless_equal(call, 1),
+            bpf_return(libc::SECCOMP_RET_ERRNO),
         ]
     });
-    as_bytes(rules.chain([return_action(libc::SECCOMP_RET_ALLOW)]))
+    encode_bpf_program(rules.chain([bpf_return(libc::SECCOMP_RET_ALLOW)]))
 }
 
 /// Encodes a seccomp filter's instructions in the binary form that the kernel reads.
-pub(super) fn as_bytes(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8> {
+pub(super) fn encode_bpf_program(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8> {
     let bytes = |sock_filter { code, jt, jf, k }| {
         [&code.to_ne_bytes()[..], &[jt, jf], &k.to_ne_bytes()].concat()
     };
@@ -46,18 +46,18 @@ pub(super) fn as_bytes(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8>
 }
 
 /// Returns the BPF instruction that loads the 32-bit word at `offset` in `seccomp_data`.
-pub(super) fn load(offset: u32) -> sock_filter {
+pub(super) fn bpf_load_word(offset: u32) -> sock_filter {
     sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset }
 }
 
 /// Returns the BPF instruction that jumps over the next `skipped` instructions unless the loaded
 /// word equals `value`.
-pub(super) fn skip_unless(value: u32, skipped: u8) -> sock_filter {
+pub(super) fn bpf_skip_unless_equal(value: u32, skipped: u8) -> sock_filter {
     sock_filter { code: (BPF_JMP | BPF_JEQ) as u16, jt: 0, jf: skipped, k: value }
 }
 
 /// Returns the BPF instruction that ends the filter with `action`, such as allowing the system
 /// call.
-pub(super) fn return_action(action: u32) -> sock_filter {
+pub(super) fn bpf_return(action: u32) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }

@@ -50,7 +50,7 @@ struct Server {
 /// A fork server's answer to a request from the referee.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Answer {
+enum ForkServerReply {
     /// The server has imported the libraries that the bot imports, and can fork a process for the
     /// bot.
     Ready,
@@ -86,10 +86,10 @@ pub fn fork(
             Some(place) => servers.remove(place),
             None => Server::start(command, launch, cores.len()).ok()?,
         };
-        match (server.ask(&bot, &[], cancel_token), place) {
-            (Some(Answer::Ready), _) => break (server, true),
-            (Some(Answer::CannotFork), _) => break (server, false),
-            (Some(Answer::OtherImports), Some(place)) => {
+        match (server.send_and_await_reply(&bot, &[], cancel_token), place) {
+            (Some(ForkServerReply::Ready), _) => break (server, true),
+            (Some(ForkServerReply::CannotFork), _) => break (server, false),
+            (Some(ForkServerReply::OtherImports), Some(place)) => {
                 servers.insert(place, server);
                 untried = place;
             }
@@ -132,7 +132,7 @@ impl Server {
         // A server must outlive the thread that starts it, so it cannot use `die_with_parent`.
         // After a `kill -9` of the referee, only the cleanup process kills the server.
         let mark = || {
-            cleanup_process::mark_this_process();
+            cleanup_process::mark_this_process_for_cleanup();
             Ok(())
         };
         // SAFETY: `mark` only makes system calls; it neither allocates nor locks.
@@ -150,29 +150,31 @@ impl Server {
         seccomp_listener: Option<&SeccompListener>,
     ) -> Option<Pid> {
         let seccomp = seccomp_listener.map(|it| {
-            let code = hex::encode(filter::as_bytes(it.filter.iter().copied()));
-            json!({ "call": libc::SYS_seccomp, "flags": seccomp_listener::FLAGS_TO_TRY, "code": code })
+            let code = hex::encode(filter::encode_bpf_program(it.filter.iter().copied()));
+            json!({ "call": libc::SYS_seccomp, "flags": seccomp_listener::SECCOMP_FLAGS_TO_TRY, "code": code })
         });
         let order = json!({ "env": launch.env, "cores": cores, "seccomp": seccomp });
         let descriptors =
             ends.iter().map(AsFd::as_fd).chain(seccomp_listener.map(|it| it.socket.as_fd()));
         let descriptors = Vec::from_iter(descriptors);
         orphans::fork_and_register(|| {
-            match self.ask(&order, &descriptors, &CancelToken::default())? {
-                Answer::Forked(pid) => Pid::from_raw(pid),
-                Answer::Ready | Answer::OtherImports | Answer::CannotFork => None,
+            match self.send_and_await_reply(&order, &descriptors, &CancelToken::default())? {
+                ForkServerReply::Forked(pid) => Pid::from_raw(pid),
+                ForkServerReply::Ready
+                | ForkServerReply::OtherImports
+                | ForkServerReply::CannotFork => None,
             }
         })
     }
 
     /// Sends `message` and `descriptors` to the fork server, and returns its answer. Returns `None`
     /// if the server has exited or takes too long, or if the run is cancelled.
-    fn ask(
+    fn send_and_await_reply(
         &self,
         message: &Value,
         descriptors: &[BorrowedFd],
         cancel_token: &CancelToken,
-    ) -> Option<Answer> {
+    ) -> Option<ForkServerReply> {
         seccomp_listener::send_with_descriptors(
             self.socket.as_fd(),
             message.to_string().as_bytes(),

@@ -19,7 +19,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 pub use cleanup_process::{run_if_cleanup_process, start_cleanup_process};
 pub use fork_server::{fork, kill_fork_servers};
 pub use procfs::memory_bytes;
-pub(super) use procfs::{children, proportional_bytes, resident_bytes, sample_cpu};
+pub(super) use procfs::{children, proportional_set_size_bytes, resident_bytes, sample_cpu};
 pub use sandbox_setup::{SandboxSetup, can_limit_tasks};
 pub use seccomp_listener::{SeccompListener, can_observe_file_use};
 pub use user_namespace::is_host_root;
@@ -29,18 +29,18 @@ pub use write_counter::WriteCounter;
 pub const CAN_MEASURE_MEMORY: bool = true;
 
 /// Whether the writing end of a pipe can report how many bytes are still unread.
-pub const PIPE_WRITER_REPORTS_UNREAD: bool = true;
+pub const CAN_COUNT_UNREAD_PIPE_BYTES: bool = true;
 
 /// Makes the calling process a subreaper, so that its orphaned descendants become its own children.
 /// The setting survives `exec`.
-pub fn become_reaper() -> io::Result<()> {
+pub fn become_subreaper() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(Pid::INIT))?)
 }
 
 /// Arranges for the calling process and its descendants to be killed when the referee dies. The
 /// kernel kills the process itself, and the cleanup process kills the descendants.
 pub fn die_with_parent() -> io::Result<()> {
-    cleanup_process::mark_this_process();
+    cleanup_process::mark_this_process_for_cleanup();
     Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 

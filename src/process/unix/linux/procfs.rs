@@ -14,14 +14,15 @@ use crate::process::cpu_meter::{CpuSample, ThreadCounters};
 
 /// The positions of the CPU times `utime`, `stime`, `cutime` and `cstime` in `/proc/PID/stat`,
 /// where the process's state is field 0.
-const TIME_FIELDS: std::ops::Range<usize> = 11..15;
+const STAT_CPU_TIME_FIELDS: std::ops::Range<usize> = 11..15;
 
 pub fn all_processes() -> impl Iterator<Item = Pid> {
-    numbered_entries(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
+    list_numerically_named_paths(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
 }
 
 pub fn children(pid: Pid) -> Vec<Pid> {
-    let lists = threads(pid).map(|(_, thread)| read_or_empty(&thread.join("children")));
+    let lists =
+        thread_ids_and_folders(pid).map(|(_, thread)| read_or_empty(&thread.join("children")));
     lists
         .flat_map(|list| parse_numbers(&list))
         .filter_map(|child| Pid::from_raw(child as i32))
@@ -36,7 +37,7 @@ pub fn resident_bytes(pid: Pid) -> u64 {
 /// Returns a process's proportional set size: its resident memory, with each shared page divided
 /// among the processes that share it. The call is slow, because the kernel walks the page tables.
 /// If the process hides this figure, its whole resident memory is returned.
-pub fn proportional_bytes(pid: Pid) -> u64 {
+pub fn proportional_set_size_bytes(pid: Pid) -> u64 {
     read_labelled_number(pid, "smaps_rollup", "Pss:")
         .map_or_else(|| resident_bytes(pid), |kib| kib * 1024)
 }
@@ -67,10 +68,12 @@ pub fn sample_cpu(processes: impl Iterator<Item = Pid>) -> CpuSample {
     let mut ticks = 0;
     for pid in processes {
         let status = read_stat_fields(&proc_folder(pid));
-        let times = status.split(' ').take(TIME_FIELDS.end).skip(TIME_FIELDS.start);
+        let times =
+            status.split(' ').take(STAT_CPU_TIME_FIELDS.end).skip(STAT_CPU_TIME_FIELDS.start);
         ticks += times.flat_map(str::parse::<u64>).sum::<u64>();
         all_threads.extend(
-            threads(pid).filter_map(|(id, folder)| Some((id, read_thread_counters(&folder)?))),
+            thread_ids_and_folders(pid)
+                .filter_map(|(id, folder)| Some((id, read_thread_counters(&folder)?))),
         );
     }
     let running = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
@@ -116,11 +119,11 @@ fn proc_folder(pid: Pid) -> PathBuf {
     PathBuf::from(format!("/proc/{}", pid.as_raw_nonzero()))
 }
 
-fn threads(pid: Pid) -> impl Iterator<Item = (u32, PathBuf)> {
-    numbered_entries(&proc_folder(pid).join("task"))
+fn thread_ids_and_folders(pid: Pid) -> impl Iterator<Item = (u32, PathBuf)> {
+    list_numerically_named_paths(&proc_folder(pid).join("task"))
 }
 
-fn numbered_entries(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use<> {
+fn list_numerically_named_paths(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
 }

@@ -13,7 +13,9 @@ use rustix::process::{Pid, Resource, Rlimit, getgid, getrlimit, getuid, prlimit,
 use serde::Deserialize;
 
 use super::{filter, pin_to_cores, procfs, user_namespace};
-use crate::process::sandbox::limits::{HOME, MAX_BUILD_BYTES, MAX_TASKS, USER_NAME};
+use crate::process::sandbox::limits::{
+    MAX_BUILD_BYTES, MAX_PROCESSES_AND_THREADS, SANDBOX_HOME_FOLDER, USER_NAME,
+};
 use crate::process::{LaunchSpec, machine};
 
 /// The pipes and settings that are needed while one bubblewrap sandbox is being started.
@@ -62,7 +64,9 @@ impl SandboxSetup {
         // The sandbox keeps the referee's user and group ids, so its `/etc/passwd` and `/etc/group`
         // name those ids.
         let (user, group) = (getuid().as_raw(), getgid().as_raw());
-        let passwd = pipe_with_content(format!("{USER_NAME}:x:{user}:{group}::{HOME}:/bin/sh\n"))?;
+        let passwd = pipe_with_content(format!(
+            "{USER_NAME}:x:{user}:{group}::{SANDBOX_HOME_FOLDER}:/bin/sh\n"
+        ))?;
         let group = pipe_with_content(format!("{USER_NAME}:x:{group}:\n"))?;
         let (report, report_writer) = io::pipe()?;
         let (go_ahead_reader, go_ahead) = io::pipe()?;
@@ -133,7 +137,11 @@ impl SandboxSetup {
         // not write the rest.
         let _ = report.end();
         if let Some(pid) = Pid::from_raw(first_process).filter(|_| can_limit_tasks()) {
-            match prlimit(Some(pid), Resource::Nproc, capped_rlimit(Resource::Nproc, MAX_TASKS)) {
+            match prlimit(
+                Some(pid),
+                Resource::Nproc,
+                capped_rlimit(Resource::Nproc, MAX_PROCESSES_AND_THREADS),
+            ) {
                 Ok(_) | Err(Errno::SRCH) => {}
                 Err(error) => return Err(error.into()),
             }

@@ -40,25 +40,25 @@ const LISTENER_FLAGS: libc::c_ulong =
     libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 /// The sets of flags to try, in order, when installing the seccomp filter. The first set needs
 /// Linux 5.19, and keeps signals from interrupting a system call that the referee is examining.
-pub(super) const FLAGS_TO_TRY: [libc::c_ulong; 2] =
+pub(super) const SECCOMP_FLAGS_TO_TRY: [libc::c_ulong; 2] =
     [LISTENER_FLAGS | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, LISTENER_FLAGS];
 
 /// Returns whether seccomp can report the files that a program in any language opens. Some
 /// containers and WSL set-ups forbid seccomp listeners.
 pub fn can_observe_file_use() -> bool {
-    static IS_SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
+    static IS_LISTENER_SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
         let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
         let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
         // The test filter is installed on a throwaway thread, because a filter lasts as long as its
         // thread. The filter allows every call, so nothing has to listen to it.
         let can_install =
-            || install_filter(&[super::filter::return_action(libc::SECCOMP_RET_ALLOW)]).is_ok();
+            || install_filter(&[super::filter::bpf_return(libc::SECCOMP_RET_ALLOW)]).is_ok();
         file_calls::NATIVE_AUDIT_ARCH.is_some()
             && procfs::is_kernel_at_least([5, 5])
             && may_read_children
             && thread::Builder::new().spawn(can_install).is_ok_and(|it| it.join().unwrap_or(false))
     });
-    *IS_SUPPORTED
+    *IS_LISTENER_SUPPORTED
 }
 
 /// A thread that listens for the seccomp notifications of one child process, and reports the files
@@ -85,7 +85,7 @@ impl SeccompListener {
     /// Starts the listener's thread, which waits until a child process has installed the seccomp
     /// filter, and then reports the child's file use to `observer`.
     pub fn start(observer: Arc<dyn FileObserver>) -> io::Result<SeccompListener> {
-        let filter = file_calls::build_filter(observer.wants_existence_checks());
+        let filter = file_calls::build_path_syscall_filter(observer.wants_existence_checks());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ThreadState::default());
         let shared = state.clone();
@@ -151,7 +151,7 @@ fn install_filter(filter: &[sock_filter]) -> io::Result<OwnedFd> {
         }
     };
     rustix::thread::set_no_new_privs(true)?;
-    attempt(FLAGS_TO_TRY[0]).or_else(|_| attempt(FLAGS_TO_TRY[1]))
+    attempt(SECCOMP_FLAGS_TO_TRY[0]).or_else(|_| attempt(SECCOMP_FLAGS_TO_TRY[1]))
 }
 
 /// Sends `message` over a Unix socket, with up to four file descriptors attached. The function
