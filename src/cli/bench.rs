@@ -165,7 +165,8 @@ impl Arguments {
         let count = all.len().min(self.count as usize);
         if count < listed && self.positions.is_some() {
             console::print_note(format!(
-                "Taking {count} of {listed} positions. --count sets the limit, and positions without a legal move are left out."
+                "Testing {count} of the {listed} positions. --count limits how many are tested, \
+                 and positions without a legal move are left out."
             ));
         }
         Ok((0..count).map(|place| all[place * all.len() / count]).collect())
@@ -201,7 +202,8 @@ impl Arguments {
             .map_err(|error| path_access_error("create", folder, error, "Check --out."))?;
         bench::build_bench_csv(names, answers).save_as(&self.out, "give the command again")?;
         console::print_result(format!(
-            "Figures after ~ are the engine's estimates. {} has every answer.",
+            "Numbers marked ~ are estimates by the referee's built-in engine. {} lists the answer \
+             to every position.",
             self.out.display()
         ))
     }
@@ -223,7 +225,8 @@ fn describe_simplest_failure(
     let remark = if is_alike {
         ""
     } else {
-        " A new process answers differently, so check what the bot remembers from earlier positions, and whether its move depends on the time."
+        " When restarted and asked again, the bot answers differently. Check what the bot \
+         remembers from earlier positions, and whether its move depends on the time."
     };
     Ok(format!(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",

@@ -74,12 +74,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let Some(starter) = starter else {
         if arguments.search {
             refuse!(
-                "there is no --search starter for {}. Its name must end in .py, .cpp or .java, as in mine.py.",
+                "there is no --search starter (example bot) for {}. The file's name must end in \
+                 .py, .cpp or .java, as in mine.py.",
                 file.display()
             );
         }
         refuse!(
-            "there is no starter for {}. Its name must end in one of {}, as in mine.py.",
+            "there is no starter (example bot) for {}. The file's name must end in one of {}, as \
+             in mine.py.",
             file.display(),
             Language::EXTENSION_LIST
         );

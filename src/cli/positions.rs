@@ -41,7 +41,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
         game_prefixes_from(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
     let test_positions = distinct_test_positions(stages);
-    note_dropped_games(path, import.games_with_custom_start, "beginning from another board");
+    note_dropped_games(path, import.games_with_custom_start, "not beginning at the start position");
     note_games_over_limit(path, whole_games);
     test_positions
 }
@@ -79,6 +79,6 @@ fn note_games_over_limit(path: &Path, games: usize) {
 fn note_dropped_games(path: &Path, games: usize, reason: &str) {
     if games > 0 {
         let games = count_with_noun(games, "game");
-        console::print_note(format!("Dropped {games} of {} for {reason}.", path.display()));
+        console::print_note(format!("Left out {games} in {} for {reason}.", path.display()));
     }
 }

@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     })?;
     let Some(recorded) = found else {
         refuse!(
-            "{} has no game {number}. The first column of its games.csv has the numbers.",
+            "{} has no game {number}. The game numbers are in the first column of its games.csv.",
             run.folder.display()
         );
     };
@@ -64,7 +64,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         let length = recorded.game.moves().len();
         if !(1..=length + 1).contains(&ply) {
             refuse!(
-                "game {number} has {length} moves. Give --ply from 1 to {length}, or {} for its end.",
+                "game {number} has {length} moves. Give --ply a move number from 1 to {length}, or \
+                 {} to see the final position.",
                 length + 1
             );
         }

@@ -33,7 +33,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     if arguments.anonymize {
         let public = publish_anonymously(&arguments.run, RUN_KINDS, true)?;
         console::print_result(format!(
-            "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
+            "Wrote {}. Share only that folder. Keep key.csv, which is beside it, private: it lists \
+             the real name behind each pseudonym.",
             public.display()
         ))?;
         return Ok(ExitStatus::Done);

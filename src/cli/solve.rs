@@ -64,7 +64,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
             }
             1 => console::warn(format!("{problem}. Its row is left blank.")),
             count => console::warn(format!(
-                "{problem}. The {count} such rows are left blank; --empties leaves them out."
+                "{problem}. The rows of the {count} positions over that limit are left blank. Use \
+                 --empties to leave those positions out."
             )),
         }
         status = ExitStatus::BadInput;

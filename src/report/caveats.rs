@@ -78,7 +78,9 @@ impl Caveat {
                     ),
                     false => {
                         format!(
-                            "the opening mostly decides {games}{others}. Playing the same openings again adds little information. {REPEATED_GAMES_ADVICE}"
+                            "the opening (the first moves, which the referee sets) mostly decides \
+                             who wins {games}{others}. Playing the same openings again adds little \
+                             information. {REPEATED_GAMES_ADVICE}"
                         )
                     }
                 }
@@ -91,7 +93,8 @@ impl Caveat {
                     String::new()
                 } else {
                     format!(
-                        " The bots form {groups} groups that cannot be compared for this reason."
+                        " Such one-sided results split the bots into {groups} groups, and ratings \
+                         from different groups cannot be compared."
                     )
                 }
             ),
@@ -127,7 +130,8 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
     };
     let discount = match worth.round() < played as f64 {
         true => format!(
-            " Games from the same opening tend to end alike, so {played} pairs of games count as {worth:.0}."
+            " Games from the same opening tend to end alike, so the {played} pairs of games give \
+             only as much evidence as {worth:.0} would with no opening repeated."
         ),
         false => String::new(),
     };

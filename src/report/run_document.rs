@@ -126,7 +126,11 @@ fn shared_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
     let RunOverview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential_test.as_ref().map(|test| {
         format!(
-            "Sequential test: {}. LLR is the log-likelihood ratio, and the test stops when it reaches either number in brackets.\nPairs of games in which the first bot scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals are only approximate after a sequential test.",
+            "Sequential test: {}. LLR (the log-likelihood ratio) measures the evidence so far. The \
+             first bot fails the test if the LLR falls to the first number in brackets, and passes \
+             if it rises to the second.\nNumber of pairs of games in which the first bot scored 0, \
+             0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals (margins of error) are only \
+             approximate, because the results decide when the test stops.",
             format_llr(test),
             test.counted_totals().pairs().counts
         )

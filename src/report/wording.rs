@@ -69,12 +69,12 @@ pub fn describe_run_settings(manifest: &Manifest) -> String {
     )
 }
 
-/// Returns a phrase for the `--rounds` limit, such as `, for at most 100 pairs`, or an empty string
-/// if there is no limit.
+/// Returns a phrase for the `--rounds` limit, such as `, for at most 100 pairs of games`, or an
+/// empty string if there is no limit.
 pub fn describe_game_pair_limit(settings: &Settings) -> String {
     settings
         .rounds
-        .map(|rounds| format!(", for at most {}", count_with_noun(rounds, "pair")))
+        .map(|rounds| format!(", for at most {} of games", count_with_noun(rounds, "pair")))
         .unwrap_or_default()
 }
 
@@ -152,7 +152,7 @@ pub fn format_rating(rating: f64) -> String {
 /// `--sandbox` was not given. Otherwise returns an empty string.
 pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
-        true => " (bots from a folder are sandboxed)",
+        true => " (bots from a folder are sandboxed, to keep them away from your files)",
         false => "",
     }
 }

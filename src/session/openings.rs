@@ -84,7 +84,7 @@ impl OpeningOptions {
         let dropped = [
             (repeats, "line", "reaching the same position as an earlier one"),
             (games_ended_early, "game", "ending within --opening-plies"),
-            (games_with_custom_start, "game", "beginning from another board"),
+            (games_with_custom_start, "game", "not beginning at the start position"),
         ];
         for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
             console::print_note(format!(

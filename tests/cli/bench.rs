@@ -29,7 +29,7 @@ fn the_engines_claims_hold_and_the_table_shows_where_it_stops_being_perfect() {
 fn a_difference_fails_only_when_the_same_is_expected() {
     let lab = Lab::new();
     lab.ok(&format!("bench a=engine:2 b=engine:2 {QUICK} --expect-same"))
-        .prints("the same moves and node counts in all 80")
+        .prints("the same moves and node counts (numbers of positions searched) in all 80")
         .prints("times as fast as b (95% interval");
     let said = lab.run(&format!("bench engine:2 engine:3 {QUICK} --expect-same")).exits(3).stdout;
     expect_in(&said, "The first position in which they differ");

@@ -16,7 +16,7 @@ fn a_sound_bot_is_put_through_every_situation_and_passes() {
         lab.ok(&format!("check './misfit spy heard' --size {size}"))
             .prints("start-up: ")
             .prints("several games in one process")
-            .prints("time a move: ")
+            .prints("time per move: ")
             .prints("ok    reproducible")
             .prints("misfit is ready.");
         let heard: Vec<Request> =

@@ -33,7 +33,7 @@ fn each_checkpoint_is_entered_once_in_natural_order_and_placed() {
         "The best version of net is net#2 (step_10). Its newest, net#3 (step_100), is ",
     );
     expect_in(&outcome.stderr, "the difference is too large to be luck");
-    expect_in(&outcome.stderr, "net#2 (step_10) tops the table");
+    expect_in(&outcome.stderr, "net#2 (step_10) has the highest rating");
     let json: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     assert_eq!([&json["best"]["bot"], &json["best"]["label"]], ["net#2", "step_10"]);
     assert_eq!(labels(&lab), ["step_9", "step_10", "step_100"]);

@@ -162,7 +162,7 @@ fn a_knockout_names_the_real_finalist_even_if_it_never_started() {
     lab.write("y.sh", "exit 1");
     let options = "--knockout --keep-going --rounds 1 --size 4 --move-time 1min --seed 1";
     lab.ok(&format!("x.sh random greedy y.sh {options}")).prints("beating x in the final");
-    lab.run(&format!("x.sh y.sh {options}")).prints("The knockout has no winner");
+    lab.run(&format!("x.sh y.sh {options}")).prints("The knockout tournament has no winner");
 }
 
 #[test]

@@ -131,7 +131,7 @@ fn a_retired_bot_plays_no_more_and_an_anchor_holds_the_scale() {
     let lab = started();
     let games = row(&lab, "greedy")["games"].clone();
     lab.ok(&format!("league ladder --anchor mine=1000 --retire greedy {LOOSE}"));
-    lab.ok(&format!("league ladder minimax:2 greedy {LOOSE}")).prints("mine is anchored at 1000");
+    lab.ok(&format!("league ladder minimax:2 greedy {LOOSE}")).prints("mine is fixed at 1000");
     assert_eq!(
         [&row(&lab, "greedy")["games"], &row(&lab, "greedy")["status"]],
         [&games, "retired"]
@@ -167,7 +167,7 @@ fn other_terms_and_bad_arguments_are_refused_and_change_nothing() {
         ("plain random", "holds a plain run, not a league"),
         ("class greedy", "Name the league's folder first"),
         ("greedy random minimax:1", "Name the league's folder first"),
-        ("fresh greedy", "starts with two bots"),
+        ("fresh greedy", "at least two bots"),
     ] {
         lab.run(&format!("league {arguments}")).refuses(reason);
     }

@@ -140,5 +140,5 @@ fn replay_shows_one_position() {
         lab.ok("replay run 1 --ply 11").prints(&format!("After 10 moves: {}\n", &moves[..20]));
     let shown = shown.prints(&format!("Move 11: Black plays {}", &moves[20..22]));
     assert_eq!(shown.stdout.matches("a  b  c").count(), 1);
-    lab.run("replay run 1 --ply 62").refuses("Give --ply from 1 to");
+    lab.run("replay run 1 --ply 62").refuses("a move number from 1 to");
 }

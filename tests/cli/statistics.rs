@@ -17,7 +17,9 @@ fn the_summary_ends_in_a_plain_sentence() {
         &last_line(&lab, "minimax:4 random --rounds 10 --seed 1 --move-time 10s"),
         "by at least 166 Elo, having won every game",
     );
-    let same = "a and b made the same moves in every pair of games, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`.";
+    let same = "a and b made the same moves in every pair of games, so these games cannot \
+                tell them apart. To compare their speed and how many positions they search, give \
+                both to `referee bench`.";
     assert_eq!(last_line(&lab, "a=random b=random --rounds 20 --seed 1"), same);
     let test = lab.run("a=random b=random --sprt 0,50 --seed 1 --json").exits(3).prints("\"h0\"");
     assert!(test.stderr.trim_end().ends_with(same) && !test.stderr.contains("The change"));
@@ -139,11 +141,11 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))
         .prints("is based on 14 openings")
-        .prints("42 pairs of games count as 14.")
+        .prints("42 pairs of games give only as much evidence as 14 would")
         .prints("more rounds will not help");
     Lab::with_fixtures()
         .ok("'./misfit first' './misfit first 2' --size 4 --rounds 90 --seed 1")
-        .prints("90 pairs of games count as 30.");
+        .prints("90 pairs of games give only as much evidence as 30 would");
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
     let lab = lab_with_a_bot();
     let said =
         lab.ok(&format!("{TUNE} --opening-plies 6 --rounds 220 --match-rounds 50 --out run"));
-    said.prints("The tuned values are stronger").prints("in 100 games on fresh openings");
+    said.prints("The tuned values are stronger").prints("in 100 games, on openings that");
     let values = tuned(&lab, "run");
     assert!(values["skill"].as_i64().unwrap() >= 60 && values["idle"].is_f64(), "{values}");
 
@@ -76,8 +76,8 @@ fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
     expect_the_same();
     let again = format!("{run} --out run --continue");
     for (rows, state, carry_on) in [
-        (12, "No gain has been measured yet", "resume run"),
-        (39, "in 2 games on fresh openings so far", &again),
+        (12, "It is not yet known whether", "resume run"),
+        (39, "in 2 games so far, on openings", &again),
     ] {
         lab.write("run/games.csv", lab.lines("whole/games.csv")[..rows].join("\n") + "\n");
         lab.ok("report run").prints(state);

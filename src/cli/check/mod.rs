@@ -138,7 +138,8 @@ fn parse_unfinished_game(transcript: &str, size: Size) -> Result<Game> {
 fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
     let mover = game.position().turn();
     console::print_result(format!(
-        "{}\n\n{} has {mover} (* is legal). Lines marked > go to the bot, < are its answers, and ! are its stderr.\n",
+        "{}\n\n{} plays {mover} (* marks a legal move). Lines marked > go to the bot, < are its \
+         answers, and ! are its error output (stderr).\n",
         game.position().diagram(game.moves().last().copied()),
         entrant.name
     ))?;
@@ -182,7 +183,8 @@ fn check_single_bot(
         (false, _) => "is not ready",
         (true, false) => "is ready",
         (true, true) => {
-            "passed the cases that begin at the start position. To try the rest, drop --opening-plies 0"
+            "passed the tests that begin at the start position. To run the other tests too, drop \
+             --opening-plies 0"
         }
     };
     console::print_result(format!("{} {verdict}.", entrant.name))?;
@@ -222,7 +224,7 @@ fn describe_check_finding(
             evidence::describe_start_failure(failure, &Game::new(conditions.size))
         ),
         BotCheckFinding::Reproducible(true) => {
-            "  ok    reproducible: the same seeds gave the same game".into()
+            "  ok    reproducible: the same random seeds gave the same game".into()
         }
         BotCheckFinding::Reproducible(false) => {
             let fix = match entrant.protocol {
@@ -231,14 +233,14 @@ fn describe_check_finding(
                 }
                 _ => "",
             };
-            format!("  note  not reproducible: the same seeds gave another game{fix}")
+            format!("  note  not reproducible: the same random seeds gave a different game{fix}")
         }
     }
 }
 
 fn describe_speed(effort: &MoveTimeTotals, control: TimeControl) -> String {
     let [mean, longest] = [effort.mean_ms(), effort.longest_ms()].map(format_ms);
-    let times = format!("time a move: {mean} on average, {longest} at most");
+    let times = format!("time per move: {mean} on average, {longest} at most");
     let slowest = Duration::from_micros(effort.longest_micros);
     match control {
         TimeControl::MoveTime(limit) if slowest > limit.0.mul_f64(SLOW_MOVE_WARNING_FRACTION) => {

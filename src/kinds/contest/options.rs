@@ -88,7 +88,8 @@ fn ranks_in_earlier_run(
     let view = run_state.view(&run);
     if !view.is_complete() {
         console::warn(format!(
-            "{} is not finished, so the seeding is based only on the games that it has played so far",
+            "the run {} is not finished, so the seeding (the bots' starting order) is based only \
+             on the games that it has played so far",
             folder.display()
         ));
     }
@@ -130,7 +131,8 @@ fn ranks_in_earlier_run(
     }
     if !missing.is_empty() {
         console::warn(format!(
-            "these bots are seeded last, since they are not in {}: {}",
+            "these bots are seeded last (put at the end of the starting order), since they are not \
+             in the run {}: {}",
             folder.display(),
             truncate_with_ellipsis(&missing.join(", "), 300)
         ));

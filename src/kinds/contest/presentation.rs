@@ -27,7 +27,7 @@ pub fn describe_schedule(manifest: &Manifest, contest: &ContestSettings) -> Stri
     };
     let rounds = manifest.settings.rounds.unwrap_or(1);
     format!(
-        "{system} in {}; a match is {} x 2 colours = {} games",
+        "{system} tournament in {}. Each match between two bots is {} x 2 colours = {} games",
         count_with_noun(contest.stage_count(), "stage"),
         count_with_noun(rounds, "round"),
         2 * rounds
@@ -46,7 +46,7 @@ impl KindReportSource for ContestResults {
     fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let is_swiss = self.format != ContestFormat::Knockout;
         let title = format!(
-            "A {} of {} bots",
+            "A {} tournament of {} bots",
             if is_swiss { "Swiss" } else { "knockout" },
             self.standings.len()
         );
@@ -71,8 +71,9 @@ impl KindReportSource for ContestResults {
         };
         let cards = if is_swiss {
             let card = Card::new("places", "Swiss table").with_note(
-                "A match gives 1, ½ or 0 points. Ties are broken by Buchholz (the sum of the \
-                 opponents' points), then by discs, then by the seeding.",
+                "A bot gets 1 point for winning a match, ½ for a draw and 0 for a loss. Bots with \
+                 equal points are ranked by Buchholz (the sum of their opponents' points), then by \
+                 their total discs, then by seed (their place in the starting order).",
             );
             [card.with_content(on_page), matches("Matches")]
         } else {
@@ -208,21 +209,23 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
             let level = sheet.standings[1..].iter().filter(|place| place.points == first.points);
             let level = level.map(|place| overview.run.manifest.bots[place.bot].name.as_str());
             format!(
-                "the Swiss on tie-breaks, level with {} on {}",
+                "the Swiss tournament on tie-breaks, after tying with {} at {}",
                 join_names(&Vec::from_iter(level)),
                 count_with_noun(first.points, "point")
             )
         }
         ContestFormat::Swiss { .. } => {
             format!(
-                "the Swiss with {}, ahead of {runner_up}",
+                "the Swiss tournament with {}, ahead of {runner_up}",
                 count_with_noun(first.points, "point")
             )
         }
         ContestFormat::Knockout if first.rank == second.rank => {
-            return "The knockout has no winner, because none of its bots started.".to_owned();
+            return "The knockout tournament has no winner, because none of its bots \
+                started.".to_owned();
         }
-        ContestFormat::Knockout => format!("the knockout, beating {runner_up} in the final"),
+        ContestFormat::Knockout => format!("the knockout tournament, beating {runner_up} in the \
+            final"),
     };
     let upset = describe_leaders_losses(overview, first.bot);
     let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);

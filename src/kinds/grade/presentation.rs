@@ -37,7 +37,7 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
         })
     };
     format!(
-        "{} of 2 games against {}{}",
+        "Each student's bot plays {} of 2 games against {}{}",
         count_with_noun(rounds, "round"),
         Vec::from_iter(grade.goals.iter().map(goal)).join(", "),
         if grade.partial { ", with partial credit" } else { "" }

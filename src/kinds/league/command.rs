@@ -145,7 +145,7 @@ impl KindCommand for Arguments {
             } else {
                 "Fix the bots that were left out, or name others"
             };
-            refuse!("a league starts with two bots that can play, and {able}. {fix}.");
+            refuse!("a new league needs at least two bots that can play, but {able}. {fix}.");
         }
         // Repeating an interrupted command continues its stored plan, so that it plays the same
         // games as it would have without the interruption.

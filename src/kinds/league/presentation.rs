@@ -27,7 +27,7 @@ const MAX_OLD_VERSIONS_SHOWN: usize = 20;
 /// Returns the line that gives the league's size and the precision to which its bots will be rated.
 pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String {
     format!(
-        "A league of {} in {}, played until each bot is rated to within {} Elo{}",
+        "A league of {} ({} in all). The bots play until each rating is known to within {} Elo{}",
         count_with_noun(league.lines.len(), "bot"),
         count_with_noun(manifest.bots.len(), "version"),
         league.within,
@@ -59,19 +59,24 @@ impl KindReportSource for Arc<LeagueState> {
                 || own.rank <= MAX_OLD_VERSIONS_SHOWN / 2
         };
         if others > MAX_OLD_VERSIONS_SHOWN {
-            notes.push(format!("standings.csv has all {others} versions that are not current."));
+            notes.push(format!("The table may leave out some of the {others} versions that are not \
+                current. standings.csv lists them all."));
         }
         let (mut elo_title, mut scale) = ("Elo vs field", standings::RELATIVE_ELO_NOTE.to_owned());
         if let Some(Anchor { bot, elo }) = self.league.anchor {
             let name = overview.bot_name(bot);
             if self.ratings[bot].is_some() {
-                (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
+                (elo_title, scale) = ("Elo", format!("The rating of {name} is fixed at {elo} Elo, \
+                    and the other ratings are measured from it."));
                 notes.push(format!(
-                    "{name} is anchored at {elo}. The other ratings are measured from that fixed \
-                     rating, so their 95% intervals may be wider than --within asks for."
+                    "The rating of {name} is fixed at {elo} by --anchor. The other ratings are \
+                     measured from it, so their 95% intervals (margins of error) may be wider than \
+                     --within asks for."
                 ));
             } else {
-                notes.push(format!("The anchor, {name}, has no rating, so the ratings are relative to the average bot, which is 0."));
+                notes.push(format!("The ratings should be measured from {name} (set by --anchor), \
+                    but that bot has no rating. They are measured from the average bot instead, \
+                    which is 0."));
             }
         }
         let bots = &overview.run.manifest.bots;
@@ -175,7 +180,8 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
         about(
             |status| status == VersionStatus::Current(PrecisionStatus::PreciseOnlyWithinGroup),
             &format!(
-                "rated precisely only against bots of similar strength, because more games cannot measure the gap to the other bots. {cure}"
+                "rated precisely only against bots of similar strength. The other bots are so much \
+                 stronger or weaker that more games cannot measure the gap. {cure}"
             ),
         ),
         about(
@@ -248,7 +254,8 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
         true => String::new(),
         false => {
             format!(
-                "{} tops the table. Of the current versions, ",
+                "{} has the highest rating, but is not a current version. Of the current \
+                 versions, ",
                 best_version::name_with_label(overview, top)
             )
         }

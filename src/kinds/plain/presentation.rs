@@ -43,7 +43,9 @@ pub fn describe_schedule(
     let cap =
         if settings.rounds.is_some() { format!(", for at most {product}") } else { String::new() };
     format!(
-        "Sequential test (SPRT) of whether the first bot is stronger by {} or by {} {} Elo (alpha {}, beta {}), played until it is decided{cap}",
+        "Sequential test (SPRT): is the first bot's lead over the second closer to {} or to {} Elo \
+         ({} scale)? The bots play until the answer is clear{cap}. The accepted risk of wrongly \
+         picking the higher number is {} (alpha), and of wrongly picking the lower is {} (beta).",
         sprt.elo0,
         sprt.elo1,
         sprt.model.name(),
@@ -159,7 +161,8 @@ fn sequential_test_card(test: &SequentialTest) -> Card {
     };
     Card::new("llr", "Sequential test")
         .with_note(format!(
-            "{}. The test stops when the log-likelihood ratio (LLR) reaches either dashed line.",
+            "{}. The log-likelihood ratio (LLR) measures the evidence so far. The change passes if \
+             the LLR rises to the upper dashed line, and fails if it falls to the lower one.",
             format_llr(test)
         ))
         .with_content(chart)

@@ -53,8 +53,8 @@ pub fn check_sprt(sprt: &Sprt) -> Result<()> {
     let widest = sprt.model.max_hypothesis_elo();
     if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
         refuse!(
-            "in {} Elo, the two --sprt bounds must lie between -{widest} and {widest}. Try \
-             --sprt 0,10.",
+            "the two numbers of --sprt must lie between -{widest} and {widest} on the {} Elo \
+             scale. Try --sprt 0,10.",
             sprt.model.name()
         );
     }
@@ -63,7 +63,8 @@ pub fn check_sprt(sprt: &Sprt) -> Result<()> {
     }
     if ![sprt.alpha, sprt.beta].iter().all(|&rate| 0.0 < rate && rate < 0.5) {
         refuse!(
-            "--alpha and --beta are chances of a wrong verdict, above 0 and below 0.5. Try 0.05."
+            "--alpha and --beta must be above 0 and below 0.5. They are the chances that the \
+             --sprt test wrongly passes or wrongly fails a bot. Try 0.05."
         );
     }
     Ok(())

@@ -45,7 +45,8 @@ impl RunKind for RatingSettings {
             refuse!("its list of bots lacks some of the built-in levels that a rating needs");
         }
         let schedule_description = format!(
-            "Each bot plays the built-in levels nearest to its strength, until its rating is known to within {} Elo{}",
+            "Each bot plays the built-in opponents (levels) nearest to its strength, until its \
+             rating is known to within {} Elo{}",
             self.within,
             describe_game_pair_limit(&manifest.settings)
         );

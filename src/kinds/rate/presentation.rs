@@ -33,7 +33,7 @@ impl KindReportSource for RatingProgress {
     fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let size = overview.board_size();
         let title =
-            format!("A rating of {} on {size}", count_with_noun(self.statuses.len(), "bot"));
+            format!("Rating {} on the {size} board", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
         let mut report =
             KindReport::new(overview, title, describe_all_ratings(overview, self, &perfect));

@@ -70,7 +70,8 @@ impl KindCommand for Arguments {
         let sides =
             TuningSettings::BOT_NAMES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
         let manifest = Manifest::new(settings, sides.into());
-        request.start(&tuning, manifest, book, "all one program with different values")
+        request.start(&tuning, manifest, book, "which are all the same program, run with different \
+            values of its parameters")
     }
 }
 

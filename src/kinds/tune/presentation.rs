@@ -31,7 +31,8 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
     let pairs = manifest.settings.rounds.unwrap_or(1);
     let match_length = tuning.final_match_pairs(pairs);
     format!(
-        "Tuning {} for {}, then a match of {}: {} games",
+        "Tuning {} for {}. The tuned values then play the starting values for {}, which makes {} \
+         games in all",
         count_with_noun(tuning.parameters.len(), "parameter"),
         count_with_noun(pairs, "round"),
         count_with_noun(match_length, "round"),
@@ -41,7 +42,8 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
 
 impl KindReportSource for TuningProgress {
     fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
-        let title = format!("A tuning of {}", count_with_noun(self.parameters.len(), "parameter"));
+        let title =
+            format!("Results of tuning {}", count_with_noun(self.parameters.len(), "parameter"));
         let mut report = KindReport::new(overview, title, describe_tuning_result(overview, self));
         // The HTML page shows no head-to-head results. The two copies of the bot that try out
         // parameter values, `plus` and `minus`, keep changing those values, so their ratings mean
@@ -162,7 +164,8 @@ fn describe_tuning_result(overview: &RunOverview, progress: &TuningProgress) -> 
     });
     let Some((figures, estimate)) = measured else {
         return format!(
-            "The tuning has played {} of its {}. No gain has been measured yet.",
+            "The tuning has played {} of its {}. It is not yet known whether the tuned values are \
+             stronger than the starting values.",
             progress.pairs_played,
             count_with_noun(progress.total_pairs, "round")
         );
@@ -176,10 +179,11 @@ fn describe_tuning_result(overview: &RunOverview, progress: &TuningProgress) -> 
     let judgement = match estimate.is_significant() {
         true if estimate.low > 0.5 => "The tuned values are stronger: they",
         true => "The tuned values are weaker: they",
-        false => "No gain is shown: the tuned values",
+        false => "The games do not show that tuning helped: the tuned values",
     };
     let mut sentence = format!(
-        "{judgement} scored {} against the starting values in {} on fresh openings{}, a difference of {gain}.",
+        "{judgement} scored {} against the starting values in {}{}, on openings that the tuning \
+         did not use. That is a difference in strength of {gain}.",
         format_percent(figures.score),
         count_with_noun(figures.games, "game"),
         if overview.is_complete { "" } else { " so far" }

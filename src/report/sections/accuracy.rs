@@ -71,7 +71,7 @@ fn discs_lost_by_phase_table<'a>(
 /// Returns a phrase that says which moves were compared with perfect play, and in how many games.
 fn describe_analysed_moves(analysis: &Analysis) -> String {
     format!(
-        "Moves in positions with a choice of moves and at most {} empty squares, in {}",
+        "Endgame moves (with at most {} empty squares, and more than one legal move) in {}",
         analysis.empties,
         count_with_noun(analysis.games, "game")
     )

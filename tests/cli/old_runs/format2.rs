@@ -7,7 +7,7 @@ use crate::lab::Lab;
 const KINDS: [(&str, Option<&str>, &str); 8] = [
     ("plain", None, "Zoë,"),
     ("test", None, "H1"),
-    ("swiss", Some("matches.csv"), "minimax:1 wins the Swiss on tie-breaks"),
+    ("swiss", Some("matches.csv"), "minimax:1 wins the Swiss tournament on tie-breaks"),
     ("knockout", Some("matches.csv"), "minimax:1 wins the knockout"),
     ("league", None, "Every current bot is rated to within 90 Elo"),
     ("rate", None, "minimax:1 is rated 522 (95% interval: 335 to 709)"),

@@ -7,7 +7,7 @@ fn each_kind_gives_the_tables_that_it_had_and_is_left_as_it_was() {
     for (kind, own_table, summary) in [
         ("plain", None, "Zoë,"),
         ("test", None, "H1"),
-        ("swiss", Some("matches.csv"), "minimax:2 wins the Swiss on tie-breaks"),
+        ("swiss", Some("matches.csv"), "minimax:2 wins the Swiss tournament on tie-breaks"),
         ("knockout", Some("matches.csv"), "minimax:1 wins the knockout"),
         ("league", None, "step_2"),
         ("function", None, "agent:place leads"),

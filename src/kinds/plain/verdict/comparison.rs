@@ -50,7 +50,9 @@ pub fn describe_identical_play(manifest: &Manifest, head_to_head: &HeadToHeadRes
     let [bot, opponent] =
         [head_to_head.bot, head_to_head.opponent].map(|bot| &manifest.bots[bot].name);
     format!(
-        "{bot} and {opponent} made the same moves in every pair of games, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`."
+        "{bot} and {opponent} made the same moves in every pair of games, so these games cannot \
+         tell them apart. To compare their speed and how many positions they search, give both to \
+         `referee bench`."
     )
 }
 

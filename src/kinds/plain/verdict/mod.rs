@@ -12,7 +12,8 @@ use crate::results::standings::HeadToHeadResult;
 /// is strongest.
 pub fn describe_round_robin_result(overview: &RunOverview, plain: &RoundRobinSettings) -> String {
     if plain.sprt.is_some() && plain.shard.is_some() {
-        let advice = "One shard alone cannot decide the test. Join the shards with `referee merge` to get the verdict.";
+        let advice = "One shard (a part of the run, played with --shard) cannot decide the test \
+            alone. Join the shards with `referee merge` to get the verdict.";
         return advice.to_owned();
     }
     let sentence = match &overview.rankings.tally.sequential_test {
@@ -47,7 +48,8 @@ fn describe_leader(overview: &RunOverview) -> Option<String> {
         None => standings[1]
             .score_stats
             .elo
-            .map(|_| "The two have not finished a pair of games.".to_owned())?,
+            .map(|_| "These two bots have not finished a pair of games against each \
+                other.".to_owned())?,
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
     let upsets: String =

@@ -48,11 +48,15 @@ pub fn describe_sprt_verdict(
     };
     let verdict = match sequential.verdict {
         Some(Verdict::Accepted(Hypothesis::H1)) => format!(
-            "The change passes: {}. The test was whether {new} gains {elo0} or {elo1} {unit}, and the games favour {elo1} (H1 accepted after {rounds}).",
+            "The change passes: {}. The test compared two hypotheses: that {new} gains {elo0} \
+             {unit} (H0), and that it gains {elo1} (H1). The games favour {elo1} (H1 accepted \
+             after {rounds}).",
             measured()
         ),
         Some(Verdict::Accepted(Hypothesis::H0)) => format!(
-            "The change fails: {}. The test was whether {new} gains {elo0} or {elo1} {unit}, and the games favour {elo0} (H0 accepted after {rounds}).",
+            "The change fails: {}. The test compared two hypotheses: that {new} gains {elo0} \
+             {unit} (H0), and that it gains {elo1} (H1). The games favour {elo0} (H0 accepted \
+             after {rounds}).",
             measured()
         ),
         Some(Verdict::TooManyBaselineForfeits) => {
