@@ -137,7 +137,11 @@ def package_root_and_module_name(file: Path) -> tuple[Path, str] | None:
 
 
 def import_search_path_for(file: Path) -> list[str]:
-    """Returns `sys.path` with the folders that `file` imports from."""
+    """Returns `sys.path` extended so that the bot's `file` can import the modules beside it.
+
+    The added folders are the file's own folder, the working folder and, if the file is part of a
+    package, the folder that contains the package.
+    """
     package = package_root_and_module_name(file)
     folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
     # A package's own folder comes last, so that a module such as `time.py` in the package does not

@@ -17,11 +17,12 @@ from types import FunctionType
 
 
 class QuickExitHandler:
-    """An `atexit` handler that ends the process before Python frees its objects.
+    """An `atexit` handler that makes a forked bot exit quickly, by skipping Python's cleanup.
 
-    The handler acts only if the bot finished without an error, and has no open file and no
-    destructor. Create the handler before the libraries are imported: `atexit` runs handlers in
-    reverse order, so the libraries' handlers then run first.
+    Freeing the objects of a large library such as PyTorch is slow. The cleanup is skipped only if
+    nothing can be lost: the bot finished without an error, and has no open file and no destructor.
+    Create this handler before importing the libraries, so that their own `atexit` handlers still
+    run (`atexit` runs the newest handler first).
     """
 
     def __init__(self) -> None:

@@ -15,10 +15,11 @@ CLASS_NOTES = {"__dict__", "__doc__", "__firstlineno__", "__module__", "__weakre
 
 
 def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> bool:
-    """Returns whether `copy` is known to behave as `original` does.
+    """Returns whether `copy` is an unchanged copy of the function, class or value `original`.
 
-    `compared` has the ids of the functions and classes that have been compared already, which
-    ends the comparison of functions that call each other.
+    This tells helper code that a student pasted from the course's handout apart from the student's
+    own code. `compared` has the ids of the functions and classes that were already compared, which
+    prevents endless recursion when functions call each other.
     """
     if copy is original or id(copy) in compared:
         return True
@@ -45,7 +46,7 @@ def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> boo
 
 
 def is_known_equal(one: object, other: object) -> bool:
-    """Returns whether two values are equal. Values that cannot say, such as arrays, are not."""
+    """Returns whether `one == other`, or `False` if that raises an error, as for NumPy arrays."""
     try:
         return bool(one == other)
     except Exception:

@@ -35,11 +35,19 @@ PYTHONS_FOLDER = os.path.dirname(os.__file__) + os.sep
 
 
 class StopImportScan(Exception):
-    """The exception that stops the scan at a line that cannot safely be skipped or executed."""
+    """The exception that ends the scan of a bot's file for libraries to import in advance.
+
+    It is raised at the first line that could change how a library behaves, because the libraries
+    after that line cannot safely be imported early.
+    """
 
 
 class LeadingImportScanner:
-    """The statements that import installed libraries at the top of a bot's file and its modules."""
+    """A scanner that finds the installed libraries that a bot's file imports at its top.
+
+    The fork server imports these libraries in advance, so that the bot starts quickly. The scan
+    follows imports into the user's own modules.
+    """
 
     def __init__(self, file: Path) -> None:
         # Each entry is an import statement, with the environment variables that the user's code has
@@ -93,10 +101,12 @@ class LeadingImportScanner:
     def record_or_follow_import(
         self, statement: str, module: str, parts: list[str], folders: list[str]
     ) -> None:
-        """Records `statement` if it imports an installed library, or scans the user's module.
+        """Handles one import statement in the scan for libraries that can be imported in advance.
 
+        An import of an installed library is recorded, an import of the user's own module is
+        followed by scanning that module, and an import from the standard library is ignored.
         `module` is the imported module's name, `parts` holds the names after `from module import`,
-        and `folders` is the search path. Imports from the standard library are ignored.
+        and `folders` is the search path.
         """
         top = module.partition(".")[0]
         spec = PathFinder.find_spec(top, folders) if top else None
@@ -135,7 +145,10 @@ def is_standard_library_module(module: str, origin: str) -> bool:
 
 
 def only_sets_variables_or_path(statement: ast.stmt) -> bool:
-    """Returns whether a statement sets only variables, environment variables or `sys.path`."""
+    """Returns whether a statement sets only variables, environment variables or `sys.path`.
+
+    Such a statement is safe to execute while a bot's file is scanned for the libraries it imports.
+    """
     if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass)):
         return False
     for node in ast.walk(statement):

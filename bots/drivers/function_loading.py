@@ -46,10 +46,10 @@ def is_user_source_file(file: object) -> bool:
 
 
 class UserModuleLoader(SourceFileLoader):
-    """A loader for the user's modules, which runs their code through a `UserCodeImporter` when
-    needed.
+    """A loader for the user's modules, which also supports notebooks and IPython's commands.
 
-    In all other respects, this class behaves like Python's `SourceFileLoader`.
+    An ordinary Python file is loaded as usual. A `UserCodeImporter` runs the code instead if it is
+    a notebook, if it uses IPython's commands, or if `--definitions-only` or `--handout` was given.
     """
 
     def __init__(self, name: str, file: str, importer: UserCodeImporter) -> None:
@@ -93,9 +93,11 @@ class UserCodeImporter:
         return import_submission(self.execute_user_module, self.set_up_main_module_and_handout)
 
     def set_up_main_module_and_handout(self, name: str) -> None:
-        """Replaces the `__main__` module, and loads any helper code of the course (`--handout`).
+        """Prepares to import the bot's module, which is called `name`.
 
-        `name` is the name of the bot's module, which is imported next.
+        `__main__` is replaced by a module that forwards to the bot's module, because a pickled
+        model may look for its classes in `__main__`. Any helper code of the course (`--handout`) is
+        then loaded.
         """
         # A model that was pickled by `python agent.py` looks for its classes in `__main__`.
         main = sys.modules["__main__"] = ModuleType("__main__")

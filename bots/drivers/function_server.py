@@ -111,7 +111,10 @@ class ForkServer:
         )
 
     def shadows_user_module(self, imports: LeadingImportScanner) -> bool:
-        """Returns whether a module that the server has loaded shadows a module of the user's."""
+        """Returns whether the user has a module with the name of one that is already imported.
+
+        A bot forked from this server would then get the imported module instead of the user's own.
+        """
         names = {name for name in sys.modules.keys() - self.drivers_modules if "." not in name}
         specs = (PathFinder.find_spec(name, imports.own_folders) for name in names)
         return any(spec and spec.origin for spec in specs)

@@ -126,8 +126,9 @@ class IPythonCallRemover(ast.NodeTransformer):
 def strip_loops_and_bare_calls(statements: list[ast.stmt]) -> list[ast.stmt]:
     """Returns `statements` with each loop and bare expression, such as a call, replaced by `pass`.
 
-    The blocks of `if`, `try` and `with` statements are treated in the same way. Calls that change
-    `sys.path` or the recursion limit (see `SETS_UP`) are kept.
+    This implements `--definitions-only`, which loads a file's functions without starting a game
+    that the file would play when run. The blocks of `if`, `try` and `with` statements are treated
+    in the same way. Calls that change `sys.path` or the recursion limit (see `SETS_UP`) are kept.
     """
     kept: list[ast.stmt] = []
     for statement in statements:

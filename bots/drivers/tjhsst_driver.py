@@ -58,10 +58,11 @@ def call_best_strategy(strategy: object, request: dict[str, Any], shared: list[o
 
 
 def search_move_in_subprocess(strategy: object, request: dict[str, Any]) -> str | None:
-    """Runs a search, and returns the last move that it stored, even if the search did not finish.
+    """Runs the submission's search in a new process, and returns the last move that it proposed.
 
-    If the search stored no move, the result is `None` when the time has run out, and otherwise the
-    text "none", which the referee rejects as a move.
+    The search is killed when its time is up. If it proposed no move, the result is `None` when the
+    time has run out. If it ended early without a move, the result is the text "none", which is
+    deliberately invalid so that the referee rejects the answer.
     """
     seconds = request["time_ms"] / 1000
     deadline = time.monotonic() + max(seconds - RESERVE, seconds / 2)

@@ -78,10 +78,11 @@ def bot_to_cli_argument(
 
 
 def quote_keyword_value(value: object) -> str:
-    """Returns the `repr` of a keyword argument's value, quoted for use in a bot's argument.
+    """Returns a keyword argument's value as shell-quoted text, for a bot's command line.
 
-    A string with a placeholder such as `{depth}` is quoted without `repr`, so that the referee can
-    substitute a value for the placeholder.
+    The value is normally written with `repr`, so that the bot's process can parse it back. A string
+    with a tuning placeholder such as `{depth}` is written as it is, so that the number which the
+    referee substitutes is read as a number and not as a string.
     """
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
     return shell_quote(text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text))

@@ -57,9 +57,11 @@ class SavedModuleImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 class UnpicklablePlaceholder:
-    """A placeholder for a value that could not be pickled, and that no import recreates.
+    """A stand-in for a value of the user's that could not be passed to the bot's process.
 
-    Looking up a missing attribute on the placeholder raises an error that explains the problem.
+    It is used when the value can neither be pickled nor be recreated by importing its module. The
+    bot still works if it never uses the value. Otherwise, looking up an attribute raises an error
+    that explains the problem.
     """
 
     def __init__(self, path: tuple[object, ...]) -> None:
@@ -110,10 +112,12 @@ def look_up_value_by_key_path(path: tuple[Any, ...]) -> object:
 
 
 def hash_model_files(path: tuple[Any, ...]) -> list[str]:
-    """Returns hashes that tell which model the value at `path` was loaded from.
+    """Returns hashes of the model data behind the unpicklable value that `path` leads to.
 
-    A library such as ONNX Runtime keeps its compiled part in a Python object, whose attributes
-    have the model's file name or bytes. For any other value, the list is empty.
+    Such a value is recreated in the bot's process by importing its module, and the hashes check
+    that the same model was loaded there. They cover the files and bytes in the attributes of the
+    library object that holds the value, such as an ONNX Runtime session. The list is empty if no
+    such object holds the value.
     """
     holder, value = look_up_value_by_key_path(path[:-1]), look_up_value_by_key_path(path)
     libraries = {type(it).__module__.partition(".")[0] for it in (holder, value)}
@@ -143,11 +147,11 @@ def attribute_names(kind: type) -> list[str]:
 def reuse_or_create_class(
     path: tuple[str, ...], names: list[str], create: Callable[..., type], arguments: tuple[Any, ...]
 ) -> type:
-    """Returns the class on which unpickling will set a saved class's attributes.
+    """Returns the class object to use when one of the user's classes is unpickled.
 
-    If the imported class at `path` has exactly the attributes in `names`, the imported class is
-    reused, because libraries may have registered it. Otherwise `create(*arguments)` builds a new
-    class.
+    Importing the user's modules may already have created the class, at `path`. That class is reused
+    if it has exactly the attributes in `names`, because libraries may hold references to it.
+    Otherwise `create(*arguments)` builds a new class. Unpickling then sets the saved attributes.
     """
     found = look_up_value_by_key_path(path)
     if isinstance(found, type) and attribute_names(found) == names:
@@ -172,7 +176,11 @@ class CallableUnpickler(pickle.Unpickler):
 
 
 def load_saved_callable() -> object:
-    """Restores the user's modules and the notebook's names, and returns the callable."""
+    """Unpickles and returns the user's callable, which is stored at the end of this file.
+
+    The user's modules, and the global variables of the notebook or script that defined the
+    callable, are restored too, because the callable may use them.
+    """
     with open(__file__, "rb") as file:
         pickles = io.BytesIO(base64.b64decode(file.read().rpartition(b"#")[2]))
     folders, sources, unpicklable = pickle.load(pickles)

@@ -72,10 +72,11 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.globals_ref[id(vars(sys.modules[name]))] = namespace
 
     def persistent_id(self, value: Any) -> object:  # noqa: ANN401
-        """Records each string in `texts`, and replaces each set by a call with its sorted items.
+        """Inspects each value as it is pickled, to collect strings and to sort sets.
 
-        Pickle calls this hook for every value. Sets are sorted because their order differs between
-        runs, which would change the pickled bytes.
+        The strings are added to `self.texts`, which later shows which of the user's modules the
+        callable mentions and so must be saved with it. Sets are saved sorted, because their order
+        differs between runs, which would change the pickled bytes.
         """
         if type(value) is str:
             self.texts.add(value)
@@ -120,9 +121,10 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
         return strip_cloudpickle_tracking_id(reduced) if isinstance(value, TypeVar) else reduced
 
     def reduce_to_module_reference(self, value: object) -> object:
-        """Tells pickle to save a reference to where the user's modules hold `value`.
+        """Tells pickle to save where `value` is found in the user's modules, instead of the value.
 
-        The bot's process imports the modules, and takes the value from the same place.
+        This is for a value that cannot be pickled. The bot's process recreates the value by
+        importing the modules, and then looks it up in the same place.
         """
         self.imported.append(self.modules.key_paths_by_value_id[id(value)])
         self.texts.add(str(self.imported[-1][0]))
@@ -178,9 +180,11 @@ class UserModules:
         }
 
     def modules_mentioned_in(self, texts: set[str]) -> list[str]:
-        """Returns the names of the user's modules whose top-level package is named in `texts`.
+        """Returns the names of the user's modules that must be saved with a pickled callable.
 
-        If `texts` has a word from `IMPORTS_ANY`, the names of all the user's modules are returned.
+        `texts` holds the strings in the pickled data, and a module is needed if they name its
+        top-level package. If they name `import_module` or `__import__`, which can import any
+        module, all the user's modules are returned.
         """
         packages = {text.partition(".")[0] for text in texts}
         return [

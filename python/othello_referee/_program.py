@@ -56,9 +56,10 @@ class StderrMessage(NamedTuple):
 
 @functools.cache
 def saved_callables_folder() -> Path:
-    """Returns the temporary folder that holds saved callables until Python exits.
+    """Returns the temporary folder in which Python callables are saved as files to run as bots.
 
-    Each run keeps its own copies of the callables that it uses.
+    The folder is deleted when Python exits. That does no harm to a run, which keeps its own copies
+    of the files.
     """
     folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
 

@@ -51,7 +51,8 @@ pub struct Bot {
 pub enum BatchRequestSupport {
     /// The bot expects one game at a time, so it is never sent a batch.
     Never,
-    /// The bot is built in and accepts batches, which only reduce the cost of writing to its pipe.
+    /// The bot is built in. It accepts requests for the moves of many games at once, but gains
+    /// nothing from them except that fewer messages pass through its pipe.
     Allowed,
     /// The bot's author has asked for the moves of many games to be requested together.
     Wanted,

@@ -1,5 +1,6 @@
-//! Manages the user's cache folder, which holds builds and copies of bots. The folder can be
-//! deleted between runs, though students then get new pseudonyms in later runs.
+//! Manages the user's cache folder, which holds builds and copies of bots, and the secret from
+//! which students' pseudonyms are derived. The folder can be deleted between runs. The builds and
+//! copies are then made again, but the secret is lost, so students get new pseudonyms.
 //!
 //! A cache entry is removed after 30 days without use. Entries are removed only when no other
 //! referee process is using the cache, so a running tournament never loses one.

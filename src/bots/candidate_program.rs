@@ -19,8 +19,9 @@ pub struct CandidateProgram {
 /// What a program's source files suggest about whether that program is the bot.
 #[derive(Clone, Debug, Default)]
 pub struct SourceCodeClues {
-    /// Whether the program seems to read move requests, and so may be started as a trial. This
-    /// keeps an unrelated script, such as `clean.sh`, from being run.
+    /// Whether the program seems to read move requests, and so may be started to test whether it is
+    /// the bot. Other programs are not started, so that an unrelated script such as `clean.sh` is
+    /// not run.
     pub is_worth_trying: bool,
     /// Whether the program, or a file that it uses, mentions the JSON protocol's keys, such as
     /// `legal_moves`.

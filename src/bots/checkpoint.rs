@@ -90,8 +90,9 @@ impl Checkpoint {
         let mut listings = BTreeMap::new();
         let mut found = Vec::new();
         for path in paths {
-            // `matches` pairs each pattern component that has a wildcard with the path that it
-            // matched, starting from the last component.
+            // The checkpoint is labelled with the names that the pattern's wildcards matched. To
+            // find those names, each path component of the pattern is paired with the path that it
+            // matched, starting from the last component, and the pairs with a wildcard are kept.
             let matches = pattern_parts.iter().zip(path.ancestors()).enumerate();
             let matches =
                 matches.take_while(|(place, it)| it.0 != "**" || *place == after_wildcard);

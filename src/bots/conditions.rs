@@ -34,9 +34,9 @@ pub struct Conditions {
     /// before version 3 of the file format has no such limit.
     #[serde(default)]
     pub sandbox_memory_bytes: Option<u64>,
-    /// The value of `PYTHONHASHSEED` for each bot that does not set its own. It makes Python
-    /// iterate over a set of strings in the same order every time. `None` in runs of release 1.2.0
-    /// and earlier.
+    /// The value of the environment variable `PYTHONHASHSEED` for each bot that does not set its
+    /// own. It makes Python iterate over a set of strings in the same order every time, so that
+    /// games can be reproduced. `None` in runs of release 1.2.0 and earlier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub python_hash_seed: Option<String>,
     /// The id of the system user that sandboxed bots run as, when bubblewrap is not used.
@@ -55,8 +55,9 @@ pub struct Conditions {
     /// the run.
     #[serde(skip)]
     pub loading: ImportOptions,
-    /// The parameter values that replace each `{NAME}` placeholder in a bot's command, when the bot
-    /// is started as a test before a run that tunes those parameters.
+    /// The starting values of the parameters that a tuning run adjusts, keyed by name. They replace
+    /// the `{NAME}` placeholders in the bot's command, so that the bot can be started as a test
+    /// before the tuning begins.
     #[serde(skip)]
     pub trial_values: BTreeMap<String, String>,
 }

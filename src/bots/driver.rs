@@ -152,8 +152,9 @@ impl Driver {
         matches!(self, Driver::File(own) if file_contains_word(own, &stem_of(file)))
     }
 
-    /// Returns whether the driver combines all of `files` into one program, whichever of them is
-    /// passed as the submission.
+    /// Returns whether the teacher's wrapper program combines all of a student's `files` into one
+    /// program, by compiling or importing them together. If so, it does not matter which of the
+    /// files is chosen as the bot.
     pub fn loads_as_one_program(&self, files: &[&Path]) -> bool {
         let Driver::File(own) = self else { return false };
         let is_built_with_all = matches!(

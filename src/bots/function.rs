@@ -53,8 +53,9 @@ pub struct PythonFunction {
     /// format.
     pub form: BoardAndMoveForm,
     pub loading: ImportOptions,
-    /// Whether alternative parameter names, such as `color` for `player`, were recognised when the
-    /// function's format for boards and moves was detected. False in runs of release 1.2.0.
+    /// Whether the function's parameters may be recognised by alternative names, such as `color`
+    /// for `player`. This is false for a function that was entered by release 1.2.0, so that it is
+    /// still called in the same way as then.
     pub has_other_names: bool,
     /// Whether the function has a parameter called `boards`, and so answers for many games at once.
     pub takes_batches: bool,

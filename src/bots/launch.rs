@@ -193,9 +193,10 @@ fn create_working_copy_if_needed(
             recipe.dir.display()
         ))
     } else if recipe.layout == BotFileScope::Loose || (is_sandboxed && recipe.build.is_some()) {
-        // A copy is needed because a single file among a class's submissions must not import other
-        // students' files, and a sandboxed build must not write to the user's files. The run does
-        // not save this copy, and checks the original files for changes instead.
+        // The bot runs from a temporary copy for one of two reasons: it is a single file among a
+        // class's submissions, and must not import other students' files; or it has a sandboxed
+        // build, which must not write to the user's files. The copy is not saved in the run folder,
+        // so changes to the bot are detected by checking its original files.
         let (snapshot, list) = Snapshotter::for_one_bot(&copy_factory.store)
             .take_snapshot(bot, recipe, toolchain, None)?;
         copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)

@@ -66,8 +66,8 @@ pub enum FileOrigin {
 pub enum BotFileScope {
     /// The bot consists of the files that its command names, and the files that those use.
     Named,
-    /// The bot consists of the files that it names and uses, but in a sandbox it may read its whole
-    /// working folder.
+    /// The bot consists of the files that its command names, and the files that those use, as with
+    /// `Named`. Unlike with `Named`, a sandbox also lets the bot read its whole working folder.
     Workspace,
     /// The bot consists of everything in its folder.
     Folder,
@@ -116,9 +116,9 @@ impl BotRecipe {
         canonicalize_parent(&file).ok()
     }
 
-    /// Returns the existing folder that a word of the command names. Shared folders do not count:
-    /// the home folder, the temporary folder, and any folder above those or above the working
-    /// folder.
+    /// Returns the existing folder that a word of the bot's command names. Returns `None` for a
+    /// folder that is too general to be part of one bot: the home folder, the temporary folder, and
+    /// any folder above those or above the working folder.
     pub fn folder_named_by_argument(&self, word: &str) -> Option<PathBuf> {
         let names = possible_paths_in_word(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;

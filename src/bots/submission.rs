@@ -110,9 +110,9 @@ impl Submission {
         !self.path.is_empty()
     }
 
-    /// Returns the students' names, followed by the first student's id if another submission has
-    /// the same names. An id is used because a running number would change when a student of that
-    /// name leaves.
+    /// Returns a name for the submission's bot: the students' names, followed by the first
+    /// student's id if another submission has the same names. The id is used rather than a counter
+    /// such as `-2`, which would change if the other student left the class.
     pub fn distinct_name(&self, has_same_names: bool) -> String {
         match self.students[0].id.as_str() {
             id if has_same_names && !id.is_empty() => format!("{}-{id}", self.student_names()),

@@ -134,8 +134,9 @@ impl PseudonymKey {
             self.notes.push(format!("Skipped {skipped}"));
             skipped.reason = format!("the reason is in {PRIVATE_FOLDER}/notes.txt");
         }
-        // Bots from a folder are sorted by pseudonym, since their order would reveal the real
-        // names. Bots that the user named one by one keep their positions.
+        // Bots from a class's folder are sorted again by pseudonym, because they are in the order
+        // of the real names, which would reveal who is who. Bots that the user named one by one
+        // keep their positions.
         for listed in roster
             .bots
             .chunk_by_mut(|one, next| one.is_from_class_folder() && next.is_from_class_folder())

@@ -147,8 +147,8 @@ pub fn find_brightspace_attempts(paths: &[PathBuf]) -> Vec<FoundSubmission> {
     let names: Vec<String> = paths.iter().map(|path| file_name_of(path)).collect();
     let entries = Vec::from_iter(names.iter().map(|name| parse_brightspace_name(name)));
     let people = BTreeSet::from_iter(entries.iter().flatten().map(|it| (it.id, it.student)));
-    // A number that appears with two names is not a student id, so it is dropped to keep the two
-    // students apart.
+    // The number in a Brightspace file name normally identifies the student. If one number appears
+    // with two different names it is ignored, so that the two students are not merged.
     let is_shared = |id| people.iter().filter(|(other, _)| *other == id).count() > 1;
     let checked = entries.into_iter().map(|entry| {
         entry.map(|it| AttemptFileNameParts { id: if is_shared(it.id) { "" } else { it.id }, ..it })

@@ -116,8 +116,9 @@ pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmis
             by_id.entry(name.id.clone()).or_default().push((path, name));
         }
     }
-    // Names such as `net_64_1000_a.py` only look like Canvas's, so a download must have one name
-    // for each id, and usually several students.
+    // An ordinary file name such as `net_64_1000_a.py` can fit Canvas's pattern by chance. So the
+    // folder counts as a Canvas download only if each student id always appears with the same
+    // student name and, usually, if there are several students.
     let names = || by_id.values().flatten().map(|(_, name)| &name.student);
     let has_one_name = |files: &Vec<(_, CanvasFileNameParts)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
@@ -156,8 +157,9 @@ fn submission_from_files(mut files: Vec<(&PathBuf, CanvasFileNameParts)>) -> Fou
             Language::from_extension(path).is_none() && code.contains(uploaded_as);
         let name =
             if is_named_in_code { uploaded_as.clone() } else { strip_reupload_suffix(uploaded_as) };
-        // The code may also build such a name, as in `layer-{i}.txt`, so a data file is kept both
-        // with and without the number.
+        // A number such as the `-1` in `layer-1.txt` may have been added by Canvas, or the code may
+        // build that name, as in `layer-{i}.txt`. So a data file is kept under both names, with and
+        // without the number.
         let is_data = Language::from_extension(path).is_none()
             && !is_program_file(path)
             && !is_archive(path)

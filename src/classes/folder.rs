@@ -101,16 +101,18 @@ pub fn find_roster_with(
         bots = keep_one_bot_per_student(bots, &mut skipped);
     }
     for bot in &mut bots {
-        // Only bots that were named directly need a size check, since files in a folder were
-        // checked before they were read.
+        // A program file that is too large to be a bot is refused. Only bots that the user named
+        // directly are checked here, because the files in a folder of submissions were checked
+        // before they were read.
         let named = bot.recipe().filter(|_| bot.submission.is_none());
         if let Some(file) = named.and_then(|it| it.file_named_by_argument(it.command.first()?)) {
             check_file_size(&file)
                 .map_err(|RejectedSubmission(why)| bad_input!("{}: {why}.", file.display()))?;
         }
         match bot.check_board_size(conditions.size) {
-            // A student whose `bot.toml` chooses an 8x8-only protocol gets a bot that cannot run,
-            // so the other students can still play.
+            // A student's `bot.toml` may choose a protocol that works only on 8x8, while the run
+            // uses another size. Only that bot is marked as unusable, so that the other students
+            // can still play.
             Err(_)
                 if bot.is_from_class_folder()
                     || matches!(

@@ -43,8 +43,8 @@ pub fn keep_one_bot_per_student(
         dropped.extend(is_unordered.then_some((place, reason)));
         repeated.push((place, newest.student_names()));
     }
-    // The remaining bot gets the student's plain name, since it needs no number to tell it from the
-    // dropped ones.
+    // The bot that is kept may have a numbered name, which told it apart from the same student's
+    // dropped bots. It is renamed to the student's plain name, if that name is free.
     let staying = bots.iter().enumerate().filter(|(place, _)| !dropped.contains_key(place));
     let mut names: HashSet<String> = staying.map(|(_, bot)| bot.name.clone()).collect();
     for (place, name) in repeated.into_iter().filter(|(_, name)| names.insert(name.clone())) {
@@ -58,10 +58,13 @@ pub fn keep_one_bot_per_student(
     bots.into_iter().enumerate().filter_map(keep).collect()
 }
 
-/// Groups students' submissions by author, each with its index in `bots`. Two ordinary folders may
-/// hold different bots of the same name. A bot from an ordinary folder, such as emailed work,
-/// therefore joins a group only if it is named after a student who is known from a course website's
-/// download or from the results of `referee grade`.
+/// Groups the submissions by author, so that several uploads by one student can be found. Each
+/// submission comes with its index in `bots`.
+///
+/// A bot from an ordinary folder, such as emailed work, joins a group only if it is named after a
+/// student who is known from a course website's download or from the results of `referee grade`.
+/// Equal names alone are not enough, because two ordinary folders may hold unrelated bots of the
+/// same name.
 fn group_by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
     let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_class_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));

@@ -44,8 +44,9 @@ pub fn bot_from_submission(
     let files: Vec<PathBuf> =
         file_kinds::non_junk_files_under(&folder).take(MAX_FILES_EXAMINED).collect();
     let mut candidate = match &files[..] {
-        // A lone file is run as a single-file bot, so that it may have any name, even that of a
-        // module which it imports.
+        // A submission of one file is run as a single-file bot, from a renamed copy. The file may
+        // therefore have any name: even `random.py` does not import itself in place of Python's
+        // `random` module.
         [only]
             if (is_download || is_gathered)
                 && Driver::could_be_bot_file(driver, only)

@@ -50,8 +50,8 @@ pub fn copy_and_unpack_uploads(uploads: &[Upload]) -> Result<PathBuf> {
 fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
     for _ in 0..MAX_ZIP_NESTING {
         for zip in zips_to_unpack(folder) {
-            // The zip is replaced by a folder of its contents, so that two zips of the same files
-            // give the same result.
+            // The zip is moved away and a folder of its contents takes its place. Two zips of the
+            // same files may differ in their bytes, and this makes them count as identical work.
             let moved = tempfile::NamedTempFile::new_in(folder)?;
             fs::rename(&zip, &moved)?;
             let target = Some(zip.with_extension("")).filter(|path| !path.exists());

@@ -197,9 +197,10 @@ fn build_clap_command() -> clap::Command {
 
 /// Runs the subcommand that was given, or a plain tournament if there is none.
 fn run_chosen_subcommand(matches: &ArgMatches) -> Result<ExitStatus> {
-    // The subcommands of the `Command` enum are ruled out first. The others each start a run of
-    // games, and getting the name of one builds all its flags, which would slow the start of
-    // `referee builtin`.
+    // Subcommands are of two kinds: those in the `Command` enum, and those that start a run of
+    // games. The second kind is searched only if the name is not of the first kind, because the
+    // search builds all their flags, which would slow every start of a built-in bot (`referee
+    // builtin`).
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =

@@ -130,8 +130,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     } else {
         ("It plays at random until you edit it", "--rounds 1000")
     };
-    // The suggested command names quick opponents, because the bots that were already in
-    // `referee.toml` may be slow.
+    // If `referee.toml` already existed, the command that is suggested to the user plays the new
+    // bot against `random` and `greedy`, because the other bots in that file may be slow.
     let opponents = if has_others { format!("{typed} random greedy ") } else { String::new() };
     console::print_result(format!(
         "Wrote {} and entered it in {DEFAULT_CONFIG_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",

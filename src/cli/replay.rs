@@ -122,8 +122,9 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
             CancelToken::default(),
         )
     });
-    // If the recorded game ended because a bot could not start, both bots are first started as a
-    // test, so that the rerun can end in the same way.
+    // If the recorded game ended because a bot could not start, both bots are started here, before
+    // the game. A failure is then recorded as a failure to start, as in the original run, and the
+    // two games can be compared.
     if recorded.ending == GameEnding::NoStart
         && recorded.game.moves().len() == recorded.opening_plies
     {

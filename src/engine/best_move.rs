@@ -191,8 +191,8 @@ pub fn is_position_near_even(position: &Position) -> bool {
         |G| with_cpu!(|cpu| {
             let node = SearchNode::<G>::new(Board::from_position(position));
             let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
-            // Most openings are already found uneven at the shallowest depth, so they take little
-            // time.
+            // The depths are tried from the shallowest, and the test stops at the first that shows
+            // a clear lead. Most uneven openings are therefore rejected quickly.
             NEAR_EVEN_SEARCH_DEPTHS.iter().all(|&depth| {
                 search.estimate_value(&node, depth).abs() <= MAX_NEAR_EVEN_ESTIMATED_LEAD
             })

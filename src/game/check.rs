@@ -74,7 +74,8 @@ pub fn check_bot(
             return report(BotCheckFinding::Failed(trial.title, &played, trial.color))
                 .map(|()| false);
         }
-        // A bot that exits between games does not forfeit, but must be restarted for each game.
+        // Report once, after the third game, if the bot's process has been exiting between games.
+        // That is not a forfeit, but the referee must then restart the bot for each game.
         report(if number == 3 && keeps_process && player.start_count() > 1 {
             BotCheckFinding::Restarted
         } else {
@@ -93,8 +94,8 @@ pub fn check_bot(
     report(BotCheckFinding::Speed(effort))?;
     drop(player);
 
-    // A new process replays the second game. If the bot carried state over from the first game, the
-    // two plays of the second game differ.
+    // To check that the bot is reproducible, a new process plays the second test game again. The
+    // moves can differ if the bot ignores its seed, or kept state from the first game.
     let again = trials[1].play(2, &mut new_player(), entrant)?;
     if again.record.ending.is_forfeit() {
         return report(BotCheckFinding::Failed("a game in a new process", &again, trials[1].color))

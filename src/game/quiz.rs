@@ -19,12 +19,14 @@ use crate::process::signals::CancelToken;
 use crate::protocol::search_stats::ReportedSearchStats;
 
 /// The number of groups into which the test positions are split when bots are compared. Each group
-/// is answered by new processes.
+/// is answered by new processes and timed separately, which gives the repeated measurements for a
+/// confidence interval of the bots' speed ratio.
 pub const POSITION_GROUP_COUNT: usize = 8;
 /// The number of failed answers after which a bot is not asked about any more test positions.
 const MAX_FAILURES: usize = 10;
-/// The number of positions used to find out whether a bot needs the move history. The bot is asked
-/// without the history, and is asked again with the history if it fails.
+/// The number of test positions that are used to find out whether a bot can play from a board
+/// alone. If it fails without the list of earlier moves, but answers when it is given that list, it
+/// needs the move history.
 const HISTORY_CHECK_POSITION_COUNT: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.

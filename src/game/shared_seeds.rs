@@ -92,8 +92,9 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
         };
         let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
 
-        // The sequential test (SPRT) is run with the true Elo lead as its lower bound, and then as
-        // its upper bound, to measure both error rates.
+        // Measure how often the sequential test (SPRT) reaches each wrong conclusion. The true Elo
+        // lead is made first the lower hypothesis, so that accepting H1 is wrong, and then the
+        // upper one, so that accepting H0 is wrong.
         let lead = elo::difference_from_score(after.mean).unwrap();
         let errors =
             [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {

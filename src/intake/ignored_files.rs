@@ -57,8 +57,9 @@ pub fn refuse_ignored_files(
     }
     let read = files_read()?;
     let entrant = builder.build(&mut [bot.clone()])?.remove(0);
-    // An error from playing the bot's git revision is reported only if no other missing file is
-    // found, because the bot in the git work tree may reveal several missing files at once.
+    // The bot from the git commit plays a few moves, to show which files and folders it looks for.
+    // An error here names at most one missing file, so it is kept as a last resort: the checks
+    // below may find several missing files, which can be reported together.
     let first_miss = play_a_few_moves(&entrant, builder.conditions);
     let tracker = entrant.tracker;
     let is_searched = |file: &&PathBuf| {

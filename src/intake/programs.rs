@@ -44,7 +44,8 @@ pub enum ProgramChoice {
 /// If a choice cannot be made, a submission from a folder of submissions is skipped, and any other
 /// bot is marked as unusable. An unclear format is an error, unless the bot is from such a folder.
 pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
-    // Most runs have nothing to choose, and returning early avoids starting the thread pool.
+    // Return early if no bot needs its program chosen or its Python function examined. That is the
+    // usual case, and it saves starting the thread pool.
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
             && bot.python_function().is_none()
@@ -127,8 +128,9 @@ fn detect_checkpoint_functions(
             BoardAndMoveFormDetection::Found(function) => {
                 _ = functions.insert(bot.name.clone(), function)
             }
-            // A single damaged training checkpoint can keep the function's board format from being
-            // detected. If detection fails for a second checkpoint too, the cause is in the code.
+            // The first checkpoint with which the function's board format is unclear may just be
+            // damaged, so the next checkpoint is tried. If the format is unclear a second time, the
+            // bot's code is at fault and the command fails.
             BoardAndMoveFormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
                 refuse!("{}", advice_on_unclear_function_call(bot, &doubt))
             }
@@ -296,7 +298,8 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                         other.label
                     ),
                 },
-                // A broken program is listed too, so that the teacher sees that it was handed in.
+                // The candidates that the user is shown also include programs that look like a bot
+                // but did not answer, because the author may have meant one of those.
                 working.iter().copied().chain(
                     trials.iter().filter(|it| it.may_be_intended_bot(one)).map(|it| it.program),
                 ),
@@ -333,9 +336,10 @@ struct StartAttempt<'a> {
 }
 
 impl StartAttempt<'_> {
-    /// Returns whether this program failed to answer but may be the intended bot, rather than
-    /// `working`, which did answer. A test, a file that `working` uses, and a script that only uses
-    /// `working` are never taken for the intended bot.
+    /// Returns whether this program did not answer but may still be the one that its author meant
+    /// as the bot, rather than `working`, which did answer. That is so if it mentions the JSON
+    /// protocol's keys, unless it is a test, a file that `working` uses, or a script that only uses
+    /// `working`.
     fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
         let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;

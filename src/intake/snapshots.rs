@@ -131,9 +131,9 @@ fn snapshot_files_used_in_trial(
 ) -> Result<Bot> {
     let mut in_place = bot.clone();
     if let BotProgram::Files(recipe) = &mut in_place.program {
-        // The wrapper program (driver) for a course's interface works only in a copy of the bot's
-        // files, and the bot now runs in its original folder, so that wrapper is left out. The
-        // wrapper that calls a Python function is kept.
+        // This trial runs the bot in its original folder. The wrapper program (driver) for a
+        // course's bots has to be copied beside the bot's files, so it cannot be used here and is
+        // removed. The wrapper that calls a Python function needs no copying, and stays.
         recipe.driver.take_if(|_| bot.python_function().is_none());
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
@@ -161,8 +161,8 @@ fn copy_bot_with_snapshot(
     Ok(copy)
 }
 
-/// Starts bots in their working copies, and stores in each bot the list of files that it used. A
-/// bot is started only if its version depends on which files it uses.
+/// Starts each bot in the copy of its project, and records which files it uses, because those files
+/// identify its version. A bot for which all files count towards the version is not started.
 ///
 /// Returns an entry for each of `bots`. The entry is an error if the bot's files did not match its
 /// snapshot, as when the bot needed a file that could not be added to its copy.

@@ -179,8 +179,9 @@ impl LoadedBotVersion<'_> {
                     {
                         false
                     }
-                    // Run folders of formats 2 and 3 stored only the files that a bot named or was
-                    // seen to use, so the absence of an unused file is not a difference.
+                    // In versions 2 and 3 of the run's file format, a bot's saved copy held only
+                    // the files that it named or was seen to use. So an unused file that is absent
+                    // from such a copy does not make the two versions of the bot differ.
                     None if !is_used
                         && matches!(other.snapshot.kept_as, SnapshotStorage::Folder { .. }) =>
                     {
@@ -210,8 +211,9 @@ impl LoadedBotVersion<'_> {
         Ok(None)
     }
 
-    /// Returns a file that this version reads, and that `stored` had but never read. Such a file is
-    /// found when, for example, a bot loads the newest of several weight files.
+    /// Returns a file that this version of the bot reads, and that the `stored` version also had
+    /// but never read. Such a file shows that the versions differ even if no file's contents do, as
+    /// when a bot loads the newest of several weight files.
     fn newly_read_file(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_observed =
             stored.snapshot.counted != FilesInVersionHash::All && !stored.list.is_unobserved;
@@ -272,9 +274,9 @@ fn path_after_file_moves(
         .or_else(|| beside.find(|it| it != path && exists(it)))
 }
 
-/// Returns `list` with its paths updated for a bot that has moved from the folder and command in
-/// `from` to those in `to`. Only files that the bot reads or writes at their original location,
-/// outside any stored copy, are renamed.
+/// Returns `list` with its paths updated for a bot whose files have moved. `from` has the bot's old
+/// folder and command, and `to` has the new ones. Only the paths of the user's original files are
+/// updated, because the referee's stored copy of the bot does not move.
 fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     let moves = moved_path_pairs(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {

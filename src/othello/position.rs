@@ -146,9 +146,9 @@ impl Position {
         self.legal_moves().filter_map(move |square| Some((square, self.play(square).ok()?)))
     }
 
-    /// Returns the board as one line of text, row by row, with `X`, `O` or `.` for each square.
-    /// Empty squares are not dashes, as in the OBF format, because a spreadsheet would take a
-    /// leading dash for a formula.
+    /// Returns the board as one line of text, row by row, with `X`, `O` or `.` for each square. The
+    /// common OBF format for Othello positions writes an empty square as `-`. A dot is used here
+    /// instead, because a spreadsheet would treat a cell that starts with `-` as a formula.
     pub(crate) fn board_text(&self) -> String {
         self.size.squares().map(|square| self.at(square).map_or('.', Color::disc_letter)).collect()
     }

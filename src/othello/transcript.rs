@@ -32,14 +32,14 @@ impl Transcript {
 
     /// Calls `borrow` with the moves as text, such as `f5d6`, without allocating memory.
     pub fn with_ascii<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
-        let (text, length) = self.to_ascii_buffer();
+        let (text, length) = self.ascii_buffer();
         borrow(&text[..length])
     }
 
     /// Returns a buffer that starts with the moves as text, such as `f5d6`, and the length of that
     /// text in bytes.
     #[inline]
-    pub fn to_ascii_buffer(&self) -> ([u8; 2 * MAX_MOVES], usize) {
+    pub fn ascii_buffer(&self) -> ([u8; 2 * MAX_MOVES], usize) {
         let mut text = [0; 2 * MAX_MOVES];
         text.copy_from_slice(self.squares.map(Square::ascii).as_flattened());
         (text, 2 * self.len())

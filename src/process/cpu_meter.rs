@@ -84,9 +84,10 @@ impl CpuMeter {
         }
     }
 
-    /// Adds the period between the previous sample and `sample` to the totals. If the bot
-    /// `has_answered`, the time that the referee itself waited for a core is not charged to the bot
-    /// either.
+    /// Adds the period between the previous sample and `sample` to the totals. `has_answered` says
+    /// that the bot's answer has just been read. In that case, any time that the referee itself
+    /// waited for a CPU core counts as the bot's waiting time, so that the bot is not charged for
+    /// the referee reading its answer late.
     pub fn add_sample(&mut self, sample: CpuSample, taken: Duration, has_answered: bool) {
         let span = taken.saturating_sub(self.latest_sample_time);
         let mut ready = Duration::ZERO;
@@ -101,16 +102,20 @@ impl CpuMeter {
         if has_answered {
             ready += sample.referee_queued.saturating_sub(self.latest.referee_queued);
         }
-        // The counters miss a wait that is still going on, and the waits of child processes that
-        // have ended. So a bot that is busy at both samples counts as ready for the whole period.
+        // The kernel's counters can understate how long the bot waited for a CPU core: they omit a
+        // wait that is still going on, and the waits of child processes that have ended. To make up
+        // for that, a bot that was running or waiting at both samples is assumed to have been so
+        // for the whole period between them.
         let is_busy = sample.busy_threads() > 0;
         self.runnable_time += if self.was_busy && is_busy { span } else { ready.min(span) };
         self.process_cpu_time += sample.running.saturating_sub(self.latest.running);
         (self.latest, self.latest_sample_time, self.was_busy) = (sample, taken, is_busy);
     }
 
-    /// Returns the totals over all samples so far. The running time of every thread is subtracted
-    /// from the time lost to other programs, so a bot gains no extra time by starting more threads.
+    /// Returns the totals over all samples so far. The time lost to other programs, for which the
+    /// bot is not charged, is the time that the bot was ready to run minus the running time of all
+    /// its threads together. So a bot cannot gain time by making its own threads wait for each
+    /// other.
     pub fn total(&self) -> CpuTime {
         let running = self.thread_cpu_time.max(self.process_cpu_time.saturating_sub(KERNEL_TICK));
         CpuTime {

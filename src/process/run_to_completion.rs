@@ -93,7 +93,8 @@ pub fn run_to_completion(
         cancel_token.check()?;
         if let Some(excess) = quota.as_mut().and_then(|quota| quota.check_violation(exit.is_some()))
         {
-            // The program's own output is left out, because it would wrongly blame the disk.
+            // Only the exceeded disk quota is reported. The program's own error output is left out,
+            // because it would wrongly suggest a problem with the disk itself.
             return Ok(Err(ProgramFailure::OverQuota(excess)));
         }
         match exit {

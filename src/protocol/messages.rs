@@ -86,7 +86,8 @@ pub struct Reply {
     solved: Option<i8>,
 }
 
-// `with_eval` never stores a NaN, so every reply equals itself.
+// `Eq` cannot be derived, because `eval` is a float and a NaN does not equal itself. It is correct
+// to implement it here, because `with_eval` never stores a NaN.
 impl Eq for Reply {}
 
 impl Reply {

@@ -25,8 +25,9 @@ pub struct Turn<'a> {
     /// The time limit for this move. The player forfeits if it exceeds the limit by more than the
     /// grace period that `--time-margin` sets.
     pub time_limit: Duration,
-    /// How far the player's game clock is already below zero. This much of the grace period for
-    /// late answers (`--time-margin`) is already used up.
+    /// The time by which the player has overrun its game clock on earlier moves. An overrun of up
+    /// to `--time-margin` does not lose the game, so the margin that is left for this move is
+    /// smaller by this amount.
     pub clock_deficit: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
@@ -48,7 +49,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     }
     out.pop();
     out.extend_from_slice(b"],\"history\":\"");
-    let (history, length) = turn.game.transcript().to_ascii_buffer();
+    let (history, length) = turn.game.transcript().ascii_buffer();
     append_first_bytes(out, &history, length);
     append_number(out, b"\",\"time_ms\":", turn.time_budget.as_millis() as u64);
     if let Some(clock) = turn.clock {
@@ -82,8 +83,9 @@ pub fn split_json_array(line: &[u8]) -> Option<Vec<&[u8]>> {
     Some(items.into_iter().map(|item| item.get().as_bytes()).collect())
 }
 
-/// Returns the text between the brackets of a JSON array that holds a single reply. The text is not
-/// parsed, because it may hold a value such as `NaN` that is not valid JSON.
+/// Strips the brackets from `[reply]`, which is how a bot that takes batches of requests answers a
+/// batch of one. The reply is not parsed here, because it may hold a value such as `NaN` that is
+/// not valid JSON.
 pub fn single_batch_item(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     line.strip_prefix(b"[")?.strip_suffix(b"]")
@@ -190,7 +192,8 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     }
 
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
-    // The line must be an object, but serde would also accept a JSON array for a struct.
+    // Anything but a JSON object is rejected here, because serde would otherwise accept an array
+    // such as `["d3"]` as a valid reply.
     if !text.starts_with('{') {
         return None;
     }

@@ -58,11 +58,15 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
     let checked = count_with_noun(claims - unchecked_claims, "claim");
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
-        (_, 0) => format!(" The solver confirms {checked} that the bot made about the final score \
-            with perfect play."),
+        (_, 0) => format!(
+            " The solver confirms {checked} that the bot made about the final score \
+            with perfect play."
+        ),
         (_, wrong) => {
-            format!(" Of {checked} that the bot made about the final score with perfect play, the \
-                solver finds {wrong} to be wrong.")
+            format!(
+                " Of {checked} that the bot made about the final score with perfect play, the \
+                solver finds {wrong} to be wrong."
+            )
         }
     };
     let rest = match unchecked_claims {
@@ -122,8 +126,10 @@ pub fn describe_bench_comparison(
 ) -> String {
     let positions = count_with_noun(comparison.positions, "position");
     let likeness = match (comparison.differing_moves, comparison.differing_node_counts) {
-        (0, Some(0)) => format!("have the same moves and node counts (numbers of positions \
-            searched) in all {positions}"),
+        (0, Some(0)) => format!(
+            "have the same moves and node counts (numbers of positions \
+            searched) in all {positions}"
+        ),
         (0, None) => {
             format!(
                 "have the same moves in all {positions}. At least one of them did not report node \

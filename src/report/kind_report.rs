@@ -26,14 +26,15 @@ pub trait KindReportSource: Send {
     /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
     fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>>;
 
-    /// Returns the bot that played for `student`, in a kind of run where several students can share
-    /// one bot.
+    /// Returns the bot that played `student`'s submission in a grading run, where several students
+    /// can share one bot. Other kinds of run return `None`.
     fn bot_of_student(&self, _student: &Student) -> Option<BotId> {
         None
     }
 
-    /// Returns whether showing who played whom would reveal the bots' seeding, which is their order
-    /// at the start of the tournament.
+    /// Returns whether showing who played whom would reveal the order in which the bots were
+    /// entered (their seeding). That order can identify the people behind pseudonyms, so the
+    /// anonymous report then shows only the final ranks.
     fn reveals_seeding(&self) -> bool {
         false
     }

@@ -15,8 +15,8 @@ pub struct RunOverview<'a> {
     pub is_complete: bool,
     /// Whether the document is for a page that follows a run which is still being played.
     pub is_live: bool,
-    /// Whether the document is for the `public/` folder. That copy is shared without the run's own
-    /// files, and its games may be numbered differently.
+    /// Whether the report is the anonymous copy in the run's `public/` folder. That copy is shared
+    /// without the run's other files, and its games may be renumbered to hide who is who.
     pub is_published: bool,
 }
 

@@ -55,7 +55,8 @@ pub struct Replay {
     is_forfeit: bool,
     /// A sentence that says why the game ended before the board was full.
     why_over: Option<String>,
-    /// The sentence in `why_over` without the detailed cause, which may be a long quote from a bot.
+    /// A short sentence that says how the game ended early, such as "Black crashed.". Unlike
+    /// `why_over`, it leaves out the detailed cause, which may be a long quote from a bot.
     how_over: Option<String>,
     discs: [u8; 2],
     /// How many of the first moves came from the opening, and were not chosen by the bots.
@@ -161,7 +162,8 @@ impl MoveTimesAndEvals {
     /// Collects the time and the evaluation from each move's `MoveStats`.
     pub fn of(notes: &[MoveStats]) -> MoveTimesAndEvals {
         let mut figures = MoveTimesAndEvals::default();
-        // The last move is added first, so that each list is resized only once.
+        // The moves are added in reverse order, so that each list grows to its final length at once
+        // instead of growing with every move.
         for note in notes.iter().rev() {
             figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
         }
@@ -240,8 +242,8 @@ pub fn describe_early_end(record: &GameRecord) -> Option<String> {
     };
     let Outcome::Win(winner) = record.outcome else { return None };
     let loser = !winner;
-    // The cause is shortened again here, because an edited `games.csv` may hold a longer cause than
-    // the referee ever writes.
+    // The referee limits the length of a forfeit's cause when it writes `games.csv`. The limit is
+    // applied again here, in case someone has edited a longer text into that file.
     Some(match truncate_with_ellipsis(&record.detail, MAX_DETAIL_LENGTH) {
         cause if cause.is_empty() => format!("{loser} {loser_action}."),
         cause => format!("{loser} {loser_action}: {cause}"),

@@ -80,9 +80,9 @@ pub fn build_run_document<'a>(
     }
     Ok(Document {
         title: kind_report.title,
-        // While games are still being played, the page shows no conclusion about which bot is
-        // stronger. A conclusion read before the run ends would be wrong more often than its
-        // confidence interval says.
+        // The live page does not say which bot is stronger until the run has ended. A viewer who
+        // checked repeatedly and trusted the first clear lead would be misled by luck more often
+        // than the 95% confidence interval suggests.
         summary: if overview.is_live {
             IN_PROGRESS_NOTE.into()
         } else {

@@ -114,9 +114,9 @@ pub fn join_names(all: &[&str]) -> String {
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
 }
 
-/// Returns a sentence that names the bot against which `leader` does worst, if `leader` is
-/// significantly weaker than any opponent. The sentence starts with a space. Otherwise returns an
-/// empty string.
+/// Returns a sentence which warns that the top-ranked bot, `leader`, is significantly weaker than
+/// some opponent in their own games, and names the opponent that it does worst against. The
+/// sentence starts with a space. Returns an empty string if there is no such opponent.
 pub fn describe_leaders_losses(
     RunOverview { run, rankings, .. }: &RunOverview,
     leader: BotId,
@@ -148,8 +148,9 @@ pub fn format_rating(rating: f64) -> String {
     }
 }
 
-/// Returns a remark for the heading of the list of bots if some bots are sandboxed although
-/// `--sandbox` was not given. Otherwise returns an empty string.
+/// Returns a remark for the heading of the list of bots, which tells the user that bots from a
+/// folder of bots are sandboxed by default. Returns an empty string if `--sandbox` was given, or if
+/// no bot is sandboxed.
 pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => " (bots from a folder are sandboxed, to keep them away from your files)",

@@ -16,9 +16,9 @@ use crate::store::Manifest;
 /// The starting batch size and the target duration of a batch, when at least one of the bots asks
 /// for batches.
 const BATCHING_START_SIZE_AND_TARGET_TIME: (usize, Duration) = (16, Duration::from_secs(10));
-/// The starting batch size and the target duration of a batch between two built-in bots. Slow
-/// built-in bots gain nothing from batches, so they play one game at a time and keep a separate
-/// time limit for each move.
+/// The starting number of games in a batch, and the time that a batch should take, when both bots
+/// are built in. The values are small so that only very fast bots get larger batches. Slower
+/// built-in bots gain nothing from batches, and stay at one game at a time.
 const BUILT_IN_START_SIZE_AND_TARGET_TIME: (usize, Duration) = (1, Duration::from_millis(50));
 
 /// One worker's record of how large its next batch should be for each pairing.

@@ -35,8 +35,8 @@ pub struct CachedBot<'a> {
     pub bot: BotId,
     parameter_values: Option<ParameterValues>,
     pub player: BotPlayer<'a>,
-    /// The time when the bot's files were last checked, and the number of processes that the bot
-    /// had started by then.
+    /// The time of the last check that the bot's files are unchanged, and the number of processes
+    /// that the bot had started by then. Both are used to decide when to check again.
     last_file_check: (Instant, u64),
     /// The time when the bot's memory was last measured, and the result in bytes.
     last_memory_reading: Option<(Instant, u64)>,
@@ -44,11 +44,12 @@ pub struct CachedBot<'a> {
 }
 
 impl CachedBot<'_> {
-    /// Checks that the bot's files have not changed, since a new process or a late import may have
-    /// read an edited file. Call this before a game is stored.
+    /// Fails if the bot's files have been edited during the run. Call this before a game is stored,
+    /// so that no game of an edited bot is stored as a game of the original version.
     ///
-    /// The check is skipped if the last check was recent, no process has started since, and the
-    /// `FileTracker`, which records the files that the bot uses, does not ask for a check.
+    /// To save time, the files are checked only if `FILE_AND_MEMORY_CHECK_INTERVAL` has passed, the
+    /// bot has started a new process, or the `FileTracker` that records the bot's file use asks for
+    /// a check.
     pub fn check_files(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.last_file_check;
         if !entrant.tracker.needs_file_check()
@@ -103,8 +104,9 @@ impl<'a> BotCache<'a> {
             cached_bot.is_idle = false;
             self.bots.push(cached_bot);
         }
-        // A bot that was just added to the cache has not started its process yet, so evicting other
-        // bots only after adding it never exceeds the limits on processes and memory.
+        // Idle bots are evicted here, after the bots for the next game have been added. That order
+        // cannot exceed the limits on processes and memory, because a newly added bot has not
+        // started its process yet.
         let BotCacheSettings { max_processes_per_worker, max_idle_memory_per_worker, .. } =
             *self.settings;
         let idle = self.bots.len() - N;

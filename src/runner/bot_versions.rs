@@ -21,8 +21,9 @@ use crate::store::{Manifest, Run};
 pub enum ChangedFilesPolicy {
     /// Changed files are an error only if the run has games left to play.
     RefuseIfPlaying,
-    /// Changed files are an error even if the run is finished. The user has named the bots again,
-    /// so the stored results must belong to those bots as they are now.
+    /// Changed files are an error even if the run has no games left to play. This policy is for a
+    /// user who names the bots again, and who would otherwise mistake the stored results for
+    /// results of the changed bots.
     Refuse,
     /// Changed files are accepted, as with `--allow-changed`, and the manifest records which bots
     /// changed.
@@ -54,8 +55,9 @@ pub fn build_and_verify_bots(
                 it.origin == FileOrigin::Callable && !it.dir.join(&it.command[0]).exists()
             })
         {
-            // The user wants the program as it is now, so the run's stored copy is not used. The
-            // program is built again and compared.
+            // The run folder holds a copy of the bot's executable from when the run began. That
+            // copy is not reused here, so that the bot is built again from its present files, and
+            // any change since the run began is detected.
             bot.files.kept_program = None;
         }
     }
@@ -92,9 +94,10 @@ fn has_snapshot(bot: &Bot) -> bool {
     bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
 }
 
-/// Makes `bot` use the saved copy of its files (its snapshot) and the file list from `stored`,
-/// which is the same bot in the run being resumed. If `stored` has such a copy, and the user has
-/// named the bot again with different files or another setup, returns the difference instead.
+/// Prepares `bot` for resuming a run, by giving it the saved copy of its files (its snapshot) and
+/// the file list of `stored`, which is the same bot as the run recorded it. Returns `None` on
+/// success. If the bot's files or setup now differ from the saved copy, returns the difference
+/// instead.
 fn adopt_stored_bot_files(
     bot: &mut Bot,
     stored: &Bot,
@@ -118,8 +121,9 @@ fn adopt_stored_bot_files(
     Ok(None)
 }
 
-/// Returns `manifest` with each bot's program, file list and version restored from `stored`. A run
-/// with nothing left to play must keep describing the files that played its games.
+/// Returns `manifest` with each bot's program, file list and version restored from `stored`. This
+/// is for reopening a run that is already finished: its `run.json` must go on describing the bots
+/// that played the games, even if their files have changed since.
 pub fn restore_stored_bot_versions(mut manifest: Manifest, stored: &Manifest) -> Manifest {
     for (bot, before) in manifest.bots.iter_mut().zip(&stored.bots) {
         bot.program.clone_from(&before.program);

@@ -105,8 +105,9 @@ impl Dispatcher<'_> {
                     }
                 }
             }
-            // The manifest is saved before the games are flushed, so that no game is stored without
-            // the list of files that its bots used.
+            // If a bot has been seen to use more files, `run.json` is saved with the new list
+            // before the games are flushed to `games.csv`. So even after a crash, `run.json` lists
+            // every file that the stored games depended on.
             if self
                 .shared
                 .cache_settings

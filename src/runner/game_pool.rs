@@ -44,17 +44,18 @@ impl GamePool {
             let marks = if owner == worker { &mut is_here } else { &mut is_elsewhere };
             bots.iter().for_each(|&bot| marks[bot] = true);
         }
-        // For each bot, `links` counts its pairings with bots that this worker has alive, and its
-        // pairings with other bots.
+        // `links` helps to choose which bot is most worth starting next. For each bot, it counts
+        // the waiting pairings against bots that this worker already has running, and then the
+        // waiting pairings against all other bots.
         let mut links = vec![[0, 0]; size];
         for &[one, other] in self.games.keys() {
             links[one][usize::from(!is_here[other])] += 1;
             links[other][usize::from(!is_here[one])] += 1;
         }
-        // The best pairing needs no new process. Failing that, pairings whose bots are not both
-        // alive on other workers come first, then those that need the fewest new processes, and
-        // then those whose new bots have many pairings left with this worker's bots and few with
-        // others.
+        // The pairings are ranked so as to start few new processes. In order of importance, a
+        // pairing is better if: (1) this worker already runs both bots, (2) other workers do not
+        // already run both bots, (3) it needs fewer new processes, and (4) the bots to start have
+        // many pairings left against this worker's bots, and few against other bots.
         let merit = |pairing: &&Pairing| {
             let new = || pairing.iter().filter(|&&bot| !is_here[bot]);
             let is_live_on_other_workers = pairing.iter().all(|&bot| is_elsewhere[bot]);

@@ -51,8 +51,9 @@ impl AssignedGame {
 pub struct GameQueue<'a> {
     scheduler: &'a SharedScheduler,
     workers: u64,
-    /// Whether a worker takes several games between the same two bots from the queue at once, even
-    /// if it has to play them one after another.
+    /// Whether a worker takes several games between the same two bots from the queue at once, so
+    /// that it can reuse those bots' processes. If this is false, a worker takes several games only
+    /// when it can play them together as a batch.
     hands_out_blocks: bool,
     state: Mutex<QueueState>,
     result_arrived: Condvar,
@@ -61,9 +62,9 @@ pub struct GameQueue<'a> {
 #[derive(Default)]
 struct QueueState {
     next_sequence_number: u64,
-    /// A game that was taken from the scheduler while a block (one worker's next games, all between
-    /// the same two bots) was being filled, but that has other bots. This game begins the next
-    /// block.
+    /// A game that was taken from the scheduler but not yet given to a worker. A worker gets a
+    /// block of games that are all between the same two bots, so the first game between other bots
+    /// is kept here to begin the next block.
     next_block_first_game: Option<PlannedGame>,
     waiting_workers: usize,
     /// The waiting games, from which each worker chooses those whose bots it already has running.

@@ -139,8 +139,9 @@ pub fn run(
         is_interrupted.map_err(|cause| RunStoppedError { cause, folder: run.folder.clone() })?;
 
     if run.manifest.settings.max_forfeits.is_some() {
-        // The run's state is rebuilt from the stored games, because the scheduler may have been
-        // given results that were dropped when the forfeit limit ended the run.
+        // When `--max-forfeits` stops a run, games that finished after the deciding forfeit are not
+        // stored, but the scheduler may already have counted them. So the state is rebuilt from the
+        // stored games only.
         (state, _) = RunState::read(&run, new_scheduler)?;
     }
     Ok(RunOutcome { folder, run, state, is_interrupted })
@@ -172,8 +173,8 @@ fn reopen_stored_run(
             rules.kind_name
         );
     }
-    // The stored games are validated against the stored rules, because the run may have had a
-    // different length when those games were written.
+    // The user may be resuming the run with a different `--rounds`. The rows of `games.csv` are
+    // therefore validated against the run's old length, under which they were written.
     let mut as_written = Run { folder: run.folder.clone(), manifest: run.manifest.clone() };
     as_written.manifest.rules = stored.rules.clone();
     let (state, (games, reading)) =

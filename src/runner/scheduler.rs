@@ -69,8 +69,8 @@ pub trait Scheduler: Any + Send {
 
 type GameRecordCallback<'a> = &'a mut dyn FnMut(&GameRecord) -> Result<()>;
 
-/// A reader of a run's stored games. A new scheduler must read the games once, and receives them in
-/// the order of the games file.
+/// A one-time reader of the games that a run has already stored, in the order of `games.csv`. It is
+/// passed to each new scheduler, which must read it in order to continue where the run stopped.
 pub struct StoredGames<'a>(Box<dyn FnOnce(GameRecordCallback) -> Result<()> + 'a>);
 
 impl<'a> StoredGames<'a> {

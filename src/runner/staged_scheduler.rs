@@ -119,8 +119,9 @@ impl<P: StagePlanner> StagedScheduler<P> {
         self.stage_games.clear();
         for GamePair { round, bots, values } in self.planner.plan_next_stage()? {
             for color in Color::BOTH {
-                // The bots' random seed depends on the round rather than on the game's number, so
-                // identical bots play identical games no matter when they join the run.
+                // The bots' random seeds are derived from `seed_key`. It is the round and not the
+                // game's number, so that a game does not depend on how many games other bots played
+                // before it.
                 let fixture = ScheduledGame {
                     number: self.next_game_number,
                     round,

@@ -191,9 +191,10 @@ impl Worker<'_> {
         self.shared.queue.record_result(&record)
     }
 
-    /// Plays `games`, which all have the same two players, as one batch. A game's entry is `None`
-    /// if the game has to be played again, either because the batch failed or because a bot lacked
-    /// a file that has since been added to the private copy of its files from which it runs.
+    /// Plays `games`, which all have the same two players, as one batch, and returns a result for
+    /// each game. A result is `None` if the game must be played again. That happens if the batch
+    /// failed, or if a bot runs from a copy of its files and needed a file that has only now been
+    /// added to the copy.
     fn play_batch(&mut self, games: &[AssignedGame]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
         let BotCacheSettings { entrants, cancel_token, .. } = &shared.cache_settings;

@@ -58,8 +58,9 @@ impl WorkerPool<'_> {
         let trials = if run.manifest.rules.has_trial_starts { entrants.len() } else { 0 };
         let log = |bot: BotId| -> Arc<dyn TrafficRecorder> { Arc::new(BotLog::new(run, bot)) };
         let max_processes_per_worker = settings.capacity.process_limit() / workers as usize;
-        // Games are not reordered for the live page, because its viewers need the games in the
-        // order of their numbers, even if more processes must be started.
+        // If a worker cannot keep every bot running, games are normally reordered to save restarts.
+        // That is turned off when the live `--watch` page is in use, so that viewers see the games
+        // in the order of their numbers.
         let exceeds_process_limit =
             entrants.len() > max_processes_per_worker && !listener.wants_moves();
         let shared = SharedWorkerState {
@@ -142,8 +143,9 @@ fn handle_start_failures(
     );
     let heading = format!("{} could not start", count_with_noun(failures.len(), "bot"));
     let message = format!("{heading}:\n{descriptions}{advice}");
-    // An error that contains a pseudonym is not printed, so an anonymized run reports the details
-    // as a warning instead.
+    // In an anonymized run, the details of the failures are shown as a warning, and are left out of
+    // the error below. An error message that mentions a bot's pseudonym is withheld from the
+    // terminal, in case it identifies a student, so the user would not see the details there.
     let is_warning = manifest.settings.keep_going || manifest.settings.anonymize;
     if is_warning {
         listener.on_event(&Event::StartFailures(&message));

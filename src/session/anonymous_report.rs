@@ -44,16 +44,19 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     manifest.skipped.clear();
     manifest.settings.anonymize = true;
 
-    // The bots are listed in the order of their real names, and the game numbers follow that order,
-    // so either could reveal who is behind a pseudonym.
+    // Pseudonyms alone would not hide who is who: the bots are listed in the order of their real
+    // names, and the game numbers follow that order. So, where possible, the bots are sorted by
+    // pseudonym and the games are renumbered to match.
     let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
     let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
     let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
     manifest.rules = kinds.run_rules(&manifest)?;
     let public = real.folder.join(PUBLIC_FOLDER);
     fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
-    // The stored analysis and recorded moves refer to the original game numbers. So if the games
-    // were renumbered, the report looks for those files in `public/`, where it will not find them.
+    // A report reads `analysis.json` and `moves.csv` from its run's folder. Both files use the
+    // original game numbers, so after renumbering they would describe the wrong games. In that case
+    // the folder is deliberately set to `public/`, which has neither file, so that the report
+    // leaves their data out.
     let folder = if reordering.is_some() { &public } else { &real.folder };
     let shown = Run { folder: folder.clone(), manifest };
     let read = |add: &mut dyn FnMut(GameRecord) -> Result<()>| {
@@ -100,9 +103,10 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     Ok(public)
 }
 
-/// Returns the document without its games, and with only its first section (card) of the page. It
-/// is used for a run whose games were chosen from earlier results, and so cannot be renumbered to
-/// hide the order of the real names.
+/// Removes the games, and every section (card) of the page but the first, from an anonymous report.
+/// Game numbers can reveal the order of the bots' real names, and so who is behind each pseudonym.
+/// This function is for runs whose games cannot be renumbered to hide that order, because they were
+/// chosen from earlier results.
 fn strip_games_from_report(Document { title, facts, mut blocks, .. }: Document) -> Document {
     let mut cards = 0;
     blocks.retain(|block| {
@@ -113,8 +117,9 @@ fn strip_games_from_report(Document { title, facts, mut blocks, .. }: Document) 
     Document { title, facts, blocks, ..Document::default() }
 }
 
-/// Returns a document with only the final ranks. A knockout or Swiss event is seeded by name, so
-/// showing who met whom or who had a bye would reveal the order of the real names.
+/// Reduces the anonymous report of a knockout or Swiss tournament to the final ranks. The first
+/// matches of such a tournament follow the order of the bots' real names, so showing who met whom,
+/// or who had a bye, could reveal who is behind each pseudonym.
 fn with_ranks_only(
     Document { title, facts, .. }: Document,
     ranks: Vec<(usize, String)>,

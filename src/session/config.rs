@@ -29,7 +29,7 @@ pub const DEFAULT_CONFIG_FILE: &str = "referee.toml";
 /// The `--config` flag, which names the config file.
 #[derive(Args)]
 pub struct ConfigOption {
-    /// A TOML file of options and `[[bot]]` tables; flags override it [default: referee.toml, if
+    /// A TOML file of options and [[bot]] tables; flags override it [default: referee.toml, if
     /// present]
     #[arg(long, value_name = "FILE", help_heading = None)]
     config: Option<PathBuf>,

@@ -46,8 +46,8 @@ pub trait RunKind: Serialize + DeserializeOwned {
     /// Returns the properties of the run that the runner and the store need to know.
     fn run_rules(&self, manifest: &Manifest) -> Result<RunRules>;
 
-    /// Returns the name of the first setting of this kind that would make two runs play different
-    /// games.
+    /// Compares two runs' settings for this kind of run. Returns the name of the first setting
+    /// whose values differ in a way that changes the games, or `None` if there is no such setting.
     fn difference_from(&self, _: &Self) -> Option<&'static str> {
         None
     }

@@ -37,8 +37,8 @@ pub struct OpeningOptions {
 
 impl OpeningOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file in the
-    /// folder `base`. If the flags choose random openings and the config file names a file of
-    /// openings, or the other way round, the config file's choice is ignored.
+    /// folder `base`. Openings are either random or read from a file, and the flags decide which:
+    /// if the config file asks for the other source, its options for that source are ignored.
     pub fn fill_unset_from(&mut self, file: OpeningOptions, base: &Path) {
         self.shuffle |= file.shuffle;
         if self.openings.is_some() {

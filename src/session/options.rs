@@ -22,10 +22,12 @@ use crate::store::settings::ResourceLimits;
 
 const DEFAULT_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 
-/// Fills each unset field of `$first` from `$later`. A boolean switch is on if it is on in either.
+/// Merges two structs of options, such as the command-line flags (`$first`) and the config file's
+/// options (`$later`). Each field that is unset in `$first` is taken from `$later`, and a boolean
+/// switch is on if it is on in either.
 ///
-/// The `fill_unset_from` methods add the rules that involve more than one field or a path, which
-/// `tests/cli/config.rs` tests.
+/// Options that are paths, or that depend on each other, need more than this. The structs'
+/// `fill_unset_from` methods handle those options, and `tests/cli/config.rs` tests them.
 macro_rules! fill_unset_from {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
         $($first.$value = $first.$value.take().or($later.$value);)*

@@ -80,7 +80,8 @@ fn play_and_report_results(
     listeners.extend(watch.as_deref_mut().map(|watch| watch as &mut dyn Listener));
     let RunOutcome { folder, run, state, is_interrupted } =
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
-    // A run that already has all its games sends no `Started` event, so `on_saved` is called here.
+    // `on_saved` is normally called by the `Started` event, just before the first game. A run with
+    // no games left to play never sends that event, so in that case it is called here.
     hook.outcome.unwrap_or_else(on_saved)?;
     let concluded =
         run.lock_derived_files().and_then(|_lock| write_and_print_results(state.view(&run), kinds));

@@ -56,7 +56,8 @@ pub struct RunRequest {
     /// The table of pseudonyms and real names. It is set under `--anonymize`, once the bots are
     /// found.
     pub pseudonym_key: Option<PseudonymKey>,
-    /// The game options exactly as the flags gave them, without those of the config file.
+    /// The game options from the command line alone. They are kept so that the conditions of play
+    /// can be worked out again, with a stored run's settings as the defaults.
     game_flags: GameOptions,
 }
 

@@ -47,8 +47,8 @@ pub fn write_result_files(
     print(&document)
 }
 
-/// Bundles a run with its rankings and progress, as the input for building its report. The run must
-/// not be in progress.
+/// Bundles a run with its rankings and progress, as the input for building its report. The report
+/// is marked as final, so this function is not for the live `--watch` page.
 pub fn overview_of<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
     RunOverview {
         run: view.run,

@@ -91,13 +91,16 @@ pub fn inherited_grading_settings(
         entries.iter().filter_map(bot_argument_as_path).partition(|path| is_run_folder(path));
     let runs = folders.iter().map(|folder| kinds.open_run(folder)).collect::<Result<Vec<_>>>()?;
     let settings = || runs.iter().map(|run| &run.manifest.settings);
-    // The sandbox stays on if another folder or zip of bots is named too, because grading without
-    // the sandbox does not mean that those other bots can be trusted.
+    // The sandbox is turned off only if the submissions were graded without it, and the command
+    // names no other folder or zip of bots. The user trusted the graded submissions, but has not
+    // said that those other bots can be trusted.
     let no_sandbox = settings().all(|it| !it.conditions.sandbox && !it.conditions.sandbox_folders)
         && !others.iter().any(|path| path.is_dir() || is_zip(path));
     Ok(settings().next().map(|first| {
-        // A grading run sandboxes every bot. `--sandbox` is not inherited, because a bot that the
-        // user names beside the graded folder is the user's own.
+        // The new run takes its options from the grading run, except for `--sandbox`, which puts
+        // every bot in the sandbox. That would also confine the user's own bots, if the command
+        // names any beside the graded folder. The submissions are still sandboxed by default, as
+        // bots from a folder, unless `no_sandbox` is true.
         let mut options = GameOptions::from_conditions(&first.conditions);
         (options.sandbox, options.no_sandbox) = (false, no_sandbox);
         InheritedGradingSettings { options, is_anonymous: settings().any(|it| it.anonymize) }

@@ -57,8 +57,9 @@ impl GamePairCounts {
         let Moments { mean, variance } = self.moments()?;
         let samples = self.independent_pair_count();
         let coin_variance = mean * (1.0 - mean);
-        // Two virtual coin flips are added as a prior, so that a few results that are equal by luck
-        // do not make the score look certain.
+        // `dispersion` is the variance of the results relative to that of coin flips. It is pulled
+        // towards 1 by adding two imaginary coin flips. Otherwise a few results that happened to be
+        // equal would have no variance, and the score would look certain.
         let dispersion = if coin_variance > 0.0 {
             (samples * variance / coin_variance + 2.0) / (samples + 2.0)
         } else {

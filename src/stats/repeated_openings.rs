@@ -49,9 +49,10 @@ pub struct RepeatedOpeningStats {
     /// The number of ways to choose two games, with the same opening and colours, whose moves were
     /// still the same half-way through.
     same_first_half_couples: u64,
-    /// The number of ways to choose two pairs of games that were identical move for move. It is
-    /// counted only if the run uses every possible opening. There is then no uncertainty about
-    /// unplayed openings, so only exact repeats lose weight.
+    /// A count of exact repeats: the number of ways to choose two pairs of games that were
+    /// identical move for move. It is `None` unless the run uses every possible opening. In such a
+    /// run, replaying an opening is no loss in itself, so only exact repeats widen the confidence
+    /// interval.
     identical_couples: Option<u64>,
 }
 
@@ -101,8 +102,9 @@ impl RepeatedOpeningStats {
             return pairs;
         }
         let total = pairs.total() as f64;
-        // A variance that was measured on few openings may be too small by luck, so it is scaled up
-        // by Student's t quantile.
+        // With few different openings, the measured variance of the score may be too small by
+        // chance. `caution` is a factor that enlarges it to allow for that, as using Student's t
+        // distribution in place of the normal distribution would.
         let caution = (student_t_95(total / self.mean_pairs_per_opening(&pairs) - 1.0)
             / Z_SCORE_95_PERCENT)
             .powi(2);
@@ -138,8 +140,10 @@ impl RepeatedOpeningStats {
         if self.same_opening_couples == 0 {
             return (wanted <= listed as f64).then_some(wanted);
         }
-        // The design effect grows linearly with the number of pairs, starting from 1 when each
-        // opening has been played once.
+        // Replayed openings make each pair of games worth less. The number of pairs that are worth
+        // one independent pair (the design effect) is assumed to start at 1, and to rise by
+        // `growth` with each replayed pair. The formula below solves for the total that is worth
+        // `wanted` independent pairs.
         let openings = self.distinct_opening_count(pairs) as f64;
         let growth = (pairs.design_effect() - 1.0) / self.replayed_pairs as f64;
         let room = 1.0 - wanted * growth;
@@ -153,10 +157,10 @@ impl RepeatedOpeningStats {
         1.0 + 2.0 * self.same_opening_couples as f64 / pairs.total() as f64
     }
 
-    /// Returns the factor by which replayed openings increase the variance of the score. It is
-    /// estimated from the results, times `caution`, and from how often the moves agree, and the
-    /// larger estimate is used. Results alone can miss bots that are nearly deterministic, when a
-    /// few openings happen to end alike.
+    /// Returns the factor by which replayed openings increase the variance of the score. It is the
+    /// larger of two estimates. One comes from how alike the results from the same opening are, and
+    /// is multiplied by the safety factor `caution`. The other comes from how often games from the
+    /// same opening repeat the same moves, which is more reliable when there are few openings.
     fn design_effect(&self, pairs: &GamePairCounts, caution: f64) -> f64 {
         if let Some(repeats) = self.identical_couples {
             return 1.0 + 2.0 * repeats as f64 / pairs.total() as f64;

@@ -25,9 +25,10 @@ pub enum FixedScaleRating {
 }
 
 impl FixedScale<'_> {
-    /// Converts `rating` to the form in which it is reported. If its confidence interval lies
-    /// wholly above or below the scale, only the bound nearer to the scale is kept. Returns `None`
-    /// if there is no bound.
+    /// Converts `rating` to the form in which it is shown to the user. A bot that is clearly
+    /// stronger than every built-in level cannot be measured precisely, so it gets only "at least"
+    /// a rating. A bot that is clearly weaker than all of them gets only "at most". Returns `None`
+    /// if the confidence interval has neither end.
     pub fn reported_rating(self, rating: Rating) -> Option<FixedScaleRating> {
         let low = rating.low.filter(|_| rating.high.is_none_or(|high| high >= self.0[0]));
         let top = self.0[self.0.len() - 1];

@@ -3,8 +3,9 @@
 use super::Z_SCORE_95_PERCENT;
 use super::pairs::{GamePairCounts, Moments, regularised_weights};
 
-/// The number of independent pairs of games from which the likelihood of superiority is computed by
-/// the normal approximation.
+/// The fewest independent pairs of games for which the probability that a bot is the stronger one
+/// (its likelihood of superiority) is computed by the large-sample formula. With fewer pairs, it is
+/// derived from the Wilson confidence interval.
 const LARGE_SAMPLE_PAIRS: f64 = 100.0;
 
 /// The 95% confidence interval of a bot's score, and the likelihood that its true score is above

@@ -165,8 +165,9 @@ fn fit_constrained_distribution<const K: usize>(
         }
         *(if excess > 0.0 { &mut low } else { &mut high }) = tilt;
         let middle = low.midpoint(high);
-        // Convergence is not judged by the step's length, because steps are also short next to the
-        // poles at the ends of the starting range.
+        // The search ends when the function's value (`excess`) is nearly zero, or when `low..high`
+        // cannot be narrowed further. A short Newton step would not prove convergence, because the
+        // function is so steep near the ends of the range that steps are short there too.
         if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
             return Some(probabilities_for_multiplier(seen, gaps, tilt));
         }

@@ -57,7 +57,8 @@ impl GamesFile {
     ) -> Result<(GamesFile, GamesFileSummary)> {
         let path = run.folder.join(GAMES_FILE);
         let format = run.row_format();
-        // The file is compared, row by row, with what the referee would have written.
+        // To detect whether another program has edited the file, each row is compared with the
+        // bytes that the referee would have written for the same game.
         let mut original = BufReader::with_capacity(1 << 16, reader::open_games_file(&path)?);
         let length = original.get_ref().metadata()?.len();
         let (mut matched_length, mut found) = (Some(0), Vec::new());
@@ -159,8 +160,8 @@ impl GamesFile {
     fn ensure_unmodified(&self) -> Result<()> {
         let is_ours = match Handle::from_path(&self.path) {
             Ok(found) => found == self.identity,
-            // Other errors, such as running out of file descriptors, do not mean that the file has
-            // changed.
+            // "Not found" means that the file was removed. After any other error, such as running
+            // out of file descriptors, the file is assumed to be still the referee's own.
             Err(error) => error.kind() != ErrorKind::NotFound,
         };
         let is_untouched = is_ours && self.file.metadata()?.len() == self.length;

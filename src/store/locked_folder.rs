@@ -27,8 +27,9 @@ use crate::game::opening::OpeningBook;
 use crate::process::files;
 
 const LOCK_FILE: &str = ".lock";
-/// The length in bytes that identifies the referee's own `.lock` file, since other programs use
-/// that name too. The contents cannot identify it, because Windows cannot read a locked file.
+/// The size that the referee gives its `.lock` file, in order to tell that file from another
+/// program's file of the same name. The size is used instead of the contents, because Windows
+/// cannot read a file while it is locked.
 const LOCK_FILE_BYTES: u64 = 59;
 /// The name of the marker file that is present while `referee merge` is unfinished. All games in a
 /// folder with this marker are copies, and so are safe to delete.
@@ -284,8 +285,9 @@ fn ensure_free_for_new_run(out: &Path) -> Result<()> {
     // remove files from it.
     let mut listed =
         out.read_dir().map_err(|error| path_access_error("read", out, error, CHOOSE_OUT_ADVICE))?;
-    // An empty lock file is accepted, because another referee may just have created it and not yet
-    // set its length.
+    // A `.lock` file does not make the folder count as occupied if it is the referee's own, which
+    // is recognised by its size. An empty `.lock` file is accepted too, because another referee may
+    // just have created it and not yet set its size.
     let is_free_lock =
         |file: &Path| was_ours || file.metadata().is_ok_and(|about| about.len() == 0);
     let may_go = |file: PathBuf| {

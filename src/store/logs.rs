@@ -41,9 +41,10 @@ impl BotLog {
         if files::is_windows_device_name(&stem) {
             stem.push('_');
         }
-        // The bot's number is added if its name was altered, or differs from an earlier bot's only
-        // in case, which some file systems ignore. No unaltered name has a dot, so a numbered name
-        // cannot clash with one.
+        // Each bot needs a log file of its own. So the bot's number is appended, as in
+        // `name.2.log`, if the name had to be changed to make a valid file name, or if it matches
+        // an earlier bot's name apart from letter case, which some file systems ignore. Other log
+        // names contain no dot before `.log`, so they cannot clash with a numbered name.
         if stem != *name
             || bots[..bot.0].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())
         {

@@ -23,7 +23,9 @@ pub fn upgrade_student_records(run: &mut Value, folder: &Path) {
         } else if let Some(text) = work.get("in_doubt").or(work.get("lacks_tool")) {
             entry["work"] = json!({ "in_doubt": { "text": text, "account": text } });
         }
-        // Only `marks.csv` says whether a bot that crashed in every game was given a mark.
+        // The old formats gave a mark of 0 to some submissions that never played, and the upgrade
+        // must keep those marks. The old `run.json` does not say whether a bot that crashed in
+        // every game got a mark, so that is looked up in `marks.csv`.
         let marks = marks.get_or_insert_with(|| {
             Spreadsheet::read(&folder.join("marks.csv"), "student").unwrap_or_default()
         });

@@ -116,9 +116,10 @@ fn for_each_row(
         Ok(())
     })?;
 
-    // A truncated row that still has its last comma is safe to read. In version 1 of the file's
-    // format it has lost at most the end of the `detail` column. In later versions the last cell is
-    // a hash that identifies the run, and a truncated hash is rejected.
+    // The last line has no line break, so a crash may have cut it short. It is still safe to read
+    // as a game if it has all its columns, because only the last cell can then be incomplete. In
+    // version 1 of the format that cell is the free text `detail`. In later versions it is a hash
+    // that identifies the run, and a row with an incomplete hash is rejected.
     if last_line == UnterminatedLastLine::KeepIfComplete
         && CellSplitter::new(header.delimiter).split_to_strings(&torn).len()
             == format.columns().len()

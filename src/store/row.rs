@@ -31,9 +31,9 @@ pub struct RowFormat {
     /// The short hash that identifies the run in the last column of each row. A run begun in
     /// version 1 of the run folder's format has none.
     stamp: Option<String>,
-    /// The run's openings, given only for a run whose rows lack the hash that identifies the run
-    /// (`stamp`). In such a run, only the opening can reveal that a row was copied from another
-    /// run.
+    /// The run's openings, for detecting a row that was copied from another run. They are set only
+    /// for a run begun in version 1 of the run folder's format. Later formats detect such a row by
+    /// `stamp`, the hash that identifies the run in each row.
     book: Option<OpeningBook>,
     size: Size,
     names: Vec<String>,
@@ -134,7 +134,7 @@ impl RowFormat {
 
         let game = Game::from_transcript(self.size, moves.text()?).map_err(RowError::Moves)?;
         let opening_plies = opening.bytes.len() / 2;
-        let (all, length) = game.transcript().to_ascii_buffer();
+        let (all, length) = game.transcript().ascii_buffer();
         let start = all[..length].get(..2 * opening_plies);
         if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
             return Err(

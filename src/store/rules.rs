@@ -59,8 +59,9 @@ pub struct RunRules {
     pub trial_values: Option<ParameterValues>,
     /// Whether two bots that accept batched requests may play many games at once.
     pub allows_batches: bool,
-    /// Any further settings that affect the games but do not show in `games.csv`. They are hashed
-    /// into the stamp that identifies the run in each row.
+    /// Extra settings to include in the hash that identifies this run in each row of `games.csv`
+    /// (the stamp), such as a tuning's parameters. Including them lets the referee detect rows
+    /// copied from a run that differed only in these settings.
     pub extra_stamp_inputs: Value,
     /// A short note, such as "shard 1/4", that is printed with the board size and time limit.
     pub heading_note: Option<String>,

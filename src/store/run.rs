@@ -82,7 +82,9 @@ impl Run {
     }
 
     pub(super) fn row_format(&self) -> RowFormat {
-        // An error in loading the openings is ignored, so that the games can still be read.
+        // For a run begun in format 1, the openings are used to detect rows that were copied from
+        // another run. If the openings cannot be loaded, that check is skipped, so that the games
+        // can still be read.
         RowFormat::new(
             &self.manifest,
             self.manifest.began_in_format_1().then(|| self.load_opening_book().ok()).flatten(),

@@ -1,10 +1,10 @@
 //! Reads one HTTP request from a connection and writes its response. `httparse` does the parsing.
 //!
-//! The server is not taken from a crate, because a crate would have to pass the tests in
-//! `tests/cli/play.rs`. A browser sends the cookies of every site on this machine, and opens
-//! connections on which it asks nothing. `oxhttp` refuses headers over 8 KiB and answers a silent
-//! connection with an error, which the browser may take for its next page. It also cannot say which
-//! free port it took. The larger servers need an async runtime.
+//! This code is written by hand because no HTTP server crate fits. The large crates need an async
+//! runtime. The small crate `oxhttp` has three problems. It refuses headers over 8 KiB, but a
+//! browser sends the cookies of every site on this machine. It answers an idle connection with an
+//! error, which the browser may show as its next page. And it cannot say which free port it took.
+//! Any replacement must pass the tests in `tests/cli/play.rs`.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

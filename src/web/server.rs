@@ -30,8 +30,9 @@ pub fn listen(
     let route = Arc::new(route);
     thread::spawn(move || {
         for stream in listener.incoming() {
-            // Each connection's thread holds a reference to `route`, so the reference count limits
-            // the threads. Further connections wait in the socket's backlog.
+            // The server waits here while too many connections are open, and new connections queue
+            // in the operating system meanwhile. Each connection's thread holds a clone of `route`,
+            // so the reference count of `route` tells how many are open.
             while Arc::strong_count(&route) > MAX_CONNECTIONS {
                 thread::sleep(Duration::from_millis(20));
             }
@@ -61,8 +62,9 @@ fn handle_connection(
         Err(error) if error.kind() == ErrorKind::InvalidData => {
             Response::failure("400 Bad Request", error)
         }
-        // A silent connection gets no response. Browsers open connections before they need them,
-        // and would mistake an error response for the answer to their next request.
+        // A connection on which no request arrived is closed without a response. Browsers open
+        // connections before they need them, and would mistake an error response for the answer to
+        // their next request.
         Err(error) => return Err(error),
     };
     stream.set_write_timeout(Some(CLIENT_IO_TIMEOUT))?;

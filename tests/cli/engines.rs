@@ -51,7 +51,7 @@ fn resigning_is_a_loss_but_no_forfeit_and_refusing_a_move_is_one() {
 
     lab.ok("'gtp:./foreigner refuser' random --rounds 1 --seed 1 --out refused")
         .prints("2 bad_reply");
-    expect_in(&lab.read("refused/forfeits/1.txt"), "with `? illegal move`");
+    expect_in(&lab.read("refused/forfeits/1.txt"), "with the reply `? illegal move`");
 }
 
 #[test]

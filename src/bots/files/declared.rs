@@ -156,8 +156,9 @@ fn argument_with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
     }
 }
 
-/// Lists the files to check for a bot that runs from its original folder. If the referee cannot see
-/// which files the bot opens, everything in the bot's folders is listed.
+/// Lists the files whose hashes are recorded in order to detect changes to a bot that runs from its
+/// original folder: the files that the bot names, and their imports. If the referee cannot see
+/// which files the bot opens, the contents of the bot's folders are listed too.
 pub fn original_files_to_check(
     recipe: &BotRecipe,
     toolchain: &Toolchain,
@@ -240,13 +241,15 @@ pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<S
     let python = match recipe.python_interpreter() {
         _ if recipe.layout == BotFileScope::Loose => None,
         Some(PythonInterpreter::ChosenByReferee) => installation::find_python().ok(),
-        // The named interpreter is not queried for a sandboxed bot, since that would let the bot's
-        // author run a program outside the sandbox.
+        // Finding the import path means running the Python interpreter outside the sandbox. That is
+        // skipped if a sandboxed bot's command names the interpreter, because the bot's author
+        // could name any program.
         _ if toolchain.sandbox.is_some() => None,
         Some(PythonInterpreter::Named(name)) => {
             which::which_in(name, std::env::var_os("PATH"), &recipe.dir).ok()
         }
-        // A script or a tool such as `uv run` may start the Python in the project's virtualenv.
+        // The bot's command is not Python itself, but it may be a script or a tool such as `uv run`
+        // that starts the Python in the project's virtualenv. So that Python's import path is used.
         None => {
             let homes = [&recipe.dir, &project].into_iter();
             let environments = homes.flat_map(|home| [home.join(".venv"), home.join("venv")]);

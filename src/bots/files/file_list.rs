@@ -40,16 +40,19 @@ pub struct FileList {
     /// compiled from, or was seen to read.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub used: FileDigests,
-    /// The files that the bot looked for in the copy of its project where it runs, each with
-    /// whether it existed.
+    /// The files whose existence the bot tested, or that it failed to find, in the copy of its
+    /// project where it runs. The value is whether the file existed. A bot may play differently if
+    /// such a file appears or disappears, so this map is used when versions of the bot are
+    /// compared.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tested: BTreeMap<String, bool>,
     /// The files that are put in the copy of the bot's project in addition to those first saved:
     /// the bot's training checkpoint, and files that it was later found to need.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub added: SnapshotListing,
-    /// The time at which the bot joined the run. A file that has changed since then cannot be added
-    /// to the bot's list of files.
+    /// The time at which the bot joined the run. If the bot first reads a file that has changed
+    /// since then, the file is reported as changed instead of being added to the list, because its
+    /// earlier contents are unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<SystemTime>,
     /// Whether the referee has stopped watching which files the bot opens, because watching did not

@@ -96,7 +96,8 @@ pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
 }
 
 /// Returns whether the path is a small settings or cache file that a tool keeps for itself. Such
-/// files change all the time, so they are not checked.
+/// files change all the time, so the referee ignores them when it checks whether a bot's files have
+/// changed.
 pub fn is_tool_settings_or_cache_file(path: &Path, project: &Path) -> bool {
     const XDG_VARIABLES: [&str; 5] =
         ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];

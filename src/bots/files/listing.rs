@@ -41,8 +41,8 @@ pub enum SnapshotItem {
 pub enum FolderCoverage {
     /// The snapshot includes everything that was in the folder.
     Whole,
-    /// The saved copy has enough of the folder's files for the bot to list the folder, but the bot
-    /// may still try to open a file that was left out.
+    /// The saved copy has the folder, but may lack some of its contents. The bot may therefore try
+    /// to open a file in the folder that was left out of the copy.
     Searched,
     /// The snapshot includes the folder only as a parent of other items, without its own contents.
     Bare,

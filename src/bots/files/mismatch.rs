@@ -9,8 +9,8 @@ use crate::bots::recipe::BotRecipe;
 pub enum FileMismatch {
     /// A file of a bot that runs from its original folder has been changed or removed.
     Changed(String),
-    /// A data file of a bot has changed, on a system that does not show whether the bot itself
-    /// changed it.
+    /// A data file of a bot has changed. The referee cannot see the bot's writes on this system, so
+    /// it cannot tell whether the bot or another program changed the file.
     ChangedByUnknownProgram(String),
     /// A bot that runs in a copy of its project reads a file outside that copy, and the file has
     /// changed.

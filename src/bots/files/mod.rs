@@ -1,8 +1,9 @@
 //! Works out which files a bot consists of, copies them, and detects when they change.
 //!
-//! In a plain run, a bot runs from its original folder and its files are checked for changes. In
-//! every other kind of run it runs from a snapshot, which is a real copy of its project. The
-//! referee watches which files a bot opens only in order to list them.
+//! In an ordinary tournament, a bot usually runs from its original folder, and its files are
+//! checked for changes. In other kinds of run, such as a league, it runs from a snapshot, which is
+//! a saved copy of its project. The referee watches which files a bot opens to learn which files
+//! belong to the bot, and not to restrict what it may open.
 //!
 //! | Step | Type |
 //! |---|---|

@@ -17,12 +17,13 @@ pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
     }
 }
 
-/// Returns the name by which the `files` key of the bot's `[[bot]]` table can list the absolute
-/// `path`.
+/// Returns the text that a user could put in the `files` key of the bot's `[[bot]]` table to name
+/// the absolute `path`.
 ///
-/// A bot that is named by its file runs in that file's folder, while its `files` are relative to
-/// `referee.toml`. If those two folders may differ, the name is absolute, so that it is right in
-/// both.
+/// The text is a relative path if the bot's working folder is known to be the folder that `files`
+/// is resolved against. Otherwise the text is an absolute path. The folders can differ because a
+/// bot that is named by its file runs in that file's folder, while `files` is relative to
+/// `referee.toml`.
 pub fn path_for_files_setting(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
     match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {

@@ -66,8 +66,9 @@ struct WatchedFile {
 struct BotWriteCounts {
     /// The file's id in the file system (its inode on Unix) when it was last checked.
     file_id: Option<u64>,
-    /// The number of times that the bot has removed or replaced the file, minus the changes of the
-    /// file's id that have been seen so far.
+    /// The number of times that the bot has removed or replaced the file, minus the number of times
+    /// that the file was since found to have a new id (inode). If the id changes while this count
+    /// is zero, another program has replaced the file.
     replacements: u64,
     /// The number of times that the bot has opened the file for writing.
     opens: u64,
@@ -132,8 +133,8 @@ impl OriginalFilesWatcher {
         if how.writes() {
             self.record_write(path, &name, how);
         }
-        // Files in the system's temporary folder are not recorded, since they have new names each
-        // time.
+        // The list of files that the bot writes leaves out those in the system's temporary folder,
+        // unless they are in the bot's project, because temporary files have new names each time.
         let is_worth_noting = list.written.len() < MAX_RECORDED_FILES
             && (is_inside || !path.starts_with(std::env::temp_dir()));
         if is_output && (is_worth_noting || list.in_place.contains_key(&name)) {
@@ -227,8 +228,9 @@ impl OriginalFilesWatcher {
 }
 
 impl Drop for OriginalFilesWatcher {
-    /// Forgets which files the bot wrote, so that writes made while it was started as a test are
-    /// not blamed on another bot when the run begins.
+    /// Removes this bot's entries from the global record of which bot wrote each file. A bot that
+    /// was started as a test gets a new watcher for its games, and the writes made during the test
+    /// would otherwise look like another bot's.
     fn drop(&mut self) {
         lock_ignoring_poison(&WRITERS_BY_PATH_HASH)
             .retain(|_, writers| writers.sole_writer_id != Some(self.id));
@@ -247,14 +249,16 @@ impl BotWriteCounts {
         } else if now != self.file_id && now.is_some() {
             (self.file_id, self.replacements) = (now, self.replacements - 1);
         }
-        // If the file is still open, one of the bot's opens has not been closed, so equal counts
-        // would mean that another program closed it too.
+        // Another program has written to the file if the file was closed after writing more often
+        // than the bot opened it for writing. Equal counts show the same if the file is still open,
+        // because the bot has then closed it one time fewer than it opened it.
         closes < self.opens || (closes == self.opens && !is_held())
     }
 }
 
-/// Updates the hashes in the file list of a bot that is about to play, and adds the `declared`
-/// files. Returns the name of the first file that has changed since the list was made.
+/// Compares the files of a bot that is about to play with their recorded hashes, and returns the
+/// name of the first file that has changed. Also stores the current hashes in `list`, and adds the
+/// `declared` files, which are those that the bot names or imports.
 pub fn refresh_file_hashes(
     list: &mut FileList,
     recipe: &BotRecipe,

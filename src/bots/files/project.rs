@@ -52,8 +52,9 @@ pub fn add_project_files_to_scanner(
             if is_package_folder(&path) && !scanner.is_isolated {
                 scanner.add_installed_path_without_copy(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
-                // The commit may have a folder listed in `files` but lack the ignored files in it,
-                // such as weights, so those come from the work tree.
+                // A folder in the bot's `files` setting may hold files that git ignores, such as
+                // weights. The commit lacks those files, so they are copied from the user's current
+                // folder.
                 scanner.add_required_path(&path)?;
             }
         }
@@ -69,8 +70,9 @@ pub fn add_project_files_to_scanner(
             && scanner.add_path_within_size_limit(folder, &mut size_budget).is_ok()
     };
     let is_whole = add_whole(&project, PROJECT_SIZE_LIMIT);
-    // The bot's whole folder is copied if it has a build, whose reads cannot be seen, or if the
-    // user named the folder itself as the bot.
+    // If the whole project is too large to copy, the bot's own folder is still copied whole in two
+    // cases: the bot has a build command, and the referee cannot see which files a build reads; or
+    // the user named the folder itself as the bot.
     let has_its_folder = is_whole
         || ((recipe.build.is_some() || recipe.layout == BotFileScope::Folder)
             && add_whole(&recipe.dir, BOT_FOLDER_SIZE_LIMIT));

@@ -68,9 +68,10 @@ impl Snapshot {
         match &self.kept_as {
             SnapshotStorage::SnapshotListing(digest) if !store.has_saved_file(digest) => {
                 let contents = self.contents(recipe, list, store)?;
-                // For a bot taken from a git commit, unused files are not saved, since git has
-                // them. The list of files is saved last, so its presence shows that all the other
-                // files were saved.
+                // For a bot taken from a git commit, the files that do not count towards its
+                // version are not saved in the run folder, since git has them. The list of files is
+                // saved after the files themselves, so that finding the list proves that saving was
+                // completed.
                 let is_kept_whole =
                     recipe.revision().is_none() || self.counted == FilesInVersionHash::All;
                 let files = contents.digests().filter(|_| is_kept_whole);

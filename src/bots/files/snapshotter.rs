@@ -45,8 +45,9 @@ impl<'a> Snapshotter<'a> {
         Snapshotter { store, listing_cache: HashMap::new(), shares_between_students: true }
     }
 
-    /// Creates a `Snapshotter` whose copies of files are never shared between students with
-    /// identical work. A single-file submission then need not be renamed to hide its author's name.
+    /// Creates a `Snapshotter` for a copy of files that only one bot uses. Other copies may be
+    /// shared by students with identical work, so they rename a single submitted file to hide its
+    /// author's name. This `Snapshotter` need not hide that name.
     pub fn for_one_bot(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
@@ -121,8 +122,10 @@ impl<'a> Snapshotter<'a> {
             if recipe.layout == BotFileScope::Loose
                 && can_rename_submission_file(recipe, &command[0])
             {
-                // The file is renamed, because it is named after its author and students with
-                // identical work may share this snapshot.
+                // A single submitted file is renamed. If students with identical work may share
+                // this copy, the file gets a generic name that does not reveal its author.
+                // Otherwise it gets a name that Python cannot import, so that a file called
+                // `random.py` does not import itself.
                 let file = listing.remove(&command[0]);
                 command[0] = if self.shares_between_students {
                     generic_submission_name(&command[0])
@@ -159,8 +162,9 @@ impl<'a> Snapshotter<'a> {
             _ => used.clone(),
         };
         if let Some(revision) = recipe.revision() {
-            // Only the files that go into the hash of the bot's version are stored, since git has
-            // the commit's other files.
+            // For a bot taken from a git commit, only the files that identify the bot's version are
+            // copied into the run's file store. The commit's other files can be fetched from git
+            // when they are needed.
             let tree = revision.export()?;
             for (name, digest) in &files {
                 if self.store.find_file_by_digest(digest)?.is_none() {
@@ -270,8 +274,9 @@ fn digests_under_paths(contents: &WorkingCopyContents, paths: &BTreeSet<PathBuf>
     digests
 }
 
-/// Returns a hash of a bot's files and commands. If the bot has only one file, that file's name
-/// does not affect the hash.
+/// Returns a hash of a bot's files and commands, which identifies the bot's version. If the bot has
+/// only one file, that file's name is left out, so that identical work under different file names
+/// gets the same hash.
 fn digest_of_files_and_commands(
     recipe: &BotRecipe,
     files: FileDigests,
@@ -293,8 +298,9 @@ fn digest_of_files_and_commands(
     sha256_of_json(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
 }
 
-/// Returns the commit that git should report inside the copy of the project that the bot runs in. A
-/// student's submission gets a commit only if it has a build and its own repository.
+/// Returns the commit that git should report as checked out if the bot or its build runs git inside
+/// the copy of its project. Returns `None` if the copy needs no `.git` folder: the project is not
+/// in git, or the copy holds only the bot's own files (`is_isolated`) and has no build.
 fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head = || {

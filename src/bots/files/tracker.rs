@@ -38,7 +38,9 @@ pub struct FileTracker {
     has_started: AtomicBool,
     is_hindered_by_watching: AtomicBool,
     has_list_changed: AtomicBool,
-    /// Whether `check_files_and_update_copy` must be called before the result of a game is kept.
+    /// Whether the bot has looked for a file that its copy lacks, or a problem with its files has
+    /// been found. If so, `check_files_and_update_copy` must be called before the result of a game
+    /// is kept.
     needs_check: AtomicBool,
     /// The number of times that the copy of the bot's project has been given files that the bot
     /// looked for and did not find.
@@ -69,13 +71,14 @@ pub struct BotFolders {
     pub project: PathBuf,
     /// The folder that holds the copy of the bot's project, if the bot runs in such a copy.
     pub working_copy: Option<PathBuf>,
-    /// The referee's own folders, whose files are not tracked.
+    /// The referee's own folders. A file that the bot opens in one of these is not recorded as part
+    /// of the bot.
     pub ignored: Vec<PathBuf>,
     /// The cache folders that the bot runs from, such as its build, which are checked for removed
     /// files.
     pub verified_cache_folders: Vec<PathBuf>,
     /// The bot's executable, if it was found on `PATH` and is the bot itself rather than an
-    /// interpreter.
+    /// interpreter. This file is tracked as part of the bot even if it lies in a system folder.
     pub program_on_path: Option<PathBuf>,
     /// Whether the bot can write to its files without the referee seeing the writes.
     pub has_unobserved_writes: bool,
@@ -114,9 +117,9 @@ impl FileTracker {
         is_hindered
     }
 
-    /// Makes the tracker report every change to the bot's data files as a problem, unless the bot
-    /// is known to write the file. The setting matters only on systems where the bot's writes
-    /// cannot be seen.
+    /// Makes the tracker report a changed data file as a problem, unless the bot is already known
+    /// to write that file. This matters only on systems where the referee cannot see the bot's
+    /// writes. Without this call, the bot itself is assumed there to have made the change.
     pub fn refuse_unexplained_changes(&self) {
         self.update_state(|state| {
             state.originals_watcher.refuses_unexplained_changes = true;
@@ -124,9 +127,11 @@ impl FileTracker {
         });
     }
 
-    /// Returns whether killing a process of the bot could cut off a file that the user wants to
-    /// keep. That is so if the bot has written a file other than a log outside a working copy, or
-    /// if its writes cannot be seen.
+    /// Returns whether the bot may be writing a file that the user wants to keep, so that its
+    /// process should get extra time to exit before it is killed. That is so if the bot has written
+    /// a file other than a log outside the referee's copy of its project, or if it runs in its
+    /// original folder and its writes cannot be seen. A bot that once failed to exit in the extra
+    /// time does not get it again.
     pub fn may_bot_be_saving_files(&self) -> bool {
         let Some((shared_state, bot_folders)) = &self.files else { return false };
         let list = &lock_ignoring_poison(shared_state).list;
@@ -345,8 +350,9 @@ impl TrackerState {
             }
             named = watch.copy.original_path_of(&named).unwrap_or(named);
         }
-        // A file outside the project is recorded under the path that the bot used and not the
-        // resolved path, since a link on the way may be redirected later.
+        // A file outside the project is recorded under the path that the bot used, without
+        // resolving symbolic links to folders. If such a link is later pointed elsewhere, the
+        // referee then checks the file that the bot would really open.
         let has_other_name = !real.starts_with(&bot_folders.project)
             && absolute_path_resolving_links(parent_folder(&named))
                 == absolute_path_resolving_links(parent_folder(&real));
@@ -365,8 +371,9 @@ impl TrackerState {
             let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
             let name = name_in_file_list(&recipe.dir, &bot_folders.project, file);
             if let Some(digest) = watch.contents.get(&name).and_then(SnapshotItem::digest) {
-                // The bot reads the original instead of its own copy of the file, so it stays the
-                // same version only while the original has the same hash as the saved copy.
+                // The bot has opened the user's original file, although the copy of its project has
+                // that file too. The original is therefore watched for changes, and must keep the
+                // hash of the saved copy.
                 list.in_place.entry(name).or_insert(digest.clone());
             } else if how == FileUse::Run
                 && is_rebuilt

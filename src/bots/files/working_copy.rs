@@ -117,9 +117,9 @@ impl WorkingCopy {
         original_root: &Path,
         lock: Option<File>,
     ) -> Result<WorkingCopy> {
-        // The folder is named by a hash so that it can be recognised in a path. In the feedback
-        // that students get, each path is shortened to the part after the last folder with such a
-        // name.
+        // The copy's folder gets a hash as its name, because feedback for students uses such names
+        // to find where the copy begins in a path. The feedback then removes the start of the path,
+        // which would show the teacher's folders.
         let folder = outer_folder.join(cache::folder_name_for_key("copy")?);
         fs::create_dir_all(&folder).with_context(|| cannot_write_message(&folder))?;
         Ok(WorkingCopy {
@@ -214,7 +214,8 @@ impl WorkingCopy {
                 let Some(source) = supply.find_file(digest, original)? else { return Ok(()) };
                 copy_file(&source, place)?;
                 // The access time is set equal to the modification time, so that the system updates
-                // it on the first read.
+                // it on the first read. A later access time then shows that the bot has read the
+                // file.
                 let date = FileTime::from(*modified);
                 set_file_times(place, date, date)
                     .and_then(|()| set_mode(place, *mode))

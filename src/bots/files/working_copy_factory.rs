@@ -56,8 +56,9 @@ impl WorkingCopyFactory {
             && !snapshot.is_isolated
             && matches!(snapshot.kept_as, SnapshotStorage::SnapshotListing(_))
         {
-            // `--sandbox` was turned on for the league after this bot's project was saved, so the
-            // copy is reduced to the bot's own files.
+            // The bot is now sandboxed, but its project was saved without a sandbox, as when
+            // `--sandbox` is turned on in an existing league. A sandboxed bot may see only its own
+            // files, so the rest of the project is left out of the copy.
             let is_own = |name: &String| {
                 name.is_empty()
                     || list.used.contains_key(name)
@@ -107,8 +108,9 @@ impl WorkingCopyFactory {
             contents.listing.iter().filter(|it| needs_filling && is_needed_now(it)),
             &supply,
         )?;
-        // An environment variable may give the build the checkpoint's path, so the checkpoint is
-        // then copied before the build.
+        // A training checkpoint is normally copied only when the bot first starts. If the bot has
+        // both a build and environment variables, the checkpoint is copied now, because a variable
+        // may pass its path to the build.
         let is_built_in = snapshot.build.is_some() && !snapshot.env.is_empty();
         copy.write_missing_items(
             contents.added_items.iter().filter(|(name, _)| is_built_in || **name == program),
@@ -122,8 +124,8 @@ impl WorkingCopyFactory {
         }
         let build = snapshot.build.clone().filter(|_| needs_filling);
         if build.is_some() {
-            // The copied program is given an old date, because `make` rebuilds a program only if it
-            // is older than its sources.
+            // The copied program is given a very old date to force `make` to rebuild it, because
+            // `make` rebuilds a program only if it is older than its sources.
             let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
         }
 

@@ -94,9 +94,9 @@ impl WorkingCopyWatcher {
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
             Some(_) if how == FileUse::Remove => _ = self.removed_paths.insert(place.to_owned()),
-            // If the copy holds only the bot's own files (`is_isolated`), it already has every file
-            // that the bot may use, and all of them are hashed to identify the bot's version, so
-            // nothing is recorded. Log files are never recorded.
+            // Nothing is recorded for a log file, or for a copy that holds only the bot's own files
+            // (`is_isolated`). Such a copy cannot lack a file that the bot may use, and all of its
+            // files already count towards the bot's version.
             _ if self.is_isolated || is_log(original) => return Ok(()),
             Some(SnapshotItem::File { digest, .. })
                 if how.reads() && !list.used.contains_key(&name) =>
@@ -156,8 +156,9 @@ impl WorkingCopyWatcher {
             && self.contents.get(&name).is_none()
             && !own_folders.any(is_left_out)
             && match recipe.revision() {
-                // A file that git does not ignore was added after the commit, so the revision is
-                // right to lack it.
+                // For a bot taken from a git commit, only a file that git ignores counts as
+                // missing. Any other file that the commit lacks was created after the commit, so
+                // the bot should not have it.
                 Some(revision) if original.starts_with(&revision.repository) => {
                     revision.is_ignored_by_git(original)
                 }
@@ -198,8 +199,9 @@ impl WorkingCopyWatcher {
             } else if recipe.files.iter().any(|file| parent_folder(file) == original) {
                 scanner.add_folder_without_contents(&original, FolderCoverage::Searched);
             } else {
-                // The project folder is skipped if the copy already has all of it, as it was when
-                // the bot joined the run.
+                // The bot needs a folder that its copy lacks, so that folder is added. If the
+                // project lies inside that folder and has already been copied whole, the project is
+                // left out, so that it stays as it was when the bot joined the run.
                 scanner.excluded_paths.extend(
                     self.contents
                         .knows_if_path_existed(&path_relative_to_folder(
@@ -238,9 +240,9 @@ impl WorkingCopyWatcher {
         Ok(None)
     }
 
-    /// Lists the original paths of the files that the bot read in its working copy: those in
-    /// `used`, and those whose access time shows a read. Reads in a sandbox cannot be seen, so for
-    /// a sandboxed bot every file is listed.
+    /// Lists the original paths of the files that the bot read in the copy of its project: those in
+    /// `used`, and those whose access time shows a read. The referee cannot see what a sandboxed
+    /// bot reads, so such a bot is assumed to have read every file.
     pub fn files_read(&self, used: &FileDigests, is_sandboxed: bool) -> Vec<PathBuf> {
         let original = |name: &String| join_normalized(&self.contents.dir, name);
         // Access times are trusted only on Linux, since other systems have indexers and virus

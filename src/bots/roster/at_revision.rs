@@ -46,8 +46,9 @@ impl BotSpec {
         if has_space(rev) || (has_space(what) && present.is_none()) || which::which(whole).is_ok() {
             return None;
         }
-        // A quoted file name, or the output of a build, may also contain an `@` that is not a
-        // revision.
+        // An `@` does not begin a git revision if it is part of the quoted name of an existing
+        // file. The same goes for a bot with a build if git knows no such revision, since the `@`
+        // may be in the name of the program that the build will create.
         let is_quoted_file = self.command.words().is_ok_and(|words| self.path_exists(&words[0]));
         let is_output =
             || self.build.is_some() && Revision::find(&self.working_folder(), rev).is_err();
@@ -82,9 +83,9 @@ impl BotSpec {
                 if !folder.starts_with(
                     Revision::find(&absolute_path_resolving_links(&file), rev)?.repository,
                 ) {
-                    // The working folder is outside the repository, but the command must run inside
-                    // the commit's files. Its paths are made absolute, and it runs in the program's
-                    // folder.
+                    // The command was given in a folder outside the git repository, but must run
+                    // among the files of the commit. So it runs in the program's folder instead,
+                    // and its paths are made absolute so that they still name the same files.
                     let named = words.iter_mut().filter(|word| self.path_exists(word));
                     named.for_each(|word| {
                         *word = path_to_string(&absolute_path_resolving_links(&folder.join(&word)))
@@ -136,8 +137,9 @@ impl BotSpec {
         let installed = program.filter(|it| {
             it.is_file() && it.ancestors().take_while(|it| *it != dir).any(is_package_folder)
         });
-        // A Python function runs in the working folder, provided that the folder is in the commit's
-        // repository.
+        // Decide whether the bot keeps its working folder, instead of running in the folder of its
+        // file. A Python function keeps it if the folder is in the git repository and contains the
+        // function's file.
         let runs_here = has_workspace
             || installed.is_some()
             || (self.function.is_some()

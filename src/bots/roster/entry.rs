@@ -232,7 +232,9 @@ impl BotSpec {
                         recipe.origin = FileOrigin::Callable;
                     }
                 }
-                // A built-in bot always accepts batches, so the `batch:` prefix is dropped.
+                // The `batch:` prefix asks for the moves of many games in one request. A built-in
+                // bot accepts such requests anyway, so the prefix is ignored instead of being
+                // refused like other protocol prefixes.
                 BotProgram::Builtin(_) if bot.protocol == Protocol::Batch => {
                     bot.protocol = Protocol::Json
                 }
@@ -253,8 +255,8 @@ impl BotSpec {
             let path = self.working_folder().join(expand_home(name));
             let unusable =
                 |error| path_access_error("find", &path, error, "Check the bot's `files`.");
-            // A listed file must already exist only if the bot has no build, since a build may
-            // create it.
+            // A file in the bot's `files` setting must already exist, unless the bot has a build
+            // command, which may create the file.
             if self.build.is_none() {
                 path.metadata().map_err(unusable)?;
             }

@@ -29,8 +29,9 @@ impl BotSpec {
                 ..table(label)?
             })
         };
-        // With extra arguments, the first word refers to a table only if the table has an explicit
-        // `name`. The table then wins over a file of that name, which may be an old build.
+        // An argument such as `mine --depth 3` adds arguments to the `[[bot]]` table called `mine`,
+        // but only if the table sets that `name` explicitly. The table is then used even if a file
+        // called `mine` exists, because the file may be an old build.
         let with_words = |what: &str| {
             let (first, words) = what.split_once(' ').filter(|_| !Path::new(what).exists())?;
             let name = first.split('@').next();
@@ -54,8 +55,9 @@ impl BotSpec {
             if rest != what {
                 entry = BotSpec { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
-            // If the argument has `{}`, the placeholder for a training checkpoint, the bot keeps
-            // the name from its `[[bot]]` table, because the checkpoints are versions of that bot.
+            // The bot is normally named after the argument as it was typed. If the argument
+            // contains `{}`, the placeholder for a training checkpoint, the name from the `[[bot]]`
+            // table is used instead, because the checkpoints are versions of that bot.
             let name = entry
                 .name
                 .clone()

@@ -109,8 +109,10 @@ impl Toolchain<'_> {
     }
 }
 
-/// Calls `attempt` to compile the bot with its likely source files. If that fails, tries all the
-/// files and then only the essential ones, since many bots have tests or old drafts beside them.
+/// Calls `attempt` to compile the bot, with up to three sets of source files, until one set
+/// compiles. The sets are: the folder's source files without tests, all of its source files, and
+/// only `main` with the files that it is known to need. Several sets are tried because many bots
+/// have tests or old drafts beside them.
 fn compile_with_fallbacks(
     main: &Path,
     sources: &ProgramSources,

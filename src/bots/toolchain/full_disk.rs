@@ -8,10 +8,12 @@ use bytesize::ByteSize;
 
 use crate::base::error::is_resource_exhausted;
 
-/// The free space required after a compiler has reported a full disk. The amount is large because a
-/// compiler deletes its unfinished output, which frees some space again.
+/// The free space below which a failed build is blamed on a full disk, if the compiler reported a
+/// full disk. The amount is large because a compiler deletes its unfinished output, which frees
+/// some space again.
 const FREE_SPACE_FOR_BUILD: ByteSize = ByteSize::mib(64);
-/// The free space required after a failed build that did not report a full disk.
+/// The free space below which a failed build is blamed on a full disk, even though the build's
+/// output does not mention one.
 const MIN_FREE_SPACE: ByteSize = ByteSize::kib(256);
 
 const DISK_FULL_MESSAGES: [&str; 6] = [

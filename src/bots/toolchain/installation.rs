@@ -13,8 +13,8 @@ use crate::bots::language::is_native_executable;
 use crate::bots::setup_error::{bot_setup_error, catch_setup_error};
 use crate::process::{LaunchSpec, run_to_completion};
 
-/// The only entries of an installation's folder that a sandboxed bot may read. The rest is hidden,
-/// because the folder may also be somebody's project.
+/// The files and subfolders of an interpreter's or compiler's installation folder that a sandboxed
+/// bot may read. The rest is hidden, because the folder may also hold somebody's project.
 const READABLE_INSTALLATION_PATHS: [&str; 8] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "pyvenv.cfg"];
 
@@ -88,8 +88,9 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// Finds where `program` is installed, which may run it outside the sandbox. Call this only for
-    /// programs that the user chose, never for a submission.
+    /// Finds where the interpreter or compiler `program` is installed, and caches the result. This
+    /// may run `program` outside the sandbox, so call it only for a program that the user chose,
+    /// never for a student's submission.
     pub fn locate_cached(program: &Path) -> Result<Installation> {
         static INSTALLATION_CACHE: Mutex<BTreeMap<PathBuf, Installation>> =
             Mutex::new(BTreeMap::new());

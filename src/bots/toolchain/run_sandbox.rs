@@ -77,9 +77,10 @@ impl RunSandbox {
         &self.shared_access.hidden
     }
 
-    /// Returns the command that runs `launch` in a sandbox in which the paths in `own` can be read.
-    /// A build may write to `writable`. Any other program gets a private copy of its working
-    /// folder, or of the outermost folder in `own` that contains it.
+    /// Returns the command that runs `launch` in a sandbox, where the bot's `own` paths can be
+    /// read. For a build, `writable` is the folder that it may write to. Without `writable`, the
+    /// program instead gets a private copy of its working folder, or of the outermost folder in
+    /// `own` that contains the working folder.
     pub fn sandboxed_launch(
         &self,
         launch: &LaunchSpec,

@@ -48,8 +48,8 @@ impl Toolchain<'_> {
             return Ok(listed(file_and_guessed_imports(main)));
         };
         let folder = (recipe.layout == BotFileScope::Folder).then_some(recipe.dir.as_path());
-        // For Python and Java, imports can come only from the bot's folder, and all of that folder
-        // already counts as part of the bot.
+        // If a Python or Java bot is a whole folder, its imports need not be listed, because every
+        // file in the folder already counts as part of the bot.
         if folder.is_some() && matches!(language, Language::Python | Language::Java) {
             return Ok(listed(vec![main.to_owned()]));
         }

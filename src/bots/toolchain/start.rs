@@ -35,9 +35,9 @@ impl Toolchain<'_> {
                 self.saved_or_found_interpreter(recipe, || installation::find_on_path(&first))?;
             let is_node = stem_of(&program) == "node";
             let mut head = match self.sandbox.is_some() && !recipe.layout.is_command_from_user() {
-                // A student's `bot.toml` could name any program, and that must not make the program
-                // readable in the sandbox. So the bare name is kept, to be looked up on the
-                // sandbox's own `PATH`.
+                // The interpreter from `PATH` is normally made readable in the sandbox. That is not
+                // done for a student's command, because the student's `bot.toml` could name any
+                // program. The name is left as it is, and is looked up on the sandbox's own `PATH`.
                 true => vec![first],
                 false => vec![self.allow_tool_in_sandbox(job, &program)?],
             };

@@ -85,8 +85,8 @@ impl Toolchain<'_> {
         };
         if let Some(writable) = writable {
             full_disk::check_free_space(writable, &failure_text)?;
-            // The system's temporary folder is checked only without a sandbox, since a sandbox has
-            // its own.
+            // The build may also have failed because the system's temporary folder is full. A
+            // sandboxed build has its own temporary folder, so it needs no such check.
             if self.sandbox.is_none() {
                 full_disk::check_free_space(&std::env::temp_dir(), &failure_text)?;
             }

@@ -77,9 +77,10 @@ impl Builtin {
         Ok(())
     }
 
-    /// Returns the line of replies to a JSON array of requests. The array can be split at its
-    /// braces, because batches are used only with a time limit for each move, and such requests
-    /// hold no nested object.
+    /// Answers a line that holds a JSON array of move requests, and returns a line with the array
+    /// of replies. The requests are found by searching for `{` and `}`. That is safe because they
+    /// contain no nested object: batches are sent only under a time limit for each move, and never
+    /// with a game clock.
     fn answer_batch(self, line: &[u8], memory: &mut EngineCache) -> Result<Vec<u8>> {
         let mut replies = vec![b'['];
         for (start, end) in memchr_iter(b'{', line).zip(memchr_iter(b'}', line)) {

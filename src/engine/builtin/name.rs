@@ -22,8 +22,8 @@ impl Builtin {
     pub fn is_builtin_name(word: &str) -> bool {
         match word.split_once(':') {
             Some((family, _)) => BOT_NAMES_WITH_PARAMETER.contains(&family),
-            // A bare `engine` or `level` is not a built-in, because users have programs with those
-            // names.
+            // Without a colon and a setting, the words `engine` and `level` are not taken for
+            // built-in bots, because users have programs with those names.
             None => word == "minimax" || BOT_NAMES_WITHOUT_PARAMETER.contains(&word),
         }
     }

@@ -81,8 +81,9 @@ impl InstructionSet for Avx2 {
             let own = _mm256_set1_epi64x(board.own as i64);
             let other = _mm256_set1_epi64x(board.other as i64);
 
-            // On rays towards higher bits, subtracting one sets the bits before the first square
-            // that has no opposing disc, and clears that square's bit.
+            // Find the flipped discs in the four directions that lead to higher bits. Subtracting
+            // one marks every square before the first square that has no opposing disc. The marked
+            // opposing discs are flipped if that square holds one of our discs.
             let ray = _mm256_loadu_si256(rising.as_ptr().cast());
             let before = _mm256_add_epi64(_mm256_andnot_si256(other, ray), _mm256_set1_epi64x(-1));
             let anchor = _mm256_andnot_si256(before, _mm256_and_si256(own, ray));
@@ -90,8 +91,10 @@ impl InstructionSet for Avx2 {
             let up = _mm256_andnot_si256(is_open, _mm256_and_si256(before, ray));
             let up = _mm256_and_si256(up, other);
 
-            // On rays towards lower bits, a run of opposing discs ends at one of our discs if our
-            // discs, read as a number, are greater than the empty squares.
+            // Find the flipped discs in the four directions that lead to lower bits. There the
+            // nearest square is the highest bit. So a line of opposing discs ends at one of our
+            // discs, and is flipped, if our discs on that ray form a greater number than its empty
+            // squares do.
             let ray = _mm256_loadu_si256(falling.as_ptr().cast());
             let mut beyond = _mm256_andnot_si256(other, ray);
             let anchors = _mm256_and_si256(own, ray);

@@ -108,8 +108,9 @@ impl BoardMasks {
         loop {
             let mut more = discs;
             for (safe, (step, ..)) in safe.into_iter().zip(LINE_DIRECTIONS) {
-                // A shift that wraps round the board lands on the end of a line, which counts as
-                // safe anyway.
+                // The shifts need no mask against wrapping round the edge of the board. A wrapped
+                // bit lands on the end of a line, where a disc cannot be flipped in this direction
+                // anyway.
                 more &= safe | stable << step | stable >> step;
             }
             if more == stable {

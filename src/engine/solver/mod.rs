@@ -22,8 +22,9 @@ use table::BoundsTable;
 pub use null_window::max_solvable_empties;
 pub use progress::{SolverProgress, SolverStage};
 
-/// With at most this many empty squares, a solution chooses among equally good moves by taking the
-/// first from a1 to h8. With more, it takes the move that the search would try first.
+/// The threshold for how the solver chooses among equally good moves. With at most this many empty
+/// squares, it takes the first in the order a1 to h8. With more, it takes the one that its search
+/// would try first.
 const MAX_EMPTIES_FOR_SQUARE_ORDER: u8 = 14;
 
 /// The result of solving a position: the final lead, and the moves of perfect play by both sides.

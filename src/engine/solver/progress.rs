@@ -46,8 +46,8 @@ impl SolverProgress {
     }
 
     pub(super) fn advance(&self, share: u32) {
-        // The share of progress that a small search adds is usually rounded down to zero. Skipping
-        // those keeps threads from contending for the counter.
+        // Most small searches have a share of zero after rounding. Adding zero is skipped, so that
+        // threads do not slow each other down by writing to the shared counter.
         if share > 0 {
             self.units_done.fetch_add(share, Relaxed);
         }

@@ -86,7 +86,8 @@ impl ForfeitEvidence {
         };
         for color in Color::BOTH {
             let Some(forfeit) = &played.forfeits[color] else { continue };
-            // If neither bot could start, the second bot is named above its own sections.
+            // The first bot that forfeited is named in the heading. If both forfeited, because
+            // neither could start, the second is named further down, above its own evidence.
             let named = if evidence.observations.is_empty() {
                 &mut evidence.heading
             } else {

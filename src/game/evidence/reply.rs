@@ -82,8 +82,9 @@ pub fn describe_debug_output(line: &[u8]) -> String {
     )
 }
 
-/// Describes the mistake in a malformed reply to the warm-up request, which the referee skipped as
-/// start-up text. Returns `None` if the skipped line does not look like a reply.
+/// Explains a bot's failure to start, if the cause is a malformed reply to its first (warm-up)
+/// request. The referee skips such a line, taking it for a start-up message. Returns `None` if the
+/// skipped line does not look like a reply.
 pub fn describe_skipped_reply(forfeit: &Forfeit) -> Option<String> {
     let line = &forfeit.previous_reply;
     match forfeit.protocol {

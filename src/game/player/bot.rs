@@ -38,17 +38,19 @@ pub struct BotPlayer<'a> {
     /// How many times missing files had been added to the copy of the bot's project when the last
     /// process was started. A higher count later means that the process may have lacked a file.
     file_additions_at_start: u64,
-    /// The evidence, from one of the bot's earlier processes, that the bot kept several threads
-    /// busy on one CPU core.
+    /// The facts for a warning that the bot keeps several threads busy but has only one CPU core,
+    /// if one of its earlier processes showed that.
     core_shortage: Option<CoreShortage>,
-    /// The number of moves that would have been timeouts if the bot had been charged for time spent
-    /// waiting for a core.
+    /// The number of moves that stayed within the time limit only because the bot is not charged
+    /// for time spent waiting for a free CPU core. The user is told the total, as a sign that the
+    /// machine was busy.
     pub excused_timeouts: u64,
     is_first_turn: bool,
     was_last_move_instant: bool,
-    /// Whether a new process's warm-up request uses a position from the middle of a game, rather
-    /// than the start position. A function that is compiled on first use, as under JAX, may skip
-    /// most of its code in the start position. The flag is cleared if such a warm-up fails.
+    /// Whether the untimed warm-up request for a new process uses a position from the middle of a
+    /// game, rather than the start position. Such a position makes a just-in-time compiler, such as
+    /// JAX, compile more of the bot's code before the clock runs. If the bot fails on it, this flag
+    /// is cleared and the start position is used.
     warms_up_mid_game: bool,
     /// The search statistics of each reply in the last batch, which are parsed when first needed.
     batch_figures: Option<OnceCell<Vec<ReportedSearchStats>>>,
@@ -328,8 +330,9 @@ impl<'a> BotPlayer<'a> {
             && process.is_reusable()?
         {
             match self.ask_for_next_move(turn, true, on_thinking) {
-                // The process was already exiting when `is_reusable` checked it, so a new process
-                // replaces it without a penalty.
+                // The bot's process died before it read this game's first request, so it was
+                // already exiting after the previous game. That is not a forfeit, and a new process
+                // is started below.
                 Err(AskError::Forfeit(forfeit))
                     if matches!(forfeit.reason, ForfeitReason::Disconnected)
                         && !forfeit.has_read_request => {}
@@ -373,9 +376,9 @@ impl<'a> BotPlayer<'a> {
                 return Err(self.fail_current_process(failure, &timer, turn.time_limit + startup));
             }
         }
-        // The bot times out at once if its clock is already further below zero than `time_margin`,
-        // the grace period for late answers. That can happen because the last read before a
-        // deadline may accept a slightly late answer.
+        // A bot may overrun its clock by `time_margin` in total. If its earlier moves have already
+        // overrun by more, it loses on time now, without being asked. That can happen because the
+        // referee may accept an answer that arrives just after the deadline.
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
             return Err(self.fail_current_process(

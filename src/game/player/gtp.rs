@@ -44,8 +44,9 @@ impl ProtocolDialect for GtpDialect {
     ) -> Result<(), BotExchangeError> {
         self.known_plies = 0;
         if self.sends_clock {
-            // In GTP's `time_settings` command, Edax reads the time for each move from the first
-            // number, and other engines read it from the second.
+            // With a time limit for each move, the limit is given as both the first and the second
+            // number of GTP's `time_settings` command, because Edax reads the first and other
+            // engines read the second.
             let seconds = whole_seconds(turn);
             let settings = match turn.clock {
                 Some(_) => format!("time_settings {seconds} 0 0"),

@@ -35,7 +35,8 @@ pub fn likely_protocol(
     if uses_site_globals && failure.protocol != Protocol::Codingame {
         return Ok(Some(Protocol::Codingame));
     }
-    // A bot that failed before it read anything would fail under every protocol.
+    // Other protocols are not tried if the bot failed before it read any request, or ran out of
+    // memory, because it would fail in the same way with each of them.
     if !failure.has_read_request || matches!(failure.reason, ForfeitReason::OverMemory { .. }) {
         return Ok(None);
     }

@@ -124,8 +124,9 @@ impl BotProcess {
             BotExchangeError::ProcessLink(LinkError::TimedOut) => {
                 let (charged_time, cpu) = (timer.charged_time(), timer.cpu_time());
                 link.await_more_output(WAIT_AFTER_FORFEIT)?;
-                // Stderr is captured now, because the bot's complaints about its closed input would
-                // be misleading.
+                // The bot's stderr is saved as evidence now, because the next step closes its
+                // stdin. Any error that the bot prints about that would hide the real cause of the
+                // timeout.
                 stderr = Some(link.stderr_tail().to_vec());
                 let late_answer = detect_late_answer(&mut link, &*self.dialect, self.is_warmed_up)?;
                 let is_on_clock = self.is_warmed_up && matches!(entrant.time, TimeControl::Tc(_));
@@ -180,8 +181,9 @@ fn detect_late_answer(
         return Ok(LateAnswerArrival::JustAfter);
     }
     link.close_input();
-    // A bot that never flushes its output fails on the test request that it gets before its first
-    // game. No game is waiting at that point, so the referee can wait longer for the output.
+    // Wait for the bot to exit, which flushes any answer that is stuck in its output buffer. The
+    // wait is longer if the bot timed out on its warm-up request, because that is where a bot that
+    // never flushes fails, and no game is held up yet.
     link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { EXIT_GRACE_TIME })?;
     Ok(if has_answered(link) { LateAnswerArrival::AtExit } else { LateAnswerArrival::Never })
 }

@@ -78,10 +78,11 @@ pub fn detect_board_and_move_form(
     let mut is_lasting = true;
     let detection = match driver_link.start_driver()? {
         ImportReport::Signature(signature) => {
-            // A function that is given the legal moves may play alike with several board formats
-            // today, and differently after more training. Its detected format is therefore cached
-            // only if it is a student's submission, or if the type annotation of `legal_moves`
-            // shows that it uses the format of the JSON protocol.
+            // Decide whether the detected board format may be cached. A function with a
+            // `legal_moves` parameter gives legal moves even in a wrong format, so the result is
+            // less certain and may change after more training. For such a function it is cached
+            // only if the bot is a student's submission, or if the parameter's type annotation
+            // shows the format of the JSON protocol.
             is_lasting = !signature.has_parameter_with_role("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
@@ -172,8 +173,8 @@ fn detect_form_by_trial(
     let TrialDriverLink { conditions, entrant, .. } = *driver_link;
     let tiers = candidates::candidate_board_and_move_forms(signature, declared);
     let mut search_on = |size| {
-        // Another board size is tried only to suggest `--size`, and the first non-empty list of
-        // candidate board formats is enough for that purpose.
+        // A board size other than the run's is tried only to find out whether to suggest `--size`
+        // to the user. For that, it is enough to try the likeliest group of board formats.
         let first = usize::from(tiers[0].is_empty());
         let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
@@ -241,8 +242,9 @@ fn detect_form_by_trial(
             }
             let (form, answer) = &nearest;
             let last = escape_control_characters(answer.account.lines().last().unwrap_or_default());
-            // A function that needs a NumPy array fails on lists before it reaches its real fault,
-            // so its answer to an array is shown too.
+            // If a function that uses NumPy crashed, the cause may only be that it was given the
+            // board as lists. It is called again with a NumPy array and that result is shown too,
+            // since it may reveal the real bug.
             let mut answers = vec![nearest.clone()];
             let as_array = BoardAndMoveForm { container: Some(NUMPY_BOARD_TYPE), ..form.clone() };
             if answer.has_crashed && signature.uses_numpy && declared.container.is_none() {

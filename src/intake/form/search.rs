@@ -21,9 +21,9 @@ use crate::othello::Game;
 /// The fewest answers that a Python function must give with a board and move format before that
 /// format is accepted. At most one answer in this many may be illegal.
 const MIN_ANSWERS_TO_ACCEPT_FORM: usize = 10;
-/// How long a Python function may think in total while two board and move formats are compared.
-/// After this time, the comparison covers only the first `MIN_ANSWERS_TO_ACCEPT_FORM` positions,
-/// whose answers are already known.
+/// How long a Python function may think in total while two board and move formats are compared to
+/// see whether it plays differently with them. The comparison stops after this time, but always
+/// covers at least `MIN_ANSWERS_TO_ACCEPT_FORM` positions.
 const FORM_COMPARISON_TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The base time limit for a Python function's first call with a new board format, once another
 /// format has given legal moves. The full limit adds ten times the slowest call with such a format.
@@ -115,9 +115,10 @@ impl<'a> BoardAndMoveFormSearch<'a> {
                 if !self.gives_legal_moves(&first.form)? {
                     continue;
                 }
-                // A board format whose cell values come from constants in the bot's code is
-                // preferred to any format with other values, so those other formats are not
-                // compared with it.
+                // Collect the remaining formats, to check that none of them makes the function play
+                // differently. If the working format takes its cell values from constants in the
+                // bot's code, such as `BLACK = 1`, it is trusted over formats that do not, and
+                // those are left out.
                 let others = tier[place + 1..]
                     .iter()
                     .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
@@ -134,12 +135,15 @@ impl<'a> BoardAndMoveFormSearch<'a> {
                 });
             }
         }
-        // No board format gives enough legal moves, so the closest one is reported. One or two
-        // legal moves may be luck, and therefore count for less than having cell values that come
-        // from constants in the bot's code.
-        let merit = |CandidateBoardAndMoveForm { form, uses_programs_constants }: &&CandidateBoardAndMoveForm| {
+        // No board format gives enough legal moves, so the one that came closest is chosen for the
+        // error message. Formats are ranked by their legal moves beyond the first two, which may be
+        // luck, and then by whether their cell values come from constants in the bot's code.
+        let merit = |candidate: &&CandidateBoardAndMoveForm| {
+            let CandidateBoardAndMoveForm { form, uses_programs_constants } = candidate;
             let answers = || self.cached_call_results_for(form);
-            let legal = answers().filter(|&(place, it)| self.is_returned_move_legal(form, place, it)).count();
+            let legal = answers()
+                .filter(|&(place, it)| self.is_returned_move_legal(form, place, it))
+                .count();
             (
                 legal.saturating_sub(2),
                 *uses_programs_constants,
@@ -161,10 +165,13 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         ))
     }
 
-    /// Compares `form`, a board and move format that gives legal moves, with each plausible
-    /// alternative in `others`. Returns the first case in which the function plays differently, or
-    /// else the format to use. An alternative replaces `form` if it holds the board in another
-    /// Python type, and the function modifies the caller's board only with `form`.
+    /// Checks that the function plays the same with `form`, a board and move format that gives
+    /// legal moves, as with each plausible alternative in `others`. Returns the first disagreement,
+    /// or else the format to use.
+    ///
+    /// That format is normally `form`. An alternative that holds the board in another Python type
+    /// is used instead if the function overwrites the board that it is given only with `form`,
+    /// which suggests that it was written for the other type.
     fn compare_with_other_forms(
         &mut self,
         form: &BoardAndMoveForm,
@@ -193,16 +200,18 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         Ok(BoardAndMoveFormSearchResult::Fits(form.clone()))
     }
 
-    /// Returns whether the board and move format `other` must be ruled out before `form`, which
-    /// gives legal moves, is accepted.
+    /// Returns whether the function might have been written for the board and move format `other`,
+    /// although it gives legal moves with `form`. If so, the two formats must be compared before
+    /// `form` is accepted.
     ///
-    /// The formats must hold the board in the same Python type, or in one that can stand in for the
-    /// other: a NumPy array for lists, or a flat list for a string.
+    /// `other` must hold the board in the same Python type as `form`, or in a type that can replace
+    /// it: a NumPy array for lists, or a flat list for a string.
     ///
-    /// If the function finds its own moves and works with numbers as cells, only the first set of
-    /// characters is compared, because a function that works with any set also works with the
-    /// first. If the function's moves are always legal, every format seems to work, so the formats
-    /// compared are those that differ only in their cell values or only in how squares are written.
+    /// Two more rules keep the comparisons few. If the function can move legally without reading
+    /// the board, every format seems to work, so `other` must share either its cell values or its
+    /// square notation with `form`. Otherwise, if `form` has numbers as cells, only the first set
+    /// in `CHARACTER_CELL_VALUES` is compared among the formats with characters, because a function
+    /// that works with any such set also works with that one.
     fn is_plausible_rival_form(&self, form: &BoardAndMoveForm, other: &BoardAndMoveForm) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.has_function_modified_board(form);
         let [cells, other_cells] =
@@ -327,9 +336,9 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             {
                 continue;
             }
-            // The two board formats have the same cell values, in another order or another Python
-            // type. If the function plays at random, different answers do not show that the format
-            // matters.
+            // The function chose different moves with the two board formats. If it plays at random,
+            // that proves nothing, so two formats with the same cell values (in another order or
+            // Python type) are then treated as equivalent.
             if has_same_values
                 && (self.gives_varying_moves_in_position(form, place)?
                     || self.gives_varying_moves_in_position(rival, place)?)

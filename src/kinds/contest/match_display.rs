@@ -14,9 +14,9 @@ use crate::report::sections::head_to_head::games_link;
 /// The most matches that a page includes. The page of a larger tournament omits the earliest
 /// stages.
 const MAX_MATCHES_ON_PAGE: usize = 5000;
-/// The number of games at the end of each match whose running score is always put in the HTML page.
-/// While a tournament runs, the page shows games that have just ended even if its report does not
-/// include them, and it needs their scores.
+/// The number of a match's latest games for which the HTML page always gets the running score. The
+/// live view of a tournament shows games that have just ended, and needs the match score for them
+/// even if the report leaves those games out.
 const LATEST_RUNNING_SCORES_KEPT: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top

@@ -102,8 +102,8 @@ fn ranks_in_earlier_run(
                 .strip_prefix(&bot.name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
         };
-        // Bots are also matched by their command and folder, because one of the two runs may use
-        // pseudonyms.
+        // A bot is looked up in the earlier run not only by name but also by its command and
+        // folder, because its name differs if one of the two runs uses pseudonyms.
         let has_its_files = |other: &Bot| {
             let recipes = other.recipe().zip(bot.recipe());
             recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))

@@ -194,7 +194,9 @@ fn describe_rematches(overview: &RunOverview, sheet: &ContestResults) -> String 
 /// is shown to be stronger, because a tournament can be won by luck in a few games.
 fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) -> String {
     let [first, second] = [0, 1].map(|place| sheet.standings[place]);
-    // A finalist that never started is ranked last, so the runner-up is taken from the final.
+    // In a knockout, the runner-up is the loser of the final. That may not be the second bot in the
+    // standings, because a bot whose program never started is ranked last even if it reached the
+    // final.
     let the_final = sheet.matches.last().filter(|_| sheet.format == ContestFormat::Knockout);
     let finalist = the_final.and_then(|it| it.bots.into_iter().find(|&bot| bot != first.bot));
     let second_bot = finalist.unwrap_or(second.bot);
@@ -222,10 +224,13 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
         }
         ContestFormat::Knockout if first.rank == second.rank => {
             return "The knockout tournament has no winner, because none of its bots \
-                started.".to_owned();
+                started."
+                .to_owned();
         }
-        ContestFormat::Knockout => format!("the knockout tournament, beating {runner_up} in the \
-            final"),
+        ContestFormat::Knockout => format!(
+            "the knockout tournament, beating {runner_up} in the \
+            final"
+        ),
     };
     let upset = describe_leaders_losses(overview, first.bot);
     let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);

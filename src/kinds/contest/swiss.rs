@@ -41,7 +41,8 @@ impl SwissPlanner {
         let is_stage_over = matches.undecided_matches().next().is_none();
         for bye in matches.byes.iter().filter(|bye| bye.stage < matches.stage || is_stage_over) {
             places[bye.bot].points += 1.0;
-            // A bye also earns half of the board's discs for each game of a match.
+            // Total discs break ties in the standings, so a bot with a bye is credited with half of
+            // the board's discs for each game that a match would have had.
             places[bye.bot].discs += matches.pairs_per_match * matches.board_squares;
         }
         let mut buchholz = vec![0.0; places.len()];

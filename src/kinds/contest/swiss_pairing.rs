@@ -56,10 +56,11 @@ pub fn pair_competitors_for_stage(
             unplayed.is_unplayed[top][other]
                 && unplayed.max_matches_without_rematch(&left, &[top, other]) + 1 == new_matches
         };
-        // If the top bot has an opponent that it has not played, some pairing with the fewest
-        // rematches gives it such an opponent, so the first search succeeds. Otherwise it gets a
-        // rematch, against a bot whose removal does not reduce the number of new matches among the
-        // rest.
+        // Choose the top bot's opponent so that the stage has as few rematches as possible.
+        // `keeps_the_rest_paired` finds a new opponent that allows this, and succeeds whenever the
+        // top bot has any opponent left that it has not played. Otherwise a rematch is unavoidable,
+        // and `is_left_over` finds an opponent that the other bots do not need in order to avoid
+        // rematches.
         let is_left_over = |&&other: &&usize| {
             unplayed.max_matches_without_rematch(&left, &[top, other]) == new_matches
         };

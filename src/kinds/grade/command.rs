@@ -65,8 +65,9 @@ impl KindCommand for Arguments {
         } = self;
         let typed_limit = shared.running.max_forfeits;
         let mut request = shared.load(kinds)?;
-        // A `max-forfeits` in `referee.toml` is ignored, as it is meant for the teacher's other
-        // runs.
+        // Only `--max-forfeits` on the command line can limit the forfeits in a grading. The
+        // `max-forfeits` key of `referee.toml` is deliberately ignored, because the teacher sets it
+        // for other runs, such as tournaments.
         request.execution.max_forfeits = typed_limit;
         let are_goals_from_file = options.fill_unset_from(&request.config.parse_kind_options()?);
         let worksheet = worksheet.as_deref().map(MoodleWorksheet::read).transpose()?;
@@ -89,8 +90,9 @@ impl KindCommand for Arguments {
             );
         }
         grade_request.expected_input = ExpectedFolderContents::OneSubmission;
-        // Work that never played gets 0, because an autograder has no teacher to ask and the
-        // student can submit again.
+        // Under `--gradescope`, a submission that cannot play gets 0 points instead of waiting for
+        // the teacher's decision, because an autograder has no teacher to ask and the student can
+        // submit again.
         grade_request.options.zero_unplayed = true;
         request.run.seed.get_or_insert(AUTOGRADER_SEED);
         let scratch = tempfile::tempdir()?;

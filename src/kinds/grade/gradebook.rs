@@ -47,7 +47,9 @@ impl GradebookFiles {
             })
         };
         let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text_cell));
-        // Canvas matches rows by the user's id, which an anonymous download does not give.
+        // Students whose id starts with `anon_` are left out of the file for Canvas. They come from
+        // a download made with anonymous grading, which lacks the real ids that Canvas needs to
+        // import a mark.
         let known = from(CANVAS).filter(|(student, _)| !student.id.starts_with("anon_"));
         let mut rows = vec![row(["Points Possible", "", "", &format_points(possible)])];
         rows.extend(known.map(|(student, points)| row([&student.name, &student.id, "", &points])));

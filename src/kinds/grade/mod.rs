@@ -59,7 +59,8 @@ pub const REGISTRY_ENTRY: RegisteredRunKind = RegisteredRunKind::of::<GradingSet
 impl RunKind for GradingSettings {
     const SETTINGS_KEY: &str = "grade";
     const NAME: &str = "a grading";
-    /// A grading may have a single bot, the opponent, because every student's work may fail.
+    /// Unlike a tournament, a grading may have just one bot. That happens if there is one opponent
+    /// and no student's submission can be started.
     const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 1..=MAX_BOTS_IN_GRADING;
     type Scheduler = GradingScheduler;
 

@@ -38,8 +38,10 @@ pub fn write_grading_output_files(run: &Run, marks: &ClassMarks) -> Result<()> {
             let path = run.folder.join(name);
             match sheet {
                 Some(sheet) => writer.write(&path, &sheet.to_csv()?)?,
-                // An outdated file is removed, so that nobody imports old marks. The file stays if
-                // the grading was saved in an older format, which has no list of downloads.
+                // There are now no marks for this gradebook file, so the old file is removed to
+                // keep anyone from importing outdated marks. As an exception, the file is left
+                // alone if the grading was saved in an older format, which is recognised by its
+                // empty list of downloads.
                 None if path.exists() && !marks.grade.downloads.is_empty() => {
                     writer.remove(&path)?
                 }
@@ -109,8 +111,9 @@ fn write_marks(
         }
     }
 
-    // `marks.csv` is backed up last, because its copy shows that the backup folder is complete. If
-    // `referee grade` is interrupted sooner, it continues in the same backup folder next time.
+    // `marks.csv` is backed up after all the other files, because a backup folder that contains it
+    // counts as complete. If `referee grade` is interrupted before this point, the next command
+    // continues to fill the same backup folder.
     if writer.backup_folder.exists() {
         writer.back_up(&sheet_path)?;
     }

@@ -66,8 +66,9 @@ pub enum AssignmentChange {
 /// The plan for one call of `referee grade`: the new settings, and the students to grade.
 pub struct GradingPlan {
     pub assignment_change: AssignmentChange,
-    /// The new grading settings. Their goals are still those of the previous `referee grade`
-    /// command, and their list of students is still empty.
+    /// The new grading settings, which are not complete yet: the goals are still those of the
+    /// previous `referee grade` command, and the list of students is empty. `GradingBuilder` fills
+    /// in both.
     pub grade: GradingSettings,
     /// Whether the stored goals are kept, which happens when the call gives no goals.
     pub keeps_goals: bool,
@@ -135,9 +136,10 @@ pub fn plan_grading(
     }
     if let Some(earlier) = earlier {
         let GradingSettings { entries, assignment: title, .. } = &earlier.grade;
-        // If the stored assignment has a custom title and none of the given folders or zips of
-        // submissions has been graded before, they may belong to another assignment. That error
-        // takes priority over the error about missing students.
+        // The teacher may be grading a different assignment into this marks folder by mistake. That
+        // is suspected if the stored assignment has its own title, and none of the given submission
+        // folders or zips has been graded here before. The check for missing students is then
+        // skipped, so that the error about the assignment is the one shown.
         let is_titled_and_strange = may_be_another && title != DEFAULT_ASSIGNMENT_TITLE;
         if call.is_whole_class && !is_titled_and_strange {
             refuse_missing_students(earlier, &students, marks_folder)?;

@@ -201,7 +201,9 @@ impl ProgramResolver<'_> {
         }
         Ok(Err(match self.try_selection(answer)? {
             SelectionOutcome::Plays(bot) => return Ok(Ok(*bot)),
-            // The teacher may have mistyped the function's name, so the teacher is asked again.
+            // The submission failed with the function that the teacher named in `decisions.csv`.
+            // The name may be mistyped, so the teacher is asked again instead of the work being
+            // recorded as failed.
             SelectionOutcome::Fails(failure) if !answer.function.is_empty() => {
                 SubmissionState::InDoubt(QuestionForTeacher {
                     account: failure.account.clone(),
@@ -218,8 +220,10 @@ impl ProgramResolver<'_> {
             SelectionOutcome::Doubt { doubt, explanation, answers } => {
                 let mut found = TriedProgramSelections::default();
                 self.try_selections(answers, MAX_SUCCESSIVE_AMBIGUITIES, &mut found)?;
-                // If a program failed, the question is not cached, because the program may work
-                // once the teacher has installed what it lacks.
+                // A question for the teacher is normally reused until the hash of its inputs
+                // changes. If a candidate program failed, the hash is dropped so that the work is
+                // tried again next time, because the teacher may have installed a missing package
+                // by then.
                 let inputs_hash = inputs_hash.filter(|_| found.failures.is_empty());
                 match (&found.working[..], found.questions.last(), found.failures.first()) {
                     ([], None, Some(failure)) => SubmissionState::Fails(failure.clone()),

@@ -52,7 +52,8 @@ pub fn roster_from_grading(run: &Run) -> Result<Roster> {
     for (mark, mut submission) in teams {
         let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
         submission.path = format!("{}/{name}", submission.download);
-        // `mark.goals` is empty only if the bot never played or never made a legal move.
+        // Only a student whose bot has made a legal move gets a bot in the new run. `mark.goals` is
+        // empty for all other students, and they are listed as skipped.
         match mark.entry.bot().filter(|_| !mark.goals.is_empty()) {
             Some(bot) => {
                 let stored = run.manifest.bots[bot].clone();

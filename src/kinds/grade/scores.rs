@@ -233,10 +233,11 @@ impl StudentBotScores {
 }
 
 impl StudentBotResults {
-    /// Returns the half-points that the bot earned in `game`, or `None` if the game does not count.
+    /// Returns the half-points that the student's bot earned in `game`, or `None` if the game does
+    /// not count towards the mark.
     ///
-    /// A failure to start does not count if the bot has moved in another game. The bot's files are
-    /// the same in both games, so the cause must be a change in the machine.
+    /// A game in which the bot failed to start is not held against the student if the bot has moved
+    /// in another game. Its files are the same in both games, so the machine must be to blame.
     fn half_points(&self, game: &PlayedGame) -> Option<u8> {
         let GameValidity::Counts { half_points } = game.validity else { return None };
         (game.result.ending != GameEnding::NoStart || !self.has_moved).then_some(half_points)

@@ -149,7 +149,9 @@ impl StudentUploads {
             programs.iter().any(|other| {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
                 let is_later = stamps.is_some_and(|(own, others)| own < others);
-                // `ann.pdf` beside `ann.py` is the student's report, not a second upload.
+                // A plain file with no program is not considered for marking if the same folder has
+                // a program by that student. For example, `ann.pdf` beside `ann.py` is a report and
+                // not a second attempt.
                 let is_beside = it.submission.system == CourseWebsite::PLAIN_FOLDER
                     && it.download_index == other.download_index
                     && it.program.is_err();

@@ -85,8 +85,8 @@ impl KindCommand for Arguments {
         request.run.out = Some(path.clone());
         request.run.carry_on = true;
 
-        // The bots in `referee.toml` are used only to start a league. An existing league gets only
-        // the bots that the command names.
+        // If the command names no bots, a new league takes the bots in `referee.toml`, but an
+        // existing league gets no new bots.
         let is_unasked = bots.is_empty() && stored_manifest.is_some();
         let mut entries =
             if is_unasked { Vec::new() } else { request.bot_entries_for_arguments(&bots) };
@@ -110,8 +110,9 @@ impl KindCommand for Arguments {
         let (mut settings, book) =
             request.build_settings(&LeagueSettings { within, ..before.clone() }, None)?;
         if let Some(stored) = &stored_manifest {
-            // The sandbox may be turned on in an existing league, because new students' code may be
-            // added at any time.
+            // A league's settings normally cannot change, but `--sandbox` may be turned on later,
+            // because untrusted code from students may be added at any time. The stored settings
+            // are updated first so that the comparison below allows this.
             let mut stored_settings = stored.settings.clone();
             stored_settings.conditions.sandbox |= settings.conditions.sandbox;
             if let Some(difference) =
@@ -147,8 +148,9 @@ impl KindCommand for Arguments {
             };
             refuse!("a new league needs at least two bots that can play, but {able}. {fix}.");
         }
-        // Repeating an interrupted command continues its stored plan, so that it plays the same
-        // games as it would have without the interruption.
+        // If the previous `referee league` command was interrupted and this one changes nothing in
+        // the league but its anchor, the previous plan of games is continued. The same games are
+        // then played as without the interruption.
         let is_same_call = LeagueSettings { anchor: before.anchor, ..league.clone() } == before;
         league.call = before.call.filter(|call| is_same_call && call.games.is_none());
         settings.kind = to_stored_settings(&league)?;

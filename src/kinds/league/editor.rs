@@ -74,8 +74,10 @@ impl LeagueEditor {
             } else if bot.step.is_some()
                 || names.iter().filter(|name| **name == bot.name).count() > 1
             {
-                // A version that has a training step, or shares its name with another bot in this
-                // command, is added only if it differs from every earlier version at that step.
+                // A bot is normally compared only with its latest version. A bot that has a
+                // training step, or shares its name with another bot in this command, is instead
+                // compared with all earlier versions at the same step, and is added only if it
+                // differs from each.
                 let stored = self
                     .versions_of(&bot.name)
                     .into_iter()
@@ -220,8 +222,9 @@ impl LeagueEditor {
             .and_then(|line| self.changes.get(&line.name))
             .filter(|_| !bot.is_anonymous() && bot.checkpoint.is_none());
         let mut twin = None;
-        // Equal hashes do not prove that two versions are the same, because the hash leaves out
-        // files that the bot first reads in the middle of a game. So the files are compared too.
+        // Look for an earlier version that is identical to the new one, so that the message can
+        // name it. Equal version hashes are not enough, because they leave out files that the bot
+        // first reads in the middle of a game, so the files are compared too.
         for other in earlier.iter().filter(|other| other.version == bot.version) {
             if version_difference(bot, other, folder)?.is_none() {
                 twin = Some(other);

@@ -80,9 +80,9 @@ pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
     ));
 }
 
-/// Gives each entry that names a file or folder already in the league the driver (the way of
-/// calling its code) that was used last time. The entry's own settings can still override that
-/// driver.
+/// Lets the user name a league's bot again without repeating how its code is called. Each entry
+/// that names a file or folder already in the league gets the driver (the wrapper program or Python
+/// function) that was used last time, unless the entry's own settings override it.
 pub fn reuse_stored_drivers(
     entries: &mut [BotSpec],
     league: &LeagueSettings,

@@ -46,8 +46,9 @@ impl RunKind for LeagueSettings {
             exempt_from_max_forfeits: BotId::all(manifest.bots.len())
                 .filter(|&bot| !self.is_latest_active_version(bot))
                 .collect(),
-            // Bots are not started for a trial before the first game. Each was tried when it
-            // joined, and starting hundreds of old versions would take a long time.
+            // A league skips the usual test start of every bot before the first game. Each bot was
+            // tested when it joined the league, and starting hundreds of old versions would take a
+            // long time.
             has_trial_starts: false,
             ..RunRules::default()
         })

@@ -59,24 +59,33 @@ impl KindReportSource for Arc<LeagueState> {
                 || own.rank <= MAX_OLD_VERSIONS_SHOWN / 2
         };
         if others > MAX_OLD_VERSIONS_SHOWN {
-            notes.push(format!("The table may leave out some of the {others} versions that are not \
-                current. standings.csv lists them all."));
+            notes.push(format!(
+                "The table may leave out some of the {others} versions that are not \
+                current. standings.csv lists them all."
+            ));
         }
         let (mut elo_title, mut scale) = ("Elo vs field", standings::RELATIVE_ELO_NOTE.to_owned());
         if let Some(Anchor { bot, elo }) = self.league.anchor {
             let name = overview.bot_name(bot);
             if self.ratings[bot].is_some() {
-                (elo_title, scale) = ("Elo", format!("The rating of {name} is fixed at {elo} Elo, \
-                    and the other ratings are measured from it."));
+                (elo_title, scale) = (
+                    "Elo",
+                    format!(
+                        "The rating of {name} is fixed at {elo} Elo, \
+                    and the other ratings are measured from it."
+                    ),
+                );
                 notes.push(format!(
                     "The rating of {name} is fixed at {elo} by --anchor. The other ratings are \
                      measured from it, so their 95% intervals (margins of error) may be wider than \
                      --within asks for."
                 ));
             } else {
-                notes.push(format!("The ratings should be measured from {name} (set by --anchor), \
+                notes.push(format!(
+                    "The ratings should be measured from {name} (set by --anchor), \
                     but that bot has no rating. They are measured from the average bot instead, \
-                    which is 0."));
+                    which is 0."
+                ));
             }
         }
         let bots = &overview.run.manifest.bots;

@@ -179,8 +179,9 @@ impl<'a> RatingChartData<'a> {
     }
 }
 
-/// Returns the known end of a rating's interval and the side on which the rating lies, if the
-/// interval has exactly one end.
+/// Returns the limit to draw for a rating that is known only as "at least X" or "at most X", and
+/// whether the rating lies above or below that limit. Returns `None` if the rating's confidence
+/// interval has both ends or neither.
 fn one_sided_bound(rating: Rating) -> Option<(f64, BoundDirection)> {
     match (rating.low, rating.high) {
         (Some(low), None) => Some((low, BoundDirection::Up)),

@@ -20,9 +20,9 @@ use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::KindSettings;
 
-/// The number of rounds that is assumed when estimating whether a league's pairings will replay
-/// openings. A list of openings this long is treated as endless, because one pairing rarely gets
-/// the same opening twice.
+/// A stand-in for a league's number of rounds, which has no limit. The rating statistics need a
+/// number in order to decide whether two bots may play the same opening twice. If there are at
+/// least this many random openings, repeats are rare enough to be ignored.
 const ROUNDS_ASSUMED_FOR_OPENING_REPLAYS: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
@@ -37,8 +37,9 @@ pub struct LeagueState {
     /// The rating of each version, indexed by bot id. If the league has an anchor, the ratings are
     /// shifted to match it.
     pub ratings: Vec<Option<Rating>>,
-    /// The ids of the bots whose average rating the intervals are measured from, or `None` if all
-    /// bots are used.
+    /// The ids of the bots whose average rating is the zero point for the ratings' confidence
+    /// intervals, or `None` if the average of all bots is used. Bots are left out if their rating
+    /// gap to the rest is too uncertain.
     pub reference_bots: Option<Vec<usize>>,
     /// The head-to-head results from which the ratings were computed.
     pub totals: Vec<PairingTotals>,
@@ -94,8 +95,8 @@ pub fn build_scheduler(
         OpeningCoverage::of(&manifest.settings, ROUNDS_ASSUMED_FOR_OPENING_REPLAYS),
     );
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
-    // The games of the previous `referee league` command are continued only under the same
-    // `--rounds` limit, because another limit would plan different games.
+    // The previous `referee league` command's plan of games is resumed only if this command has the
+    // same `--rounds` limit, because another limit would give a different plan.
     let stored_call = league.call.filter(|call| call.rounds == rounds);
     let mut last_game = 0;
     let mut games_of_call = BTreeMap::new();
@@ -120,9 +121,10 @@ pub fn build_scheduler(
         games: None,
         aims_at_the_scale: true,
     });
-    // If the previous `referee league` command finished, its results are added to the totals
-    // without planning its games again. If some of its rows are missing from `games.csv`, it is
-    // treated as unfinished.
+    // `invocation.games` is set if the previous `referee league` command finished, and its results
+    // can then just be added to the totals. If `games.csv` does not hold that many of its games,
+    // the field is cleared, so that the command counts as unfinished and its games are planned
+    // again.
     invocation.games.take_if(|games| *games != games_of_call.len() as u64);
     if invocation.games.is_some() {
         let games = std::mem::take(&mut games_of_call);

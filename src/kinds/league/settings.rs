@@ -26,13 +26,14 @@ pub struct LeagueSettings {
     pub lines: Vec<BotVersions>,
     /// The versions that `--retire` has stopped from playing.
     pub retired: BTreeSet<BotId>,
-    /// The versions that were added together with a newer version of the same bot. Although they
-    /// are not current, they play until their rating is precise enough.
+    /// The older versions that one command added together with a newer version of the same bot,
+    /// such as several checkpoints at once. Normally only a bot's newest version plays until its
+    /// rating is precise enough, but these versions do too.
     #[serde(default)]
     pub to_place: BTreeSet<BotId>,
     pub anchor: Option<Anchor>,
-    /// The latest `referee league` command. It is `None` until the scheduler has read the stored
-    /// games.
+    /// Which games belong to the latest `referee league` command, so that the command can be
+    /// resumed after an interruption. It is `None` until the scheduler has read the stored games.
     pub call: Option<CommandGamePlan>,
 }
 
@@ -78,20 +79,21 @@ pub struct Anchor {
     pub elo: f64,
 }
 
-/// The games that one `referee league` command plans, for one set of bots and one target precision.
-/// Games from earlier commands are accepted without being planned again.
+/// A record of which games belong to one `referee league` command. If the command is interrupted,
+/// resuming it plans these games again, in order to continue where it stopped. Games from earlier
+/// commands are only added to the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommandGamePlan {
     /// The number of the command's first game.
     pub first_game: u64,
     /// The `--rounds` limit under which the command's games were planned.
     pub rounds: Option<u64>,
-    /// The number of games that the command played, or `None` until it has finished. A finished
-    /// command's games can be read without planning them again.
+    /// The number of games that the command played, or `None` until it has finished. When a league
+    /// is reopened, only an unfinished command's games are planned again, to find where it stopped.
     pub games: Option<u64>,
-    /// Whether, when a built-in `level:N` bot plays, the target precision applies to ratings on the
-    /// scale that those bots' fixed ratings define. It is false for commands that were stored in
-    /// the older format 3 of the run folder.
+    /// Whether the command uses the fixed ratings of any built-in `level:N` bots in the league when
+    /// it decides which ratings need more games. It is true for every new command, and false for a
+    /// command that was stored in the older format 3 of the run folder.
     #[serde(default)]
     pub aims_at_the_scale: bool,
 }

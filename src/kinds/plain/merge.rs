@@ -136,8 +136,9 @@ fn merge_shard_manifests(
     Ok(whole)
 }
 
-/// Returns the shards that are not among `parts`. The list is empty if the parts disagree on the
-/// number of shards.
+/// Returns the shards (parts of a run, played with `--shard K/N`) that are not among `parts`, so
+/// that the user can be warned. If the parts were played with different values of N, the missing
+/// shards are not known, and the list is empty.
 fn missing_shards(parts: &[RoundRobinSettings]) -> Vec<Shard> {
     let given: Vec<Shard> = parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE)).collect();
     let count = given

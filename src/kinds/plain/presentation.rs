@@ -63,16 +63,16 @@ impl KindReportSource for RoundRobinSettings {
         };
         let mut report =
             KindReport::new(overview, title, verdict::describe_round_robin_result(overview, self));
-        // With two bots this warning is left out, because the conclusion already says that one bot
-        // won every game.
+        // The warning that some bots won or lost every game is given only for three or more bots.
+        // With two bots, the run's conclusion already says so.
         report
             .caveats
             .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
         report
             .blocks
             .extend(tally.sequential_test.iter().map(sequential_test_card).map(Block::Card));
-        // With two bots the Elo column is left out. It would show each bot at half of their
-        // difference from the average, which is confusing.
+        // The Elo column compares each bot with the average of all bots. It is left out for two
+        // bots, where a gap of 100 Elo would confusingly be shown as +50 and -50.
         let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
         let ranking = standings::terminal_standings_table(
             overview,

@@ -17,8 +17,9 @@ use crate::session::options::DEFAULT_ELO_MARGIN;
 use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 use crate::store::Manifest;
 
-/// The generous time limit of the built-in levels. A level plays the same moves under any limit,
-/// but its fixed rating is valid only if it never times out.
+/// The time limit for the built-in `level:N` bots, against which other bots are rated. It is very
+/// long so that those bots never lose on time, which would make their fixed ratings wrong. The
+/// extra time does not make them stronger, because their moves do not depend on the limit.
 const LEVEL_TIME_CONTROL: TimeControl = TimeControl::MoveTime(TimeSpan(Duration::from_secs(60)));
 
 /// Rate bots by playing them against the built-in levels, whose ratings are fixed

@@ -31,7 +31,8 @@ impl RunKind for RatingSettings {
     const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 1..=MAX_BOTS;
     type Scheduler = StagedScheduler<RatingPlanner>;
 
-    /// Counts only the user's bots. The built-in levels do not count toward the limit on bots.
+    /// Returns the number of bots to check against the maximum for a run. Only the bots that the
+    /// user entered count, and not the built-in opponents that `referee rate` adds.
     fn bot_count_for_limit(&self, _: &Manifest) -> usize {
         self.entered
     }

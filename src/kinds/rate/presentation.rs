@@ -16,8 +16,8 @@ use crate::results::analysis::{Accuracy, Analysis, AnalysisSettings, analyze_gam
 use crate::results::standings::{Rankings, RunTally, ScoreStats, Standing, scale};
 use crate::stats::scale::FixedScaleRating;
 
-/// The most bots that each get a sentence. With more, only the best bot and the bots whose rating
-/// is incomplete get one.
+/// The most bots for which the conclusion of `referee rate` describes every bot's rating. With more
+/// bots, it describes only the best bot and the bots whose rating is incomplete.
 const MAX_BOTS_DESCRIBED: usize = 5;
 
 impl KindReportSource for RatingProgress {
@@ -60,8 +60,8 @@ impl KindReportSource for RatingProgress {
 /// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
 /// computed only on a 4x4 board, and are otherwise `None`.
 fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
-    // Solving every game takes time, so it is skipped for the page that is updated during a run,
-    // which does not show the fractions of perfect moves.
+    // Finding the perfect moves means solving every game, which is slow. So it is skipped for the
+    // live `--watch` page, which does not show these fractions anyway.
     let is_wanted = overview.board_size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
     let scope = AnalysisSettings::new(Size::Four, 0, Some(0));

@@ -134,8 +134,9 @@ impl StagePlanner for RatingPlanner {
             let is_stopped = is_at_the_cap && progress == RatingStatus::Playing;
             self.progress.statuses[bot] =
                 if is_stopped { RatingStatus::RoundLimitReached } else { progress };
-            // Each bot gets at most an equal share of the remaining pairs, so that some are left
-            // for the bots after it.
+            // `left` is the number of pairs of games that may still be planned. Each bot gets at
+            // most an equal share of them, so that the first bots in this loop cannot use them all
+            // up.
             let share = left.div_ceil((self.settings.entered - bot.0) as u64);
             for (level, _) in opponents.into_iter().zip(0..share) {
                 left -= 1;

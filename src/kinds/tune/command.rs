@@ -70,8 +70,13 @@ impl KindCommand for Arguments {
         let sides =
             TuningSettings::BOT_NAMES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
         let manifest = Manifest::new(settings, sides.into());
-        request.start(&tuning, manifest, book, "which are all the same program, run with different \
-            values of its parameters")
+        request.start(
+            &tuning,
+            manifest,
+            book,
+            "which are all the same program, run with different \
+            values of its parameters",
+        )
     }
 }
 
@@ -85,8 +90,10 @@ fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
     let texts: Vec<&String> = texts.collect();
     let names = || parameters.iter().map(|parameter| parameter.name.as_str());
     for text in &texts {
-        // `${HOME}` is a shell variable, so braces after `$` are skipped. A quoted script may also
-        // contain braces that are not placeholders.
+        // Each `{NAME}` in the text is checked, to catch a misspelt parameter name. Braces after
+        // `$` are skipped, because `${HOME}` is a shell variable. Text with spaces may be a script
+        // with braces of its own, so there an unknown name is an error only if it resembles a
+        // parameter.
         let open_braces = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
         for typed in open_braces.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
             if !Parameter::is_valid_name(typed) || names().any(|name| name == typed) {

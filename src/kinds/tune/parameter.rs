@@ -208,8 +208,8 @@ const COLUMN_TITLES: [&[&str]; 8] = [
     &["max", "maximum", "high", "upper", "maxvalue"],
     &["cend", "c", "step", "stepsize"],
     &["rend", "r", "lr", "learningrate"],
-    // The notes column is accepted but not read. Any other title is an error, because it may be a
-    // misspelling of a title above.
+    // The titles of a column for the user's own notes, whose cells are ignored. A title that is in
+    // none of these lists is an error, so that a misspelt column is not silently ignored.
     &["note", "notes", "remark", "remarks", "comment", "comments", "description"],
 ];
 const TYPE_COLUMN: usize = 1;
@@ -237,8 +237,9 @@ impl HeaderRow {
     /// Parses one line of the file, with its cells in the order that this header gives.
     fn parse_row(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
         let mut fields = fields.to_vec();
-        // A line in OpenBench's format has a type column, and is accepted even under a fishtest
-        // header, which has none.
+        // The tuning tool OpenBench writes `int` or `float` after a parameter's name. Such a cell
+        // is accepted even if the header has no column for the type. It is taken out here, so that
+        // the other cells line up with the header.
         let is_type = |field: &String| ["int", "float"].contains(&field.to_lowercase().as_str());
         let untitled_type = (self.0[TYPE_COLUMN].is_none()
             && fields.get(TYPE_COLUMN).is_some_and(is_type))

@@ -100,8 +100,8 @@ impl TuningPlanner {
             pairs_played: 0,
             total_pairs,
         };
-        // The seed's bits are inverted to get a separate random stream, because the openings are
-        // drawn from the seed itself.
+        // The run's seed already generates the openings. Its bits are inverted here, so that the
+        // random choice of parameter values is independent of the openings.
         let rng = SeededRng::new(!settings.seed);
         TuningPlanner {
             spsa,
@@ -135,8 +135,8 @@ impl TuningPlanner {
         }
         progress.pairs_played += self.probe_of_round.drain().count() as u64;
         progress.values = self.spsa.rounded_estimate();
-        // To limit the history's length, its last point is replaced until it is far enough from the
-        // point before it.
+        // The history is limited to about `MAX_HISTORY_POINTS` evenly spaced points. If the last
+        // point is still too close to the point before it, the new point replaces the last point.
         if let [.., (before, _), (latest, _)] = progress.history[..]
             && latest - before < progress.total_pairs / MAX_HISTORY_POINTS
         {
@@ -163,8 +163,9 @@ impl TuningPlanner {
                     plus_net_wins: 0,
                 });
             }
-            // When the list of openings starts over, the round numbers skip the openings that are
-            // reserved for the final match.
+            // A game's round number selects its opening. The last openings in the list are reserved
+            // for the final match, so the round numbers skip those openings on each pass through
+            // the list.
             let round = index / self.probe_opening_count() * self.opening_count
                 + index % self.probe_opening_count()
                 + 1;
@@ -188,8 +189,9 @@ impl TuningPlanner {
 
 impl StagePlanner for TuningPlanner {
     fn record_result(&mut self, result: &GameResult) {
-        // A forfeit counts as a loss, because bad values can make a bot slow or crash. A timeout
-        // that was recorded as caused by an overloaded computer is ignored.
+        // A forfeit counts as a loss for the parameter values that the bot was using, because bad
+        // values can make a bot slow or crash. The exception is a timeout caused by an overloaded
+        // computer, which says nothing about the values and is ignored.
         if let Some(trial) =
             self.probe_index_of(&result.fixture).filter(|_| !result.was_cpu_starved)
             && let Some(winner) = result.outcome.winner()

@@ -37,8 +37,9 @@ pub struct Spsa {
 pub struct Probe {
     pub plus: Vec<f64>,
     pub minus: Vec<f64>,
-    /// How far each parameter's estimate moves for each game by which the values in `plus` lead
-    /// those in `minus` (wins minus losses).
+    /// For each parameter, the step by which its estimate moves once this probe has been played.
+    /// The step is multiplied by the wins minus the losses of the values in `plus` against those in
+    /// `minus`.
     steps: Vec<f64>,
 }
 

@@ -73,8 +73,9 @@ impl ProcessLink {
     ) -> anyhow::Result<Option<ProcessExit>> {
         let mut watch = Stopwatch::start(timeout);
         loop {
-            // The exit is checked before the pipes are read, so that the process's last output is
-            // not missed.
+            // The exit status is checked before the pipes are read. In the opposite order, the
+            // process could write its last output and exit between the two steps, and that output
+            // would be missed.
             let exit = self.child.exit_status();
             let slice = if exit.is_some() {
                 Duration::ZERO

@@ -25,10 +25,13 @@ pub const MAX_LINE_BYTES: usize = 64 * 1024;
 /// How many bytes are kept from the end of a process's stderr.
 const STDERR_TAIL_BYTES: usize = 4096;
 
-/// The number of quick answers in a row after which the referee yields its CPU core to the bot
-/// straight after sending each request.
+/// The number of quick answers in a row after which the referee gives up its CPU core (yields)
+/// straight after sending each request. A fast bot on the same core can then answer at once, which
+/// speeds up the games.
 const QUICK_REPLIES_BEFORE_YIELDING: u32 = 256;
-/// The time below which a bot's answer counts as quick, and a delay as too small to measure.
+/// The time below which a bot's answer counts as quick, so that the bot's CPU counters are not
+/// sampled when the answer arrives. A delay caused by a busy machine is also treated as negligible
+/// if it is shorter than this.
 const QUICK_REPLY_THRESHOLD: Duration = Duration::from_millis(1);
 
 /// The reason why a line could not be sent to a child process or received from it.
@@ -75,8 +78,9 @@ pub struct ProcessLink {
     usage: ResourceMonitor,
     /// How many quick answers the process has given in a row.
     quick_answers: u32,
-    /// Whether a busy machine delayed the bot's last answer. If so, the bot's CPU counters are
-    /// sampled from the very start of the next request.
+    /// Whether the bot's last answer was delayed by waiting for a CPU core. If so, the referee
+    /// measures that waiting from the very start of the next request, so that the bot is not
+    /// charged for it. Normally the measuring starts only once an answer is slow.
     was_delayed: bool,
 }
 
@@ -150,10 +154,10 @@ impl ProcessLink {
     /// Waits for the next line on the process's stdout, and returns it without its line break.
     #[inline(always)]
     pub fn receive(&mut self, timer: &mut RequestTimer) -> Result<&[u8], LinkError> {
-        // After many quick answers in a row, the referee yields its CPU core. A bot that shares the
-        // core then answers at once, which saves a `poll` call, its timer and a wake-up. If another
-        // program wants the core, a yield costs milliseconds, and that slow answer stops the
-        // yielding.
+        // As an optimization for very fast bots, the referee gives up its CPU core (yields) before
+        // it waits for the answer. A bot on the same core then answers at once, which saves a
+        // `poll` call and a wake-up. If another program takes the core instead, the answer is slow,
+        // which resets `quick_answers` and so turns the optimization off.
         if self.quick_answers >= QUICK_REPLIES_BEFORE_YIELDING && self.unread_stdout().is_empty() {
             yield_core();
         }
@@ -276,8 +280,9 @@ impl ProcessLink {
             if timer.is_sample_due() {
                 self.sample_cpu(timer)?;
             }
-            // The pipe is polled once more after the deadline, because the referee may be the one
-            // that is late.
+            // When the deadline has passed, the pipe is polled once more before a timeout is
+            // reported. The bot may have answered in time while the referee itself was kept from
+            // running.
             let is_overdue = timer.remaining().is_zero();
             if std::mem::replace(&mut timer.overdue, is_overdue) && is_overdue {
                 return Err(LinkError::TimedOut);

@@ -42,8 +42,8 @@ pub struct RequestTimer<'a> {
     pub(super) has_counted_threads: bool,
     limit: Duration,
     meter: Option<CpuMeter>,
-    /// The time before the first CPU sample that is not charged to the bot, because the referee
-    /// itself was late in taking the sample.
+    /// How much later than planned the referee took its first sample of the bot's CPU counters. The
+    /// delay means that the machine was busy, so this time is not charged to the bot.
     first_sample_delay: Duration,
     /// The elapsed time at which the next sample of the bot's CPU counters is due.
     sample_due: Duration,
@@ -103,8 +103,9 @@ impl<'a> RequestTimer<'a> {
     pub(super) fn uncharged_time(&self) -> Duration {
         match &self.meter {
             Some(meter) => self.first_sample_delay + meter.total().lost_to_other_programs,
-            // The referee would have taken a sample after one poll interval if it had had a core,
-            // so any time beyond that interval was lost to a busy machine.
+            // The bot's CPU counters have not been sampled yet. The first sample is due after
+            // `POLL_INTERVAL`, so any time beyond that means that a busy machine kept the referee
+            // from running. The bot is not charged for that time.
             None => self.stopwatch.elapsed().saturating_sub(POLL_INTERVAL),
         }
     }
@@ -123,8 +124,9 @@ impl<'a> RequestTimer<'a> {
         self.meter.is_some()
     }
 
-    /// Returns whether the time limit is so short that CPU sampling must begin with the request,
-    /// instead of after the first poll interval.
+    /// Returns whether the time limit is so short that the bot's waiting for a CPU core, for which
+    /// it is not charged, must be measured from the start of the request. With longer limits, the
+    /// measuring starts only after `POLL_INTERVAL`, which saves its cost for quick answers.
     pub(super) fn has_short_limit(&self) -> bool {
         self.limit < 4 * POLL_INTERVAL
     }
@@ -144,8 +146,9 @@ impl<'a> RequestTimer<'a> {
         let sample = take();
         let rest = (began.elapsed() * CPU_SAMPLE_BACKOFF_FACTOR)
             .clamp(POLL_INTERVAL, MAX_CPU_SAMPLE_INTERVAL);
-        // The bot's stopwatch was already stopped when its answer arrived. For a sample at any
-        // other point, the stopwatch is brought up to date so that it matches the CPU counters.
+        // The stopwatch is brought up to date, so that its elapsed time matches the moment of the
+        // sample. That is skipped if the bot has already answered, because the bot's time ended
+        // when its answer arrived.
         if occasion != CpuSampleMoment::Answer {
             self.stopwatch.lap(Duration::ZERO);
         }

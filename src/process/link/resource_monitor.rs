@@ -25,8 +25,9 @@ pub(super) struct ResourceMonitor {
     is_sandboxed: bool,
     /// The number of slow answers in a row during which the bot had several busy threads.
     multithreaded_answers: u32,
-    /// The smallest number of busy threads that was seen during the current streak of multithreaded
-    /// answers.
+    /// The fewest busy threads that the bot had in any of its latest consecutive answers that used
+    /// several threads. This is the number of threads reported in the warning that the bot needs
+    /// more CPU cores.
     min_busy_threads: usize,
     pub shortage: Option<CoreShortage>,
 }

@@ -88,8 +88,9 @@ pub fn wrap_in_sandbox(
     add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
     add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
     if os::is_host_root() {
-        // When the referee runs as root, the sandbox is started as another user, in a user
-        // namespace where these capabilities give access to root's files and to no one else's.
+        // When the referee runs as root, the sandbox runs as the user `nobody`, who could not use
+        // files that root owns. These capabilities restore that access. They apply only inside the
+        // sandbox's user namespace, so they give no access to other users' files.
         for right in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
             add(&["--cap-add", right]);
         }
@@ -192,8 +193,9 @@ fn plan_mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
         .extend(system.chain(access.readable.iter().cloned()).map(|path| (path, Mount::Readable)));
     wanted.extend(access.writable.iter().map(|path| (path.clone(), Mount::Writable)));
 
-    // A path needs its own mount only if it differs from the folder around it. A path with no mount
-    // around it is hidden.
+    // Redundant mounts are dropped. A path needs its own mount only if its access (hidden, readable
+    // or writable) differs from that of the mounted folder that contains it. A path outside every
+    // mounted folder is already hidden.
     let mut needed = BTreeMap::new();
     for (path, mount) in wanted {
         if mount != enclosing_mount(&path, &needed) {

@@ -68,8 +68,9 @@ impl<'a> FolderCopyPlan<'a> {
         folder
     }
 
-    /// Returns whether the folder is copied only in part, and has too many entries to mount one by
-    /// one.
+    /// Returns whether this plan must be abandoned because it needs more than `MAX_MOUNTS` mounts.
+    /// That can happen only if the folder is copied in part, since each entry then needs its own
+    /// mount.
     pub fn needs_too_many_mounts(&self) -> bool {
         !self.is_whole && self.copied.len() + self.read_only.len() > MAX_MOUNTS
     }

@@ -19,12 +19,14 @@ use crate::process::{LaunchSpec, ProcessExit, signals};
 /// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
     pid: Pid,
-    /// While the program is paused, how many times the referee had been resumed (`SIGCONT`) when
-    /// the pause began. Whatever resumes the referee may resume its bots too, so the program is
-    /// paused again when that count changes.
+    /// The number of times that the referee itself had been resumed (`SIGCONT`) when it paused this
+    /// program, or `None` if the program is not paused. A shell or job scheduler that resumes the
+    /// referee may also resume its paused bots. So if the count has changed, the program must be
+    /// paused again.
     resume_count_at_pause: Option<u32>,
-    /// The descendants that the current pause has stopped one by one, because any of them may have
-    /// left the process group.
+    /// The descendants that were each sent their own `SIGSTOP` to pause the program, and that must
+    /// be resumed later. Signalling the program's process group is not enough, because a descendant
+    /// can leave the group.
     stopped: HashSet<Pid>,
     /// Whether the latest search for descendants found none that still had to be stopped.
     is_all_stopped: bool,
@@ -126,8 +128,8 @@ impl Child {
         if tree.len() == 1 {
             return Some(resident);
         }
-        // A process that ends during a measurement has its share counted twice, so a result over
-        // the limit is confirmed by a second measurement.
+        // A result over the limit is confirmed by measuring again. If a process ends during a
+        // measurement, the memory that it shared with the other processes can be counted twice.
         over(system::proportional_set_size_bytes)
             .and_then(|_| over(system::proportional_set_size_bytes))
     }
@@ -180,7 +182,9 @@ impl Drop for Child {
 fn build_command(launch: &LaunchSpec, sandbox_setup: Option<&SandboxSetup>) -> Command {
     let mut command = Command::new(launch.program());
     if let Some(setup) = sandbox_setup {
-        // The sandbox is set up first, because its change of user would undo `die_with_parent`.
+        // The sandbox's setup must run before the call to `die_with_parent` below. The setup may
+        // change the process's user, and Linux then forgets a request to kill the process when its
+        // parent dies.
         setup.prepare(&mut command);
     }
     command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir).process_group(0);

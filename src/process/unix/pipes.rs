@@ -16,8 +16,9 @@ pub struct Pipes {
     stdin: Option<OwnedFd>,
     stdout: Option<OwnedFd>,
     stderr: Option<OwnedFd>,
-    /// A copy of the child's end of the stdin pipe. It is kept on systems where only the reading
-    /// end of a pipe can report how many bytes are unread.
+    /// A copy of the child's end of the stdin pipe, for checking whether the child has read all of
+    /// its input. It is kept only on systems where the referee's own (writing) end cannot report
+    /// how many bytes are unread.
     stdin_reader: Option<OwnedFd>,
 }
 

@@ -34,8 +34,9 @@ pub fn install_handlers() -> io::Result<()> {
     // SAFETY: each handler only writes an atomic, which is allowed in a signal handler. The signal
     // sets are filled in before they are read.
     unsafe {
-        // All signals are blocked meanwhile, because a signal that arrived after its handler was
-        // installed but before the handler's action was registered would be lost.
+        // All signals are blocked while the handlers are being registered. `register` first
+        // installs a handler and then records the closure to call, so a signal that arrived between
+        // those two steps would be lost.
         let mut all = std::mem::zeroed();
         let mut before = std::mem::zeroed();
         libc::sigfillset(&mut all);

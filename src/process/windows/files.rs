@@ -52,8 +52,9 @@ pub fn set_folder_link(link: &Path, target: Option<&Path>) {
 pub fn link_target(link: &Path) -> Option<PathBuf> {
     let link = link.components().as_path();
     if let Ok(target) = link.read_link() {
-        // A junction stores an absolute path, which is shortened to a name if the target is beside
-        // the link.
+        // A junction (a Windows link to a folder) always stores an absolute path. If the target is
+        // in the same folder as the link, only the target's name is returned, as a relative link on
+        // Unix would give.
         let name = file_name_of(&target);
         let is_beside = same_file::is_same_file(&target, parent_folder(link).join(&name));
         let is_beside = is_beside.unwrap_or(false) && name != file_name_of(link);

@@ -64,8 +64,8 @@ impl Pipes {
     /// Waits up to `timeout` for `pipe` or stderr to be ready. Returns whether `pipe` is ready
     /// (stdin has room, or stdout has data), and whether stderr has data.
     pub fn poll(&mut self, pipe: Pipe, timeout: Duration) -> io::Result<[bool; 2]> {
-        // A pipe on which a read cannot start counts as ready, because the next read finds the end
-        // of the file.
+        // A read that cannot be started means that the child has closed the pipe. Such a pipe is
+        // reported as ready, so that the caller reads it and finds the end of the file.
         let is_at_end = |pipe: &mut Option<OverlappedPipe>| {
             pipe.as_mut().is_some_and(|pipe| pipe.start_reading().is_err())
         };

@@ -169,8 +169,9 @@ pub fn move_times_card(overview: &RunOverview) -> Card {
         .with_content(table.build())
 }
 
-/// Returns a function that draws a bot's Elo interval as a bar, on a scale wide enough for all the
-/// intervals. The scale may not include zero if the ratings are anchored to a chosen bot.
+/// Returns a function that draws a bot's Elo confidence interval as a bar. All bars share one axis,
+/// which is wide enough for every interval in `all`. The mark for 0 Elo is drawn only if 0 lies on
+/// that axis.
 fn elo_interval_bar_renderer<'a>(
     all: impl Iterator<Item = &'a ScoreStats>,
 ) -> impl Fn(&ScoreStats) -> Cell {

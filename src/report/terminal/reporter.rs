@@ -29,7 +29,8 @@ struct ProgressState {
 impl Listener for Reporter {
     fn on_event(&mut self, event: &Event) {
         match *event {
-            // An error in printing is ignored here, because printing the results will report it.
+            // A listener cannot return an error, so a failure to print this notice is ignored. If
+            // stdout is broken, the error is reported later, when the run's results are printed.
             Event::Resumed(RunView { run, tally, .. }) => {
                 _ = console::print_result(format!(
                     "Resuming {}, which has {}\n{}",

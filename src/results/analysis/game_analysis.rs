@@ -18,14 +18,15 @@ use crate::engine::solver::{Solver, max_solvable_empties};
 use crate::game::record::GameRecord;
 use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
 
-/// How much shallower the engine's first search of the alternatives to a played move is than its
-/// deepest search.
+/// To save time, the engine looks for a better move than the played move with a shallow search
+/// first, and searches deeper only if needed. This is how many moves shallower that first search is
+/// than the deepest search.
 const FIRST_SEARCH_DEPTH_REDUCTION: u8 = 4;
-/// An alternative that seems at least this many discs worse than the played move is not searched
-/// deeper.
+/// If a shallow search finds that every other move is at least this many discs worse than the
+/// played move, the analysis saves time by not searching deeper.
 const CLEARLY_WORSE_DISCS: f64 = 2.0;
-/// An alternative that seems at least this many discs better than the played move is accepted
-/// without the deepest search.
+/// If another move seems at least this many discs better than the played move, the played move
+/// counts as a mistake without being confirmed by the engine's deepest search.
 const CLEARLY_BETTER_DISCS: f64 = 8.0;
 
 /// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
@@ -57,8 +58,9 @@ impl AnalysisSettings {
 pub enum Phase {
     Opening,
     Midgame,
-    /// The moves that are solved exactly. The phase is defined this way so that no total mixes
-    /// estimates with exact values.
+    /// The last moves of a game, whose values the solver computes exactly. The endgame begins where
+    /// exact solving begins, so that no phase's totals mix exact values with the engine's
+    /// estimates.
     Endgame,
 }
 
@@ -117,9 +119,9 @@ pub fn deciding_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     mistakes.iter().rfind(|mistake| mistake.gives_up_a_win())
 }
 
-/// Returns the loser's mistake to show first: the last move that gave away a win, or else the move
-/// that lost the most discs. A move that gave away a win is passed over if its loss is only an
-/// estimate of a few discs, which is too uncertain.
+/// Returns the mistake at which the replay of a lost game should start. That is the loser's last
+/// move that turned a won position into a draw or a loss. If there is no such move, or the engine
+/// only estimates that it lost a few discs, the move that lost the most discs is returned instead.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     let is_sure = |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER_DISCS;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());

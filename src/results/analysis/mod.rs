@@ -89,8 +89,9 @@ impl Accuracy {
         DiscLoss { moves: self.moves, discs: self.discs_lost }
     }
 
-    /// Returns the discs lost in all phases of the game together. The `moves` field of the result
-    /// holds the number of games.
+    /// Returns the discs that the bot's moves lost in the opening, the midgame and the endgame
+    /// together. Moves are not counted for this total, so the result's `moves` field holds the
+    /// number of games instead.
     pub fn whole_game_loss(&self) -> DiscLoss {
         DiscLoss {
             moves: self.games,

@@ -23,9 +23,9 @@ pub struct BenchComparison<'a> {
 }
 
 impl<'a> BenchComparison<'a> {
-    /// Compares the two bots' `answers`. `test_positions` must be in the order in which the bots
-    /// were asked, because speed is measured on several groups of positions, and a position's index
-    /// decides its group.
+    /// Compares the two bots' `answers` to the same test positions. `test_positions` must be in the
+    /// order in which the bots were asked. The speeds are compared separately in several groups of
+    /// positions, to get a confidence interval, and that order decides each position's group.
     pub fn of(
         test_positions: &[TestPosition],
         answers: [&'a [ScoredReply]; 2],

@@ -59,12 +59,13 @@ impl ScoredReply {
     }
 }
 
-/// Scores every reply, and returns a list of answers for each bot. Calls `on_position` each time a
-/// position is finished.
+/// Works out how good each bot's move was in each test position, and returns a list of scored
+/// replies for each bot. Calls `on_position` each time a position is finished.
 ///
-/// Positions with at most `exact_empties` empty squares are solved exactly. So is any position
-/// within the solver's limit that a bot claims to have solved, until that bot has made a wrong
-/// claim or failed to move. The engine estimates the other positions.
+/// Positions with at most `exact_empties` empty squares are solved exactly, and the engine
+/// estimates the others. If a bot claims to have solved a harder position, the solver checks the
+/// claim where it can. Such checks are slow, so they stop for a bot that has made a wrong claim or
+/// failed to move.
 pub fn score_replies(
     test_positions: &[TestPosition],
     replies: Vec<Vec<Option<QuizReply>>>,

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::ScoredReply;
 
-/// Positions that are not solved exactly are grouped into table rows that each span this many
-/// numbers of empty squares.
+/// The width of one row's range in the table of a bot's accuracy by number of empty squares. It
+/// applies to positions that the engine estimated. Positions that were solved exactly get a row for
+/// each number of empty squares.
 const EMPTIES_PER_ROW: u8 = 10;
 
 /// One bot's accuracy and speed over a set of test positions.

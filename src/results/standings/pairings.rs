@@ -14,9 +14,9 @@ use crate::stats::repeated_openings::{OpeningTotals, RepeatedOpeningStats};
 use crate::store::Settings;
 use crate::store::openings::OpeningSource;
 
-/// The mask that selects the low 30 bits of a game's key, which are a hash of the whole game. The
-/// high bits are a hash of the game's first half, so games with the same first half are neighbours
-/// in a sorted set.
+/// The mask for the low 30 bits of the 64-bit key that is used to detect repeated games. Those bits
+/// are a hash of the whole game. The high bits are a hash of the game's first half, so that a
+/// sorted set of keys can also find games that began alike.
 const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 
 /// The totals of the games between two bots, from the point of view of the bot that is listed
@@ -25,7 +25,8 @@ const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 pub struct PairingTally {
     performance: Performance,
     pub distinct_games: u64,
-    /// Whether some pair of games had a forfeit, or had different moves in its two games.
+    /// Whether the two bots have been seen to play differently from each other. It is set when the
+    /// two games of a colour-swapped pair have different moves, or when either game is forfeited.
     has_differing_pair: bool,
     /// The statistics of replayed openings, or `None` if there were no replays. They are boxed to
     /// save memory, because a large run has many pairings and few of them replay openings.
@@ -91,7 +92,9 @@ pub enum OpeningCoverage {
     /// The run has so many openings that no two bots play an opening twice, so replays need no
     /// tracking.
     NeverReplayed,
-    /// The run cycles through every possible opening of the default length or longer.
+    /// The run cycles through every possible opening of its chosen length, which is at least the
+    /// default length. No opening is left unplayed, so only exact repeats of games lose statistical
+    /// weight.
     Complete,
     /// The run's openings are only a sample of all possible openings, and may be replayed.
     Sample,
@@ -154,8 +157,8 @@ impl PairingTallies {
         self.iter().map(totals).collect()
     }
 
-    /// Returns a copy of the totals without the data for tracking pairs and replays. Games must not
-    /// be added to the copy.
+    /// Returns a copy of the totals for building a report. The copy leaves out the large tables
+    /// that match up pairs of games and detect repeated games, so no more games may be added to it.
     pub fn copy_for_report(&self) -> PairingTallies {
         PairingTallies {
             tallies: self.tallies.clone(),
@@ -163,8 +166,9 @@ impl PairingTallies {
         }
     }
 
-    /// Returns the result of `record`, as `GameRecord::result` does, but computes only the hashes
-    /// that this run's openings need. Hashing takes most of the time.
+    /// Converts `record` to the `GameResult` that `add` takes. This is a faster version of
+    /// `GameRecord::result`, most of whose time goes into the hashes that detect repeated games and
+    /// openings. Only the hashes that this run needs are computed.
     pub fn game_result_of_record(&self, record: &GameRecord) -> GameResult {
         let (fingerprint, opening) = match self.opening_supply {
             OpeningCoverage::Sample => return record.result(),

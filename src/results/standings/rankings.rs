@@ -115,9 +115,9 @@ pub struct Rankings<'a> {
     pub tally: &'a RunTally,
     /// One row for each bot, the best bot first.
     pub standings: Vec<Standing>,
-    /// For each bot, the sum of the correlations between its pairs of games, over all its
-    /// opponents. A pair is one opening played with both colours, and pairs are correlated when
-    /// they repeat an opening.
+    /// For each bot, a measure of how much its results repeat each other because openings were
+    /// replayed, which widens its confidence intervals. It is the sum of the correlations between
+    /// the bot's colour-swapped pairs of games, over all its opponents.
     correlation_sums: Vec<f64>,
 }
 
@@ -191,8 +191,9 @@ impl<'a> Rankings<'a> {
     /// round.
     pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, GamePairCounts)> {
         let in_all = self.tally.bots[bot].performance.pairs.total().max(1) as f64;
-        // The correlation from replayed openings grows as the square of the number of pairs, so the
-        // final value is scaled down for earlier rounds.
+        // Replayed openings widen the confidence interval through `correlation_sum`, which is known
+        // only for the run as a whole. That sum grows with the square of the number of pairs of
+        // games, so it is scaled down accordingly to estimate its value at each earlier round.
         self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
             let correlation_sum =
                 self.correlation_sums[bot] * (pairs.total() as f64 / in_all).powi(2);

@@ -7,8 +7,9 @@ use crate::game::{BotId, Pairing};
 
 /// The most games that the report normally keeps.
 const SOFT_MAX_SAMPLED_GAMES: usize = 1000;
-/// The most games that the report keeps when it needs more than the normal limit to show one game
-/// for each pairing, ending and winner.
+/// The absolute limit on the games that are kept for replaying in the report. The sample may grow
+/// past `SOFT_MAX_SAMPLED_GAMES`, up to this limit, only to include one game for each combination
+/// of bots, ending and winner.
 const HARD_MAX_SAMPLED_GAMES: usize = 5000;
 
 /// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
@@ -36,8 +37,9 @@ impl SamplingPriority {
         }
     }
 
-    /// Returns the most games that the report may keep if this game is to be among them. The limit
-    /// is higher for the first game with given bots, ending and winner than for later such games.
+    /// Returns the sample size above which this game is dropped from the games that the report can
+    /// replay. The first game with a given pair of bots, ending and winner gets the higher limit,
+    /// so that the report has an example of every kind of result.
     fn max_sample_size(self) -> usize {
         if self.index_in_group == 0 { HARD_MAX_SAMPLED_GAMES } else { SOFT_MAX_SAMPLED_GAMES }
     }
@@ -53,7 +55,8 @@ pub struct SampledGames {
     /// The priority of each group's last kept game, for finding the game to drop next.
     eviction_order: BTreeMap<SamplingPriority, SampleGroup>,
     count: usize,
-    /// For each group whose first game was dropped from the sample, the number of that game.
+    /// For each combination of bots, ending and winner whose first game did not fit in the sample,
+    /// the number of that game. The report uses it to point to a game that it cannot replay.
     dropped_first_games: BTreeMap<SampleGroup, u64>,
 }
 

@@ -23,8 +23,9 @@ pub fn fixed_scale_elos(size: Size) -> Vec<f64> {
 /// scale. All are `None` unless the run has a built-in `level:N` bot, because `random` alone, at
 /// the very bottom of the scale, is not enough to rate other bots by.
 pub fn fixed_ratings_of_bots(manifest: &Manifest) -> Vec<Option<f64>> {
-    // A built-in `level:N` bot that the user asked to have rated is measured like any other bot,
-    // and gets no fixed rating.
+    // The first `entered` bots are those that the user asked `referee rate` to measure. Even if
+    // such a bot is a built-in `level:N` bot, its rating must come from its games, so it gets no
+    // fixed rating here.
     let entered = manifest.rules.user_bot_count.unwrap_or(0);
     let builtins = || {
         manifest.bots.iter().enumerate().map(|(place, bot)| match bot.program {

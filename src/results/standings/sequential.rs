@@ -24,8 +24,9 @@ pub enum Verdict {
     /// The test is undecided, because more rounds would only replay openings and add no
     /// information.
     OpeningsUsedUp,
-    /// The test is undecided: the new bot would pass, but the baseline forfeited a game in more
-    /// than a tenth of the pairs.
+    /// The test is undecided. The results favour the new bot enough to pass, but the bot that it is
+    /// compared with (the baseline) forfeited a game in more than a tenth of the pairs, so the lead
+    /// may come from those forfeits and not from stronger play.
     TooManyBaselineForfeits,
 }
 
@@ -42,12 +43,13 @@ pub struct SequentialTest {
     llr_history_spacing: u64,
     /// The number of counted pairs of games in which the baseline bot forfeited a game.
     pub forfeited_pairs: u64,
-    /// The value of `--max-forfeits`. If it is not set, the new bot cannot pass when the baseline
-    /// forfeited in more than a tenth of the pairs.
+    /// The value of `--max-forfeits`, the number of forfeits that the user tolerates from each bot.
+    /// Without it, a default safeguard applies: the new bot cannot pass if its opponent (the
+    /// baseline) forfeited in more than a tenth of the pairs of games.
     max_forfeits: Option<u64>,
-    /// The number of forfeits by each of the two bots in the rounds counted so far. A run that was
-    /// merged from parts played separately (`--shard`) can hold later games too, and forfeits in
-    /// those games do not affect the test.
+    /// The number of forfeits by each of the two bots in the rounds that the test has counted so
+    /// far, for checking against `--max-forfeits`. The run's own totals cannot be used, because a
+    /// run merged from parts (`--shard`) can also hold games from later rounds.
     forfeits: [u64; 2],
     counted_games: PairingTallies,
     /// Finished games that wait for the other game of their pair or for an earlier round, keyed by

@@ -138,9 +138,9 @@ impl RunTally {
         }
         if let Some(sequential) = &mut self.sequential_test {
             sequential.add(result)?;
-            // The sequential test (`--sprt`) reaches a verdict only if no bot was over
-            // `--max-forfeits` by the deciding round, so a verdict overrides forfeits from later
-            // rounds.
+            // If the sequential test (`--sprt`) has a verdict, no bot had exceeded `--max-forfeits`
+            // by the round that decided the test. Forfeits in later rounds must not cancel the
+            // verdict, so the record of a bot being over the limit is cleared.
             self.bot_over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
         self.samples.consider_game(record);
@@ -153,9 +153,9 @@ impl BotTally {
         self.forfeits.values().map(|forfeits| forfeits.count).sum()
     }
 
-    /// Returns whether the bot has made no legal move, and has either forfeited or played no game.
-    /// A bot whose opponents all forfeited before its first turn does not count, because it had no
-    /// chance to move.
+    /// Returns whether the bot should be ranked last for never having made a legal move. A bot
+    /// whose opponents all forfeited before its first turn had no chance to move, so the result is
+    /// false for such a bot.
     pub fn never_moved(&self) -> bool {
         self.move_times.moves == 0
             && (!self.forfeits.is_empty() || self.performance.results.games() == 0)

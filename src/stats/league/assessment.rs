@@ -9,8 +9,9 @@ use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
 use crate::stats::rating::groups::component_labels;
 use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_error};
 
-/// The largest share of the target margin of error that may come from uncertainty that no further
-/// game can remove. If that uncertainty is larger, the target counts as unreachable.
+/// The limit on how uncertain the rating gap between two groups of bots may be, as a share of the
+/// league's target margin of error. More games within the groups cannot reduce that uncertainty, so
+/// above this limit the target counts as unreachable across the gap.
 const MAX_IRREDUCIBLE_ERROR_SHARE: f64 = 0.7;
 
 /// The state of a league bot's rating: whether it needs more games, and if not, why not.
@@ -23,8 +24,9 @@ pub enum PrecisionStatus {
     /// The bot scores over 80% or under 20% even against the nearest-rated bot, whose number this
     /// holds.
     FarFromNearestBot(usize),
-    /// The bot's rating is precise relative to the bots of similar strength, but no game can make
-    /// that group's rating precise relative to the rest of the league.
+    /// The bot's rating is precise compared with the bots of similar strength. Their whole group is
+    /// so much stronger or weaker than the rest of the league that more games would not measure the
+    /// gap precisely, so the bot needs no more games.
     PreciseOnlyWithinGroup,
     /// No opponent is left against which more games would improve the bot's rating.
     NoUsefulOpponents,
@@ -41,8 +43,8 @@ pub struct LeagueAssessment<'a> {
     /// For each bot, whether its rating needs more games. It is `None` for a bot that a newer
     /// version has replaced, or that plays no more games.
     pub statuses: Vec<Option<PrecisionStatus>>,
-    /// The bots whose mean rating is the zero of `ratings`, or `None` if the zero is the mean of
-    /// all bots.
+    /// The bots whose average is defined as 0 Elo in `ratings`, or `None` if the average of all
+    /// bots is used.
     pub bots_in_mean: Option<Vec<usize>>,
     pub(super) ladder: Ladder,
     /// The rated bots that need more games.
@@ -120,15 +122,18 @@ impl LeagueInput<'_> {
 }
 
 impl LeagueAssessment<'_> {
-    /// Returns the mean strength that the ratings are measured from. Bots whose gap to the largest
-    /// group is too uncertain are left out of the mean, and the ratings are then shifted to match.
+    /// Chooses the average strength that counts as 0 Elo, and returns it. That is normally the
+    /// average of all bots. If bots far stronger or weaker than the rest make that average too
+    /// uncertain, the average of the largest group of closely matched bots is used, and all ratings
+    /// are shifted to match.
     fn choose_reference_mean(&mut self, field: &RatingPool, fit: &RatingFit) -> MeanStrength {
         let middle = mean_strength_of_bots(&field.members, field, fit);
         let largest = self.ladder.connected_groups().into_iter().max_by_key(Vec::len);
         let Some(largest) = largest.filter(|bots| bots.len() > 1) else { return middle };
         let core = mean_strength_of_bots(&largest, field, fit);
-        // The rating of a bot that wins every game is only a guess, and must not widen the other
-        // bots' intervals by being part of the mean.
+        // The average of all bots (`middle`) is used unless it is too uncertain. That happens when,
+        // for example, one bot wins every game, so that its rating is only a guess. Measuring from
+        // such an average would widen every other bot's confidence interval.
         if !self.is_gap_too_uncertain(&core, &middle) {
             return middle;
         }

@@ -15,12 +15,14 @@ use crate::stats::rating::pairs_in_next_batch;
 const INITIAL_GAME_PAIRS: usize = 8;
 /// The most pairings among which the games planned for one bot in a batch are shared.
 const SHORTLIST_LENGTH: usize = 12;
-/// How far, in Elo, two bots' head-to-head result is assumed to differ from their ratings because
-/// of playing style. It makes a pairing less useful the more games it has had, so that games are
-/// spread evenly among bots that beat each other in a circle.
+/// The assumed effect, in Elo, of playing style on the result between two particular bots. Because
+/// of this effect, more games against the same opponent say less and less about a bot's general
+/// strength. The planner uses the value to spread a bot's games over several opponents.
 const PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
 
-/// The factor by which a pairing that has never played is valued less, when bots are slow to start.
+/// The factor by which the planner reduces the usefulness of a pairing that has not played yet,
+/// when bots are slow to start. Favouring opponents that a bot has already met saves starting more
+/// bots.
 const UNPLAYED_PAIRING_DISCOUNT: f64 = 0.4;
 
 /// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
@@ -62,8 +64,10 @@ impl LeagueAssessment<'_> {
         }
         let pairing = |turn: usize, index: usize| {
             let place = if has_few_rated_bots {
-                // Each unrated bot's first opponent is the next bot in `pool`, so that games
-                // connect all the unrated bots.
+                // Too few bots have ratings, so the new bots also play each other. Each new bot
+                // first plays the next bot in `pool`, which links them all in one chain of games so
+                // that their ratings can be compared. Its later opponents are spread over the rest
+                // of `pool`.
                 (rated + index + 1 + turn * (pool.len() - 1) / INITIAL_GAME_PAIRS) % pool.len()
             } else {
                 (turn * rated + (rated / 2 + index) % rated) / INITIAL_GAME_PAIRS

@@ -15,11 +15,12 @@ const NOT_CONVERGED: NotConverged = NotConverged("the ratings");
 /// The method for estimating the variance of the points in the games between two bots.
 #[derive(Clone, Copy)]
 pub enum VarianceMethod {
-    /// Uses the same variance as the confidence interval of the two bots' head-to-head score. That
-    /// variance is an overestimate until they have played many games.
+    /// A cautious estimate, which is too high until the two bots have played many games. It is the
+    /// same variance from which the confidence interval of their head-to-head score is computed.
     Conservative,
-    /// Adds no safety margin to the variance. A league has many short matches, and a margin on each
-    /// would make its intervals too wide.
+    /// An estimate of the variance that does not deliberately err on the high side. Leagues use it,
+    /// because they have many short matches, and overestimating the variance of each would make the
+    /// ratings' confidence intervals too wide.
     Unbiased,
 }
 
@@ -31,8 +32,9 @@ impl VarianceMethod {
         let coin = score * (1.0 - score);
         match (self, pairs.moments()) {
             (VarianceMethod::Unbiased, Some(moments)) => {
-                // Virtual pairs of independent games act as a prior: three pairs between equal
-                // bots, and more when the weaker bot seldom wins.
+                // A variance measured on a few pairs of games is unreliable, so it is blended with
+                // that of some imaginary pairs of independent games. There are three such pairs for
+                // equal bots, and more when the weaker bot seldom wins.
                 let virtual_pairs = 0.75 / coin;
                 let total = pairs.total() as f64;
                 let of_a_pair = (total * moments.variance + virtual_pairs * coin / 2.0)
@@ -205,8 +207,9 @@ impl<'a> BradleyTerryModel<'a> {
     }
 
     fn virtual_draws(&self, totals: &PairingTotals) -> f64 {
-        // A bot whose strength is known adds no virtual draws, because its rating cannot become
-        // infinite.
+        // Imaginary draws are added to keep a rating finite when a bot wins or loses every game. A
+        // bot whose strength is fixed in advance needs no such draws, so only the other bots add
+        // them.
         let free = totals.bots.iter().filter(|&&bot| self.fixed_strengths[bot].is_none());
         free.map(|&bot| VIRTUAL_DRAWS / self.opponent_counts[bot]).sum::<f64>() / 2.0
     }

@@ -74,8 +74,10 @@ pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<Mutu
 pub fn has_rating_bounds(known: &[bool], pairing_totals: &[PairingTotals]) -> Vec<[bool; 2]> {
     let mut graph = build_scored_against_graph(known.len(), pairing_totals);
     let [below, above] = [(); 2].map(|()| {
-        // The first search goes against the edges, and finds the bots that took points from known
-        // bots. The second goes along the edges, and finds the bots that gave points to known bots.
+        // This closure runs twice, and reverses the graph each time. The first run finds the bots
+        // that took points from a bot with a known rating, directly or through others, and so have
+        // a lower bound. The second finds the bots that gave up points to such a bot, and so have
+        // an upper bound.
         graph.reverse();
         let mut search = Dfs::empty(&graph);
         search.stack.extend((0..known.len()).filter(|&bot| known[bot]).map(NodeIndex::new));

@@ -140,9 +140,10 @@ impl RatingPool {
         let bots_in_groups: usize =
             groups.iter().map(|group| group.bots.len()).filter(|&size| size > 1).sum();
         for group in groups {
-            // A group that holds more than half of the bots keeps both ends of its confidence
-            // intervals. Otherwise a few bots that lose every game would leave all other bots
-            // without an upper bound.
+            // A group that won every game against the other bots has no upper bound on its ratings,
+            // and a group that lost every game has no lower bound. The main group, which has most
+            // of the bots, is exempt. Otherwise a few bots that lose every game would leave all the
+            // others without an upper bound.
             let is_main_group = group.bots.len() > 1 && 2 * group.bots.len() > bots_in_groups;
             let bounded = [group.lost_every_game_outside(), group.won_every_game_outside()]
                 .map(|is_open| is_main_group || !is_open);

@@ -203,7 +203,8 @@ impl SharedGame {
         let position = self.lock().view.play.asked.ok_or(RequestError::NotYourTurn)?;
         let square = hint_move(&position);
         self.update_state(|GameState { view, .. }| {
-            // The person may have moved while the engine thought.
+            // The hint is shown only if the position is still the same, because the person may have
+            // moved while the engine was computing the hint.
             if view.play.asked == Some(position) {
                 view.play.hint = square;
             }

@@ -58,8 +58,8 @@ pub struct WatchedRunIdentity {
     pub command: String,
 }
 
-/// A notice for the live page that says why the referee stopped early. It is sent when the ordinary
-/// command to resume would not be enough to continue the run.
+/// A notice for the live `--watch` page that says why the referee stopped early, for example
+/// because of an error. It is sent when the user must do more than run the usual command to resume.
 #[derive(Serialize)]
 pub struct StopNotice {
     /// A one-line reason that is suitable for showing on a projector.

@@ -84,8 +84,9 @@ pub fn is_single_bot_folder(folder: &Path, paths: &[PathBuf]) -> bool {
                 if path.is_dir() {
                     !has_bot_toml_or_main(path)
                 } else {
-                    // A file called `main` may have been built from `main.c`, so it is not another
-                    // bot.
+                    // Another program in the folder suggests that the folder holds several bots,
+                    // unless the main program uses it or was compiled to it, as `main` is from
+                    // `main.c`.
                     !is_program_file(path) || own.contains(path) || *path == main.with_extension("")
                 }
             })
@@ -96,8 +97,9 @@ pub fn is_single_bot_folder(folder: &Path, paths: &[PathBuf]) -> bool {
         || (is_project_with_src_folder(folder) && (has("test") || has("tests")))
 }
 
-/// Returns whether `folder` could be a single bot. This test is more lenient than
-/// [`is_single_bot_folder`], for commands that are as likely to be given one bot as a class.
+/// Returns whether `folder` could be a single bot rather than a class's submissions. This test
+/// accepts more folders than [`is_single_bot_folder`] does, and is used by commands that expect to
+/// be given one bot.
 pub fn could_be_single_bot_folder(folder: &Path) -> Result<bool> {
     let folder = skip_wrapper_folders(folder);
     let is_led_by_main = has_bot_toml_or_main(&folder)
@@ -178,8 +180,9 @@ pub fn find_bot_in_folder(
             }
         };
     let Some(first) = alternatives.first() else { return Ok(None) };
-    // Any of several programs in the folder could be the bot. Only the settings that they all share
-    // are applied now. The others are added when one program is chosen.
+    // Any of several programs in the folder could be the bot, and which one is decided later. Until
+    // then the bot gets only the environment variables and the protocol that all of them set. The
+    // chosen program's other settings are added when it is chosen.
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));

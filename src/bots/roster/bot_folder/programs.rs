@@ -62,8 +62,9 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
         }
         worth_trying
     };
-    // The likeliest programs are picked twice, once leaving out test files. Otherwise a test that
-    // mentions the JSON protocol's keys could push out a real program that does not mention them.
+    // The programs that are worth starting are selected once with the test files and once without,
+    // and the two lists are joined. Selection prefers files that mention the JSON protocol's keys,
+    // so with only the first list a test could displace the real program.
     let worth_trying = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main =
         sources.iter().any(|it| it.has_main_name() && it.is_numbered_duplicate());
@@ -252,8 +253,9 @@ impl ProgramFile {
         let parts = || all.iter().filter(|other| self.file_and_imports.contains(&other.file));
         let language = Language::from_extension(&self.file);
         let is_opaque = language.map_or(!self.text.starts_with("#!"), |it| it == Language::Jar);
-        // C, C++ and Java programs are compiled with files that they need not name, so the code
-        // that reads requests may be in a file that was not searched.
+        // A C, C++ or Java program is always assumed to read move requests. It is compiled together
+        // with files that it need not name, so the code that reads them may be in a file that was
+        // not searched.
         let may_hide_parts = matches!(language, Some(Language::C | Language::Cpp | Language::Java));
         is_opaque
             || may_hide_parts

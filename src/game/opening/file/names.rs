@@ -39,8 +39,9 @@ pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
             // the first opening.
             _ if name.iter().any(|word| count_squares(word) > 1) => false,
             _ if is_number_or_game_result(name[0]) => {
-                // If the moves are separated from each other, a bare number may be a move whose
-                // letter is missing.
+                // A number after the moves is normally a score. But in a line such as `f5 d6 3`,
+                // where the moves are written apart, the number may be a move whose letter is
+                // missing.
                 let is_like_a_move = last.len() == 2
                     && name[0].parse::<u8>().is_ok()
                     && !name[0].starts_with('+')
@@ -50,8 +51,9 @@ pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
                         .any(|it| it == gap(last, first));
                 count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
             }
-            // Only a space separates the name from the moves. If a wider gap lies between two
-            // moves, the name may really begin at that wider gap.
+            // The supposed name is set off from the moves by a single space. This split is accepted
+            // only if no wider gap lies between the moves, because the name may really begin at
+            // such a gap, with a word that looks like a square.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
                     && is_certainly_a_name(&name)

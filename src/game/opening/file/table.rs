@@ -19,8 +19,9 @@ fn moves_column(header: &TitleRow) -> Option<usize> {
 
 pub fn read(text: &str, header: &TitleRow, reader: &mut OpeningCollector) -> Result<()> {
     reader.ensure_no_moves_in(&text[..header.byte_offset], "above the titles of the columns")?;
-    // The `opening` column holds moves only in a run's `games.csv`. In other tables it holds a
-    // name.
+    // A table with both a `game` and a `round` column is taken for a run's `games.csv`. Only there
+    // can moves be read from the `opening` column, because other tables use that column for the
+    // opening's name.
     let game_column = header.column("game").filter(|_| header.column("round").is_some());
     let wants_openings = game_column.is_some() && reader.moves_to_keep == MovesToKeep::Opening;
     let openings = header.column("opening").filter(|_| wants_openings);

@@ -113,8 +113,9 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
         OpeningSource::Seeded { plies } => {
             Some(seeded_opening_count(settings.conditions.size, plies))
         }
-        // The stored number of openings is not used for a run that was begun in the oldest run
-        // folder format (1), which kept the duplicates in an openings file.
+        // An imported openings file is normally stored without duplicates, so its openings only
+        // need counting. A run begun in version 1 of the run folder's format kept the duplicates,
+        // so the next arm loads that run's openings and removes the duplicates first.
         OpeningSource::File { .. } if !run.manifest.began_in_format_1() => {
             settings.openings.count_stored(&run.folder)
         }

@@ -45,11 +45,11 @@ fn describe_leader(overview: &RunOverview) -> Option<String> {
     };
     let head_to_head = match compare_top_two(overview) {
         Some(comparison) => format!("Head to head: {comparison}"),
-        None => standings[1]
-            .score_stats
-            .elo
-            .map(|_| "These two bots have not finished a pair of games against each \
-                other.".to_owned())?,
+        None => standings[1].score_stats.elo.map(|_| {
+            "These two bots have not finished a pair of games against each \
+                other."
+                .to_owned()
+        })?,
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
     let upsets: String =

@@ -76,7 +76,8 @@ pub fn describe_sprt_verdict(
             )
         }
         None if overview.is_complete => {
-            // `cluster/slurm.sh` looks for "Undecided after" and ", the cap." in this sentence.
+            // Do not reword "Undecided after" or ", the cap.". The script `cluster/slurm.sh`
+            // searches the output for both, to decide whether to play more rounds.
             format!(
                 "Undecided after {rounds}, the cap. {}",
                 advice_at_round_limit(overview, &head_to_head)

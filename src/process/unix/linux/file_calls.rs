@@ -184,8 +184,8 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
         let text = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
         let path = Path::new(OsStr::from_bytes(text.to_bytes()));
         let start = match folder {
-            // An empty path refers to a file that is already open, so the system call is not
-            // reported.
+            // A system call with an empty path acts on a file that is already open, so there is no
+            // new file use to report. The caller ignores this error.
             _ if text.is_empty() => return Err(io::ErrorKind::InvalidInput.into()),
             _ if path.is_absolute() => PathBuf::new(),
             libc::AT_FDCWD => process.join("cwd").read_link()?,

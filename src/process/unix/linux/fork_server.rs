@@ -96,7 +96,9 @@ pub fn fork(
             // The run was cancelled, which does not show that the fork server is faulty, so the
             // command is not added to `FAILED_COMMANDS`.
             _ if cancel_token.check().is_err() => return None,
-            // A server that worked before has died, so another server is tried.
+            // A fork server that was already running did not answer, and has probably died. Its
+            // command worked before, so the loop tries another server instead of marking the
+            // command as failed.
             (None, Some(place)) => untried = place,
             _ => {
                 lock_ignoring_poison(&FAILED_COMMANDS).push(command.clone());
@@ -126,8 +128,9 @@ impl Server {
         let mut python = Command::new(&command.argv[0]);
         python.args(&command.argv[1..]).arg("--fork-server");
         python.envs(&command.env).current_dir(&launch.dir).process_group(0);
-        // The server gets pipes because Python configures `sys.stdout` for the kind of file that it
-        // finds at start-up, and the forked bots will have pipes.
+        // The server's stdout and stderr are pipes, as a bot's are. Python configures `sys.stdout`
+        // once at start-up, according to the kind of file, and each forked bot inherits that
+        // configuration.
         python.stdin(theirs).stdout(Stdio::piped()).stderr(Stdio::piped());
         // A server must outlive the thread that starts it, so it cannot use `die_with_parent`.
         // After a `kill -9` of the referee, only the cleanup process kills the server.

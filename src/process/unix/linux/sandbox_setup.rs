@@ -128,8 +128,9 @@ impl SandboxSetup {
     pub fn limit_tasks_and_start(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.info_pipe));
-        // If bubblewrap failed before writing its report, the reason is on its stderr, where the
-        // caller will find it.
+        // If bubblewrap failed before it reported the sandbox's process id, there is nothing to
+        // limit. No error is returned here, because the caller will find the real reason on
+        // bubblewrap's stderr.
         let Ok(BubblewrapInfo { first_process }) = BubblewrapInfo::deserialize(&mut report) else {
             return Ok(());
         };

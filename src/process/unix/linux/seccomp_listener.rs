@@ -49,8 +49,9 @@ pub fn can_observe_file_use() -> bool {
     static IS_LISTENER_SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
         let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
         let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
-        // The test filter is installed on a throwaway thread, because a filter lasts as long as its
-        // thread. The filter allows every call, so nothing has to listen to it.
+        // Support for seccomp listeners is tested by installing a filter that allows every system
+        // call. A filter can never be removed from a thread, so the test runs on a throwaway
+        // thread.
         let can_install =
             || install_filter(&[super::filter::bpf_return(libc::SECCOMP_RET_ALLOW)]).is_ok();
         file_calls::NATIVE_AUDIT_ARCH.is_some()
@@ -115,9 +116,9 @@ impl SeccompListener {
         self.state.is_blocking_a_syscall.load(Relaxed)
     }
 
-    /// Adds the listener's thread to the child's CPU sample, with all of its time counted as
-    /// waiting for a core. The bot is thus not charged for the time in which the referee blocks its
-    /// system calls.
+    /// Adds the time that the referee has spent examining the bot's system calls to the bot's CPU
+    /// sample, so that the bot is not charged for it. To do so, the listener's thread is recorded
+    /// as if it were a thread of the bot that spent all of its time waiting for a CPU core.
     pub fn add_to_cpu_sample(&self, activity: &mut CpuSample) {
         let id = self.state.id.load(Relaxed);
         let own = procfs::referee_thread_counters(id).unwrap_or_default();
