@@ -44,7 +44,7 @@ pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
 
 /// Reads a program's source code, so that it can be searched for words. Returns an empty string if
 /// the file is too large or cannot be read.
-pub fn read_source_or_empty(path: &Path) -> String {
+pub fn read_source_code_or_empty(path: &Path) -> String {
     // A notebook holds its cells' output too, which may be many pictures.
     let limit = if extension_of(path) == "ipynb" { 256 } else { 16 };
     read_text(path, ByteSize::mib(limit)).unwrap_or_default()

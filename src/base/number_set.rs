@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 /// A set of integers, stored as a sparse bit set. Numbers that lie close together take about one
 /// bit each.
 #[derive(Clone, Debug, Default)]
-pub struct NumberSet {
+pub struct SparseBitSet {
     /// The bits of the set, 64 consecutive numbers to a word. The key is the number divided by 64.
     words: BTreeMap<u64, u64>,
     count: u64,
 }
 
-impl NumberSet {
+impl SparseBitSet {
     /// Adds `number` to the set. Returns `true` if the set did not hold it before.
     pub fn insert(&mut self, number: u64) -> bool {
         let word = self.words.entry(number / 64).or_default();
@@ -44,7 +44,7 @@ mod tests {
     #[test]
     fn it_agrees_with_a_plain_set() {
         let mut rng = SeededRng::new(1);
-        let (mut set, mut plain) = (NumberSet::default(), BTreeSet::new());
+        let (mut set, mut plain) = (SparseBitSet::default(), BTreeSet::new());
         for number in (0..2000).map(|_| rng.random_below(700) as u64).chain([u64::MAX, 1 << 53]) {
             assert_eq!(set.contains(number), plain.contains(&number));
             assert_eq!(set.insert(number), plain.insert(number));

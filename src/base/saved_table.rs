@@ -18,7 +18,7 @@ pub const HEADER_SEARCH_ROWS: usize = 20;
 const BLOCK_BYTES: usize = 1 << 19;
 
 /// The header row of a CSV file, which holds the column titles.
-pub struct TitleRow {
+pub struct CsvHeaderRow {
     /// The row's number in the file, counted from 1.
     pub row: usize,
     /// The byte offset in the file's text at which the row begins.
@@ -27,14 +27,14 @@ pub struct TitleRow {
     pub titles: Vec<String>,
 }
 
-impl TitleRow {
+impl CsvHeaderRow {
     /// Returns the first row near the top of `text` that `is_header` accepts. Each row is tried
     /// with a comma, a semicolon and a tab as the delimiter.
-    pub fn find(text: &[u8], is_header: impl Fn(&TitleRow) -> bool) -> Option<TitleRow> {
+    pub fn find(text: &[u8], is_header: impl Fn(&CsvHeaderRow) -> bool) -> Option<CsvHeaderRow> {
         let mut readings =
             (1..=HEADER_SEARCH_ROWS).zip(split_lines(text)).flat_map(|(row, line)| {
                 let byte_offset = line.as_ptr().addr() - text.as_ptr().addr();
-                DELIMITERS.map(|delimiter| TitleRow {
+                DELIMITERS.map(|delimiter| CsvHeaderRow {
                     row,
                     byte_offset,
                     delimiter,
@@ -70,10 +70,10 @@ impl ColumnLayout {
     /// Finds the header row near the start of `text`, which was read from `path`. Fails if there is
     /// no header, or if the header lacks one of `columns`.
     fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<ColumnLayout> {
-        let has_most = |row: &TitleRow| {
+        let has_most = |row: &CsvHeaderRow| {
             columns.iter().filter_map(|name| row.column(name)).count() > columns.len() / 2
         };
-        let Some(found) = TitleRow::find(text, has_most) else {
+        let Some(found) = CsvHeaderRow::find(text, has_most) else {
             refuse!(
                 "{} has no row of column titles in its first {HEADER_SEARCH_ROWS} rows. Save the \
                  file as CSV, with this as its first row:\n{}",
@@ -81,7 +81,7 @@ impl ColumnLayout {
                 columns.join(",")
             );
         };
-        let TitleRow { row, delimiter, .. } = found;
+        let CsvHeaderRow { row, delimiter, .. } = found;
         let place = |name: &&str| {
             found.column(name).ok_or_else(|| {
                 bad_input!(
@@ -185,7 +185,7 @@ impl CellSplitter {
 }
 
 /// A block of consecutive lines of a CSV file.
-pub struct RowBlock {
+pub struct CsvLineBlock {
     text: Vec<u8>,
     /// The number of lines to skip at the start of this block: the header row and any rows above
     /// it.
@@ -195,7 +195,7 @@ pub struct RowBlock {
     pub incomplete_last_line: Vec<u8>,
 }
 
-impl RowBlock {
+impl CsvLineBlock {
     /// Returns the block's data rows, without the header.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         split_lines(&self.text).skip(self.header_line_count)
@@ -208,7 +208,7 @@ pub fn read_table(
     file: File,
     path: &Path,
     columns: &[&str],
-) -> Result<(ColumnLayout, impl Iterator<Item = Result<RowBlock>> + use<>)> {
+) -> Result<(ColumnLayout, impl Iterator<Item = Result<CsvLineBlock>> + use<>)> {
     let mut blocks = read_line_blocks(file, path);
     let first = blocks.next().transpose()?.unwrap_or_default();
     let is_ours = first.starts_with((columns.join(",") + "\n").as_bytes());
@@ -218,7 +218,11 @@ pub fn read_table(
         let mut text = block?;
         let whole = memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1);
         let incomplete_last_line = if is_ours { text.split_off(whole) } else { Vec::new() };
-        Ok(RowBlock { text, header_line_count: std::mem::take(&mut heading), incomplete_last_line })
+        Ok(CsvLineBlock {
+            text,
+            header_line_count: std::mem::take(&mut heading),
+            incomplete_last_line,
+        })
     });
     Ok((header, rows))
 }

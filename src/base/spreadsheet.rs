@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::files::{guess_encoding, read_bytes};
-use super::saved_table::{TitleRow, find_column_index, guess_delimiter};
+use super::saved_table::{CsvHeaderRow, find_column_index, guess_delimiter};
 
 const MAX_FILE_SIZE: ByteSize = ByteSize::mib(16);
 
@@ -32,7 +32,7 @@ impl Spreadsheet {
     /// or else the first row.
     pub fn parse(text: &str, title: &str) -> Result<Spreadsheet> {
         let (start, delimiter) =
-            match TitleRow::find(text.as_bytes(), |row| row.column(title).is_some()) {
+            match CsvHeaderRow::find(text.as_bytes(), |row| row.column(title).is_some()) {
                 Some(row) => (row.byte_offset, row.delimiter),
                 None => (0, guess_delimiter(text.trim_start().lines().next().unwrap_or_default())),
             };

@@ -114,7 +114,7 @@ impl Bot {
     }
 
     /// Returns the bot's name, followed by its version label in brackets if it has one.
-    pub fn name_with_label(&self) -> String {
+    pub fn name_with_version_label(&self) -> String {
         self.version_label().map_or(self.name.clone(), |label| format!("{} ({label})", self.name))
     }
 
@@ -123,7 +123,7 @@ impl Bot {
         self.recipe()?.python_function()
     }
 
-    pub fn batching(&self) -> BatchRequestSupport {
+    pub fn batch_request_support(&self) -> BatchRequestSupport {
         let is_batched_function = self.python_function().is_some_and(|it| it.takes_batches);
         match self.program {
             BotProgram::Builtin(_) => BatchRequestSupport::Allowed,
@@ -186,8 +186,8 @@ impl Bot {
 
     /// Fails if the bot cannot play on a board of this size.
     pub fn check_board_size(&self, size: Size) -> Result<()> {
-        match (&self.program, self.protocol.name_if_only_8x8()) {
-            (BotProgram::Builtin(builtin), _) => builtin.check_size(size),
+        match (&self.program, self.protocol.name_if_limited_to_8x8_board()) {
+            (BotProgram::Builtin(builtin), _) => builtin.check_board_size_supported(size),
             (_, Some(protocol)) if size != Size::Eight => {
                 refuse!(
                     "{} uses the {protocol} protocol, whose engines play only on 8x8 boards. \

@@ -12,13 +12,13 @@ use super::cache;
 use super::conditions::Conditions;
 use super::entrant::Entrant;
 use super::files::mismatch::FileMismatch;
-use super::files::program_copy::program_to_copy;
+use super::files::program_copy::built_program_needing_copy;
 use super::files::store::SnapshotStore;
 use super::files::working_copy_factory::WorkingCopyFactory;
 use super::launch::{PreparedLaunch, prepare_launch};
 use super::recipe::BotRecipe;
 use super::setup_error::catch_setup_error;
-use super::toolchain::run_sandbox::RunSandbox;
+use super::toolchain::run_sandbox::RunWideSandbox;
 use super::toolchain::tools::Toolchain;
 use crate::base::digest::sha256_of_json;
 use crate::base::error::refuse;
@@ -33,7 +33,7 @@ pub struct BotBuilder<'a> {
     /// A callback that receives a bot's name before a slow step, such as compiling, begins for that
     /// bot.
     on_build: &'a dyn Fn(&str),
-    sandbox: Option<RunSandbox>,
+    sandbox: Option<RunWideSandbox>,
 }
 
 impl<'a> BotBuilder<'a> {
@@ -110,7 +110,7 @@ impl<'a> BotBuilder<'a> {
                 protocol: bot.protocol,
                 time: bot.time.unwrap_or(conditions.time),
                 send_clock: bot.send_clock || conditions.send_clock,
-                batching: bot.batching(),
+                batching: bot.batch_request_support(),
                 is_function: bot.python_function().is_some(),
                 launch,
                 parameter_text: String::new(),
@@ -139,8 +139,9 @@ fn refuse_shared_build_output(
                 .is_some_and(|recipe| recipe.build.is_some() && recipe.snapshot.is_none())
     };
     for (bot, entrant) in bots.iter().zip(entrants).filter(|(bot, _)| is_built_in_place(bot)) {
-        let program =
-            bot.recipe().and_then(|recipe| Some((recipe, program_to_copy(recipe, false)?.1)));
+        let program = bot
+            .recipe()
+            .and_then(|recipe| Some((recipe, built_program_needing_copy(recipe, false)?.1)));
         let is_replaced = |(_, file): &(&BotRecipe, PathBuf)| {
             bot.files.kept_program.is_some()
                 && is_newly_built
@@ -170,7 +171,7 @@ fn set_up_sandbox(
     bots: &[Bot],
     conditions: &Conditions,
     run_folder: Option<&Path>,
-) -> Result<Option<RunSandbox>> {
+) -> Result<Option<RunWideSandbox>> {
     if !conditions.sandbox && !bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         return Ok(None);
     }
@@ -178,5 +179,5 @@ fn set_up_sandbox(
     hidden.extend(
         bots.iter().filter_map(Bot::recipe).flat_map(BotRecipe::paths_hidden_from_other_bots),
     );
-    RunSandbox::new(conditions, hidden).map(Some)
+    RunWideSandbox::new(conditions, hidden).map(Some)
 }

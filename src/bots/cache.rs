@@ -29,7 +29,7 @@ const MAX_UNUSED_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LOCK_FILE_NAME: &str = "in-use.lock";
 /// The cache key of the secret from which pseudonyms are derived. This entry never expires, because
 /// a new secret would give every student a new pseudonym.
-pub const PSEUDONYM_SECRET_KEY: &str = "secret of the pseudonyms";
+pub const PSEUDONYM_SECRET_CACHE_KEY: &str = "secret of the pseudonyms";
 
 /// This process's private temporary folder, which holds unpacked zips. `None` until first needed.
 static PROCESS_TEMP_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
@@ -37,8 +37,8 @@ static PROCESS_TEMP_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
 /// Returns the path of the cache folder. The first call creates the folder and removes expired
 /// entries.
 pub fn cache_root_folder() -> Result<PathBuf> {
-    static ROOT_AND_LOCK: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
-    if let Some((root, _)) = ROOT_AND_LOCK.get() {
+    static CACHE_ROOT_AND_LOCK_FILE: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
+    if let Some((root, _)) = CACHE_ROOT_AND_LOCK_FILE.get() {
         return Ok(root.clone());
     }
     let variables: &[&str] =
@@ -52,7 +52,7 @@ pub fn cache_root_folder() -> Result<PathBuf> {
     let root = fs::create_dir_all(&root)
         .and_then(|()| dunce::canonicalize(&root))
         .map_err(|error| path_access_error("create", &root, error, fix))?;
-    ROOT_AND_LOCK.get_or_init(|| (root.clone(), remove_expired_and_lock_cache(&root)));
+    CACHE_ROOT_AND_LOCK_FILE.get_or_init(|| (root.clone(), remove_expired_and_lock_cache(&root)));
     Ok(root)
 }
 
@@ -69,7 +69,8 @@ fn remove_expired_and_lock_cache(root: &Path) -> Option<File> {
         // No other referee is running, so any temporary files were left by a referee that was
         // killed.
         let _ = seal::remove_or_move_aside(&root.join(temporary_folder_name()));
-        let kept = [LOCK_FILE_NAME.to_owned(), folder_name_for_key(PSEUDONYM_SECRET_KEY).ok()?];
+        let kept =
+            [LOCK_FILE_NAME.to_owned(), folder_name_for_key(PSEUDONYM_SECRET_CACHE_KEY).ok()?];
         for entry in root.read_dir().ok()?.flatten() {
             let age = entry.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
             if matches!(age, Ok(Ok(age)) if age > MAX_UNUSED_AGE)
@@ -98,8 +99,9 @@ pub fn temporary_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Returns a temporary folder that only this process uses. [`remove_process_folder`] removes it.
-pub fn process_temp_folder() -> Result<PathBuf> {
+/// Returns a temporary folder that only this process uses. [`remove_process_temp_folder`] removes
+/// it.
+pub fn temp_folder_of_this_process() -> Result<PathBuf> {
     let mut own = lock_ignoring_poison(&PROCESS_TEMP_FOLDER);
     let folder = own.take().map_or_else(create_scratch_folder, Ok)?;
     Ok(own.insert(folder).path().to_owned())
@@ -107,7 +109,7 @@ pub fn process_temp_folder() -> Result<PathBuf> {
 
 /// Removes this process's temporary folder, with everything unpacked into it. Call this function
 /// when the command ends.
-pub fn remove_process_folder() {
+pub fn remove_process_temp_folder() {
     lock_ignoring_poison(&PROCESS_TEMP_FOLDER).take();
 }
 
@@ -131,7 +133,7 @@ pub fn get_or_create_temp_folder(
     key: &str,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let folder = process_temp_folder()?.join(folder_name_for_key(key)?);
+    let folder = temp_folder_of_this_process()?.join(folder_name_for_key(key)?);
     create_folder_if_missing(&folder, fill)?;
     Ok(folder)
 }
@@ -156,10 +158,12 @@ pub fn get_or_create_verified_cache_folder(
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     let folder = touch_cache_folder(key)?;
-    if folder.is_dir() && seal::added_paths_if_intact(&folder).is_none() {
+    if folder.is_dir() && seal::added_paths_if_rest_unchanged(&folder).is_none() {
         seal::remove_or_move_aside(&folder)?;
     }
-    create_folder_if_missing(&folder, |draft| fill(draft).and_then(|()| seal::write_seal(draft)))?;
+    create_folder_if_missing(&folder, |draft| {
+        fill(draft).and_then(|()| seal::write_folder_inventory(draft))
+    })?;
     Ok(folder)
 }
 

@@ -149,7 +149,7 @@ impl Checkpoint {
     /// Returns whether this checkpoint is among `entered`, the checkpoints that are already in the
     /// run, whose hashes must be known. Its files are read and hashed only if their sizes and dates
     /// match none of those checkpoints.
-    pub fn is_already_entered(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
+    pub fn is_already_in_run(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
         let namesakes = Vec::from_iter(entered.iter().filter(|it| self.has_same_name_as(it)));
         if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {
             self.digest.clone_from(&known.digest);

@@ -10,7 +10,7 @@ use super::form::BoardAndMoveForm;
 use super::function::{PythonFunction, SHARED_DRIVER_MODULE};
 use super::language::{Language, is_notebook, is_program_file};
 use crate::base::error::{path_access_error, refuse};
-use crate::base::files::{expand_home, file_name_of, read_source_or_empty, stem_of};
+use crate::base::files::{expand_home, file_name_of, read_source_code_or_empty, stem_of};
 
 const TJHSST_DRIVER_FILE: (&str, &str) =
     ("tjhsst_driver.py", include_str!("../../bots/drivers/tjhsst_driver.py"));
@@ -37,7 +37,9 @@ impl Driver {
     /// Returns the driver that a `--driver` value names: a file if one exists, or else a built-in
     /// driver.
     pub fn from_option_value(path: &Path) -> Result<Driver> {
-        if let Some(driver) = path.to_str().and_then(Driver::built_in).filter(|_| !path.is_file()) {
+        if let Some(driver) =
+            path.to_str().and_then(Driver::from_built_in_name).filter(|_| !path.is_file())
+        {
             return Ok(driver);
         }
         let fix = "Give --driver the path of a program, or a built-in driver: tjhsst or sustech.";
@@ -73,13 +75,13 @@ impl Driver {
     /// Resolves a driver's path that was written in a config file in the folder `base`. The name of
     /// a built-in driver is returned unchanged.
     pub fn resolve_config_path(path: &Path, base: &Path) -> PathBuf {
-        match path.to_str().and_then(Driver::built_in) {
+        match path.to_str().and_then(Driver::from_built_in_name) {
             Some(_) => path.to_owned(),
             None => base.join(expand_home(&path.to_string_lossy())),
         }
     }
 
-    pub fn built_in(name: &str) -> Option<Driver> {
+    pub fn from_built_in_name(name: &str) -> Option<Driver> {
         [Driver::Tjhsst, Driver::Sustech].into_iter().find(|driver| driver.name() == name)
     }
 
@@ -120,7 +122,7 @@ impl Driver {
                     && file_contains_word(file, "candidate_list")
             }
             Driver::Function(function) => {
-                let text = read_source_or_empty(file);
+                let text = read_source_code_or_empty(file);
                 let name = function.short_name();
                 is_python
                     && [format!("def {name}("), format!("{name} = "), format!("class {name}")]
@@ -155,7 +157,7 @@ impl Driver {
     /// Returns whether the teacher's wrapper program combines all of a student's `files` into one
     /// program, by compiling or importing them together. If so, it does not matter which of the
     /// files is chosen as the bot.
-    pub fn loads_as_one_program(&self, files: &[&Path]) -> bool {
+    pub fn combines_files_into_one_program(&self, files: &[&Path]) -> bool {
         let Driver::File(own) = self else { return false };
         let is_built_with_all = matches!(
             Language::from_extension(own),
@@ -179,6 +181,6 @@ impl Driver {
 }
 
 fn file_contains_word(file: &Path, word: &str) -> bool {
-    let text = read_source_or_empty(file);
+    let text = read_source_code_or_empty(file);
     text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
 }

@@ -79,7 +79,7 @@ pub fn is_not_hidden_or_generated(path: &Path) -> bool {
 
 /// Lists the source files under `folder`, and the files in the folder that they include. Other data
 /// files are left out, since a bot may write to them as it plays.
-pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn source_files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
         .into_iter()

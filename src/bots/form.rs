@@ -32,7 +32,7 @@ pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
 ];
 pub const COMMON_SQUARE_NOTATION_COUNT: usize = 7;
 /// The values that the JSON protocol uses for an empty square, Black and White.
-pub const PROTOCOL_CELL_VALUES: &str = "0,1,2";
+pub const JSON_PROTOCOL_CELL_VALUES: &str = "0,1,2";
 const MAX_CELL_VALUES_LENGTH: usize = 60;
 
 /// How a Python function expects the board and writes a square. A form is written as up to three
@@ -60,7 +60,11 @@ impl BoardAndMoveForm {
     }
 
     pub fn of_json_protocol() -> BoardAndMoveForm {
-        BoardAndMoveForm::new(NESTED_LISTS_BOARD_TYPE, PROTOCOL_CELL_VALUES, SQUARE_NAME_NOTATION)
+        BoardAndMoveForm::new(
+            NESTED_LISTS_BOARD_TYPE,
+            JSON_PROTOCOL_CELL_VALUES,
+            SQUARE_NAME_NOTATION,
+        )
     }
 
     pub fn is_complete(&self) -> bool {
@@ -92,7 +96,8 @@ impl BoardAndMoveForm {
         let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.square_notation == Some(word));
         let (_, answer) = spelling.unwrap_or(&SQUARE_NOTATIONS[0]);
         let border = if self.has_border() { " with a border" } else { "" };
-        let cells = self.cell_values.as_deref().unwrap_or(PROTOCOL_CELL_VALUES).replace(',', " ");
+        let cells =
+            self.cell_values.as_deref().unwrap_or(JSON_PROTOCOL_CELL_VALUES).replace(',', " ");
         format!("takes the board as {container} of `{cells}`{border}, and answers with {answer}")
     }
 }

@@ -12,7 +12,7 @@ use super::form::BoardAndMoveForm;
 use super::language::Language;
 use crate::base::error::refuse;
 use crate::base::files::{
-    cannot_write_message, file_name_of, parent_folder, path_to_string, read_source_or_empty,
+    cannot_write_message, file_name_of, parent_folder, path_to_string, read_source_code_or_empty,
     read_text,
 };
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
@@ -113,7 +113,7 @@ impl CourseHandoutFile {
     /// Returns whether `file` is a copy of this helper file, which the course gave its students.
     /// Whitespace is ignored, since an editor may have changed the line endings or the spacing.
     pub fn is_same_as(&self, file: &Path) -> bool {
-        self.text.split_whitespace().eq(read_source_or_empty(file).split_whitespace())
+        self.text.split_whitespace().eq(read_source_code_or_empty(file).split_whitespace())
     }
 }
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::language::Language;
-use crate::base::files::{parent_folder, read_source_or_empty};
+use crate::base::files::{parent_folder, read_source_code_or_empty};
 
 /// Returns `file`, followed by every file that it seems to import, directly or indirectly.
 pub fn file_and_guessed_imports(file: &Path) -> Vec<PathBuf> {
@@ -12,7 +12,7 @@ pub fn file_and_guessed_imports(file: &Path) -> Vec<PathBuf> {
     let Some(language) = Language::from_extension(file) else { return found };
     let mut next = 0;
     while let Some(source) = found.get(next).cloned() {
-        let text = read_source_or_empty(&source);
+        let text = read_source_code_or_empty(&source);
         let folders = [parent_folder(&source), parent_folder(file), &source.with_extension("")]
             .map(Path::to_owned);
         for name in possible_import_paths(language, &text) {

@@ -43,7 +43,7 @@ impl Language {
 
     /// Returns the source of the example search bot that `referee new --search` writes in this
     /// language.
-    pub fn search_starter_source(self) -> Option<&'static str> {
+    pub fn example_search_bot_source(self) -> Option<&'static str> {
         match self {
             Language::Python => Some(include_str!("../../bots/search.py")),
             Language::Cpp => Some(include_str!("../../bots/search.cpp")),

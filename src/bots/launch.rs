@@ -13,14 +13,14 @@ use super::files::file_list::FileList;
 use super::files::installed::is_system_path;
 use super::files::names::name_in_file_list;
 use super::files::original_files_watcher::{OriginalFilesWatcher, refresh_file_hashes};
-use super::files::program_copy::{ProgramCopy, program_to_copy};
+use super::files::program_copy::{ProgramCopy, built_program_needing_copy};
 use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
 use super::files::tracker::{BotFolders, FileTracker, TrackerState};
 use super::files::working_copy_factory::{BotInWorkingCopy, WorkingCopyFactory};
 use super::language::{Language, is_c_header_file, is_interpreter, is_notebook};
 use super::recipe::{BotFileScope, BotProgram, BotRecipe};
-use super::setup_error::{bot_setup_error, prefix_setup_error};
+use super::setup_error::{add_step_name_to_setup_error, bot_setup_error};
 use super::toolchain::installation::INTERPRETER_AND_BUILD_TOOL_NAMES;
 use super::toolchain::tools::{CommandDraft, Toolchain};
 use super::{cache, seal};
@@ -82,13 +82,13 @@ pub fn prepare_launch(
         };
         toolchain
             .run_tool(&job, build, Some(writable))
-            .map_err(|error| prefix_setup_error(error, &step))?;
+            .map_err(|error| add_step_name_to_setup_error(error, &step))?;
         copy.iter().try_for_each(|copy| copy.mark_as_built())?;
     }
 
     let (mut program_copy, mut kept_name) = (None, None);
-    if let Some((word, file)) =
-        program_to_copy(recipe, is_kept).filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
+    if let Some((word, file)) = built_program_needing_copy(recipe, is_kept)
+        .filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
     {
         let digest =
             list.kept_program.clone().map_or_else(|| copy_factory.store.add_file(&file), Ok)?;
@@ -141,7 +141,7 @@ pub fn prepare_launch(
         verified_cache_folders: job
             .readable_paths
             .iter()
-            .filter(|folder| seal::is_sealed(folder))
+            .filter(|folder| seal::has_folder_inventory(folder))
             .cloned()
             .collect(),
         program_on_path: recipe.runner.clone().filter(|program| {
@@ -182,7 +182,7 @@ fn create_working_copy_if_needed(
     let Some(recipe) = bot.recipe() else { return Ok(None) };
     let is_sandboxed = toolchain.sandbox.is_some();
     if let Some(snapshot) = &recipe.snapshot {
-        list.since = snapshot.time_bot_was_entered(list, &copy_factory.store);
+        list.since = snapshot.time_bot_joined_run(list, &copy_factory.store);
         copy_factory
             .create_working_copy(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed)
             .map(Some)
@@ -197,7 +197,7 @@ fn create_working_copy_if_needed(
         // class's submissions, and must not import other students' files; or it has a sandboxed
         // build, which must not write to the user's files. The copy is not saved in the run folder,
         // so changes to the bot are detected by checking its original files.
-        let (snapshot, list) = Snapshotter::for_one_bot(&copy_factory.store)
+        let (snapshot, list) = Snapshotter::without_sharing_between_students(&copy_factory.store)
             .take_snapshot(bot, recipe, toolchain, None)?;
         copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
     } else {

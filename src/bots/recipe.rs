@@ -220,11 +220,12 @@ impl BotRecipe {
 
     /// Returns a copy of these build and run settings whose paths point into `tree`, the exported
     /// files of the git `revision`, instead of into the user's current files.
-    pub fn with_paths_in_export(&self, revision: &Revision, tree: &Path) -> BotRecipe {
-        let mut moved = BotRecipe { dir: revision.path_in_export(tree, &self.dir), ..self.clone() };
+    pub fn with_paths_in_exported_commit(&self, revision: &Revision, tree: &Path) -> BotRecipe {
+        let mut moved =
+            BotRecipe { dir: revision.path_in_exported_commit(tree, &self.dir), ..self.clone() };
         for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
             let start = word.find('=').map_or(0, |sign| sign + 1);
-            let committed = revision.path_in_export(tree, Path::new(&word[start..]));
+            let committed = revision.path_in_exported_commit(tree, Path::new(&word[start..]));
             if committed.starts_with(tree) && committed.exists() {
                 word.replace_range(start.., &committed.to_string_lossy());
             }

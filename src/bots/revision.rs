@@ -60,7 +60,7 @@ impl Revision {
     }
 
     /// Exports all the commit's files to a folder in the cache, and returns that folder.
-    pub fn export(&self) -> Result<PathBuf> {
+    pub fn export_files_to_cache(&self) -> Result<PathBuf> {
         // The export includes only submodules that are checked out, so their status is part of the
         // cache key.
         let submodules = match self.repository.join(".gitmodules").exists() {
@@ -78,7 +78,7 @@ impl Revision {
 
     /// Converts a `path` in the git work tree to the matching path in the exported `tree`. A path
     /// outside the work tree is returned unchanged.
-    pub fn path_in_export(&self, tree: &Path, path: &Path) -> PathBuf {
+    pub fn path_in_exported_commit(&self, tree: &Path, path: &Path) -> PathBuf {
         rebase_path(path, &self.repository, tree)
     }
 

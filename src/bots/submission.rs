@@ -16,7 +16,7 @@ pub struct CourseWebsite(pub Cow<'static, str>);
 impl CourseWebsite {
     /// The value that is used in place of a course website for submissions in an ordinary folder,
     /// where each student is named after a file or a subfolder.
-    pub const PLAIN_FOLDER: CourseWebsite = CourseWebsite(Cow::Borrowed("folder"));
+    pub const NO_WEBSITE: CourseWebsite = CourseWebsite(Cow::Borrowed("folder"));
 }
 
 /// A student's name, id and email address, as a course website's download gives them.

@@ -48,8 +48,11 @@ pub fn numbers_in(name: &str) -> Vec<NumberInName> {
 /// number is not taken for a step.
 pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
     let named = Vec::from_iter(labels.iter().map(|label| number_next_to_step_word(label)));
-    let steps =
-        if named.iter().any(Option::is_some) { named } else { steps_from_varying_number(labels) };
+    let steps = if named.iter().any(Option::is_some) {
+        named
+    } else {
+        training_steps_from_varying_number(labels)
+    };
     let known = Vec::from_iter(labels.iter().zip(&steps).filter(|(_, step)| step.is_some()));
     let is_one_step = known.iter().all(|(_, step)| *step == known[0].1);
     let is_one_label = known.iter().all(|(label, _)| *label == known[0].0);
@@ -74,7 +77,7 @@ fn number_next_to_step_word(label: &str) -> Option<u64> {
 
 /// Returns each label's training step, taken to be the only number that differs between labels.
 /// Only the labels that follow the most common naming pattern are compared and get a step.
-fn steps_from_varying_number(labels: &[&str]) -> Vec<Option<u64>> {
+fn training_steps_from_varying_number(labels: &[&str]) -> Vec<Option<u64>> {
     let numbers = Vec::from_iter(labels.iter().map(|label| numbers_in(label)));
     let words_of = |(label, numbers): (&&str, &Vec<NumberInName>)| {
         let mut words = label.to_string();

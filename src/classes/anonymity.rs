@@ -37,15 +37,15 @@ const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egr
 
 /// The table that maps each pseudonym to the real student, which a run stores in `key.csv`.
 #[derive(Clone, Debug, Default)]
-pub struct PseudonymKey {
+pub struct PseudonymTable {
     by_pseudonym: BTreeMap<String, Student>,
     /// Notes about the students' files. They could reveal real names, so they are saved in the
     /// private folder instead of being printed.
     notes: Vec<String>,
 }
 
-impl PseudonymKey {
-    pub fn load(run_folder: &Path) -> Result<PseudonymKey> {
+impl PseudonymTable {
+    pub fn load(run_folder: &Path) -> Result<PseudonymTable> {
         let path = run_folder.join(PSEUDONYM_KEY_FILE);
         let (sheet, columns) = read_pseudonym_key_file(&path)?;
         let entry = |row: &Vec<String>| {
@@ -54,15 +54,18 @@ impl PseudonymKey {
             let [pseudonym, id, email] = [pseudonym, id, email].map(|cell| cell.trim().to_owned());
             (pseudonym, Student { name, id, email })
         };
-        Ok(PseudonymKey { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
+        Ok(PseudonymTable {
+            by_pseudonym: sheet.rows.iter().map(entry).collect(),
+            notes: Vec::new(),
+        })
     }
 
     /// Loads the pseudonym key of `run_folder`, or returns an empty key if the folder has no key
     /// file.
-    pub fn load_or_new(run_folder: Option<&Path>) -> Result<PseudonymKey> {
+    pub fn load_or_new(run_folder: Option<&Path>) -> Result<PseudonymTable> {
         run_folder
             .filter(|folder| folder.join(PSEUDONYM_KEY_FILE).exists())
-            .map_or(Ok(PseudonymKey::default()), PseudonymKey::load)
+            .map_or(Ok(PseudonymTable::default()), PseudonymTable::load)
     }
 
     pub fn save(&self, run_folder: &Path) -> Result<()> {
@@ -92,10 +95,9 @@ impl PseudonymKey {
             self.by_pseudonym.iter().filter(|(it, _)| !listed.contains(*it))
         {
             let mut row = vec![String::new(); sheet.titles.len()];
-            columns
-                .into_iter()
-                .zip([pseudonym, name, id, email])
-                .for_each(|(column, cell)| row[column] = csv_cells::text_cell(cell));
+            columns.into_iter().zip([pseudonym, name, id, email]).for_each(|(column, cell)| {
+                row[column] = csv_cells::escape_spreadsheet_formulas(cell)
+            });
             sheet.rows.push(row);
         }
         if !path.exists() || sheet.rows.len() > listed.len() {
@@ -186,35 +188,36 @@ fn read_pseudonym_key_file(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
 fn strip_formula_escapes(cell: &str) -> String {
     let plain = cell.split(';').map(|part| part.strip_prefix('\'').unwrap_or(part));
     let plain = plain.collect::<Vec<_>>().join(";");
-    if csv_cells::text_cell(&plain) == cell { plain } else { cell.to_owned() }
+    if csv_cells::escape_spreadsheet_formulas(&plain) == cell { plain } else { cell.to_owned() }
 }
 
 /// Assigns pseudonyms to students, and records them in the pseudonym key.
 pub struct Pseudonymizer<'a> {
-    key: &'a mut PseudonymKey,
+    key: &'a mut PseudonymTable,
     by_identity: BTreeMap<String, String>,
     /// A random salt, which keeps pseudonyms from being worked out from the class list.
     secret: String,
 }
 
 impl Pseudonymizer<'_> {
-    pub fn new(key: &mut PseudonymKey) -> Result<Pseudonymizer<'_>> {
+    pub fn new(key: &mut PseudonymTable) -> Result<Pseudonymizer<'_>> {
         // The secret is kept in the user's cache, so that all of that user's runs give a student
         // the same pseudonym.
-        let folder = cache::get_or_create_cache_folder(cache::PSEUDONYM_SECRET_KEY, |folder| {
-            Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
-        })?;
+        let folder =
+            cache::get_or_create_cache_folder(cache::PSEUDONYM_SECRET_CACHE_KEY, |folder| {
+                Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
+            })?;
         Ok(Pseudonymizer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
     }
 
     /// Creates a pseudonymizer with a new random secret, so that its pseudonyms match those of no
     /// other run. Use it to anonymize results that people may already have seen with the real
     /// names.
-    pub fn with_random_secret(key: &mut PseudonymKey) -> Pseudonymizer<'_> {
+    pub fn with_random_secret(key: &mut PseudonymTable) -> Pseudonymizer<'_> {
         Pseudonymizer::with_secret(key, rand::random::<u128>().to_string())
     }
 
-    fn with_secret(key: &mut PseudonymKey, secret: String) -> Pseudonymizer<'_> {
+    fn with_secret(key: &mut PseudonymTable, secret: String) -> Pseudonymizer<'_> {
         let known = key.by_pseudonym.iter();
         let by_identity =
             known.map(|(pseudonym, real)| (real.identity_key(), pseudonym.clone())).collect();
@@ -232,7 +235,7 @@ impl Pseudonymizer<'_> {
             let (own_name, version) =
                 bot.name.split_at(numbered.map_or(bot.name.len(), |(name, _)| name.len()));
             let submission = bot.submission.get_or_insert_with(|| {
-                Submission::from_student(own_name, "", CourseWebsite::PLAIN_FOLDER)
+                Submission::from_student(own_name, "", CourseWebsite::NO_WEBSITE)
             });
             self.rename_submission(submission)?;
             let pseudonym = given.entry(bot.name.clone()).or_insert_with(|| {
@@ -295,10 +298,10 @@ mod tests {
         #[test]
         fn a_key_is_read_as_it_was_saved(name in "[-=;,\" é\na]{1,8}", id in "0?[0-9]{0,3}") {
             let student = Student { name, id, email: String::new() };
-            let key = PseudonymKey { by_pseudonym: [("calm-otter-10".to_owned(), student.clone())].into(), ..PseudonymKey::default() };
+            let key = PseudonymTable { by_pseudonym: [("calm-otter-10".to_owned(), student.clone())].into(), ..PseudonymTable::default() };
             let folder = tempfile::tempdir().unwrap();
             key.save(folder.path()).unwrap();
-            prop_assert_eq!(PseudonymKey::load(folder.path()).unwrap().real_student("calm-otter-10").cloned(), Some(student));
+            prop_assert_eq!(PseudonymTable::load(folder.path()).unwrap().real_student("calm-otter-10").cloned(), Some(student));
         }
     }
 }

@@ -26,7 +26,7 @@ const MAX_PATH_DEPTH: usize = 32;
 
 /// The name of the file, beside an unpacked download in the cache, that lists the files which could
 /// not be unpacked.
-const DAMAGED_LIST_FILE: &str = "damaged.json";
+const UNPACK_FAILURES_FILE_NAME: &str = "damaged.json";
 
 /// The limits on how many files and bytes may be unpacked, and the amounts used so far.
 pub(super) struct UnpackBudget {
@@ -101,19 +101,19 @@ impl UnpackedZip {
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
         let entry = cache::get_or_create_temp_folder(&format!("unpacked {zip:?}"), |entry| {
             let damaged = extract_download(zip, &entry.join(&name))?;
-            Ok(fs::write(entry.join(DAMAGED_LIST_FILE), serde_json::to_vec(&damaged)?)?)
+            Ok(fs::write(entry.join(UNPACK_FAILURES_FILE_NAME), serde_json::to_vec(&damaged)?)?)
         });
         let entry = entry.map_err(refusal)?;
         let folder = entry.join(name);
         let damaged: Vec<(PathBuf, String)> =
-            serde_json::from_slice(&fs::read(entry.join(DAMAGED_LIST_FILE))?)?;
+            serde_json::from_slice(&fs::read(entry.join(UNPACK_FAILURES_FILE_NAME))?)?;
         let damaged_files =
             damaged.into_iter().map(|(path, why)| (folder.join(path), why)).collect();
         Ok(UnpackedZip { folder, damaged_files })
     }
 
     /// Returns the reason why the file at `path`, or a file under that path, could not be unpacked.
-    pub fn unpack_error_for(&self, path: &Path) -> Option<&str> {
+    pub fn why_unpacking_failed(&self, path: &Path) -> Option<&str> {
         self.damaged_files
             .iter()
             .find(|(file, _)| file.starts_with(path))

@@ -15,7 +15,7 @@ use super::found_submission::{
 use crate::base::files::{file_name_of, read_text};
 use crate::bots::submission::{CourseWebsite, Submission};
 
-const MAX_RECEIPT_SIZE: ByteSize = ByteSize::mib(1);
+const MAX_BLACKBOARD_RECEIPT_SIZE: ByteSize = ByteSize::mib(1);
 /// The shape of the time in a Blackboard file name, with a 0 in place of each digit.
 const BLACKBOARD_TIME_PATTERN: &str = "_0000-00-00-00-00-00";
 const MONTHS: &str =
@@ -136,7 +136,7 @@ fn assignment_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
 /// Returns the student's name and username from a receipt, the text file that Blackboard adds to
 /// describe an attempt. Its first line reads like `Name: First Last (username)`.
 fn read_receipt_author(receipt: &Path) -> Option<(String, String)> {
-    let text = read_text(receipt, MAX_RECEIPT_SIZE).ok()?;
+    let text = read_text(receipt, MAX_BLACKBOARD_RECEIPT_SIZE).ok()?;
     let (_, author) = text.lines().next()?.split_once([':', '：'])?;
     let (name, username) = author.trim().strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;
     Some((name.trim().to_owned(), username.to_owned()))

@@ -12,7 +12,7 @@ use crate::bots::file_kinds::{is_archive, is_document, is_zip};
 use crate::bots::language::{Language, is_c_header_file, is_program_file};
 use crate::bots::submission::Submission;
 
-const MAX_SOURCE_SIZE: ByteSize = ByteSize::mib(1);
+const MAX_SOURCE_FILE_SIZE: ByteSize = ByteSize::mib(1);
 const UUID_LENGTH: usize = 36;
 
 /// The details that Canvas puts in the name of a downloaded file.
@@ -146,7 +146,7 @@ fn submission_from_files(mut files: Vec<(&PathBuf, CanvasFileNameParts)>) -> Fou
     submission.stamp = files[0].1.file_id;
     let sources = files.iter().filter(|(path, _)| Language::from_extension(path).is_some());
     let code: String =
-        sources.filter_map(|(path, _)| read_text(path, MAX_SOURCE_SIZE).ok()).collect();
+        sources.filter_map(|(path, _)| read_text(path, MAX_SOURCE_FILE_SIZE).ok()).collect();
     let mut uploads: Vec<Upload> = Vec::new();
     for (path, CanvasFileNameParts { uploaded_as, .. }) in
         files.iter().filter(|(_, name)| name.file_id.is_some())

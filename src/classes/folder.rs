@@ -60,7 +60,7 @@ pub fn find_roster(
     conditions: &Conditions,
     expecting: ExpectedFolderContents,
 ) -> Result<Roster> {
-    find_roster_with(entries, conditions, expecting, &|folder| {
+    find_roster_with_run_reader(entries, conditions, expecting, &|folder| {
         refuse!(
             "{} holds a run's results, not bots. Give a bot, or a folder or zip of submissions, \
              instead.",
@@ -71,7 +71,7 @@ pub fn find_roster(
 
 /// Returns the bots that `entries` name, like [`find_roster`]. If an entry names the results folder
 /// of a run, `read_run` is called to get that run's bots.
-pub fn find_roster_with(
+pub fn find_roster_with_run_reader(
     entries: &[BotSpec],
     conditions: &Conditions,
     expected_contents: ExpectedFolderContents,
@@ -145,10 +145,11 @@ impl BotFolderSearch<'_> {
         let unpacked = is_zip(path).then(|| UnpackedZip::open(path)).transpose()?;
         let folder = unpacked.as_ref().map_or(path, |zip| &zip.folder);
         let Some(submissions) = self.split_into_submissions(folder, unpacked.is_some())? else {
-            if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.unpack_error_for(folder)) {
+            if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.why_unpacking_failed(folder))
+            {
                 refuse!("cannot unpack {}: {damage}. Make the zip again.", path.display());
             }
-            let submission = Submission::from_student(&name, "", CourseWebsite::PLAIN_FOLDER);
+            let submission = Submission::from_student(&name, "", CourseWebsite::NO_WEBSITE);
             let Some(mut one) = bot_folder::find_bot_in_folder(name, folder, self.driver)? else {
                 return fail_with_no_bots(path, &[]);
             };
@@ -240,7 +241,7 @@ impl BotFolderSearch<'_> {
         let mut found = Vec::new();
         for FoundSubmission { mut submission, paths, files } in submissions {
             let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
-            let is_download = submission.system != CourseWebsite::PLAIN_FOLDER;
+            let is_download = submission.system != CourseWebsite::NO_WEBSITE;
             let entry = if is_download { name.clone() } else { file_name_of(&paths[0]) };
             submission.download = file_name_of(source);
             submission.path = format!("{}/{entry}", submission.download);
@@ -294,7 +295,7 @@ impl BotFolderSearch<'_> {
                      file or folder that it points to",
                 )
             } else {
-                unpacked.and_then(|zip| zip.unpack_error_for(path))
+                unpacked.and_then(|zip| zip.why_unpacking_failed(path))
             };
             objection.map_or_else(
                 || check_file_size(path),
@@ -379,7 +380,7 @@ fn submission_from_path(path: &Path) -> FoundSubmission {
         false => (stem_of(path), SubmittedFiles::Uploads(vec![upload])),
     };
     FoundSubmission {
-        submission: Submission::from_student(&name, "", CourseWebsite::PLAIN_FOLDER),
+        submission: Submission::from_student(&name, "", CourseWebsite::NO_WEBSITE),
         paths: vec![path.into()],
         files,
     }

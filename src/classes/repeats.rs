@@ -69,7 +69,7 @@ fn group_by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submissio
     let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_class_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));
     let is_enrolled =
-        |it: &Submission| it.system != CourseWebsite::PLAIN_FOLDER || it.graded_in.is_some();
+        |it: &Submission| it.system != CourseWebsite::NO_WEBSITE || it.graded_in.is_some();
     let authors = |it: &Submission| {
         let identity = |student: &Student| format!("{} {}", it.system.0, student.identity_key());
         Vec::from_iter(BTreeSet::from_iter(it.students.iter().map(identity)))

@@ -18,7 +18,7 @@ use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
 use crate::results::analysis::{Analysis, AnalysisSettings, analyze_games};
 use crate::session::ExitStatus;
-use crate::session::results::{JsonOption, with_locked_run_view, write_result_files};
+use crate::session::results::{JsonOutputFlag, with_locked_run_view, write_result_files};
 
 /// The arguments of `referee analyze`.
 #[derive(Args)]
@@ -38,11 +38,11 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 10, requires = "whole", value_parser = clap::value_parser!(u8).range(1..=20))]
     depth: u8,
     #[command(flatten)]
-    output: JsonOption,
+    output: JsonOutputFlag,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    arguments.output.reserve_stdout();
+    arguments.output.reserve_stdout_if_json();
     let run = RUN_KINDS.open_run(&arguments.run)?;
     let size = run.manifest.settings.conditions.size;
     if size == Size::Eight && arguments.empties > max_solvable_empties(size) {
@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     // The run is read again, because another referee may have added games during the analysis.
     let analysis = with_locked_run_view(&run.folder, RUN_KINDS, |view| {
         let analysis = Analysis::new(scope, view.tally, &records, &reviews);
-        mistakes::write_files(view.run, &analysis, &records, &reviews)?;
+        mistakes::write_analysis_files(view.run, &analysis, &records, &reviews)?;
         write_result_files(view, RUN_KINDS, |report| report.print_json_if_asked())?;
         Ok(analysis)
     })?;

@@ -26,13 +26,13 @@ use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
 use crate::report::terminal::progress::Progress;
-use crate::report::{Block, Document};
+use crate::report::{Document, DocumentBlock};
 use crate::results::bench::comparison::BenchComparison;
 use crate::results::bench::{ScoredReply, score_replies};
 use crate::session::ExitStatus;
-use crate::session::config::ConfigOption;
+use crate::session::config::ConfigFileFlag;
 use crate::session::options::GameOptions;
-use crate::session::results::JsonOption;
+use crate::session::results::JsonOutputFlag;
 use crate::session::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 
 /// The arguments of `referee bench`.
@@ -69,15 +69,15 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", default_value = "results/bench.csv")]
     out: PathBuf,
     #[command(flatten)]
-    output: JsonOption,
+    output: JsonOutputFlag,
     #[command(flatten)]
-    config: ConfigOption,
+    config: ConfigFileFlag,
     #[command(flatten)]
     game: GameOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    arguments.output.reserve_stdout();
+    arguments.output.reserve_stdout_if_json();
     let config = arguments.config.load(RUN_KINDS)?;
     let entries =
         Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry_for_argument(bot)));
@@ -89,7 +89,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     }
     set_up_process_cleanup()?;
     let mut roster = find_bots(&entries, &conditions, ExpectedFolderContents::OneBot, RUN_KINDS)?;
-    copy_graded_submission_files(&roster.bots, &cache::process_temp_folder()?)?;
+    copy_graded_submission_files(&roster.bots, &cache::temp_folder_of_this_process()?)?;
     roster.notes().for_each(console::print_note);
     roster.skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {
@@ -116,18 +116,26 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     if arguments.position.is_some() {
         let descriptions =
             names.iter().zip(&answers).map(|(name, own)| describe_move_versus_best(name, &own[0]));
-        blocks.extend(descriptions.map(Block::Paragraph));
+        blocks.extend(descriptions.map(DocumentBlock::Paragraph));
     } else {
         arguments.save_bot_answers_as_csv(&names, &answers)?;
         for (entrant, own) in entrants.iter().zip(&answers) {
-            blocks.push(Block::Table(bench::accuracy_by_empties_table(&entrant.name, own)));
-            blocks.push(Block::Paragraph(bench::summarize_bench_accuracy(&entrant.name, own)));
-            blocks.push(Block::Paragraph(describe_simplest_failure(&quiz, entrant, own)?));
+            blocks.push(DocumentBlock::Table(bench::accuracy_by_empties_table(&entrant.name, own)));
+            blocks.push(DocumentBlock::Paragraph(bench::summarize_bench_accuracy(
+                &entrant.name,
+                own,
+            )));
+            blocks.push(DocumentBlock::Paragraph(describe_simplest_failed_position(
+                &quiz, entrant, own,
+            )?));
         }
         if let Some(comparison) = &comparison {
             let names = [names[0].as_str(), &names[1]];
-            blocks.push(Block::Paragraph(describe_first_difference(names, comparison)));
-            blocks.push(Block::Paragraph(bench::describe_bench_comparison(names, comparison)));
+            blocks
+                .push(DocumentBlock::Paragraph(describe_first_bot_disagreement(names, comparison)));
+            blocks.push(DocumentBlock::Paragraph(bench::describe_bench_comparison(
+                names, comparison,
+            )));
         }
     }
     let document = Document { blocks, ..Document::default() };
@@ -135,7 +143,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
-    let has_fault = answers.iter().flatten().any(ScoredReply::has_no_legal_move_or_false_claim);
+    let has_fault = answers.iter().flatten().any(ScoredReply::is_invalid_or_falsely_solved);
     Ok(if differs || has_fault { ExitStatus::TestFailed } else { ExitStatus::Done })
 }
 
@@ -211,12 +219,12 @@ impl Arguments {
 
 /// Describes the position with the fewest empty squares in which a bot fails, after asking a new
 /// process of the bot about it again. The text is empty if the bot has no fault.
-fn describe_simplest_failure(
+fn describe_simplest_failed_position(
     quiz: &PositionQuiz,
     entrant: &Entrant,
     answers: &[ScoredReply],
 ) -> Result<String> {
-    let Some(fault) = answers.iter().find(|it| it.has_no_legal_move_or_false_claim()) else {
+    let Some(fault) = answers.iter().find(|it| it.is_invalid_or_falsely_solved()) else {
         return Ok(String::new());
     };
     let again = quiz.ask_for_move_in_new_process(entrant, &fault.test_position, None)?;
@@ -232,23 +240,23 @@ fn describe_simplest_failure(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
         draw_test_position(&fault.test_position),
         describe_move_versus_best(&entrant.name, fault),
-        command_line_to_test_position(&fault.test_position)
+        command_line_for_single_position(&fault.test_position)
     ))
 }
 
 /// Describes the first position in which two bots differ. The text is empty if there is none.
-fn describe_first_difference(names: [&str; 2], comparison: &BenchComparison) -> String {
+fn describe_first_bot_disagreement(names: [&str; 2], comparison: &BenchComparison) -> String {
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
     let [one, other] = [0, 1].map(|bot| describe_move_versus_best(names[bot], answers[bot]));
     format!(
         "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
         draw_test_position(&first.test_position),
-        command_line_to_test_position(&first.test_position)
+        command_line_for_single_position(&first.test_position)
     )
 }
 
 /// Returns the user's own command line, with flags added so that it tests only `test_position`.
-fn command_line_to_test_position(test_position: &TestPosition) -> String {
+fn command_line_for_single_position(test_position: &TestPosition) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let place = words.iter().position(|word| word == "--").unwrap_or(words.len());

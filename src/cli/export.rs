@@ -9,7 +9,7 @@ use crate::kinds::RUN_KINDS;
 use crate::report::export;
 use crate::report::terminal::console;
 use crate::session::ExitStatus;
-use crate::store::moves::MoveFinder;
+use crate::store::moves::MoveRowLookup;
 
 /// The arguments of `referee export`.
 #[derive(Args)]
@@ -37,10 +37,10 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let run = RUN_KINDS.open_run(&arguments.run)?;
-    let mut moves = MoveFinder::new(&run)?;
+    let mut moves = MoveRowLookup::new(&run)?;
     console::write_to_stdout(|out| {
         if let Format::Positions = arguments.format {
-            writeln!(out, "{}", export::POSITIONS_HEADER)?;
+            writeln!(out, "{}", export::POSITIONS_CSV_HEADER)?;
         }
         let reading = run.read_games(|record| match arguments.format {
             Format::Ggf => Ok(writeln!(
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
                 export::game_to_json(&record, run.manifest.bot_names(&record.fixture))
             )?),
             Format::Transcripts => Ok(writeln!(out, "{}", record.game.transcript())?),
-            Format::Positions => export::write_positions(out, &record, &mut moves),
+            Format::Positions => export::write_position_csv_rows(out, &record, &mut moves),
         });
         reading.map(drop)
     })?;

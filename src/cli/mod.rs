@@ -25,7 +25,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::base::error::{BadInput, Interrupted, bad_input};
 use crate::base::text::closest_spelling;
-use crate::bots::roster::UnknownBot;
+use crate::bots::roster::UnknownBotError;
 use crate::engine::builtin::Builtin;
 use crate::kinds::RUN_KINDS;
 use crate::kinds::plain::{self, merge};
@@ -99,7 +99,7 @@ pub fn main() -> ExitCode {
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         if error.use_stderr() {
-            note_command_file_clash();
+            warn_if_subcommand_is_also_a_path();
             if console::uses_json_messages() {
                 // The label "error: " is trimmed here, because clap cannot give its message without
                 // it.
@@ -124,9 +124,9 @@ pub fn main() -> ExitCode {
         if error.is::<BadInput>() { ExitStatus::BadInput } else { ExitStatus::Failed }
     });
     crate::process::kill_fork_servers();
-    crate::bots::cache::remove_process_folder();
+    crate::bots::cache::remove_process_temp_folder();
     if status == ExitStatus::BadInput {
-        note_command_file_clash();
+        warn_if_subcommand_is_also_a_path();
     }
     ExitCode::from(status as u8)
 }
@@ -149,7 +149,7 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
 
 /// Prints a note if the first argument is both a subcommand and the name of a file or folder, since
 /// the user may have meant a bot of that name.
-fn note_command_file_clash() {
+fn warn_if_subcommand_is_also_a_path() {
     let word = std::env::args_os().nth(1).and_then(|word| word.into_string().ok());
     let is_both = |word: &String| {
         build_clap_command().find_subcommand(word).is_some() && Path::new(word).exists()
@@ -165,7 +165,7 @@ fn note_command_file_clash() {
 /// mistyped subcommand is parsed as the name of a bot.
 fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::Error {
     let cli = build_clap_command();
-    let Some(UnknownBot(word)) = error.downcast_ref() else { return error };
+    let Some(UnknownBotError(word)) = error.downcast_ref() else { return error };
     match closest_spelling(word, cli.get_subcommands().map(clap::Command::get_name)) {
         Some(command) if command == word => {
             bad_input!("`{word}` is a command only as the first word. Write `referee {word} ...`.")
@@ -177,20 +177,20 @@ fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::
     }
 }
 
-fn run_kind_subcommands() -> impl Iterator<Item = &'static TypeErasedSubcommand> {
+fn subcommands_of_run_kinds() -> impl Iterator<Item = &'static TypeErasedSubcommand> {
     RUN_KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
 /// Builds the definition of the whole command line. Its help lists `new` and `check` first, then
 /// the subcommands that start a run of games, and then the others.
 fn build_clap_command() -> clap::Command {
-    const COMMANDS_BEFORE_RUN_KINDS: usize = 2;
+    const FIRST_RUN_KIND_INDEX_IN_HELP: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
-        ..COMMANDS_BEFORE_RUN_KINDS => command,
+        ..FIRST_RUN_KIND_INDEX_IN_HELP => command,
         place => command.display_order(place + RUN_KINDS.0.len()),
     });
-    let placed = run_kind_subcommands()
-        .zip(COMMANDS_BEFORE_RUN_KINDS..)
+    let placed = subcommands_of_run_kinds()
+        .zip(FIRST_RUN_KIND_INDEX_IN_HELP..)
         .map(|(command, place)| (command.definition)().display_order(place));
     headings::with_help_headings(making_room.subcommands(placed))
 }
@@ -204,7 +204,7 @@ fn run_chosen_subcommand(matches: &ArgMatches) -> Result<ExitStatus> {
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =
-            run_kind_subcommands().find(|command| (command.definition)().get_name() == name)
+            subcommands_of_run_kinds().find(|command| (command.definition)().get_name() == name)
     {
         return (command.run)(arguments, RUN_KINDS);
     }

@@ -11,7 +11,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{
     absolute_path_resolving_links, cannot_write_message, parent_folder, path_to_string,
-    read_source_or_empty, relative_slash_path, stem_of, write_atomically,
+    read_source_code_or_empty, relative_slash_path, stem_of, write_atomically,
 };
 use crate::base::text::shell_quoted_path;
 use crate::base::toml_file::TomlFile;
@@ -24,7 +24,7 @@ use crate::session::config::{Config, DEFAULT_CONFIG_FILE};
 
 /// The standard Python modules that a bot, or the `json` module, is likely to import. A bot's file
 /// must not have one of these names, or Python would import that file instead of the module.
-const PYTHON_MODULES: [&str; 20] = [
+const RESERVED_PYTHON_MODULE_NAMES: [&str; 20] = [
     "abc",
     "bisect",
     "collections",
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let file = &arguments.file;
     let language = Language::from_extension(file).filter(|_| !is_notebook(file));
     let starter = language.and_then(if arguments.search {
-        Language::search_starter_source
+        Language::example_search_bot_source
     } else {
         Language::starter_source
     });
@@ -89,7 +89,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let adapter = arguments.program.as_ref().map(|it| adapter_source(file, it)).transpose()?;
     let function = if adapter.is_some() { ":choose" } else { "" };
     let stem = stem_of(file);
-    if language == Some(Language::Python) && PYTHON_MODULES.contains(&stem.as_str()) {
+    if language == Some(Language::Python) && RESERVED_PYTHON_MODULE_NAMES.contains(&stem.as_str()) {
         refuse!(
             "{} would hide Python's own `{stem}` module from every bot beside it. Call it {stem}_bot.py.",
             file.display()
@@ -172,7 +172,7 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
     )
     .replace('/', ".");
     let is_in_a_package = enclosing_package_inits(&found).next().is_some()
-        || read_source_or_empty(&found).contains("from .");
+        || read_source_code_or_empty(&found).contains("from .");
     if is_in_a_package && PythonFunction::is_valid_name(&dotted) {
         import = format!("import {dotted} as program");
     } else if [Path::new("."), parent_folder(file)]

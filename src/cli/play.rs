@@ -10,7 +10,7 @@ use crate::base::seed;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::{BotProgram, Conditions};
 use crate::engine::builtin::Builtin;
-use crate::engine::level::Level;
+use crate::engine::level::StrengthLevel;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::quiz::start_bot;
 use crate::game::{self, GameSetup, evidence};
@@ -21,14 +21,14 @@ use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console::announce_build;
 use crate::report::terminal::{console, narration};
 use crate::session::ExitStatus;
-use crate::session::config::{Config, ConfigOption};
-use crate::session::keyboard::{Keyboard, Quit};
+use crate::session::config::{Config, ConfigFileFlag};
+use crate::session::keyboard::{Keyboard, UserQuitError};
 use crate::session::options::GameOptions;
 use crate::web::play::{Opponent, PlayServer};
 
 /// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
 /// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
-const LEVEL_BOT_MOVE_TIME_LIMIT: TimeSpan = TimeSpan(Duration::from_secs(3600));
+const BUILTIN_LEVEL_BOT_MOVE_TIME_LIMIT: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 /// The arguments of `referee play`.
 #[derive(Args)]
@@ -53,7 +53,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    config: ConfigOption,
+    config: ConfigFileFlag,
     #[command(flatten)]
     game: GameOptions,
 }
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         drop(player);
         let mut opponents = vec![opponent];
 
-        for level in Level::all().map(|level| Builtin::Level(level).to_string()) {
+        for level in StrengthLevel::all().map(|level| Builtin::Level(level).to_string()) {
             if opponents[0].name() != Some(&level) {
                 opponents.push(prepare_opponent(&level, &config, &conditions)?);
             }
@@ -108,7 +108,9 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let start = Game::new(conditions.size);
     let setup = GameSetup::standalone(1, seed, &start, time);
     match play_in_terminal(&setup, player.as_mut(), color, arguments.practice) {
-        Err(error) if error.is::<Quit>() => console::print_result("\nGame left unfinished."),
+        Err(error) if error.is::<UserQuitError>() => {
+            console::print_result("\nGame left unfinished.")
+        }
         outcome => outcome,
     }?;
     Ok(ExitStatus::Done)
@@ -118,7 +120,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
 fn prepare_opponent(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
     let mut bot = config.resolve_single_bot(bot, conditions)?;
     if matches!(bot.program, BotProgram::Builtin(Builtin::Level(_))) {
-        bot.time = Some(TimeControl::MoveTime(LEVEL_BOT_MOVE_TIME_LIMIT));
+        bot.time = Some(TimeControl::MoveTime(BUILTIN_LEVEL_BOT_MOVE_TIME_LIMIT));
     }
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_board_size(size).is_ok()).collect();
     let entrant = snapshot_and_build(&mut [bot], conditions, None, &announce_build)?.pop();
@@ -151,9 +153,9 @@ fn play_in_terminal(
     // An error in printing a move is ignored here, because printing the next prompt reports it.
     let played = game::play(
         setup,
-        ByColor::from_color_and_opponent(color, &mut person, opponent),
+        ByColor::from_own_and_opponent_values(color, &mut person, opponent),
         |made| _ = console::print_result(narration::describe_move(&made.step)),
     )?;
     let record = evidence::game_record_with_forfeit_cause(&played);
-    console::print_result(format!("\n{}", narration::last_board_and_ending(&record)))
+    console::print_result(format!("\n{}", narration::draw_final_board_with_ending(&record)))
 }

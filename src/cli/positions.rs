@@ -38,11 +38,15 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
         let is_over = game.to_move().is_none();
         whole_games += usize::from(is_over);
         let is_taken_apart = is_over && whole_games <= MAX_GAMES;
-        game_prefixes_from(game, if is_taken_apart { 0 } else { game.moves().len() })
+        unfinished_game_states_from_ply(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
     let test_positions = distinct_test_positions(stages);
-    note_dropped_games(path, import.games_with_custom_start, "not beginning at the start position");
-    note_games_over_limit(path, whole_games);
+    warn_of_dropped_games(
+        path,
+        import.games_with_custom_start,
+        "not beginning at the start position",
+    );
+    warn_of_games_beyond_max_count(path, whole_games);
     test_positions
 }
 
@@ -57,26 +61,27 @@ fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
         }
         Ok(())
     })?;
-    note_games_over_limit(path, count);
-    let stages =
-        first_games.into_values().flat_map(|(game, plies)| game_prefixes_from(game, plies));
+    warn_of_games_beyond_max_count(path, count);
+    let stages = first_games
+        .into_values()
+        .flat_map(|(game, plies)| unfinished_game_states_from_ply(game, plies));
     Ok(distinct_test_positions(stages))
 }
 
 /// Returns the state of `game` after `plies` moves and after each later move, except for a state in
 /// which the game is over.
-fn game_prefixes_from(game: Game, plies: usize) -> impl Iterator<Item = Game> {
+fn unfinished_game_states_from_ply(game: Game, plies: usize) -> impl Iterator<Item = Game> {
     let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
     stages.filter(|stage| stage.to_move().is_some())
 }
 
 /// Tells the user how many of the `games` in `path` were left out for exceeding the limit.
-fn note_games_over_limit(path: &Path, games: usize) {
+fn warn_of_games_beyond_max_count(path: &Path, games: usize) {
     let reason = format!("coming after the first {MAX_GAMES}");
-    note_dropped_games(path, games.saturating_sub(MAX_GAMES), &reason);
+    warn_of_dropped_games(path, games.saturating_sub(MAX_GAMES), &reason);
 }
 
-fn note_dropped_games(path: &Path, games: usize, reason: &str) {
+fn warn_of_dropped_games(path: &Path, games: usize, reason: &str) {
     if games > 0 {
         let games = count_with_noun(games, "game");
         console::print_note(format!("Left out {games} in {} for {reason}.", path.display()));

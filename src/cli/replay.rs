@@ -104,7 +104,11 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
     }
 
     let opening = recorded.game.truncated(recorded.opening_plies);
-    console::print_result(narration::heading_with_opening(fixture.number, names, &opening))?;
+    console::print_result(narration::game_heading_with_opening_moves(
+        fixture.number,
+        names,
+        &opening,
+    ))?;
     console::print_result(
         "Lines marked > go to a bot, < are its answers, and ! are its stderr.\n",
     )?;
@@ -129,7 +133,7 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
         && recorded.game.moves().len() == recorded.opening_plies
     {
         for color in Color::BOTH {
-            players[color].known_start_failure = players[color].trial_start()?;
+            players[color].known_start_failure = players[color].try_starting_bot()?;
         }
     }
     let setup = GameSetup {
@@ -151,7 +155,7 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
             ForfeitEvidence::of(&played, names).to_string()
                 + &narration::describe_outcome(record.outcome)
         }
-        false => narration::last_board_and_ending(&record),
+        false => narration::draw_final_board_with_ending(&record),
     };
     console::print_result(format!(
         "\n{ending}\n{}",

@@ -11,7 +11,7 @@ use crate::report::terminal::console;
 use crate::report::wording;
 use crate::session::ExitStatus;
 use crate::session::anonymous_report::publish_anonymously;
-use crate::session::results::{JsonOption, show_stored_results, with_locked_run_view};
+use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_view};
 
 /// The arguments of `referee report`.
 #[derive(Args)]
@@ -25,11 +25,11 @@ pub struct Arguments {
     anonymize: bool,
 
     #[command(flatten)]
-    output: JsonOption,
+    output: JsonOutputFlag,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    arguments.output.reserve_stdout();
+    arguments.output.reserve_stdout_if_json();
     if arguments.anonymize {
         let public = publish_anonymously(&arguments.run, RUN_KINDS, true)?;
         console::print_result(format!(

@@ -11,7 +11,7 @@ use crate::report::terminal::console;
 use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::ExitStatus;
 use crate::session::options::ExecutionOptions;
-use crate::session::play::play;
+use crate::session::play::play_run;
 
 /// The arguments of `referee resume`.
 #[derive(Args)]
@@ -30,19 +30,19 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let running = &arguments.running;
     if running.json {
-        console::reserve_stdout();
+        console::reserve_stdout_for_data();
     }
     let (folder, stored) = RUN_KINDS.lock_run(&arguments.run)?;
     let mut manifest = stored.clone();
     let settings = &mut manifest.settings;
     settings.rounds = arguments.rounds.or(settings.rounds);
-    settings.capacity = running.resource_limits().or(settings.capacity);
+    settings.capacity = running.resource_limits().with_unset_taken_from(settings.capacity);
     settings.keep_going |= running.keep_going;
     settings.max_forfeits = running.max_forfeits.or(settings.max_forfeits);
     settings.check()?;
     set_up_process_cleanup()?;
     let changed_files = running.changed_files_policy(ChangedFilesPolicy::RefuseIfPlaying);
-    play(
+    play_run(
         RunPlan { folder, manifest, stored_manifest: Some(stored), book: None, changed_files },
         running,
         RUN_KINDS,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::board::Board;
 use super::cpu::with_cpu;
 use super::eval::size_constants::with_grid;
-use super::eval::{SearchNode, UNITS_PER_DISC, Weights};
+use super::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
 use super::search::Search;
 use super::search::root::{RootMove, RootSearchResult, SearchDepth};
 use super::search::table::TranspositionTable;
@@ -14,7 +14,7 @@ use super::solver::Solver;
 use crate::othello::{Position, Size, Square, Squares};
 
 /// The search depths at which `is_position_near_even` evaluates a position.
-const NEAR_EVEN_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
+const BALANCE_CHECK_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
 /// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
 const MAX_NEAR_EVEN_ESTIMATED_LEAD: i32 = 3 * UNITS_PER_DISC / 2;
 /// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
@@ -53,12 +53,12 @@ impl Engine {
     /// Creates an engine that looks `depth` moves ahead, and solves endgames of a size that suits
     /// that depth.
     pub fn new(depth: u8) -> Engine {
-        Engine::with_exact_empties(depth, (2 * depth).min(depth + 6))
+        Engine::with_endgame_solve_threshold(depth, (2 * depth).min(depth + 6))
     }
 
     /// Creates an engine that looks `depth` moves ahead, and plays perfectly once at most
     /// `exact_empties` squares are empty.
-    pub fn with_exact_empties(depth: u8, exact_empties: u8) -> Engine {
+    pub fn with_endgame_solve_threshold(depth: u8, exact_empties: u8) -> Engine {
         let table = TranspositionTable::new(u32::from(depth + 5).min(19));
         Engine { table, depth: depth.into(), exact_empties, solver: None }
     }
@@ -85,13 +85,14 @@ impl Engine {
         with_grid!(
             position.size(),
             |G| with_cpu!(|cpu| {
-                let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut self.table));
+                let mut search =
+                    Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut self.table));
                 let choice = search.choose_move(
                     &SearchNode::new(Board::from_position(position)),
                     candidates,
                     reach,
                 );
-                EngineMove::new(position, choice, search.nodes())
+                EngineMove::new(position, choice, search.visited_node_count())
             }),
             best_move_by_solver(&mut self.solver, position, candidates)
         )
@@ -133,13 +134,14 @@ impl TimedEngine {
         with_grid!(
             position.size(),
             |G| with_cpu!(|cpu| {
-                let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut self.table));
+                let mut search =
+                    Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut self.table));
                 let choice = search.choose_move_until(
                     &SearchNode::new(Board::from_position(position)),
                     &mut candidates,
                     &stop,
                 );
-                EngineMove::new(position, choice, search.nodes())
+                EngineMove::new(position, choice, search.visited_node_count())
             }),
             best_move_by_solver(&mut self.solver, position, &candidates)
         )
@@ -190,10 +192,10 @@ pub fn is_position_near_even(position: &Position) -> bool {
         position.size(),
         |G| with_cpu!(|cpu| {
             let node = SearchNode::<G>::new(Board::from_position(position));
-            let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
+            let mut search = Search::new(cpu, EvaluationWeights::trained(), Some(&mut table));
             // The depths are tried from the shallowest, and the test stops at the first that shows
             // a clear lead. Most uneven openings are therefore rejected quickly.
-            NEAR_EVEN_SEARCH_DEPTHS.iter().all(|&depth| {
+            BALANCE_CHECK_SEARCH_DEPTHS.iter().all(|&depth| {
                 search.estimate_value(&node, depth).abs() <= MAX_NEAR_EVEN_ESTIMATED_LEAD
             })
         }),

@@ -21,7 +21,7 @@ impl Board {
     /// is then the side to move.
     #[inline(always)]
     pub fn play(self, square: Square, flipped: u64) -> Board {
-        Board { own: self.other ^ flipped, other: self.own ^ flipped ^ square.bit() }
+        Board { own: self.other ^ flipped, other: self.own ^ flipped ^ square.bitboard_mask() }
     }
 
     #[inline(always)]
@@ -46,7 +46,7 @@ impl Board {
 
     /// Hashes the board to an index into a table that has `2^bits` slots.
     #[inline(always)]
-    pub fn table_index(self, bits: u32) -> usize {
+    pub fn hash_table_index(self, bits: u32) -> usize {
         let mixed = self.own.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31) ^ self.other;
         (mixed.wrapping_mul(0xc2b2_ae3d_27d4_eb4f) >> (64 - bits)) as usize
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::clock::{self, Clock};
-use super::opening::default_plies;
+use super::opening::default_opening_plies;
 use super::play::{CompletedGame, GameSetup};
 use super::player::{BotPlayer, Forfeit, Player, TurnOutcome};
 use super::random_game::random_game_reaching_position;
@@ -57,7 +57,7 @@ pub fn check_bot(
     let new_player = || BotPlayer::new(entrant, conditions, None, CancelToken::default());
     let mut player = new_player();
     let began = Instant::now();
-    if let Some(failure) = player.trial_start()? {
+    if let Some(failure) = player.try_starting_bot()? {
         return report(BotCheckFinding::DidNotStart(&failure)).map(|()| false);
     }
     report(BotCheckFinding::Started(began.elapsed()))?;
@@ -76,7 +76,7 @@ pub fn check_bot(
         }
         // Report once, after the third game, if the bot's process has been exiting between games.
         // That is not a forfeit, but the referee must then restart the bot for each game.
-        report(if number == 3 && keeps_process && player.start_count() > 1 {
+        report(if number == 3 && keeps_process && player.started_process_count() > 1 {
             BotCheckFinding::Restarted
         } else {
             BotCheckFinding::Passed(trial.title)
@@ -112,8 +112,9 @@ fn first_forfeit_in_batched_request(
     entrant: &Entrant,
 ) -> Result<Option<Box<Forfeit>>> {
     let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
-    let turns =
-        (1..).zip(trials).map(|(number, it)| clock::build_turn(number, &it.opening, &clocks, 1));
+    let turns = (1..)
+        .zip(trials)
+        .map(|(number, it)| clock::build_move_request(number, &it.opening, &clocks, 1));
     player.begin_game();
     let forfeit =
         |choice| if let TurnOutcome::Forfeit(forfeit) = choice { Some(forfeit) } else { None };
@@ -131,7 +132,7 @@ pub fn ask_for_one_move(
     recorder: Arc<dyn TrafficRecorder>,
 ) -> Result<TurnOutcome> {
     let mut player = BotPlayer::new(entrant, conditions, Some(recorder), CancelToken::default());
-    match player.trial_start()? {
+    match player.try_starting_bot()? {
         Some(failure) => Ok(TurnOutcome::Forfeit(failure)),
         None => player.ask_standalone_move(
             1,
@@ -150,8 +151,11 @@ impl BotTestGame {
     ) -> Result<CompletedGame> {
         let setup = GameSetup::standalone(number, CHECK_GAMES_SEED, &self.opening, entrant.time);
         let mut sparring = RandomOpponent;
-        let players =
-            ByColor::<&mut dyn Player>::from_color_and_opponent(self.color, player, &mut sparring);
+        let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
+            self.color,
+            player,
+            &mut sparring,
+        );
         let played = game::play(&setup, players, |_| ());
         player.end_game();
         played
@@ -167,7 +171,7 @@ fn build_bot_test_games(size: Size, keeps_process: bool) -> Vec<BotTestGame> {
     };
     let moves_again =
         |next: Position| next.legal_moves().is_empty() && !next.pass().legal_moves().is_empty();
-    let after_opening = Position::start(size).empties() - default_plies(size);
+    let after_opening = Position::start(size).empties() - default_opening_plies(size);
     vec![
         from_start("a game as Black", Color::Black),
         from_start("a game as White", Color::White),

@@ -48,7 +48,7 @@ impl Clock {
 }
 
 /// Builds the move request (`Turn`) for the side to move, with the time left on both clocks.
-pub fn build_turn<'a>(
+pub fn build_move_request<'a>(
     game_number: u64,
     game: &'a Game,
     clocks: &ByColor<Clock>,

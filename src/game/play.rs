@@ -13,7 +13,7 @@ use super::player::{Forfeit, Player, TurnOutcome};
 use super::record::{GameEnding, GameRecord, MoveStats, MoveTimeTotals, Outcome};
 use crate::base::seed;
 use crate::base::time_limit::TimeControl;
-use crate::othello::{ByColor, Color, Game, Step};
+use crate::othello::{ByColor, Color, Game, PlayedMove};
 use crate::protocol::wire::Turn;
 
 /// The settings of one game: its place in the schedule, its seed, its opening and its time
@@ -50,7 +50,7 @@ pub struct CompletedGame {
 
 /// A legal move that a player has just made, as the game loop passes it to the `on_step` callback.
 pub struct MadeMove<'a> {
-    pub step: Step,
+    pub step: PlayedMove,
     pub game: &'a Game,
     /// The index of the game among the games that are played together.
     pub game_index: usize,
@@ -109,25 +109,25 @@ pub fn play_batch(
     let mut failure = None;
 
     while let Some(first_game_color) =
-        active_games.iter().find_map(ActiveGame::mover_by_color_in_first_game)
+        active_games.iter().find_map(ActiveGame::movers_color_in_first_game_of_batch)
     {
-        let (mover, waiter) = players.color_and_opponent_mut(first_game_color);
+        let (mover, waiter) = players.own_and_opponent_values_mut(first_game_color);
         let mut on_thinking = || waiter.pause();
         if let [active_game] = &mut active_games[..] {
             let choice = mover.choose_move(&active_game.build_turn_request(), &mut on_thinking)?;
-            active_game.apply_choice(choice, *mover, 0, &mut on_step)?;
+            active_game.apply_turn_outcome(choice, *mover, 0, &mut on_step)?;
             continue;
         }
         let asked = Vec::from_iter(
             active_games
                 .iter_mut()
-                .filter(|it| it.mover_by_color_in_first_game() == Some(first_game_color)),
+                .filter(|it| it.movers_color_in_first_game_of_batch() == Some(first_game_color)),
         );
         let turns = Vec::from_iter(asked.iter().map(|table| table.build_turn_request()));
         match mover.choose_moves_in_batch(&turns, &mut on_thinking)? {
             Ok(choices) => {
                 for (place, (active_game, choice)) in asked.into_iter().zip(choices).enumerate() {
-                    active_game.apply_choice(choice, *mover, place, &mut on_step)?;
+                    active_game.apply_turn_outcome(choice, *mover, place, &mut on_step)?;
                 }
             }
             Err(forfeit) => {
@@ -186,7 +186,7 @@ impl<'a> ActiveGame<'a> {
     /// Returns which player is to move, identified by that player's colour in the first game of the
     /// batch. Returns `None` once the game has ended.
     #[inline(always)]
-    fn mover_by_color_in_first_game(&self) -> Option<Color> {
+    fn movers_color_in_first_game_of_batch(&self) -> Option<Color> {
         match (&self.forfeits.black, &self.forfeits.white, self.resigner) {
             (None, None, None) => self.game.to_move().map(|color| self.first_game_colors[color]),
             _ => None,
@@ -197,13 +197,13 @@ impl<'a> ActiveGame<'a> {
     fn build_turn_request(&self) -> Turn<'_> {
         let GameSetup { fixture, run_seed, .. } = *self.setup;
         let seed = seed::seed_for_move(run_seed, fixture.seed_key, self.game.moves().len());
-        clock::build_turn(fixture.number, &self.game, &self.clocks, seed)
+        clock::build_move_request(fixture.number, &self.game, &self.clocks, seed)
     }
 
     /// Applies the choice of `mover` to the game: plays a legal move and charges its time, or
     /// records a resignation or a forfeit.
     #[inline(always)]
-    fn apply_choice(
+    fn apply_turn_outcome(
         &mut self,
         choice: TurnOutcome,
         mover: &mut dyn Player,
@@ -218,7 +218,7 @@ impl<'a> ActiveGame<'a> {
                     self.clocks[color].deduct_move_time(time);
                     self.move_times[color].add_move(time);
                     let (game, game_index) = (&self.game, self.index);
-                    let step = Step { before, square, after: *game.position() };
+                    let step = PlayedMove { before, square, after: *game.position() };
                     on_step(&MadeMove {
                         step,
                         game,

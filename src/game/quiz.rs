@@ -21,13 +21,13 @@ use crate::protocol::search_stats::ReportedSearchStats;
 /// The number of groups into which the test positions are split when bots are compared. Each group
 /// is answered by new processes and timed separately, which gives the repeated measurements for a
 /// confidence interval of the bots' speed ratio.
-pub const POSITION_GROUP_COUNT: usize = 8;
+pub const TEST_POSITION_GROUP_COUNT: usize = 8;
 /// The number of failed answers after which a bot is not asked about any more test positions.
-const MAX_FAILURES: usize = 10;
+const MAX_FAILED_ANSWERS_PER_BOT: usize = 10;
 /// The number of test positions that are used to find out whether a bot can play from a board
 /// alone. If it fails without the list of earlier moves, but answers when it is given that list, it
 /// needs the move history.
-const HISTORY_CHECK_POSITION_COUNT: usize = 4;
+const POSITIONS_TO_DETECT_HISTORY_NEED: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -64,7 +64,7 @@ impl PositionQuiz<'_> {
     ) -> Result<Vec<Vec<Option<QuizReply>>>> {
         let mut replies = vec![vec![None; test_positions.len()]; entrants.len()];
         let mut failures = vec![0; entrants.len()];
-        let runs = if entrants.len() > 1 { POSITION_GROUP_COUNT } else { 1 };
+        let runs = if entrants.len() > 1 { TEST_POSITION_GROUP_COUNT } else { 1 };
         for run in 0..runs.min(test_positions.len()) {
             let mut players = entrants
                 .iter()
@@ -74,7 +74,7 @@ impl PositionQuiz<'_> {
                 // The bots take turns to go first, so that a slow spell of the machine affects them
                 // all equally.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
-                    if failures[bot] < MAX_FAILURES {
+                    if failures[bot] < MAX_FAILED_ANSWERS_PER_BOT {
                         let reply = self.ask_for_move(&mut players[bot], &test_positions[place])?;
                         failures[bot] += usize::from(reply.square.is_err());
                         replies[bot][place] = Some(reply);
@@ -114,7 +114,7 @@ impl PositionQuiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for test_position in known.iter().step_by(known.len() / HISTORY_CHECK_POSITION_COUNT) {
+        for test_position in known.iter().step_by(known.len() / POSITIONS_TO_DETECT_HISTORY_NEED) {
             let bare = TestPosition {
                 number: test_position.number + 1,
                 game: Game::from_board(*test_position.position()),
@@ -167,7 +167,7 @@ pub fn start_bot<'a>(
     recorder: Option<Arc<dyn TrafficRecorder>>,
 ) -> Result<BotPlayer<'a>> {
     let mut player = BotPlayer::new(entrant, conditions, recorder, CancelToken::default());
-    if let Some(failure) = player.trial_start()? {
+    if let Some(failure) = player.try_starting_bot()? {
         let description = evidence::describe_start_failure(&failure, &Game::new(conditions.size));
         refuse!("{} could not start: {description}", entrant.name);
     }

@@ -21,7 +21,7 @@ pub fn random_game_reaching_position(
 
 /// Returns a random game, stopped with `empties` empty squares and at least two legal moves. The
 /// seed is fixed, so every call returns the same game.
-pub fn game_with_empties(size: Size, empties: u8) -> Game {
+pub fn random_game_with_n_empty_squares(size: Size, empties: u8) -> Game {
     random_game_reaching_position(size, &mut SeededRng::new(1), &|it| {
         it.empties() == empties && it.legal_moves().len() > 1
     })
@@ -29,5 +29,5 @@ pub fn game_with_empties(size: Size, empties: u8) -> Game {
 
 /// Returns a fixed random game, stopped when half of the empty squares have been filled.
 pub fn half_played_random_game(size: Size) -> Game {
-    game_with_empties(size, Position::start(size).empties() / 2)
+    random_game_with_n_empty_squares(size, Position::start(size).empties() / 2)
 }

@@ -249,7 +249,7 @@ impl GameRecord {
     /// written to disk.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.game.transcript().with_ascii(|moves| moves.hash(&mut hasher));
+        self.game.transcript().with_ascii_text(|moves| moves.hash(&mut hasher));
         (self.outcome, self.ending).hash(&mut hasher);
         hasher.finish()
     }

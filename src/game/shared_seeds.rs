@@ -33,13 +33,20 @@ impl Player for NoisyOnePlyPlayer {
     fn choose_move(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<TurnOutcome> {
         let mut rng = SeededRng::new(turn.seed.into());
         let corners = Size::Eight.corners();
-        let replies = |next: &Position| {
-            next.legal_moves()
-                .map(|reply| if reply.bit() & corners == 0 { self.mobility } else { self.corner })
-                .sum::<i32>()
-        };
+        let replies =
+            |next: &Position| {
+                next.legal_moves()
+                    .map(|reply| {
+                        if reply.bitboard_mask() & corners == 0 {
+                            self.mobility
+                        } else {
+                            self.corner
+                        }
+                    })
+                    .sum::<i32>()
+            };
         let best = turn.game.position().successors().max_by_key(|(square, next)| {
-            self.corner * i32::from(square.bit() & corners != 0) - replies(next)
+            self.corner * i32::from(square.bitboard_mask() & corners != 0) - replies(next)
                 + rng.random_below(100) as i32
         });
         Ok(best
@@ -49,7 +56,7 @@ impl Player for NoisyOnePlyPlayer {
 
 /// Plays a test player with changed evaluation weights against the original player. Returns the
 /// changed player's score in each pair of games, counting 2 for a win and 1 for a draw.
-fn play_against_original(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<u8> {
+fn play_changed_vs_original_weights(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<u8> {
     let book = OpeningBook::seeded(Size::Eight, 8, 1, SIMULATED_GAME_PAIRS);
     let half_points = |round: u64, color: Color| {
         let seed_key = if shares_seeds { round } else { 2 * round + color as u64 };
@@ -61,7 +68,7 @@ fn play_against_original(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<
         };
         let [mut new, mut old] = [changed, NoisyOnePlyPlayer { corner: 500, mobility: 100 }];
         let players =
-            ByColor::<&mut dyn Player>::from_color_and_opponent(color, &mut new, &mut old);
+            ByColor::<&mut dyn Player>::from_own_and_opponent_values(color, &mut new, &mut old);
         play(&setup, players, |_| ()).unwrap().record.outcome.half_points(color).unwrap()
     };
     let pair = |round| half_points(round, Color::Black) + half_points(round, Color::White);
@@ -78,16 +85,19 @@ fn count_game_pairs_by_score(half_points: impl Iterator<Item = u8>) -> GamePairC
 #[ignore = "plays half a million games"]
 fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
     for (corner, mobility) in [(500, 60), (500, 90), (520, 100)] {
-        let [apart, shared] = [false, true]
-            .map(|shares| play_against_original(NoisyOnePlyPlayer { corner, mobility }, shares));
-        let [before, after] = [&apart, &shared]
-            .map(|pairs| count_game_pairs_by_score(pairs.iter().copied()).moments().unwrap());
+        let [apart, shared] = [false, true].map(|shares| {
+            play_changed_vs_original_weights(NoisyOnePlyPlayer { corner, mobility }, shares)
+        });
+        let [before, after] = [&apart, &shared].map(|pairs| {
+            count_game_pairs_by_score(pairs.iter().copied()).score_mean_and_variance().unwrap()
+        });
         let mut rng = SeededRng::new(1);
         let mut draw = || shared[rng.random_below(shared.len())];
 
         let is_covered = |_: &u32| {
             let pairs = count_game_pairs_by_score((0..200).map(|_| draw()));
-            let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+            let found =
+                ScoreInterval::new(pairs.score_mean_and_variance().unwrap().mean, &pairs).unwrap();
             (found.low..=found.high).contains(&after.mean)
         };
         let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
@@ -95,7 +105,7 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
         // Measure how often the sequential test (SPRT) reaches each wrong conclusion. The true Elo
         // lead is made first the lower hypothesis, so that accepting H1 is wrong, and then the
         // upper one, so that accepting H0 is wrong.
-        let lead = elo::difference_from_score(after.mean).unwrap();
+        let lead = elo::elo_difference_from_score(after.mean).unwrap();
         let errors =
             [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {
                 let sprt = Sprt {
@@ -109,7 +119,9 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
                     let mut pairs = GamePairCounts::default();
                     std::iter::repeat_with(|| {
                         pairs.add_pair(draw());
-                        sprt.accepted_hypothesis(sprt.llr_adjusted_for_replays(&pairs).unwrap())
+                        sprt.accepted_hypothesis(
+                            sprt.llr_adjusted_for_repeated_openings(&pairs).unwrap(),
+                        )
                     })
                     .find_map(|verdict| verdict)
                 });

@@ -14,7 +14,7 @@ use crate::base::files::{file_name_of, parent_folder};
 use crate::bots::file_kinds::{is_log, is_run_folder};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::names::path_for_files_setting;
+use crate::bots::files::names::path_to_list_under_files_key;
 use crate::bots::files::scanner::is_build_output;
 use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
 use crate::bots::language::{Language, is_native_executable};
@@ -64,7 +64,8 @@ pub fn refuse_ignored_files(
     let tracker = entrant.tracker;
     let is_searched = |file: &&PathBuf| {
         let mut neighbours = parent_folder(file).read_dir().into_iter().flatten().flatten();
-        tracker.with_copy_watcher(|watch| watch.listed_folders.contains(parent_folder(file)))
+        tracker
+            .query_working_copy_watcher(|watch| watch.listed_folders.contains(parent_folder(file)))
             == Some(true)
             && file.is_file()
             && (read.is_none()
@@ -74,9 +75,10 @@ pub fn refuse_ignored_files(
         |file: &&PathBuf| could_matter(file) && ignored.iter().any(|it| file.starts_with(it));
     let needed = read.iter().flatten().filter(is_ignored).chain(ignored.iter().filter(is_searched));
     let is_missing = |file: &&PathBuf| {
-        tracker.with_copy_watcher(|watch| watch.copy.path_in_copy(file).exists()) == Some(false)
+        tracker.query_working_copy_watcher(|watch| watch.copy.path_in_copy(file).exists())
+            == Some(false)
     };
-    let names = needed.filter(is_missing).map(|file| path_for_files_setting(recipe, file));
+    let names = needed.filter(is_missing).map(|file| path_to_list_under_files_key(recipe, file));
     let names =
         Vec::from_iter(BTreeSet::from_iter(names).into_iter().take(MAX_FILES_LISTED_IN_ERROR));
     if names.is_empty() {

@@ -9,10 +9,11 @@ use rayon::prelude::*;
 
 use super::form::advice::advice_on_unclear_function_call;
 use super::form::{
-    BoardAndMoveFormDetection, FunctionCallDoubt, detect_board_and_move_form, suggest_function,
+    BoardAndMoveFormDetection, HowToCallFunctionQuestion, detect_board_and_move_form,
+    suggest_function,
 };
-use super::snapshots::build_for_trial;
-use super::trial::trial_start_or_bad_input;
+use super::snapshots::build_bot_for_trial_start;
+use super::trial::try_starting_bot_refusing_if_changed;
 use crate::base::error::refuse;
 use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::function::PythonFunction;
@@ -33,7 +34,7 @@ pub enum ProgramChoice {
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
     /// The program is known, but test calls did not show how to call its Python function.
-    FormInDoubt(FunctionCallDoubt),
+    FormInDoubt(HowToCallFunctionQuestion),
     /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
@@ -49,13 +50,13 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
             && bot.python_function().is_none()
-            && suggest_function::python_file_if_only_functions(bot).is_none()
+            && suggest_function::python_file_if_function_library(bot).is_none()
     };
     if roster.bots.iter().all(is_settled) {
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
-    let shared = detect_checkpoint_functions(&bots, conditions)?;
+    let shared = detect_formats_of_checkpoint_bots(&bots, conditions)?;
     let choose_one = |bot: &Bot| match shared
         .get(&bot.name)
         .filter(|_| is_function_shared_by_checkpoints(bot))
@@ -63,7 +64,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
         Some(function) => {
             Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
         }
-        None => choose_program_and_form(bot, conditions),
+        None => choose_program_and_board_format(bot, conditions),
     };
     let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
@@ -113,7 +114,7 @@ fn is_function_shared_by_checkpoints(bot: &Bot) -> bool {
 /// Detects the board and move format of each Python function that has training checkpoints, and
 /// returns the functions by bot name. The last checkpoint is tried first, because it is the best
 /// trained. An earlier checkpoint is tried only if the later ones did not reveal the format.
-fn detect_checkpoint_functions(
+fn detect_formats_of_checkpoint_bots(
     bots: &[Bot],
     conditions: &Conditions,
 ) -> Result<HashMap<String, PythonFunction>> {
@@ -142,7 +143,10 @@ fn detect_checkpoint_functions(
 
 /// Finds which of the bot's programs plays and, if the program is a Python function, how to call
 /// it.
-pub fn choose_program_and_form(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
+pub fn choose_program_and_board_format(
+    bot: &Bot,
+    conditions: &Conditions,
+) -> Result<ProgramChoice> {
     if bot.is_from_grade_results() {
         return Ok(ProgramChoice::Chosen(bot.clone().into()));
     }
@@ -158,10 +162,10 @@ fn detect_form_of_chosen_program(
         ProgramChoice::Chosen(Bot { program: BotProgram::Unusable(reason), ..*bot.clone() }.into())
     };
     let Some(function) = bot.python_function() else {
-        if suggest_function::python_file_if_only_functions(bot).is_some()
+        if suggest_function::python_file_if_function_library(bot).is_some()
             && start_bot_and_explain_failure(*bot.clone(), conditions)?.is_some()
         {
-            return Ok(suggest_function::advice_to_name_function(bot, conditions)?
+            return Ok(suggest_function::advice_to_specify_move_function(bot, conditions)?
                 .map(unusable)
                 .unwrap_or(choice));
         }
@@ -195,7 +199,7 @@ pub fn choose_program_by_name(
         let command = bot.recipe().map_or(&[][..], |recipe| &recipe.command);
         let is_named = |word: &String| path(word).file_name() == path(name).file_name();
         if command.is_empty() || command.iter().any(is_named) {
-            return choose_program_and_form(bot, conditions);
+            return choose_program_and_board_format(bot, conditions);
         }
         let doubt = format!("`{name}` is not the submission's program");
         return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
@@ -245,7 +249,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let has_working_main = trials.iter().any(|trial| trial.has_answered);
     if !has_working_main {
         if others.len() > MAX_PROGRAMS_TRIED {
-            let examples = join_labels(others.into_iter().take(3), ", ");
+            let examples = join_program_labels(others.into_iter().take(3), ", ");
             return Ok(undecided_program_choice(
                 format!("the submission has too many programs to try, such as {examples}"),
                 [],
@@ -256,9 +260,10 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let working = distinct_answering_programs(&trials);
     let files = Vec::from_iter(working.iter().map(|it| it.clues.file.as_path()));
     let driver = bot.recipe().and_then(|it| it.driver.as_ref());
-    let is_settled = has_working_main || driver.is_some_and(|it| it.loads_as_one_program(&files));
+    let is_settled =
+        has_working_main || driver.is_some_and(|it| it.combines_files_into_one_program(&files));
     let passed_over = |chosen: &CandidateProgram, lead: &str| {
-        let others = join_labels(
+        let others = join_program_labels(
             worth_trying.iter().copied().chain(starter).filter(|it| it.label != chosen.label),
             " or ",
         );
@@ -269,7 +274,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             format!(
                 "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
-                join_labels(all.iter().filter(is_own_work).take(3), " or ")
+                join_program_labels(all.iter().filter(is_own_work).take(3), " or ")
             ),
             worth_trying.iter().copied().chain([starter]),
         ),
@@ -343,12 +348,13 @@ impl StartAttempt<'_> {
     fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
         let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
-        let only_uses_it = self.program.uses_program(working) && !has_protocol_keys_itself;
+        let only_uses_it =
+            self.program.imports_or_names_program(working) && !has_protocol_keys_itself;
         !self.has_answered
             && mentions_protocol
             && !is_test
             && !only_uses_it
-            && !working.uses_program(self.program)
+            && !working.imports_or_names_program(self.program)
     }
 }
 
@@ -361,11 +367,15 @@ fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Candi
     let answering = working.clone();
     working.retain(|it| {
         !(it.clues.is_test
-            && answering.iter().any(|other| it.uses_program(other) && !other.clues.is_test))
+            && answering
+                .iter()
+                .any(|other| it.imports_or_names_program(other) && !other.clues.is_test))
     });
     let answering = working.clone();
     working.retain(|it| {
-        !answering.iter().any(|other| other.uses_program(it) && !it.uses_program(other))
+        !answering
+            .iter()
+            .any(|other| other.imports_or_names_program(it) && !it.imports_or_names_program(other))
     });
     let mut seen = HashSet::new();
     working.retain(|it| {
@@ -414,7 +424,10 @@ pub fn start_bot_and_explain_failure(
             | BoardAndMoveFormDetection::NoFunctionNamed(_) => None,
         });
     }
-    let failure = trial_start_or_bad_input(&build_for_trial(&mut bot, conditions)?, conditions)?;
+    let failure = try_starting_bot_refusing_if_changed(
+        &build_bot_for_trial_start(&mut bot, conditions)?,
+        conditions,
+    )?;
     Ok(failure
         .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }
@@ -436,7 +449,7 @@ fn choose_program_with_note(bot: &Bot, program: &CandidateProgram, note: String)
     ProgramChoice::Chosen(settled.into())
 }
 
-fn join_labels<'a>(
+fn join_program_labels<'a>(
     programs: impl IntoIterator<Item = &'a CandidateProgram>,
     between: &str,
 ) -> String {

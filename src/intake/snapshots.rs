@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::ignored_files::refuse_ignored_files;
 use super::stale_build::refuse_stale_build;
-use super::trial::{bot_changed_to_bad_input, play_a_few_moves, trial_start};
+use super::trial::{bot_changed_error_into_bad_input, play_a_few_moves, try_starting_bot};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrial};
+use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrialStart};
 use crate::bots::files::snapshot::FilesInVersionHash;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::SnapshotStore;
@@ -57,7 +57,7 @@ pub fn take_snapshots(
 
 /// Builds a bot and returns it ready for a trial start. A submission runs from a copy, so that the
 /// trial cannot change the submission's folder.
-pub fn build_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
+pub fn build_bot_for_trial_start(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
     let bots = std::slice::from_mut(bot);
     if bots[0].submission.is_some() {
         take_snapshots(bots, conditions, None, &|_| ())?;
@@ -77,9 +77,9 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
     let as_found = Vec::from_iter(bots.iter().map(|bot| (**bot).clone()));
     let mut copied = as_found
         .iter()
-        .map(|bot| snapshot_with_trial_fallback(bot, builder, &mut snapshotter))
+        .map(|bot| snapshot_project_or_only_used_files(bot, builder, &mut snapshotter))
         .collect::<Result<Vec<_>>>()?;
-    let failures = record_files_used_in_copies(&mut copied, builder)?;
+    let failures = record_files_used_in_working_copies(&mut copied, builder)?;
     for (((bot, found), mut copy), failure) in
         bots.into_iter().zip(as_found).zip(copied).zip(failures)
     {
@@ -91,17 +91,18 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
                 if !is_revision =>
             {
                 copy = snapshot_files_used_in_trial(&found, builder, &mut snapshotter)?;
-                record_files_used_in_copies(std::slice::from_mut(&mut copy), builder)?.remove(0)
+                record_files_used_in_working_copies(std::slice::from_mut(&mut copy), builder)?
+                    .remove(0)
             }
             other => other,
         };
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
             let read = || files_read_by_work_tree_bot(&found, builder);
             refuse_ignored_files(&copy, revision, builder, read)
-                .map_err(bot_changed_to_bad_input)?;
+                .map_err(bot_changed_error_into_bad_input)?;
         }
         if let Some(failure) = failure {
-            return Err(bot_changed_to_bad_input(failure.into()));
+            return Err(bot_changed_error_into_bad_input(failure.into()));
         }
         copy.update_version_hash()?;
         *bot = copy;
@@ -111,12 +112,12 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
 
 /// Returns a clone of `bot` that has a snapshot. If the bot's project is too large to copy whole,
 /// the bot is first started in its original location to see which files it uses.
-fn snapshot_with_trial_fallback(
+fn snapshot_project_or_only_used_files(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
-    match copy_bot_with_snapshot(bot, builder, snapshotter, None) {
+    match clone_bot_and_take_snapshot(bot, builder, snapshotter, None) {
         Err(error) if error.is::<NeedsTrialStartError>() => {
             snapshot_files_used_in_trial(bot, builder, snapshotter)
         }
@@ -138,15 +139,20 @@ fn snapshot_files_used_in_trial(
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
     // A failure to start is ignored here, because the command that enters the bot reports it later.
-    trial_start(&entrant, builder.conditions).map_err(bot_changed_to_bad_input)?;
-    copy_bot_with_snapshot(bot, builder, snapshotter, Some(&entrant.tracker.original_paths_used()))
+    try_starting_bot(&entrant, builder.conditions).map_err(bot_changed_error_into_bad_input)?;
+    clone_bot_and_take_snapshot(
+        bot,
+        builder,
+        snapshotter,
+        Some(&entrant.tracker.original_paths_used()),
+    )
 }
 
-fn copy_bot_with_snapshot(
+fn clone_bot_and_take_snapshot(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
-    seen: Option<&PathsUsedInTrial>,
+    seen: Option<&PathsUsedInTrialStart>,
 ) -> Result<Bot> {
     let mut copy = bot.clone();
     let Some(recipe) = bot.recipe() else { return Ok(copy) };
@@ -166,7 +172,7 @@ fn copy_bot_with_snapshot(
 ///
 /// Returns an entry for each of `bots`. The entry is an error if the bot's files did not match its
 /// snapshot, as when the bot needed a file that could not be added to its copy.
-fn record_files_used_in_copies(
+fn record_files_used_in_working_copies(
     bots: &mut [Bot],
     builder: &BotBuilder,
 ) -> Result<Vec<Option<BotChangedError>>> {
@@ -180,8 +186,10 @@ fn record_files_used_in_copies(
     let try_one = |entrant: Entrant| {
         // A failure to start is ignored here, because the command that enters the bot reports it
         // later.
-        let failure =
-            trial_start(&entrant, conditions).err().map(anyhow::Error::downcast).transpose()?;
+        let failure = try_starting_bot(&entrant, conditions)
+            .err()
+            .map(anyhow::Error::downcast)
+            .transpose()?;
         Ok((entrant.tracker.file_list(), failure))
     };
     let outcomes =
@@ -207,7 +215,7 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
         work_tree_bot.name =
             format!("the working copy, to find out which files {} needs", found.name);
     }
-    let mut work_tree_bot = [snapshot_with_trial_fallback(
+    let mut work_tree_bot = [snapshot_project_or_only_used_files(
         &work_tree_bot,
         builder,
         &mut Snapshotter::new(&SnapshotStore::for_run_folder(builder.run_folder)),
@@ -220,7 +228,9 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
     }
     let used = entrant.tracker.file_list().unwrap_or_default().used;
     let is_sandboxed = found.is_sandboxed(builder.conditions);
-    Ok(entrant.tracker.with_copy_watcher(|watch| watch.files_read(&used, is_sandboxed)))
+    Ok(entrant
+        .tracker
+        .query_working_copy_watcher(|watch| watch.files_read_by_bot(&used, is_sandboxed)))
 }
 
 /// Gives the file of a single-file submission a generic name, such as `submission.py`. Submissions

@@ -103,7 +103,7 @@ impl LoadedBotVersion<'_> {
         };
         let store = SnapshotStore::for_run_folder(Some(folder));
         let list = FileList {
-            since: snapshot.time_bot_was_entered(&bot.files, &store),
+            since: snapshot.time_bot_joined_run(&bot.files, &store),
             ..bot.files.clone()
         };
         let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
@@ -191,7 +191,7 @@ impl LoadedBotVersion<'_> {
                     // file, it would get the user's original, so the original is compared, provided
                     // that it has not changed since that version was added to the run.
                     None => {
-                        !other.list.is_changed_since_bot_entered(&original)
+                        !other.list.is_changed_since_bot_joined_run(&original)
                             && current_file_digest(&original)?.as_ref() == Some(digest)
                     }
                 };

@@ -8,14 +8,14 @@ pub mod plain;
 mod rate;
 mod tune;
 
-use crate::session::KindRegistry;
+use crate::session::RunKindRegistry;
 
 /// Every kind of run. The rest of the program finds a kind only through this list.
-pub const RUN_KINDS: KindRegistry = KindRegistry(&[
-    plain::REGISTRY_ENTRY,
-    contest::REGISTRY_ENTRY,
-    tune::REGISTRY_ENTRY,
-    rate::REGISTRY_ENTRY,
-    league::REGISTRY_ENTRY,
-    grade::REGISTRY_ENTRY,
+pub const RUN_KINDS: RunKindRegistry = RunKindRegistry(&[
+    plain::RUN_KIND_REGISTRATION,
+    contest::RUN_KIND_REGISTRATION,
+    tune::RUN_KIND_REGISTRATION,
+    rate::RUN_KIND_REGISTRATION,
+    league::RUN_KIND_REGISTRATION,
+    grade::RUN_KIND_REGISTRATION,
 ]);

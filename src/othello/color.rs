@@ -56,7 +56,7 @@ impl<T> ByColor<T> {
     }
 
     /// Builds a pair in which `color` has the value `own` and its opponent has the value `other`.
-    pub fn from_color_and_opponent(color: Color, own: T, other: T) -> Self {
+    pub fn from_own_and_opponent_values(color: Color, own: T, other: T) -> Self {
         match color {
             Color::Black => ByColor { black: own, white: other },
             Color::White => ByColor { black: other, white: own },
@@ -69,7 +69,7 @@ impl<T> ByColor<T> {
 
     /// Returns mutable references to the value of `color` and to the value of its opponent, in that
     /// order.
-    pub fn color_and_opponent_mut(&mut self, color: Color) -> (&mut T, &mut T) {
+    pub fn own_and_opponent_values_mut(&mut self, color: Color) -> (&mut T, &mut T) {
         match color {
             Color::Black => (&mut self.black, &mut self.white),
             Color::White => (&mut self.white, &mut self.black),
@@ -90,6 +90,6 @@ impl<T> Index<Color> for ByColor<T> {
 
 impl<T> IndexMut<Color> for ByColor<T> {
     fn index_mut(&mut self, color: Color) -> &mut T {
-        self.color_and_opponent_mut(color).0
+        self.own_and_opponent_values_mut(color).0
     }
 }

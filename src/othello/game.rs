@@ -32,13 +32,13 @@ pub enum TranscriptError {
 
 /// One move of a game, with the positions before and after it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Step {
+pub(crate) struct PlayedMove {
     pub before: Position,
     pub square: Square,
     pub after: Position,
 }
 
-impl Step {
+impl PlayedMove {
     pub fn mover(&self) -> Color {
         self.before.turn()
     }
@@ -48,7 +48,7 @@ impl Step {
         self.after.turn() == self.mover() && !self.after.legal_moves().is_empty()
     }
 
-    pub fn flipped(&self) -> Squares {
+    pub fn flipped_squares(&self) -> Squares {
         self.before.flips(self.square).unwrap_or_default()
     }
 }
@@ -127,12 +127,12 @@ impl Game {
 
     /// Replays the game from the start, and returns each move with the positions before and after
     /// it.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = PlayedMove> {
         let mut replay = Game::new(self.position.size());
         self.moves().iter().map_while(move |&square| {
             let before = replay.position;
             replay.play(square).ok()?;
-            Some(Step { before, square, after: replay.position })
+            Some(PlayedMove { before, square, after: replay.position })
         })
     }
 

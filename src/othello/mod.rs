@@ -21,7 +21,7 @@ mod transcript;
 
 pub(crate) use color::ByColor;
 pub use color::Color;
-pub(crate) use game::Step;
+pub(crate) use game::PlayedMove;
 pub use game::{Game, TranscriptError};
 pub use position::{IllegalMove, Position};
 pub use size::{Size, SizeError};

@@ -99,7 +99,7 @@ impl Position {
         if !self.size.contains(square) {
             return Err(IllegalMove::OffBoard(square, self.size));
         }
-        if (self.own | self.other) & square.bit() != 0 {
+        if (self.own | self.other) & square.bitboard_mask() != 0 {
             return Err(IllegalMove::Occupied(square));
         }
         match bitboard::flipped_discs(self.own, self.other, square) {
@@ -115,7 +115,7 @@ impl Position {
         let flipped = self.flips(square)?.bits();
         Ok(Position {
             own: self.other ^ flipped,
-            other: self.own | flipped | square.bit(),
+            other: self.own | flipped | square.bitboard_mask(),
             turn: !self.turn,
             size: self.size,
         })

@@ -45,7 +45,7 @@ impl Size {
     }
 
     pub(crate) fn contains(self, square: Square) -> bool {
-        self.board_mask() & square.bit() != 0
+        self.board_mask() & square.bitboard_mask() != 0
     }
 
     /// Returns the bitboard of all squares of this size of board. The small boards lie in the top

@@ -38,7 +38,7 @@ impl Square {
         usize::from(self.0 & 63)
     }
 
-    pub(crate) fn bit(self) -> u64 {
+    pub(crate) fn bitboard_mask(self) -> u64 {
         1 << self.index()
     }
 
@@ -48,7 +48,7 @@ impl Square {
     }
 
     /// Returns the square's name, such as `d3`, as two bytes.
-    pub(crate) fn ascii(self) -> [u8; 2] {
+    pub(crate) fn ascii_name(self) -> [u8; 2] {
         [b'a' + self.column(), b'1' + self.row()]
     }
 
@@ -82,7 +82,7 @@ impl FromStr for Square {
 
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [letter, digit] = self.ascii().map(char::from);
+        let [letter, digit] = self.ascii_name().map(char::from);
         write!(f, "{letter}{digit}")
     }
 }
@@ -100,7 +100,7 @@ pub struct Squares(u64);
 impl Squares {
     /// Returns whether the set holds `square`.
     pub fn contains(&self, square: Square) -> bool {
-        self.0 & square.bit() != 0
+        self.0 & square.bitboard_mask() != 0
     }
 
     /// Returns whether the set holds no squares.

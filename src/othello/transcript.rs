@@ -31,7 +31,7 @@ impl Transcript {
     }
 
     /// Calls `borrow` with the moves as text, such as `f5d6`, without allocating memory.
-    pub fn with_ascii<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
+    pub fn with_ascii_text<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
         let (text, length) = self.ascii_buffer();
         borrow(&text[..length])
     }
@@ -41,7 +41,7 @@ impl Transcript {
     #[inline]
     pub fn ascii_buffer(&self) -> ([u8; 2 * MAX_MOVES], usize) {
         let mut text = [0; 2 * MAX_MOVES];
-        text.copy_from_slice(self.squares.map(Square::ascii).as_flattened());
+        text.copy_from_slice(self.squares.map(Square::ascii_name).as_flattened());
         (text, 2 * self.len())
     }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 /// One clock tick of the kernel, which is the most by which its coarse count of a process's CPU
 /// time can be too high.
-const KERNEL_TICK: Duration = Duration::from_millis(10);
+const KERNEL_TICK_DURATION: Duration = Duration::from_millis(10);
 
 /// A sample of the CPU counters of a process and its descendants, taken at one moment.
 #[derive(Default)]
 pub(super) struct CpuSample {
     /// The counters of each thread, by thread id. The map is empty on systems that do not report
     /// them.
-    pub threads: HashMap<u32, ThreadCounters>,
+    pub threads: HashMap<u32, ThreadCpuCounters>,
     /// The CPU time that the processes have used in total. This count is coarser than the counters
     /// of the threads, but it includes threads and child processes that have ended.
     pub running: Duration,
@@ -22,7 +22,7 @@ pub(super) struct CpuSample {
 
 /// The kernel's CPU counters for one thread.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct ThreadCounters {
+pub(super) struct ThreadCpuCounters {
     /// How long the thread has run on a CPU core.
     pub running: Duration,
     /// How long the thread has waited for a CPU core. The kernel adds a wait only when it is over.
@@ -33,7 +33,7 @@ pub(super) struct ThreadCounters {
 
 impl CpuSample {
     /// Counts the threads that are running or waiting for a CPU core.
-    pub fn busy_threads(&self) -> usize {
+    pub fn busy_thread_count(&self) -> usize {
         self.threads.values().filter(|thread| thread.is_runnable).count()
     }
 }
@@ -74,7 +74,7 @@ impl CpuMeter {
     /// as ready to run from this sample on.
     pub fn start(sample: CpuSample, latest_sample_time: Duration, is_waking: bool) -> CpuMeter {
         CpuMeter {
-            was_busy: is_waking || sample.busy_threads() > 0,
+            was_busy: is_waking || sample.busy_thread_count() > 0,
             latest: sample,
             latest_sample_time,
             runnable_time: Duration::ZERO,
@@ -106,7 +106,7 @@ impl CpuMeter {
         // wait that is still going on, and the waits of child processes that have ended. To make up
         // for that, a bot that was running or waiting at both samples is assumed to have been so
         // for the whole period between them.
-        let is_busy = sample.busy_threads() > 0;
+        let is_busy = sample.busy_thread_count() > 0;
         self.runnable_time += if self.was_busy && is_busy { span } else { ready.min(span) };
         self.process_cpu_time += sample.running.saturating_sub(self.latest.running);
         (self.latest, self.latest_sample_time, self.was_busy) = (sample, taken, is_busy);
@@ -117,7 +117,8 @@ impl CpuMeter {
     /// its threads together. So a bot cannot gain time by making its own threads wait for each
     /// other.
     pub fn total(&self) -> CpuTime {
-        let running = self.thread_cpu_time.max(self.process_cpu_time.saturating_sub(KERNEL_TICK));
+        let running =
+            self.thread_cpu_time.max(self.process_cpu_time.saturating_sub(KERNEL_TICK_DURATION));
         CpuTime {
             running,
             queued: self.queued,
@@ -137,7 +138,7 @@ mod tests {
     /// Builds a sample from each thread's milliseconds of running and of waiting for a core.
     /// `ended` is the CPU time, in milliseconds, of threads that have already ended.
     fn sample(threads: &[(u64, u64)], ended: u64, is_runnable: bool) -> CpuSample {
-        let thread = |&(running, queued): &(u64, u64)| ThreadCounters {
+        let thread = |&(running, queued): &(u64, u64)| ThreadCpuCounters {
             running: ms(running),
             queued: ms(queued),
             is_runnable,

@@ -6,11 +6,11 @@ use std::num::NonZero;
 
 use super::os;
 
-pub use super::os::{memory_bytes, raise_open_file_limit};
+pub use super::os::{machine_memory_limit_bytes, raise_open_file_limit};
 
 /// The facts for a warning that a bot keeps several threads busy but is restricted to one CPU core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CoreShortage {
+pub struct CpuCoreShortage {
     /// How many threads the bot keeps busy.
     pub threads: usize,
     /// The largest number of games at once (`-j`) that leaves a core for each of the bot's threads.
@@ -45,7 +45,7 @@ pub fn available_core_count() -> usize {
 /// When there are exactly as many workers as cores, the worker and all its bots are pinned to one
 /// core, which makes switching between them much cheaper. Fewer workers are not pinned, because two
 /// small runs on one machine would then both take core 0.
-pub fn pin_worker(worker: usize, workers: usize) {
+pub fn assign_cores_to_worker(worker: usize, workers: usize) {
     let allowed = os::allowed_cores();
     let share = WorkerCores {
         cores: cores_for_worker(&allowed, worker, workers),
@@ -71,13 +71,16 @@ pub(super) fn cores_of_this_worker() -> Vec<usize> {
     WORKER_CORES.with_borrow(|share| share.cores.clone())
 }
 
-/// Returns a [`CoreShortage`] if a bot of the calling worker, which keeps several `threads` busy,
-/// is restricted to one core although the machine has more.
-pub(super) fn core_shortage(threads: usize, is_sandboxed: bool) -> Option<CoreShortage> {
+/// Returns a [`CpuCoreShortage`] if a bot of the calling worker, which keeps several `threads`
+/// busy, is restricted to one core although the machine has more.
+pub(super) fn detect_cpu_core_shortage(
+    threads: usize,
+    is_sandboxed: bool,
+) -> Option<CpuCoreShortage> {
     WORKER_CORES.with_borrow(|share| {
         let is_held = share.is_pinned || (is_sandboxed && share.cores.len() == 1);
         let jobs = (share.total_cores / threads).max(1);
-        (is_held && share.total_cores > 1).then_some(CoreShortage { threads, jobs })
+        (is_held && share.total_cores > 1).then_some(CpuCoreShortage { threads, jobs })
     })
 }
 

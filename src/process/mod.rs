@@ -29,10 +29,10 @@ pub use cpu_meter::CpuTime;
 pub use exit::ProcessExit;
 pub use launch::{ForkServerCommand, LaunchSpec};
 pub use link::{LinkError, MAX_LINE_BYTES, ProcessLink, RequestTimer};
-pub use machine::CoreShortage;
+pub use machine::CpuCoreShortage;
 pub use observer::{FileObserver, FileUse};
 pub use os::{
-    CAN_MEASURE_MEMORY, WriteCounter, adopt_orphans, can_observe_file_use, init_process,
+    CAN_MEASURE_MEMORY, FileWriteCounter, adopt_orphans, can_observe_file_use, init_process,
     kill_fork_servers,
 };
 pub use traffic_recorder::{TrafficKind, TrafficRecorder};

@@ -27,12 +27,12 @@ pub enum FileUse {
 
 impl FileUse {
     /// Returns whether this kind of access lets the program learn the file's contents.
-    pub fn reads(self) -> bool {
+    pub fn is_read_access(self) -> bool {
         matches!(self, FileUse::Read | FileUse::Run | FileUse::Update)
     }
 
     /// Returns whether this kind of access lets the program change the file.
-    pub fn writes(self) -> bool {
+    pub fn is_write_access(self) -> bool {
         matches!(self, FileUse::Update | FileUse::Append | FileUse::Overwrite | FileUse::Remove)
     }
 }
@@ -50,7 +50,7 @@ pub trait FileObserver: Debug + Send + Sync {
 
     /// Records that the program's file use cannot be observed, because the program does not let the
     /// referee read the arguments of its system calls.
-    fn mark_unobservable(&self);
+    fn mark_file_use_unobservable(&self);
 
     /// Records that the program runs a privileged program, such as `sudo`, which cannot gain its
     /// privileges while its file use is being observed.
@@ -59,5 +59,5 @@ pub trait FileObserver: Debug + Send + Sync {
 
     /// Returns whether the file use of the next process that is started should be observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn should_observe(&self) -> bool;
+    fn should_observe_next_process(&self) -> bool;
 }

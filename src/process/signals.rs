@@ -12,7 +12,7 @@ use crate::base::error::Interrupted;
 /// Whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub(super) static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// How many times the referee has been resumed (`SIGCONT`) after being suspended, as by Ctrl-Z.
-pub(super) static RESUME_COUNT: AtomicU32 = AtomicU32::new(0);
+pub(super) static SIGCONT_COUNT: AtomicU32 = AtomicU32::new(0);
 
 /// Returns whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub fn interrupted() -> bool {
@@ -20,8 +20,8 @@ pub fn interrupted() -> bool {
 }
 
 /// Returns how many times the referee has been resumed after being suspended, as by Ctrl-Z.
-pub(super) fn resume_count() -> u32 {
-    RESUME_COUNT.load(Relaxed)
+pub(super) fn sigcont_count() -> u32 {
+    SIGCONT_COUNT.load(Relaxed)
 }
 
 /// A shared flag that cancels every game or build that holds a clone of it. After Ctrl-C, every
@@ -43,7 +43,7 @@ impl CancelToken {
     }
 
     /// Returns the token that cancels the builds of the calling thread.
-    pub(super) fn for_builds() -> CancelToken {
+    pub(super) fn for_builds_on_this_thread() -> CancelToken {
         BUILD_CANCEL_TOKEN.with_borrow(CancelToken::clone)
     }
 
@@ -53,7 +53,7 @@ impl CancelToken {
     }
 
     /// Returns an error if this token has been cancelled, or if the user has pressed Ctrl-C.
-    pub fn check(&self) -> Result<(), Interrupted> {
+    pub fn ensure_not_cancelled(&self) -> Result<(), Interrupted> {
         if self.0.load(Relaxed) || interrupted() { Err(Interrupted) } else { Ok(()) }
     }
 }

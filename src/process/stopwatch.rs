@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::os;
-use super::signals::resume_count;
+use super::signals::sigcont_count;
 
 /// If a wait for a bot lasts this much longer than planned, the referee or the whole machine was
 /// frozen, so the wait is not counted against the bot's time limit.
-const STALL_THRESHOLD: Duration = Duration::from_millis(100);
+const MACHINE_FREEZE_THRESHOLD: Duration = Duration::from_millis(100);
 
 /// The extra time that a bot gets after the referee has been suspended and resumed. A cluster's job
 /// scheduler does not stop and resume all of a job's processes at the same instant.
@@ -33,7 +33,7 @@ impl Stopwatch {
             limit,
             elapsed: Duration::ZERO,
             lap_start: os::now(),
-            resume_count: resume_count(),
+            resume_count: sigcont_count(),
             was_suspended: false,
         }
     }
@@ -41,9 +41,9 @@ impl Stopwatch {
     /// Adds the time since the previous lap to the elapsed time. `planned` is the longest that the
     /// caller meant to wait, and a lap that takes far longer is not counted.
     #[inline(always)]
-    pub fn lap(&mut self, planned: Duration) {
+    pub fn record_lap(&mut self, planned: Duration) {
         let now = os::now();
-        self.add_lap(now.saturating_sub(self.lap_start), planned, resume_count());
+        self.add_lap(now.saturating_sub(self.lap_start), planned, sigcont_count());
         self.lap_start = now;
     }
 
@@ -53,7 +53,7 @@ impl Stopwatch {
     pub(super) fn add_lap(&mut self, taken: Duration, planned: Duration, continuations: u32) {
         if std::mem::replace(&mut self.resume_count, continuations) != continuations {
             self.was_suspended = true;
-        } else if taken < planned + STALL_THRESHOLD {
+        } else if taken < planned + MACHINE_FREEZE_THRESHOLD {
             self.elapsed += taken;
         }
     }
@@ -64,12 +64,12 @@ impl Stopwatch {
 
     /// Returns the time limit, plus a grace period if the referee was suspended while the stopwatch
     /// ran.
-    pub fn limit_with_grace(&self) -> Duration {
+    pub fn time_limit_with_suspension_grace(&self) -> Duration {
         self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }
 
     pub fn remaining(&self) -> Duration {
-        self.limit_with_grace().saturating_sub(self.elapsed)
+        self.time_limit_with_suspension_grace().saturating_sub(self.elapsed)
     }
 }
 

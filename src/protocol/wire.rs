@@ -44,7 +44,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     write_board_rows(out, position);
     out.extend_from_slice(b"],\"legal_moves\":[");
     for square in position.legal_moves() {
-        let [letter, digit] = square.ascii();
+        let [letter, digit] = square.ascii_name();
         out.extend_from_slice(&[b'"', letter, digit, b'"', b',']);
     }
     out.pop();
@@ -65,7 +65,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
 }
 
 /// Appends the requests for `turns` to `out`, as one line that holds a JSON array.
-pub fn write_batch(out: &mut Vec<u8>, turns: &[Turn]) {
+pub fn write_request_batch(out: &mut Vec<u8>, turns: &[Turn]) {
     out.push(b'[');
     for turn in turns {
         write_request(out, turn);
@@ -86,7 +86,7 @@ pub fn split_json_array(line: &[u8]) -> Option<Vec<&[u8]>> {
 /// Strips the brackets from `[reply]`, which is how a bot that takes batches of requests answers a
 /// batch of one. The reply is not parsed here, because it may hold a value such as `NaN` that is
 /// not valid JSON.
-pub fn single_batch_item(line: &[u8]) -> Option<&[u8]> {
+pub fn unwrap_single_item_json_array(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     line.strip_prefix(b"[")?.strip_suffix(b"]")
 }
@@ -115,9 +115,10 @@ fn write_board_rows(out: &mut Vec<u8>, position: &Position) {
     let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());
     for row in 0..width {
         let empty = u128::from_le_bytes(*b"0,0,0,0,0,0,0,0,");
-        let cells =
-            (empty + spread_bits_to_digits(black[row]) + 2 * spread_bits_to_digits(white[row]))
-                .to_le_bytes();
+        let cells = (empty
+            + spread_bits_to_16_bit_lanes(black[row])
+            + 2 * spread_bits_to_16_bit_lanes(white[row]))
+        .to_le_bytes();
         out.push(b'[');
         append_first_bytes(out, &cells, 2 * width - 1);
         out.extend_from_slice(b"],");
@@ -127,7 +128,7 @@ fn write_board_rows(out: &mut Vec<u8>, position: &Position) {
 
 /// Moves bit `i` of `bits` to bit `16 * i` of the result, so that each bit lines up with one digit
 /// of the text `0,0,0,...`.
-fn spread_bits_to_digits(bits: u8) -> u128 {
+fn spread_bits_to_16_bit_lanes(bits: u8) -> u128 {
     let four = |bits: u8| (u64::from(bits) * 0x2000_4000_8001) & 0x0001_0001_0001_0001;
     u128::from(four(bits & 15)) | u128::from(four(bits >> 4)) << 64
 }
@@ -137,15 +138,16 @@ fn spread_bits_to_digits(bits: u8) -> u128 {
 pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
     static JSON_KEY_FINDERS: LazyLock<[Finder; 4]> =
         LazyLock::new(|| ["\"size\"", "\"player\"", "\"board\"", "\"seed\""].map(Finder::new));
-    const DISC_BY_CELL_NUMBER: [Option<Color>; 3] = [None, Some(Color::Black), Some(Color::White)];
+    const DISC_COLOR_BY_JSON_VALUE: [Option<Color>; 3] =
+        [None, Some(Color::Black), Some(Color::White)];
     let [size, player, board, seed] =
         JSON_KEY_FINDERS.each_ref().map(|key| text_after_key(line, key));
     let size = Size::try_from(parse_leading_integer(size?)?).ok()?;
     let turn =
-        (*DISC_BY_CELL_NUMBER.get(usize::try_from(parse_leading_integer(player?)?).ok()?)?)?;
+        (*DISC_COLOR_BY_JSON_VALUE.get(usize::try_from(parse_leading_integer(player?)?).ok()?)?)?;
     let cells = board?
         .iter()
-        .filter_map(|byte| DISC_BY_CELL_NUMBER.get(usize::from(byte.wrapping_sub(b'0'))));
+        .filter_map(|byte| DISC_COLOR_BY_JSON_VALUE.get(usize::from(byte.wrapping_sub(b'0'))));
     Some((
         Position::from_cells(size, turn, cells.copied()),
         parse_leading_integer(seed?)?.try_into().ok()?,
@@ -164,9 +166,9 @@ fn parse_leading_integer(text: &[u8]) -> Option<u64> {
 }
 
 /// Returns the reply `{"move":"d3"}` for `square`, with a line break at the end.
-pub fn reply_line(square: Square) -> [u8; 14] {
+pub fn format_reply_line(square: Square) -> [u8; 14] {
     let mut line = *b"{\"move\":\"..\"}\n";
-    line[9..11].copy_from_slice(&square.ascii());
+    line[9..11].copy_from_slice(&square.ascii_name());
     line
 }
 
@@ -265,7 +267,7 @@ mod tests {
         assert_eq!(bad.map(read_reply), [const { None }; 7]);
         let square = "h8".parse().unwrap();
         assert_eq!(
-            serde_json::from_slice::<Reply>(&reply_line(square)).unwrap(),
+            serde_json::from_slice::<Reply>(&format_reply_line(square)).unwrap(),
             Reply::new(square)
         );
     }
@@ -293,7 +295,7 @@ mod tests {
             let games = Vec::from_iter(seeds.iter().map(|&seed| random_game(Size::Six, seed, 20)));
             prop_assume!(games.iter().all(|game| game.to_move().is_some()));
             let mut line = Vec::new();
-            write_batch(&mut line, &Vec::from_iter(games.iter().map(|game| turn(game, None))));
+            write_request_batch(&mut line, &Vec::from_iter(games.iter().map(|game| turn(game, None))));
             let items = split_json_array(&line).unwrap().into_iter();
             let items = Vec::from_iter(items.map(|item| String::from_utf8_lossy(item) + "\n"));
             prop_assert_eq!(items, Vec::from_iter(games.iter().map(|game| request_text(game, None))));
@@ -311,7 +313,7 @@ mod tests {
         #[test]
         fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
-            prop_assert!(split_json_array(line.as_bytes()).is_none() || single_batch_item(line.as_bytes()).is_some());
+            prop_assert!(split_json_array(line.as_bytes()).is_none() || unwrap_single_item_json_array(line.as_bytes()).is_some());
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
             prop_assert!(ReportedSearchStats::from_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
         }

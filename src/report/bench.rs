@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::document::Block;
+use super::document::DocumentBlock;
 use super::number_format::{format_decimal, format_percent};
 use super::sheet::{DataSheet, SheetValue};
 use super::table::Table;
@@ -16,7 +16,7 @@ use crate::results::bench::summary::BenchSummary;
 pub fn accuracy_by_empties_table(name: &str, answers: &[ScoredReply]) -> Table {
     let mark = |it: &BenchSummary| if it.exact { "" } else { "~" };
     let all = BenchSummary::of(answers);
-    let table = Table::of(BenchSummary::by_empties(answers))
+    let table = Table::of(BenchSummary::grouped_by_empty_squares(answers))
         .right_column("empties", |it| match it.fewest_empties == it.most_empties {
             true => it.most_empties.to_string(),
             false => format!("{}-{}", it.fewest_empties, it.most_empties),
@@ -43,7 +43,7 @@ pub fn accuracy_by_empties_table(name: &str, answers: &[ScoredReply]) -> Table {
 /// Returns the sentences that say up to how many empty squares the bot played perfectly, and
 /// whether the solver confirms the final scores that the bot claimed.
 pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
-    let rows = BenchSummary::by_empties(answers);
+    let rows = BenchSummary::grouped_by_empty_squares(answers);
     let is_perfect = |row: &&BenchSummary| {
         row.exact && row.failures == 0 && row.discs_lost.is_none_or(|it| it == 0.0)
     };
@@ -184,13 +184,14 @@ pub fn build_bench_json_blocks(
     names: &[String],
     answers: &[Vec<ScoredReply>],
     comparison: Option<&BenchComparison>,
-) -> [Block<'static>; 2] {
+) -> [DocumentBlock<'static>; 2] {
     let of_bot = |(name, own): (&String, &Vec<ScoredReply>)| {
-        let fault = own.iter().find(|it| it.has_no_legal_move_or_false_claim());
+        let fault = own.iter().find(|it| it.is_invalid_or_falsely_solved());
         let fault = fault.map(
             |it| json!({"position": it.test_position.text(), "account": describe_move_versus_best(name, it)}),
         );
-        let (all, by_empties) = (BenchSummary::of(own), BenchSummary::by_empties(own));
+        let (all, by_empties) =
+            (BenchSummary::of(own), BenchSummary::grouped_by_empty_squares(own));
         (name.clone(), json!({"all": all, "by_empties": by_empties, "smallest_fault": fault}))
     };
     let comparison = comparison.map(|it| {
@@ -203,5 +204,5 @@ pub fn build_bench_json_blocks(
         })
     });
     let bots = Value::from_iter(names.iter().zip(answers).map(of_bot));
-    [Block::Json("bots", bots), Block::Json("comparison", comparison.into())]
+    [DocumentBlock::Json("bots", bots), DocumentBlock::Json("comparison", comparison.into())]
 }

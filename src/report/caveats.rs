@@ -5,7 +5,7 @@ use super::wording::{REPEATED_GAMES_ADVICE, join_names};
 use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::results::standings::{HeadToHeadResult, Rankings, RunTally};
-use crate::stats::rating::groups::scoring_groups;
+use crate::stats::rating::groups::strongly_connected_bot_groups;
 
 /// A reason why a run's results are less reliable than they look. It is shown as a warning.
 pub enum Caveat {
@@ -23,7 +23,7 @@ pub enum Caveat {
 /// this kind of run, such as a league or a knockout.
 pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
     let is_repetitive = |head_to_head: &HeadToHeadResult| {
-        head_to_head.is_mostly_repeats()
+        head_to_head.has_mostly_duplicate_games()
             || head_to_head.repeated_openings.are_openings_used_up(&head_to_head.pairs)
     };
     let mut repetitive = overview.rankings.all_head_to_heads().filter(is_repetitive);
@@ -38,15 +38,16 @@ pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
 impl Caveat {
     /// Returns a warning about the smallest group of bots that won, or lost, every game against the
     /// other bots. Returns `None` if there is no such group.
-    pub fn find_unbounded_elo_gap(tally: &RunTally) -> Option<Caveat> {
-        let groups = scoring_groups(tally.bots.len(), &tally.pairings.totals_for_rating());
+    pub fn find_all_win_or_all_loss_group(tally: &RunTally) -> Option<Caveat> {
+        let groups =
+            strongly_connected_bot_groups(tally.bots.len(), &tally.pairings.totals_for_elo_fit());
         let ends =
             groups.iter().filter(|group| group.has_scored_outside != group.has_conceded_outside);
         let smallest = ends.min_by_key(|group| group.bots.len())?;
         let bots = smallest.bots.iter().copied().map(BotId).collect();
         Some(Caveat::UnboundedEloGap {
             bots,
-            have_won: smallest.won_every_game_outside(),
+            have_won: smallest.won_all_against_other_groups(),
             groups: groups.len(),
         })
     }
@@ -71,7 +72,7 @@ impl Caveat {
                     name(first.bot),
                     name(first.opponent)
                 );
-                match first.is_mostly_repeats() {
+                match first.has_mostly_duplicate_games() {
                     true => format!(
                         "only {} of {games} are distinct{others}. Repeating a game does not make the result more certain. {REPEATED_GAMES_ADVICE}",
                         first.distinct_games
@@ -110,17 +111,24 @@ impl Caveat {
 pub fn replayed_openings_note(rankings: &Rankings) -> String {
     let pairings = || rankings.tally.pairings.iter().map(|(_, pairing)| pairing);
     let replayed = || {
-        pairings()
-            .filter(|pairing| pairing.repeated_openings().correlation(&pairing.pairs()).is_some())
+        pairings().filter(|pairing| {
+            pairing
+                .repeated_opening_stats()
+                .same_opening_result_correlation(&pairing.game_pair_counts())
+                .is_some()
+        })
     };
     let Some(openings) = replayed()
-        .map(|pairing| pairing.repeated_openings().distinct_opening_count(&pairing.pairs()))
+        .map(|pairing| {
+            pairing.repeated_opening_stats().distinct_opening_count(&pairing.game_pair_counts())
+        })
         .max()
     else {
         return String::new();
     };
-    let played: u64 = replayed().map(|pairing| pairing.pairs().total()).sum();
-    let worth: f64 = replayed().map(|pairing| pairing.pairs().independent_pair_count()).sum();
+    let played: u64 = replayed().map(|pairing| pairing.game_pair_counts().total()).sum();
+    let worth: f64 =
+        replayed().map(|pairing| pairing.game_pair_counts().independent_pair_count()).sum();
     let scope = if openings == 1 { ", and may be different for other openings" } else { "" };
     let subject = match replayed().count() {
         some if some < pairings().count() => {

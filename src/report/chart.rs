@@ -41,13 +41,13 @@ pub struct Series {
     pub point_names: Vec<String>,
     /// Values that are known only as "at least" or "at most", which are drawn apart from the line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bounds: Vec<BoundOnlyPoint>,
+    pub bounds: Vec<OneSidedBoundPoint>,
 }
 
 /// A chart value that is known only as "at least" or "at most". It is drawn as a triangle, apart
 /// from the line.
 #[derive(Serialize)]
-pub struct BoundOnlyPoint {
+pub struct OneSidedBoundPoint {
     pub point: [f32; 2],
     pub direction: BoundDirection,
     pub name: String,
@@ -69,7 +69,7 @@ impl Series {
     }
 
     /// Creates a line with a shaded interval around it. Each point is `[x, y, low, high]`.
-    pub fn with_band(points: impl IntoIterator<Item = [f64; 4]>) -> Series {
+    pub fn line_with_shaded_interval(points: impl IntoIterator<Item = [f64; 4]>) -> Series {
         let points = points.into_iter().map(|point| point.map(|value| value as f32));
         let (points, band) =
             points.map(|[place, value, low, high]| ([place, value], [place, low, high])).unzip();

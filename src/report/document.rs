@@ -36,7 +36,7 @@ pub struct Document<'a> {
     pub facts: Vec<String>,
     pub warnings: Vec<String>,
     #[serde(rename = "cards", serialize_with = "serialize_cards_only")]
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Vec<DocumentBlock<'a>>,
     /// The games that a reader can replay on the page.
     pub games: Vec<Replay>,
     /// The data for the list of games and the projector view, which replays games on a large board
@@ -49,7 +49,7 @@ pub struct Document<'a> {
 }
 
 /// One part of a [`Document`].
-pub enum Block<'a> {
+pub enum DocumentBlock<'a> {
     /// A titled box on the HTML page.
     Card(Card),
     /// A paragraph for the terminal. An empty paragraph is not printed.
@@ -66,11 +66,16 @@ pub enum Block<'a> {
 }
 
 /// Serializes only the cards among `blocks`, since a page shows no other kind of block.
-fn serialize_cards_only<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_cards_only<S: Serializer>(
+    blocks: &[DocumentBlock],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let cards = blocks.iter().filter_map(|block| match block {
-        Block::Card(card) => Some(card),
-        Block::Paragraph(_) | Block::Table(_) => None,
-        Block::CsvAndJsonSheet(_) | Block::CsvOnlySheet(_) | Block::Json(..) => None,
+        DocumentBlock::Card(card) => Some(card),
+        DocumentBlock::Paragraph(_) | DocumentBlock::Table(_) => None,
+        DocumentBlock::CsvAndJsonSheet(_)
+        | DocumentBlock::CsvOnlySheet(_)
+        | DocumentBlock::Json(..) => None,
     });
     serializer.collect_seq(cards)
 }
@@ -126,8 +131,13 @@ impl<'a> Document<'a> {
     /// Returns the document's data tables, each of which is saved as a CSV file.
     pub fn csv_sheets_mut(&mut self) -> impl Iterator<Item = &mut DataSheet<'a>> {
         self.blocks.iter_mut().filter_map(|block| match block {
-            Block::CsvAndJsonSheet(sheet) | Block::CsvOnlySheet(sheet) => Some(sheet),
-            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Json(..) => None,
+            DocumentBlock::CsvAndJsonSheet(sheet) | DocumentBlock::CsvOnlySheet(sheet) => {
+                Some(sheet)
+            }
+            DocumentBlock::Card(_)
+            | DocumentBlock::Paragraph(_)
+            | DocumentBlock::Table(_)
+            | DocumentBlock::Json(..) => None,
         })
     }
 
@@ -144,12 +154,12 @@ impl<'a> Document<'a> {
     pub fn print(&self) -> Result<()> {
         self.warnings.iter().filter(|_| self.prints_warnings).for_each(console::warn);
         let parts = self.blocks.iter().filter_map(|block| match block {
-            Block::Paragraph(text) => Some(text.clone()),
-            Block::Table(table) => Some(table.to_string()),
-            Block::Card(_)
-            | Block::CsvAndJsonSheet(_)
-            | Block::CsvOnlySheet(_)
-            | Block::Json(..) => None,
+            DocumentBlock::Paragraph(text) => Some(text.clone()),
+            DocumentBlock::Table(table) => Some(table.to_string()),
+            DocumentBlock::Card(_)
+            | DocumentBlock::CsvAndJsonSheet(_)
+            | DocumentBlock::CsvOnlySheet(_)
+            | DocumentBlock::Json(..) => None,
         });
         let parts = parts.chain([self.summary.clone()]).filter(|part| !part.is_empty());
         console::print_result(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
@@ -158,13 +168,16 @@ impl<'a> Document<'a> {
     /// Prints the document as one JSON object on stdout if `--json` was given. Otherwise prints
     /// nothing.
     pub fn print_json_if_asked(&self) -> Result<()> {
-        if !console::is_stdout_reserved() {
+        if !console::is_stdout_reserved_for_data() {
             return Ok(());
         }
         let entries = self.blocks.iter().filter_map(|block| match block {
-            Block::CsvAndJsonSheet(sheet) => Some((sheet.name, sheet.to_json())),
-            Block::Json(key, value) => Some((*key, value.clone())),
-            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::CsvOnlySheet(_) => None,
+            DocumentBlock::CsvAndJsonSheet(sheet) => Some((sheet.name, sheet.to_json())),
+            DocumentBlock::Json(key, value) => Some((*key, value.clone())),
+            DocumentBlock::Card(_)
+            | DocumentBlock::Paragraph(_)
+            | DocumentBlock::Table(_)
+            | DocumentBlock::CsvOnlySheet(_) => None,
         });
         console::write_to_stdout(|out| Ok(writeln!(out, "{}", Value::from_iter(entries))?))
     }

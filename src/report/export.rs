@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::game::record::{GameEnding, GameRecord};
 use crate::othello::{ByColor, Color};
-use crate::protocol::ggf::board_and_moves;
-use crate::store::moves::MoveFinder;
+use crate::protocol::ggf::format_ggf_board_and_moves;
+use crate::store::moves::MoveRowLookup;
 
 /// Returns one game as a line of GGF, the format of the Generic Game Server.
 pub fn game_to_ggf(record: &GameRecord, names: ByColor<&str>) -> String {
@@ -31,7 +31,7 @@ pub fn game_to_ggf(record: &GameRecord, names: ByColor<&str>) -> String {
     format!(
         "(;GM[Othello]PC[referee]PB[{black}]PW[{white}]TY[{}]RE[{result}]{};)",
         end.size().width(),
-        board_and_moves(&record.game)
+        format_ggf_board_and_moves(&record.game)
     )
 }
 
@@ -61,14 +61,14 @@ pub fn game_to_json(record: &GameRecord, names: ByColor<&str>) -> serde_json::Va
 }
 
 /// The header line of the CSV file that `referee export --format positions` writes.
-pub const POSITIONS_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
+pub const POSITIONS_CSV_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
 
 /// Writes a CSV row for each position in which a bot moved. A game that ended early, by a forfeit
 /// or a resignation, gets no rows.
-pub fn write_positions(
+pub fn write_position_csv_rows(
     out: &mut dyn Write,
     record: &GameRecord,
-    moves: &mut MoveFinder,
+    moves: &mut MoveRowLookup,
 ) -> Result<()> {
     let game = record.fixture.number;
     for (ply, step) in (1..).zip(record.game.steps()).skip(record.opening_plies) {

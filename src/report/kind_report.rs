@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::caveats::Caveat;
-use super::document::Block;
+use super::document::DocumentBlock;
 use super::matches::BracketMatch;
 use super::overview::RunOverview;
 use super::sections::standings;
@@ -16,7 +16,7 @@ use crate::store::Run;
 
 /// A copy of a run's results, taken from the scheduler that chooses its games. It produces the
 /// parts of the report that are specific to the kind of run, such as a knockout's bracket.
-pub trait KindReportSource: Send {
+pub trait RunKindReportSource: Send {
     /// Ranks the bots. A kind of run overrides this method if it has its own order, as a knockout
     /// does.
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
@@ -24,7 +24,7 @@ pub trait KindReportSource: Send {
     }
 
     /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>>;
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>>;
 
     /// Returns the bot that played `student`'s submission in a grading run, where several students
     /// can share one bot. Other kinds of run return `None`.
@@ -47,11 +47,11 @@ pub trait KindReportSource: Send {
 }
 
 /// A function that copies a run's current results out of its scheduler.
-pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn KindReportSource>;
+pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn RunKindReportSource>;
 
 /// The parts of a report that are specific to one kind of run, such as a league or a knockout. The
 /// rest of the report is the same for every kind.
-pub struct KindReport<'a> {
+pub struct RunKindReport<'a> {
     pub title: String,
     /// The conclusion of the run, which is printed last and shown at the top of the page.
     pub conclusion: String,
@@ -59,7 +59,7 @@ pub struct KindReport<'a> {
     pub caveats: Vec<Caveat>,
     /// The page sections, tables and files that are specific to this kind of run, such as a league.
     /// They come before the parts that every run's report has.
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Vec<DocumentBlock<'a>>,
     /// Whether the terminal also prints the forfeits, the results by colour, the warnings and the
     /// list of files.
     pub prints_details: bool,
@@ -85,11 +85,11 @@ pub enum HeadToHeadDisplay {
     PerBotAndHeatMap,
 }
 
-impl<'a> KindReport<'a> {
+impl<'a> RunKindReport<'a> {
     /// Creates a report with a title, a conclusion and the standard standings, but no blocks of its
     /// own.
-    pub fn new(overview: &'a RunOverview, title: String, conclusion: String) -> KindReport<'a> {
-        KindReport {
+    pub fn new(overview: &'a RunOverview, title: String, conclusion: String) -> RunKindReport<'a> {
+        RunKindReport {
             title,
             conclusion,
             caveats: Vec::new(),

@@ -14,7 +14,7 @@ pub struct BracketMatch {
     pub points: Vec<f64>,
     /// The match's running score after some of its games. The page cannot compute the score itself,
     /// because it may not include every game.
-    pub scores: Vec<RunningMatchScore>,
+    pub scores: Vec<CumulativeMatchScore>,
     /// Each bot's total points in a Swiss tournament after this match. The list is empty in a
     /// knockout.
     pub totals: Vec<f64>,
@@ -34,7 +34,7 @@ pub struct BracketMatch {
 
 /// The score of a match after one of its games.
 #[derive(Serialize)]
-pub struct RunningMatchScore {
+pub struct CumulativeMatchScore {
     /// The number, within the run, of the game after which this score was reached.
     pub after: u64,
     /// How many of the match's games this score includes.

@@ -14,7 +14,7 @@ pub const MISTAKES_FILE: &str = "mistakes.csv";
 
 /// Writes `mistakes.csv` and `analysis.json` into the run's folder. `reviews` has one entry for
 /// each game in `records`.
-pub fn write_files(
+pub fn write_analysis_files(
     run: &Run,
     analysis: &Analysis,
     records: &[GameRecord],

@@ -22,9 +22,9 @@ pub mod terminal;
 pub mod wording;
 
 pub use cards::{Card, CardContent};
-pub use chart::{BoundDirection, BoundOnlyPoint, Chart, ChartColor, Series};
-pub use document::{Block, Document};
-pub use kind_report::{HeadToHeadDisplay, KindReport, KindReportSource, ReportSourceFactory};
+pub use chart::{BoundDirection, Chart, ChartColor, OneSidedBoundPoint, Series};
+pub use document::{Document, DocumentBlock};
+pub use kind_report::{HeadToHeadDisplay, ReportSourceFactory, RunKindReport, RunKindReportSource};
 pub use number_format::{format_decimal, format_percent, format_signed};
 pub use overview::RunOverview;
 pub use replay::Replay;

@@ -30,7 +30,7 @@ impl RunOverview<'_> {
     }
 
     /// Returns a table cell that holds the bot's name.
-    pub fn name_cell(&self, bot: BotId) -> Cell {
+    pub fn bot_name_table_cell(&self, bot: BotId) -> Cell {
         Cell::Name(self.bot_name(bot))
     }
 
@@ -40,7 +40,7 @@ impl RunOverview<'_> {
     }
 
     /// Returns the standings of the bots that have played at least one game, best first.
-    pub fn standings_with_games(&self) -> impl Iterator<Item = Standing> {
+    pub fn standings_of_bots_that_played(&self) -> impl Iterator<Item = Standing> {
         self.standings().filter(|own| own.score_stats.games > 0)
     }
 }

@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
-use crate::game::evidence::{ForfeitEvidence, MAX_DETAIL_LENGTH};
+use crate::game::evidence::{ForfeitEvidence, MAX_FORFEIT_CAUSE_LENGTH};
 use crate::game::record::{GameEnding, GameRecord, MoveStats, Outcome};
-use crate::othello::{ByColor, Color, Game, Size, Square, Step};
-use crate::results::analysis::{EvaluationPoint, Mistake, deciding_move, worst_move};
+use crate::othello::{ByColor, Color, Game, PlayedMove, Size, Square};
+use crate::results::analysis::{
+    EvaluationPoint, Mistake, last_mistake_giving_up_a_win, worst_move,
+};
 
 /// The most characters of a forfeit's description that a page includes.
 const MAX_FORFEIT_TEXT_CHARS: usize = 4000;
@@ -28,10 +30,10 @@ impl EncodedMoves {
     }
 
     /// Encodes one more move, and adds it to the end.
-    pub fn push(&mut self, step: &Step) {
+    pub fn push(&mut self, step: &PlayedMove) {
         let code = |square: Square| char::from(b'0' + square.index() as u8);
         let mover = step.mover().lowercase_name().chars().take(1);
-        let squares = [step.square].into_iter().chain(step.flipped());
+        let squares = [step.square].into_iter().chain(step.flipped_squares());
         self.0.push(mover.chain(squares.map(code)).collect());
     }
 
@@ -78,7 +80,7 @@ pub struct Replay {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Vec<EvaluationPoint>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    evidence: Option<EvidenceExcerpt>,
+    evidence: Option<ForfeitEvidenceExcerpt>,
     #[serde(flatten)]
     pub figures: Option<MoveTimesAndEvals>,
     /// Notes for the reader, which are shown under the game's result.
@@ -132,7 +134,8 @@ impl Replay {
             Vec::from_iter(mistakes.iter().filter(|it| movers[it.ply - 1] == side).copied())
         };
         let losers = Color::BOTH.into_iter().filter(|&side| Some(side) != self.winner);
-        let deciding = losers.filter_map(|side| Some(deciding_move(&made_by(side))?.ply));
+        let deciding =
+            losers.filter_map(|side| Some(last_mistake_giving_up_a_win(&made_by(side))?.ply));
         let worst = self.winner.and_then(|winner| Some(worst_move(&made_by(!winner))?.ply));
         Replay {
             deciding_moves: deciding.collect(),
@@ -145,7 +148,7 @@ impl Replay {
     /// Adds the explanation of a forfeit (what happened, and the bot's stderr), shortened for the
     /// page.
     pub fn with_forfeit_evidence(self, evidence: &ForfeitEvidence) -> Replay {
-        Replay { evidence: Some(EvidenceExcerpt::new(evidence)), ..self }
+        Replay { evidence: Some(ForfeitEvidenceExcerpt::new(evidence)), ..self }
     }
 }
 
@@ -184,7 +187,7 @@ impl MoveTimesAndEvals {
 
 /// The explanation of why a bot forfeited a game, shortened to fit on a page.
 #[derive(Clone, Debug, Serialize)]
-pub struct EvidenceExcerpt {
+pub struct ForfeitEvidenceExcerpt {
     stderr: Option<String>,
     /// The description of what happened.
     account: String,
@@ -192,8 +195,8 @@ pub struct EvidenceExcerpt {
     command: Option<String>,
 }
 
-impl EvidenceExcerpt {
-    pub fn new(evidence: &ForfeitEvidence) -> EvidenceExcerpt {
+impl ForfeitEvidenceExcerpt {
+    pub fn new(evidence: &ForfeitEvidence) -> ForfeitEvidenceExcerpt {
         let end_of = |text: &str, length: usize| -> String {
             text.chars().skip(text.chars().count().saturating_sub(length)).collect()
         };
@@ -208,7 +211,7 @@ impl EvidenceExcerpt {
             );
         }
         let stderr = evidence.stderr.as_ref().map(|text| end_of(text, MAX_STDERR_CHARS));
-        EvidenceExcerpt { stderr, account: description, command: evidence.command.clone() }
+        ForfeitEvidenceExcerpt { stderr, account: description, command: evidence.command.clone() }
     }
 }
 
@@ -244,7 +247,7 @@ pub fn describe_early_end(record: &GameRecord) -> Option<String> {
     let loser = !winner;
     // The referee limits the length of a forfeit's cause when it writes `games.csv`. The limit is
     // applied again here, in case someone has edited a longer text into that file.
-    Some(match truncate_with_ellipsis(&record.detail, MAX_DETAIL_LENGTH) {
+    Some(match truncate_with_ellipsis(&record.detail, MAX_FORFEIT_CAUSE_LENGTH) {
         cause if cause.is_empty() => format!("{loser} {loser_action}."),
         cause => format!("{loser} {loser_action}: {cause}"),
     })

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::cards::Card;
 use super::caveats::{all_caveats, replayed_openings_note};
-use super::document::{Block, Document, REPORT_FILE, RunPageData};
-use super::kind_report::{HeadToHeadDisplay, KindReportSource};
+use super::document::{Document, DocumentBlock, REPORT_FILE, RunPageData};
+use super::kind_report::{HeadToHeadDisplay, RunKindReportSource};
 use super::matches::BracketMatch;
 use super::number_format::format_percent;
 use super::overview::RunOverview;
@@ -16,12 +16,12 @@ use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::table::{Cell, Table};
 use super::wording::{
     describe_play_conditions, describe_play_conditions_without_seed, format_llr,
-    run_folder_for_page,
+    run_folder_in_suggested_commands,
 };
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::base::time_limit::TimeControl;
 use crate::bots::Bot;
-use crate::game::evidence::MAX_DETAIL_LENGTH;
+use crate::game::evidence::MAX_FORFEIT_CAUSE_LENGTH;
 use crate::othello::Size;
 use crate::results::analysis::read_analysis;
 use crate::results::standings::{Rankings, Standing};
@@ -35,10 +35,10 @@ const IN_PROGRESS_NOTE: &str = "Not all games have been played, so these figures
 /// from `moves.csv`.
 pub fn build_run_document<'a>(
     overview: &'a RunOverview,
-    presentation: &'a dyn KindReportSource,
+    presentation: &'a dyn RunKindReportSource,
     live_times_and_evals: Option<&TimesAndEvalsByGame>,
 ) -> Result<Document<'a>> {
-    let kind_report = presentation.build_kind_report(overview)?;
+    let kind_report = presentation.build_run_kind_report(overview)?;
     let renamed = kind_report.names_on_page.map(|names| {
         let mut manifest = overview.run.manifest.clone();
         manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
@@ -52,20 +52,22 @@ pub fn build_run_document<'a>(
     let analysis = read_analysis(overview.run);
     let folder = overview.run.folder.to_string_lossy();
     let mut blocks = vec![
-        Block::CsvAndJsonSheet(standings::build_standings_csv(
+        DocumentBlock::CsvAndJsonSheet(standings::build_standings_csv(
             overview,
             kind_report.standings_columns,
         )),
-        Block::CsvAndJsonSheet(head_to_head::build_pairings_csv(overview)),
-        Block::Json("folder", folder.into()),
-        Block::Json("verdict", Value::Null),
+        DocumentBlock::CsvAndJsonSheet(head_to_head::build_pairings_csv(overview)),
+        DocumentBlock::Json("folder", folder.into()),
+        DocumentBlock::Json("verdict", Value::Null),
     ];
     blocks.extend(kind_report.blocks);
-    blocks
-        .extend(cards_for_every_run_kind(page, kind_report.head_to_head_display).map(Block::Card));
+    blocks.extend(
+        cards_common_to_all_run_kinds(page, kind_report.head_to_head_display)
+            .map(DocumentBlock::Card),
+    );
     if let Some(analysis) = &analysis {
-        blocks.extend(accuracy::build_accuracy_cards(page, analysis).map(Block::Card));
-        blocks.push(Block::Json(
+        blocks.extend(accuracy::build_accuracy_cards(page, analysis).map(DocumentBlock::Card));
+        blocks.push(DocumentBlock::Json(
             "analysis",
             accuracy::accuracy_as_json(&overview.run.manifest, analysis),
         ));
@@ -75,8 +77,8 @@ pub fn build_run_document<'a>(
         None => &games::read_times_and_evals(overview)?,
     };
     if kind_report.prints_details && live_times_and_evals.is_none() {
-        blocks.extend(searches::search_stats_table(overview)?.map(Block::Table));
-        blocks.extend(shared_terminal_paragraphs(overview).map(Block::Paragraph));
+        blocks.extend(searches::search_stats_table(overview)?.map(DocumentBlock::Table));
+        blocks.extend(shared_terminal_paragraphs(overview).map(DocumentBlock::Paragraph));
     }
     Ok(Document {
         title: kind_report.title,
@@ -86,7 +88,7 @@ pub fn build_run_document<'a>(
         summary: if overview.is_live {
             IN_PROGRESS_NOTE.into()
         } else {
-            forfeits::forfeit_stop_summary(overview).unwrap_or(kind_report.conclusion)
+            forfeits::conclusion_if_stopped_by_forfeits(overview).unwrap_or(kind_report.conclusion)
         },
         facts: page_header_phrases(overview),
         warnings: all_caveats(overview, kind_report.caveats)
@@ -101,13 +103,13 @@ pub fn build_run_document<'a>(
 }
 
 /// Returns the page's cards that do not depend on the kind of run, such as forfeits and move times.
-fn cards_for_every_run_kind(
+fn cards_common_to_all_run_kinds(
     overview: &RunOverview,
     comparison: HeadToHeadDisplay,
 ) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == HeadToHeadDisplay::PerBotAndHeatMap;
     let cards = [
-        standings::fixed_scale_ratings_card(overview),
+        standings::ratings_vs_reference_bots_card(overview),
         skipped_bots_card(&overview.run.manifest),
         forfeits::build_forfeits_card(overview),
         has_heat_map.then(|| head_to_head::build_heat_map_card(overview)),
@@ -132,7 +134,7 @@ fn shared_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
              0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals (margins of error) are only \
              approximate, because the results decide when the test stops.",
             format_llr(test),
-            test.counted_totals().pairs().counts
+            test.tally_of_counted_games().game_pair_counts().counts
         )
     });
     let logs = match run.has_logs() {
@@ -165,7 +167,7 @@ fn run_page_data(overview: &RunOverview, matches: Vec<BracketMatch>) -> RunPageD
         bots: manifest.bots.iter().map(|bot| bot.name.clone()).collect(),
         clocks: manifest.bots.iter().map(clock).collect(),
         played: overview.rankings.tally.finished_games.len(),
-        folder: (!overview.is_published).then(|| run_folder_for_page(overview.run)),
+        folder: (!overview.is_published).then(|| run_folder_in_suggested_commands(overview.run)),
         is_live: overview.is_live,
         is_complete: overview.is_complete,
         counts: RunResultCounts::new(overview.rankings.tally),
@@ -222,7 +224,7 @@ fn explain_unavoidable_4x4_losses(overview: &RunOverview) -> String {
 fn skipped_bots_card(manifest: &Manifest) -> Option<Card> {
     let table = Table::of(manifest.skipped.iter().take(MAX_BOTS))
         .left_column("Entry, and why", |entry| {
-            Cell::Prose(truncate_with_ellipsis(entry, 2 * MAX_DETAIL_LENGTH))
+            Cell::Prose(truncate_with_ellipsis(entry, 2 * MAX_FORFEIT_CAUSE_LENGTH))
         });
     let card = Card::new("skipped", "Skipped").with_note(
         "These entries were skipped, and played no games. The full list is in run.json.",

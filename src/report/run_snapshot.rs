@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::document::Document;
-use super::kind_report::{KindReportSource, ReportSourceFactory};
+use super::kind_report::{ReportSourceFactory, RunKindReportSource};
 use super::overview::RunOverview;
 use super::run_document::build_run_document;
 use super::sections::games::TimesAndEvalsByGame;
@@ -15,7 +15,7 @@ use crate::store::Run;
 pub struct RunSnapshot {
     run: Run,
     tally: RunTally,
-    presentation: Box<dyn KindReportSource>,
+    presentation: Box<dyn RunKindReportSource>,
     planned_games: Option<u64>,
     is_complete: bool,
 }

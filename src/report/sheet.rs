@@ -120,7 +120,7 @@ impl<'a> DataSheet<'a> {
         for row in (self.rows)() {
             let fields = self.columns.iter().map(|column| match &row[column.value_index] {
                 SheetValue::Number(digits) => digits.clone(),
-                SheetValue::Text(text) => csv_cells::text_cell(text),
+                SheetValue::Text(text) => csv_cells::escape_spreadsheet_formulas(text),
             });
             writer.write_record(fields).map_err(io::Error::from)?;
         }
@@ -150,7 +150,7 @@ impl SheetValue {
     /// Returns a number with `places` digits after the point. The value is empty if the number is
     /// undefined or infinite.
     pub fn decimal(value: Option<f64>, places: usize) -> SheetValue {
-        SheetValue::Number(csv_cells::decimal_cell(value, places))
+        SheetValue::Number(csv_cells::format_decimal_or_empty(value, places))
     }
 }
 

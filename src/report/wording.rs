@@ -5,7 +5,7 @@ use std::path::Path;
 use super::number_format::format_signed;
 use super::overview::RunOverview;
 use super::table::Table;
-use crate::base::csv_cells::decimal_cell;
+use crate::base::csv_cells::format_decimal_or_empty;
 use crate::base::text::{count_with_noun, shell_quoted_path};
 use crate::bots::{Bot, Conditions};
 use crate::game::BotId;
@@ -82,7 +82,7 @@ pub fn describe_game_pair_limit(settings: &Settings) -> String {
 /// (-2.94, 2.94)`.
 pub fn format_llr(sequential: &SequentialTest) -> String {
     let (lower, upper) = sequential.sprt.llr_bounds();
-    format!("LLR {} ({lower:.2}, {upper:.2})", decimal_cell(Some(sequential.llr), 2))
+    format!("LLR {} ({lower:.2}, {upper:.2})", format_decimal_or_empty(Some(sequential.llr), 2))
 }
 
 /// Formats the 95% confidence interval of an Elo figure, such as `+12 to +80`, or `above +12` if
@@ -98,7 +98,7 @@ pub fn format_elo_interval(figures: &ScoreStats) -> String {
 }
 
 /// Formats the numbers of wins, draws and losses, such as `12-1-7`.
-pub fn wins_draws_losses(figures: &ScoreStats) -> String {
+pub fn format_wins_draws_losses(figures: &ScoreStats) -> String {
     format!("{}-{}-{}", figures.wins, figures.draws, figures.losses)
 }
 
@@ -117,7 +117,7 @@ pub fn join_names(all: &[&str]) -> String {
 /// Returns a sentence which warns that the top-ranked bot, `leader`, is significantly weaker than
 /// some opponent in their own games, and names the opponent that it does worst against. The
 /// sentence starts with a space. Returns an empty string if there is no such opponent.
-pub fn describe_leaders_losses(
+pub fn describe_leaders_worst_matchup(
     RunOverview { run, rankings, .. }: &RunOverview,
     leader: BotId,
 ) -> String {
@@ -160,6 +160,6 @@ pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static 
 
 /// Returns the run's folder as it is written in the commands that a page suggests. An anonymized
 /// run gets the placeholder `RUN`, because its path may contain a person's name.
-pub fn run_folder_for_page(run: &Run) -> String {
+pub fn run_folder_in_suggested_commands(run: &Run) -> String {
     if run.manifest.settings.anonymize { "RUN".into() } else { shell_quoted_path(&run.folder) }
 }

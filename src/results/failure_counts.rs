@@ -6,7 +6,7 @@ use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;
 
 /// The fewest forfeits at which a bot that has also completed some games can count as broken.
-const MIN_FORFEITS_IF_BROKEN: u64 = 8;
+const MIN_FORFEITS_TO_COUNT_AS_BROKEN: u64 = 8;
 
 /// The counts of one bot's completed games, forfeits and failed starts.
 #[derive(Clone, Copy, Default)]
@@ -55,8 +55,8 @@ impl FailureCounts {
 
     /// Returns whether the bot forfeited more games than it completed, and either completed none or
     /// forfeited many. Games that its opponents forfeited are not counted.
-    pub fn is_broken(&self) -> bool {
+    pub fn is_bot_broken(&self) -> bool {
         self.forfeits > self.completed_games
-            && (self.completed_games == 0 || self.forfeits >= MIN_FORFEITS_IF_BROKEN)
+            && (self.completed_games == 0 || self.forfeits >= MIN_FORFEITS_TO_COUNT_AS_BROKEN)
     }
 }

@@ -50,15 +50,15 @@ impl CachedBot<'_> {
     /// To save time, the files are checked only if `FILE_AND_MEMORY_CHECK_INTERVAL` has passed, the
     /// bot has started a new process, or the `FileTracker` that records the bot's file use asks for
     /// a check.
-    pub fn check_files(&mut self, entrant: &Entrant) -> Result<()> {
+    pub fn ensure_files_unchanged(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.last_file_check;
         if !entrant.tracker.needs_file_check()
-            && starts == self.player.start_count()
+            && starts == self.player.started_process_count()
             && time.elapsed() < FILE_AND_MEMORY_CHECK_INTERVAL
         {
             return Ok(());
         }
-        self.last_file_check = (Instant::now(), self.player.start_count());
+        self.last_file_check = (Instant::now(), self.player.started_process_count());
         entrant.ensure_files_unchanged()
     }
 

@@ -90,7 +90,7 @@ pub fn build_and_verify_bots(
     Ok(bots.iter().copied().zip(entrants).collect())
 }
 
-fn has_snapshot(bot: &Bot) -> bool {
+fn has_saved_copy_of_files(bot: &Bot) -> bool {
     bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
 }
 
@@ -104,7 +104,7 @@ fn adopt_stored_bot_files(
     conditions: &Conditions,
     folder: &Path,
 ) -> Result<Option<VersionDifference>> {
-    if has_snapshot(stored) && !has_snapshot(bot) {
+    if has_saved_copy_of_files(stored) && !has_saved_copy_of_files(bot) {
         let commit = |bot: &Bot| Some(bot.recipe()?.revision()?.commit.clone());
         let difference = if commit(stored).is_some() {
             (commit(bot) != commit(stored)).then_some(VersionDifference::Commit)
@@ -135,7 +135,7 @@ pub fn restore_stored_bot_versions(mut manifest: Manifest, stored: &Manifest) ->
 
 /// Returns a copy of `run` in which each bot's file list is updated with the files that the bot's
 /// processes were seen to use.
-pub fn with_updated_file_lists(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
+pub fn run_with_observed_bot_files(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
     let mut manifest = run.manifest.clone();
     for (&bot, list) in
         entrants.iter().filter_map(|(bot, entrant)| Some((bot, entrant.tracker.file_list()?)))

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bot_versions::with_updated_file_lists;
+use super::bot_versions::run_with_observed_bot_files;
 use super::event::{Event, Listener};
 use super::run_state::{RunView, SharedScheduler};
 use super::worker::{FinishedGame, SharedWorkerState, StartFailures, WorkerMessage};
@@ -113,11 +113,11 @@ impl Dispatcher<'_> {
                 .cache_settings
                 .entrants
                 .values()
-                .filter(|entrant| entrant.tracker.take_list_changed_flag())
+                .filter(|entrant| entrant.tracker.take_file_list_changed_flag())
                 .count()
                 > 0
             {
-                with_updated_file_lists(self.run, self.shared.cache_settings.entrants)
+                run_with_observed_bot_files(self.run, self.shared.cache_settings.entrants)
                     .save_manifest()?;
             }
             self.games.flush()?;
@@ -192,7 +192,7 @@ impl Dispatcher<'_> {
         let fixture = &played.record.fixture;
         let folder = shell_quoted_path(&std::path::absolute(&self.run.folder)?);
         let command = Some(format!("referee replay {folder} {} --rerun", fixture.number));
-        self.run.save_evidence(
+        self.run.save_forfeit_evidence(
             fixture.number,
             &ForfeitEvidence {
                 command,

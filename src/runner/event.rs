@@ -4,7 +4,7 @@ use super::run_state::RunView;
 use crate::game::ScheduledGame;
 use crate::game::record::{GameEnding, GameRecord, MoveStats};
 use crate::othello::Game;
-use crate::process::CoreShortage;
+use crate::process::CpuCoreShortage;
 
 /// Something that has happened in a run, which the runner reports to a [`Listener`].
 pub enum Event<'a> {
@@ -26,7 +26,7 @@ pub enum Event<'a> {
     /// most once.
     CoreShortage {
         bot: &'a str,
-        core_shortage: CoreShortage,
+        core_shortage: CpuCoreShortage,
     },
     /// A bot has failed on a batch (one request for its moves in several games), so those games are
     /// played again one at a time. This event is sent at most once.

@@ -30,7 +30,12 @@ impl GamePool {
 
     /// Removes and returns up to `most` games of the pairing that suits `worker` best. `live_bots`
     /// lists the bots that the worker has alive, and a pairing of two such bots is preferred.
-    pub fn take(&mut self, worker: usize, live_bots: &[BotId], most: usize) -> Vec<PlannedGame> {
+    pub fn take_games_for_worker(
+        &mut self,
+        worker: usize,
+        live_bots: &[BotId],
+        most: usize,
+    ) -> Vec<PlannedGame> {
         self.live_bots_by_worker.insert(worker, live_bots.to_vec());
         let size = self
             .games
@@ -75,7 +80,7 @@ impl GamePool {
 
     /// Sorts `bots` so that the bots with the fewest pairings left in the pool come first. Ties
     /// keep their order.
-    pub fn sort_by_pairings_left(&self, bots: &mut [BotId]) {
+    pub fn sort_bots_by_remaining_pairings(&self, bots: &mut [BotId]) {
         bots.sort_by_cached_key(|bot| {
             self.games.keys().filter(|pairing| pairing.contains(bot)).count()
         });

@@ -21,7 +21,7 @@ use crate::store::rules::ParameterValues;
 /// How long a worker waits for a result before checking for a request to stop. A signal such as
 /// Ctrl-C does not wake a waiting thread, so the worker has to poll.
 const STOP_POLL_INTERVAL: Duration = Duration::from_millis(20);
-const MAX_GAMES_PER_BLOCK: u64 = 32;
+const MAX_GAMES_PER_WORKER_ASSIGNMENT: u64 = 32;
 /// The most games that are held in the `GamePool`, which reorders games to save restarting bots
 /// when a worker cannot keep every bot's process running.
 const MAX_POOLED_GAMES: usize = 8192;
@@ -96,7 +96,7 @@ impl<'a> GameQueue<'a> {
     ///
     /// `live_bots` lists the bots that `worker` keeps alive. The list may be reordered so that the
     /// bots to evict first come first.
-    pub fn fill_next_game_block(
+    pub fn assign_next_games_to_worker(
         &self,
         block: &mut Vec<AssignedGame>,
         worker: usize,
@@ -106,10 +106,10 @@ impl<'a> GameQueue<'a> {
     ) -> Result<()> {
         let mut state = self.lock();
         while match state.pool.is_some() {
-            true => self.fill_from_pool(block, &mut state, worker, live_bots),
-            false => self.fill_from_scheduler(block, &mut state, batches),
+            true => self.assign_games_from_pool(block, &mut state, worker, live_bots),
+            false => self.assign_games_from_scheduler(block, &mut state, batches),
         } {
-            cancel_token.check()?;
+            cancel_token.ensure_not_cancelled()?;
             state.waiting_workers += 1;
             let woken = self.result_arrived.wait_timeout(state, STOP_POLL_INTERVAL);
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
@@ -120,7 +120,7 @@ impl<'a> GameQueue<'a> {
 
     /// Fills `block` with games taken directly from the scheduler. Returns whether the worker has
     /// to wait because no game is ready yet.
-    fn fill_from_scheduler(
+    fn assign_games_from_scheduler(
         &self,
         block: &mut Vec<AssignedGame>,
         state: &mut QueueState,
@@ -130,8 +130,11 @@ impl<'a> GameQueue<'a> {
         // A worker takes fewer games at once as fewer are left, so that the workers finish
         // together.
         let share = scheduler.ready_game_count().div_ceil(self.workers);
-        let mut length =
-            if self.hands_out_blocks { (share / 2).clamp(1, MAX_GAMES_PER_BLOCK) } else { 1 };
+        let mut length = if self.hands_out_blocks {
+            (share / 2).clamp(1, MAX_GAMES_PER_WORKER_ASSIGNMENT)
+        } else {
+            1
+        };
         while (block.len() as u64) < length {
             let game = match state
                 .next_block_first_game
@@ -164,7 +167,7 @@ impl<'a> GameQueue<'a> {
     /// Fills `block` with games from the pool of waiting games, preferring bots that the worker has
     /// running, and returns whether the worker has to wait. The pool is refilled only when it is
     /// empty, so that no game is postponed for long.
-    fn fill_from_pool(
+    fn assign_games_from_pool(
         &self,
         block: &mut Vec<AssignedGame>,
         state: &mut QueueState,
@@ -186,7 +189,7 @@ impl<'a> GameQueue<'a> {
             }
         }
         for PlannedGame { fixture, values } in
-            pool.take(worker, live_bots, MAX_GAMES_PER_BLOCK as usize)
+            pool.take_games_for_worker(worker, live_bots, MAX_GAMES_PER_WORKER_ASSIGNMENT as usize)
         {
             block.push(AssignedGame { sequence_number: *next_sequence_number, fixture, values });
             *next_sequence_number += 1;
@@ -196,7 +199,7 @@ impl<'a> GameQueue<'a> {
                 .iter()
                 .any(|bot| !live_bots.contains(bot))
         }) {
-            pool.sort_by_pairings_left(live_bots);
+            pool.sort_bots_by_remaining_pairings(live_bots);
         }
         must_wait && block.is_empty()
     }

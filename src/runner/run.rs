@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::bot_versions::{
-    ChangedFilesPolicy, build_and_verify_bots, restore_stored_bot_versions, with_updated_file_lists,
+    ChangedFilesPolicy, build_and_verify_bots, restore_stored_bot_versions,
+    run_with_observed_bot_files,
 };
 use super::event::{Event, Listener};
 use super::run_state::RunState;
@@ -74,7 +75,7 @@ pub fn run(
     let unbuilt = run.manifest.clone();
     let mut entrants = BTreeMap::new();
     if !is_over || changed_files == ChangedFilesPolicy::Refuse {
-        let may_play = |&bot: &BotId| state.scheduler.lock().may_play(bot);
+        let may_play = |&bot: &BotId| state.scheduler.lock().may_bot_still_play(bot);
         let bots: Vec<BotId> = BotId::all(run.manifest.bots.len()).filter(may_play).collect();
         let listener = RefCell::new(&mut *listener);
         let on_build = |bot: &str| listener.borrow_mut().on_event(&Event::Building { bot });
@@ -88,7 +89,7 @@ pub fn run(
     }
     if let Some(stored) = stored_manifest.as_ref().filter(|_| is_over) {
         run.manifest = restore_stored_bot_versions(unbuilt, stored);
-        run.save_if_changed_from(stored)?;
+        run.save_manifest_if_changed(stored)?;
         return Ok(RunOutcome { folder, run, state, is_interrupted: false });
     }
 
@@ -97,7 +98,7 @@ pub fn run(
         Some(games) => games,
         None => {
             let games = folder.write_initial_files(&mut run, &book)?;
-            folder.commit_run(&run)?;
+            folder.save_manifest_and_keep_folder(&run)?;
             games
         }
     };
@@ -110,8 +111,8 @@ pub fn run(
     let outcome = worker_pool.play(&mut state, &mut games, listener);
     listener.on_event(&Event::Ended(state.view(&run)));
     entrants.values().for_each(|entrant| entrant.tracker.record_final_hashes());
-    run = with_updated_file_lists(&run, &entrants);
-    let has_news = entrants.values().any(|entrant| entrant.tracker.take_list_changed_flag());
+    run = run_with_observed_bot_files(&run, &entrants);
+    let has_news = entrants.values().any(|entrant| entrant.tracker.take_file_list_changed_flag());
     let is_interrupted = match (outcome, games.close()) {
         (Err(error), _) if error.is::<BadInput>() => {
             if stored_manifest.is_none() {

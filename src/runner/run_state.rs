@@ -83,6 +83,6 @@ impl<'a> RunView<'a> {
     /// Returns whether the run has nothing left to play, because the sequential test has a verdict
     /// or the scheduler is done.
     pub fn is_complete(&self) -> bool {
-        self.tally.verdict().is_some() || self.scheduler.lock().is_done()
+        self.tally.sequential_test_verdict().is_some() || self.scheduler.lock().is_done()
     }
 }

@@ -9,7 +9,7 @@ use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
 use crate::store::rules::ParameterValues;
-use crate::store::settings::KindSettings;
+use crate::store::settings::RunKindSettings;
 
 /// A game to be played, with the parameter values to substitute into each bot's command.
 #[derive(Clone, Debug)]
@@ -56,13 +56,13 @@ pub trait Scheduler: Any + Send {
 
     /// Returns whether the bot may still be given a game. Only such bots are built and started once
     /// before the first game, to check that they work.
-    fn may_play(&self, _: BotId) -> bool {
+    fn may_bot_still_play(&self, _: BotId) -> bool {
         true
     }
 
     /// Returns the updated settings to save in `run.json`, for a kind of run that records its
     /// progress in its settings, as a league does. Returns `None` for other kinds.
-    fn settings_to_save(&self) -> Option<KindSettings> {
+    fn settings_to_save(&self) -> Option<RunKindSettings> {
         None
     }
 }
@@ -84,7 +84,7 @@ impl<'a> StoredGames<'a> {
 
     /// Passes every stored game to [`Scheduler::record_result`], and returns the scheduler. Use
     /// this method for a scheduler that treats a stored game like a game that it handed out itself.
-    pub fn replay_into<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
+    pub fn feed_results_to_scheduler<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
         self.read(|record| scheduler.record_result(record))?;
         Ok(scheduler)
     }

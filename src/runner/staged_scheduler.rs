@@ -14,7 +14,7 @@ use crate::game::record::{GameRecord, GameResult};
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color};
 use crate::store::rules::ParameterValues;
-use crate::store::settings::KindSettings;
+use crate::store::settings::RunKindSettings;
 
 /// A pair of games from the same opening, with the colours swapped. `bots[0]` is Black in the first
 /// game.
@@ -34,8 +34,8 @@ impl GamePair {
 
 /// A strategy that chooses each stage's pairs of games from the results of the earlier stages.
 ///
-/// The methods `planned_game_count`, `may_play` and `settings_to_save` mean the same as in
-/// [`Scheduler`].
+/// The methods `planned_game_count`, `may_bot_still_play` and `settings_to_save` mean the same as
+/// in [`Scheduler`].
 pub trait StagePlanner: Send + 'static {
     /// Gives the planner the result of a game. Results are given in the order of the games'
     /// numbers.
@@ -49,11 +49,11 @@ pub trait StagePlanner: Send + 'static {
         None
     }
 
-    fn may_play(&self, _: BotId) -> bool {
+    fn may_bot_still_play(&self, _: BotId) -> bool {
         true
     }
 
-    fn settings_to_save(&self) -> Option<KindSettings> {
+    fn settings_to_save(&self) -> Option<RunKindSettings> {
         None
     }
 }
@@ -125,11 +125,14 @@ impl<P: StagePlanner> StagedScheduler<P> {
                 let fixture = ScheduledGame {
                     number: self.next_game_number,
                     round,
-                    bots: ByColor::from_color_and_opponent(color, bots[0], bots[1]),
+                    bots: ByColor::from_own_and_opponent_values(color, bots[0], bots[1]),
                     seed_key: round,
                 };
-                let values =
-                    ByColor::from_color_and_opponent(color, values[0].clone(), values[1].clone());
+                let values = ByColor::from_own_and_opponent_values(
+                    color,
+                    values[0].clone(),
+                    values[1].clone(),
+                );
                 self.stage_games.push(PlannedGame { fixture, values });
                 self.next_game_number += 1;
             }
@@ -166,11 +169,11 @@ impl<P: StagePlanner> Scheduler for StagedScheduler<P> {
         self.planner.planned_game_count()
     }
 
-    fn may_play(&self, bot: BotId) -> bool {
-        self.planner.may_play(bot)
+    fn may_bot_still_play(&self, bot: BotId) -> bool {
+        self.planner.may_bot_still_play(bot)
     }
 
-    fn settings_to_save(&self) -> Option<KindSettings> {
+    fn settings_to_save(&self) -> Option<RunKindSettings> {
         self.planner.settings_to_save()
     }
 }

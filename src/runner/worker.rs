@@ -20,7 +20,7 @@ use crate::game::player::{Forfeit, Player};
 use crate::game::record::{GameEnding, GameRecord, MoveStats};
 use crate::game::{self, BotId, CompletedGame, GameSetup, evidence};
 use crate::othello::ByColor;
-use crate::process::{CoreShortage, machine};
+use crate::process::{CpuCoreShortage, machine};
 use crate::store::Manifest;
 
 /// A map from each bot that did not start to the reason for its failure.
@@ -66,7 +66,7 @@ pub struct FinishedGame {
     pub sequence_number: u64,
     pub played: CompletedGame,
     pub moves: Vec<MoveStats>,
-    pub core_shortage: Option<(BotId, CoreShortage)>,
+    pub core_shortage: Option<(BotId, CpuCoreShortage)>,
     pub excused_moves: u64,
 }
 
@@ -90,7 +90,7 @@ pub fn run_worker(
     index: usize,
     dispatcher: &SyncSender<WorkerMessage>,
 ) {
-    machine::pin_worker(index, shared.current_games.len());
+    machine::assign_cores_to_worker(index, shared.current_games.len());
     let bot_cache = BotCache::new(&shared.cache_settings);
     let batch_sizes = BatchSizes::new(shared.manifest, shared.cache_settings.entrants);
     let mut worker = Worker { shared, index, dispatcher, bot_cache, batch_sizes };
@@ -122,7 +122,7 @@ impl Worker<'_> {
         for bot in std::iter::from_fn(|| lock_ignoring_poison(&shared.bots_awaiting_trial).pop()) {
             let values = shared.manifest.rules.trial_values.clone();
             let [CachedBot { player, .. }] = self.bot_cache.activate_bots([(bot, values)])?;
-            let failure = player.trial_start()?;
+            let failure = player.try_starting_bot()?;
             player.end_game();
             player.pause();
             self.send_to_dispatcher(WorkerMessage::TrialStartEnded(bot, failure))?;
@@ -134,7 +134,7 @@ impl Worker<'_> {
                 (&mut self.bot_cache.bots, &shared.cache_settings.cancel_token);
             live_bots.clear();
             live_bots.extend(cached_bots.iter().map(|cached_bot| cached_bot.bot));
-            shared.queue.fill_next_game_block(
+            shared.queue.assign_next_games_to_worker(
                 &mut block,
                 self.index,
                 &mut live_bots,
@@ -199,7 +199,7 @@ impl Worker<'_> {
         let shared = self.shared;
         let BotCacheSettings { entrants, cancel_token, .. } = &shared.cache_settings;
         let (settings, in_play) = (&shared.manifest.settings, &shared.current_games[self.index]);
-        cancel_token.check()?;
+        cancel_token.ensure_not_cancelled()?;
         let began = Instant::now();
         let AssignedGame { fixture, values, .. } = games[0].clone();
         let [black, white] = self.bot_cache.activate_bots([
@@ -247,9 +247,9 @@ impl Worker<'_> {
             excused_moves += std::mem::take(&mut cached_bot.player.excused_timeouts);
             core_shortage = core_shortage.or(cached_bot
                 .player
-                .core_shortage()
+                .cpu_core_shortage()
                 .map(|core_shortage| (cached_bot.bot, core_shortage)));
-            cached_bot.check_files(&entrants[&cached_bot.bot])?;
+            cached_bot.ensure_files_unchanged(&entrants[&cached_bot.bot])?;
             counts &= !cached_bot.player.shut_down_if_outdated();
             cached_bot.player.end_game();
         }

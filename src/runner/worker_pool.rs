@@ -11,7 +11,7 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::bot_cache::BotCacheSettings;
-use super::bot_versions::with_updated_file_lists;
+use super::bot_versions::run_with_observed_bot_files;
 use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_bot_startup_checks};
 use super::event::{Event, Listener};
 use super::queue::GameQueue;
@@ -22,7 +22,7 @@ use crate::base::text::{count_with_noun, indent_lines};
 use crate::bots::Entrant;
 use crate::game::opening::OpeningBook;
 use crate::game::{BotId, evidence};
-use crate::intake::trial::bot_changed_to_bad_input;
+use crate::intake::trial::bot_changed_error_into_bad_input;
 use crate::othello::Size;
 use crate::process::signals::CancelToken;
 use crate::process::{TrafficRecorder, machine};
@@ -74,7 +74,7 @@ impl WorkerPool<'_> {
                 max_processes_per_worker,
                 max_idle_memory_per_worker: settings
                     .capacity
-                    .idle_memory_limit()
+                    .idle_bots_memory_limit()
                     .map(|all| all / workers),
             },
             queue: GameQueue::new(scheduler, workers, hands_out_blocks, exceeds_process_limit),
@@ -92,14 +92,14 @@ impl WorkerPool<'_> {
                     .spawn_scoped(scope, move || worker::run_worker(shared, index, &sender))
                     .context("cannot start a thread")?;
             }
-            let failures =
-                wait_for_bot_startup_checks(trials, &receiver).map_err(bot_changed_to_bad_input)?;
+            let failures = wait_for_bot_startup_checks(trials, &receiver)
+                .map_err(bot_changed_error_into_bad_input)?;
             handle_start_failures(&run.manifest, &failures, listener)?;
             // `run.json` is saved only after checking that the bots start, so that a stored run
             // stays unchanged if it is refused because a bot does not start.
-            entrants.values().for_each(|entrant| entrant.tracker.record_time_bot_was_entered());
-            with_updated_file_lists(run, entrants)
-                .save_if_changed_from(stored_manifest.unwrap_or(&run.manifest))?;
+            entrants.values().for_each(|entrant| entrant.tracker.record_time_bot_joined_run());
+            run_with_observed_bot_files(run, entrants)
+                .save_manifest_if_changed(stored_manifest.unwrap_or(&run.manifest))?;
             listener.on_event(&Event::Started(RunView { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
             let shared = &shared;

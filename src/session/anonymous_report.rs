@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::kind::KindRegistry;
-use super::results::overview_of;
+use super::kind::RunKindRegistry;
+use super::results::build_run_overview;
 use crate::base::files::cannot_write_message;
 use crate::bots::Bot;
-use crate::classes::anonymity::{PseudonymKey, Pseudonymizer};
+use crate::classes::anonymity::{PseudonymTable, Pseudonymizer};
 use crate::game::BotId;
 use crate::game::evidence::redact_forfeit_cause;
 use crate::game::record::GameRecord;
 use crate::report::run_document::build_run_document;
-use crate::report::{Block, Card, Cell, DataSheet, Document, RunOverview, Table};
+use crate::report::{Card, Cell, DataSheet, Document, DocumentBlock, RunOverview, Table};
 use crate::runner::RunState;
 use crate::store::Run;
-use crate::store::rules::FixtureList;
+use crate::store::rules::FixedGameSchedule;
 
 /// The name of the run's subfolder that holds the anonymous results, which are safe to show a
 /// class.
@@ -26,12 +26,16 @@ pub const PUBLIC_FOLDER: &str = "public";
 
 /// Writes the folder `public` inside a run's `folder`, and returns its path. If `may_print` is true
 /// and `--json` was given, the anonymous results are also printed.
-pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) -> Result<PathBuf> {
+pub fn publish_anonymously(
+    folder: &Path,
+    kinds: RunKindRegistry,
+    may_print: bool,
+) -> Result<PathBuf> {
     let real = kinds.open_run(folder)?;
     let _lock = real.lock_derived_files()?;
     let mut manifest = real.manifest.clone();
     if !manifest.settings.anonymize {
-        let mut key = PseudonymKey::load_or_new(Some(&real.folder))?;
+        let mut key = PseudonymTable::load_or_new(Some(&real.folder))?;
         let mut namer = Pseudonymizer::with_random_secret(&mut key);
         namer.rename_bots(&mut manifest.bots)?;
         manifest.settings.kind =
@@ -82,7 +86,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
     }
     let name = |bot: BotId| shown.manifest.bots[bot].name.clone();
     let ranks = Vec::from_iter(rankings.standings.iter().map(|own| (own.rank, name(own.bot))));
-    let overview = RunOverview { is_published: true, ..overview_of(view, rankings) };
+    let overview = RunOverview { is_published: true, ..build_run_overview(view, rankings) };
     let mut document = build_run_document(&overview, &*presentation, None)?;
     if reordering.is_some() {
         document.facts.push("games renumbered for this page".into());
@@ -91,7 +95,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
         // some that this report leaves out.
         document.csv_sheets_mut().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
         document = match presentation.reveals_seeding() {
-            true => with_ranks_only(document, ranks),
+            true => document_with_ranks_only(document, ranks),
             false => strip_games_from_report(document),
         };
     }
@@ -110,7 +114,7 @@ pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) 
 fn strip_games_from_report(Document { title, facts, mut blocks, .. }: Document) -> Document {
     let mut cards = 0;
     blocks.retain(|block| {
-        let is_card = matches!(block, Block::Card(_));
+        let is_card = matches!(block, DocumentBlock::Card(_));
         cards += usize::from(is_card);
         !is_card || cards == 1
     });
@@ -120,7 +124,7 @@ fn strip_games_from_report(Document { title, facts, mut blocks, .. }: Document) 
 /// Reduces the anonymous report of a knockout or Swiss tournament to the final ranks. The first
 /// matches of such a tournament follow the order of the bots' real names, so showing who met whom,
 /// or who had a bye, could reveal who is behind each pseudonym.
-fn with_ranks_only(
+fn document_with_ranks_only(
     Document { title, facts, .. }: Document,
     ranks: Vec<(usize, String)>,
 ) -> Document {
@@ -131,15 +135,15 @@ fn with_ranks_only(
         .column("rank", |it| it.0)
         .column("bot", |it| it.1.clone());
     let blocks = vec![
-        Block::Card(Card::new("places", "Places").with_content(table.build())),
-        Block::CsvAndJsonSheet(sheet.build("standings")),
+        DocumentBlock::Card(Card::new("places", "Places").with_content(table.build())),
+        DocumentBlock::CsvAndJsonSheet(sheet.build("standings")),
     ];
     Document { title, facts, blocks, ..Document::default() }
 }
 
 /// Sorts the bots by name, and returns each bot's new id, indexed by its old id. In a gauntlet,
 /// where the first bot plays all the others, that bot stays first.
-fn sort_by_name(bots: &mut [Bot], list: &dyn FixtureList) -> Vec<BotId> {
+fn sort_by_name(bots: &mut [Bot], list: &dyn FixedGameSchedule) -> Vec<BotId> {
     let is_gauntlet = list.pairings().iter().all(|pairing| pairing[0] == BotId(0));
     let kept = usize::from(is_gauntlet);
     let mut order = Vec::from_iter(0..bots.len());

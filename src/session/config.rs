@@ -11,10 +11,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::kind::{KindRegistry, OptionGroup};
+use super::kind::{RunKindOptionGroup, RunKindRegistry};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
-use super::roster::choose_programs_with_wait_notice;
+use super::roster::choose_bot_programs_noting_delay;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::base::text::{closest_spelling, escape_control_characters, truncate_with_ellipsis};
@@ -28,7 +28,7 @@ pub const DEFAULT_CONFIG_FILE: &str = "referee.toml";
 
 /// The `--config` flag, which names the config file.
 #[derive(Args)]
-pub struct ConfigOption {
+pub struct ConfigFileFlag {
     /// A TOML file of options and [[bot]] tables; flags override it [default: referee.toml, if
     /// present]
     #[arg(long, value_name = "FILE", help_heading = None)]
@@ -48,9 +48,9 @@ pub struct Config {
     pub bots: Vec<BotSpec>,
 }
 
-impl ConfigOption {
+impl ConfigFileFlag {
     /// Reads the file that `--config` names, or else `referee.toml` if it exists.
-    pub fn load(&self, kinds: KindRegistry) -> Result<Config> {
+    pub fn load(&self, kinds: RunKindRegistry) -> Result<Config> {
         match &self.config {
             None if !Path::new(DEFAULT_CONFIG_FILE).exists() => Ok(Config::default()),
             named => Config::parse(
@@ -63,13 +63,14 @@ impl ConfigOption {
 
 impl Config {
     /// Parses a config file, and returns an error for any unknown or misplaced key.
-    pub fn parse(file: &TomlFile, kinds: KindRegistry) -> Result<Config> {
+    pub fn parse(file: &TomlFile, kinds: RunKindRegistry) -> Result<Config> {
         #[derive(Deserialize)]
         struct BotTables {
             #[serde(default)]
             bot: Vec<BotSpec>,
         }
-        let groups: Vec<&OptionGroup> = kinds.0.iter().flat_map(|kind| &kind.options).collect();
+        let groups: Vec<&RunKindOptionGroup> =
+            kinds.0.iter().flat_map(|kind| &kind.options).collect();
         let options = allowed_config_keys(&groups);
         refuse_unknown_keys(file, &options)?;
         refuse_misplaced_keys(file, &options)?;
@@ -88,7 +89,7 @@ impl Config {
     }
 
     /// Parses from the config file the options `O`, which are specific to one kind of run.
-    pub fn parse_kind_options<O: DeserializeOwned>(&self) -> Result<O> {
+    pub fn parse_run_kind_options<O: DeserializeOwned>(&self) -> Result<O> {
         TomlFile { path: self.path.clone(), text: self.text.clone() }.parse()
     }
 
@@ -126,7 +127,7 @@ impl Config {
 pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Conditions) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, ExpectedFolderContents::OneBot)?;
     if roster.bots.len() == 1 {
-        choose_programs_with_wait_notice(&mut roster, conditions)?;
+        choose_bot_programs_noting_delay(&mut roster, conditions)?;
         roster.notes().for_each(console::print_note);
     }
     match roster.bots.len() {
@@ -137,7 +138,7 @@ pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Condition
 
 /// Returns the keys that a config file may have. They are taken from the names of the flags, so
 /// keys and flags always match.
-fn allowed_config_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
+fn allowed_config_keys(of_kinds: &[&RunKindOptionGroup]) -> Vec<String> {
     let groups = [
         RunOptions::augment_args,
         OpeningOptions::augment_args,
@@ -203,7 +204,7 @@ mod tests {
 
         #[test]
         fn no_file_panics(text in r#"(\[\[bot\]\]\n|(rounds|size|tc|move-time|memory|command|env|é) = ("[0-9e+,./-]{0,6}[a-zA-Z]{0,3}"|-?[0-9]{1,20}|\[0, 1\]|\PC{0,2})\n){0,4}"#) {
-            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, KindRegistry(&[])).and_then(|config| config.conditions(GameOptions::default()));
+            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, RunKindRegistry(&[])).and_then(|config| config.conditions(GameOptions::default()));
             prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
         }
     }

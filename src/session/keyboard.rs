@@ -13,7 +13,7 @@ use crate::report::terminal::console;
 /// The error that ends an interactive game when the user types `quit` or stdin ends.
 #[derive(Debug, thiserror::Error)]
 #[error("quit")]
-pub struct Quit;
+pub struct UserQuitError;
 
 /// A reader of the lines that the user types. It reads stdin on a separate thread, so that Ctrl-C
 /// is noticed while waiting for a line.
@@ -44,17 +44,17 @@ impl Keyboard {
 
     fn read_line(&self) -> Result<String> {
         loop {
-            CancelToken::default().check()?;
+            CancelToken::default().ensure_not_cancelled()?;
             match self.0.recv_timeout(Duration::from_millis(100)) {
                 Ok(line) => return Ok(String::from_utf8_lossy(&line).trim().to_owned()),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(Quit.into()),
+                Err(RecvTimeoutError::Disconnected) => return Err(UserQuitError.into()),
             }
         }
     }
 
-    /// Prints `question` and returns the user's answer. Fails with [`Quit`] if the user asks to
-    /// quit.
+    /// Prints `question` and returns the user's answer. Fails with [`UserQuitError`] if the user
+    /// asks to quit.
     pub fn ask(&self, question: &str) -> Result<String> {
         console::write_to_stdout(|out| Ok(write!(out, "{question} ")?))?;
         let line = self.read_line()?;
@@ -62,7 +62,7 @@ impl Keyboard {
             console::print_result(&line)?;
         }
         if ["quit", "q", "exit"].contains(&line.to_lowercase().as_str()) {
-            Err(Quit.into())
+            Err(UserQuitError.into())
         } else {
             Ok(line)
         }

@@ -16,9 +16,9 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
-use crate::report::{KindReportSource, ReportSourceFactory};
+use crate::report::{ReportSourceFactory, RunKindReportSource};
 use crate::runner::{RunState, RunView, Scheduler, StoredGames};
-use crate::store::settings::{KindSettings, MAX_BOTS};
+use crate::store::settings::{MAX_BOTS, RunKindSettings};
 use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunRules, Settings};
 
 /// A kind of run, such as a league or a grading. The trait is implemented by the type that holds
@@ -33,7 +33,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
     type Scheduler: Scheduler;
 
     /// Returns how many of the run's bots count towards this kind's limit on the number of bots.
-    fn bot_count_for_limit(&self, manifest: &Manifest) -> usize {
+    fn bots_counted_toward_limit(&self, manifest: &Manifest) -> usize {
         manifest.bots.len()
     }
 
@@ -48,7 +48,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
 
     /// Compares two runs' settings for this kind of run. Returns the name of the first setting
     /// whose values differ in a way that changes the games, or `None` if there is no such setting.
-    fn difference_from(&self, _: &Self) -> Option<&'static str> {
+    fn first_differing_setting(&self, _: &Self) -> Option<&'static str> {
         None
     }
 
@@ -57,7 +57,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
 
     /// Returns a copy of the results that the run's scheduler holds so far, from which the report
     /// is built.
-    fn report_source(scheduler: &Self::Scheduler) -> Box<dyn KindReportSource>;
+    fn report_source(scheduler: &Self::Scheduler) -> Box<dyn RunKindReportSource>;
 
     /// Returns the bots to enter when the user names this stored run's folder in place of a bot.
     /// Most kinds of run do not support that, and return `None`.
@@ -73,8 +73,8 @@ pub trait RunKind: Serialize + DeserializeOwned {
 }
 
 /// The arguments of a subcommand that starts a kind of run.
-pub trait KindCommand: Parser {
-    fn run(self, kinds: KindRegistry) -> Result<ExitStatus>;
+pub trait RunKindSubcommand: Parser {
+    fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus>;
 }
 
 /// The functions of one [`RunKind`] with its type erased, so that all kinds fit in one list.
@@ -84,21 +84,21 @@ pub struct RegisteredRunKind {
     scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
     pub presenter: ReportSourceFactory,
     /// Returns the kind's settings with pseudonyms in place of people's names.
-    pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<KindSettings>,
+    pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<RunKindSettings>,
     /// Returns the bots to enter when the user names a stored run's folder in place of a bot.
     pub bots_from_stored_run: fn(&Run) -> Result<Option<Roster>>,
     pub command: Option<TypeErasedSubcommand>,
-    pub options: Option<OptionGroup>,
+    pub options: Option<RunKindOptionGroup>,
 }
 
-/// A [`KindCommand`] with its type erased: functions that define and run the subcommand.
+/// A [`RunKindSubcommand`] with its type erased: functions that define and run the subcommand.
 pub struct TypeErasedSubcommand {
     pub definition: fn() -> clap::Command,
-    pub run: fn(&ArgMatches, KindRegistry) -> Result<ExitStatus>,
+    pub run: fn(&ArgMatches, RunKindRegistry) -> Result<ExitStatus>,
 }
 
 /// The flags that are specific to one kind of run, which can also be keys of `referee.toml`.
-pub struct OptionGroup {
+pub struct RunKindOptionGroup {
     pub add_flags: fn(clap::Command) -> clap::Command,
     /// Returns an error if a config file has an invalid value for one of these options.
     pub check: fn(&TomlFile) -> Result<()>,
@@ -128,7 +128,7 @@ impl RegisteredRunKind {
         }
     }
 
-    pub const fn with_command<C: KindCommand>(self) -> RegisteredRunKind {
+    pub const fn with_command<C: RunKindSubcommand>(self) -> RegisteredRunKind {
         let run = |matches: &ArgMatches, kinds| C::from_arg_matches(matches)?.run(kinds);
         RegisteredRunKind {
             command: Some(TypeErasedSubcommand { definition: C::command, run }),
@@ -139,7 +139,7 @@ impl RegisteredRunKind {
     pub const fn with_options<O: Args + DeserializeOwned>(self) -> RegisteredRunKind {
         let check = |file: &TomlFile| file.parse::<O>().map(drop);
         RegisteredRunKind {
-            options: Some(OptionGroup { add_flags: O::augment_args, check }),
+            options: Some(RunKindOptionGroup { add_flags: O::augment_args, check }),
             ..self
         }
     }
@@ -149,7 +149,7 @@ impl RegisteredRunKind {
 fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check_settings(&manifest.settings)?;
-    let bots = kind.bot_count_for_limit(manifest);
+    let bots = kind.bots_counted_toward_limit(manifest);
     if !K::ALLOWED_BOT_COUNT.contains(&bots) {
         let (fewest, most) = K::ALLOWED_BOT_COUNT.into_inner();
         refuse!(
@@ -162,22 +162,22 @@ fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRule
 /// Returns the manifest's settings for the kind `K`, or `None` if the run is of another kind.
 pub fn read_kind_settings<K: RunKind>(manifest: &Manifest) -> Result<Option<K>> {
     let stored = &manifest.settings.kind;
-    (stored.key() == K::SETTINGS_KEY).then(|| stored.read()).transpose()
+    (stored.run_kind_key() == K::SETTINGS_KEY).then(|| stored.read()).transpose()
 }
 
 /// Converts a kind's settings to the form in which `run.json` stores them.
-pub fn to_stored_settings<K: RunKind>(kind: &K) -> Result<KindSettings> {
-    KindSettings::new(K::SETTINGS_KEY, kind)
+pub fn to_stored_settings<K: RunKind>(kind: &K) -> Result<RunKindSettings> {
+    RunKindSettings::new(K::SETTINGS_KEY, kind)
 }
 
 /// The registry of all kinds of run.
 #[derive(Clone, Copy)]
-pub struct KindRegistry(pub &'static [RegisteredRunKind]);
+pub struct RunKindRegistry(pub &'static [RegisteredRunKind]);
 
-impl KindRegistry {
+impl RunKindRegistry {
     /// Returns the registry's entry for the kind of run that `manifest` describes.
     pub fn find_run_kind(self, manifest: &Manifest) -> Result<&'static RegisteredRunKind> {
-        let key = manifest.settings.kind.key();
+        let key = manifest.settings.kind.run_kind_key();
         self.0.iter().find(|entry| entry.key == key).ok_or_else(|| {
             bad_input!(
                 "this version of the referee knows no kind of run called `{key}`. A newer \
@@ -213,7 +213,7 @@ impl KindRegistry {
         RunState::read(run, &|manifest, history| self.scheduler(manifest, history))
     }
 
-    pub fn report_source(self, view: RunView) -> Result<Box<dyn KindReportSource>> {
+    pub fn report_source(self, view: RunView) -> Result<Box<dyn RunKindReportSource>> {
         Ok((self.find_run_kind(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
     }
 }

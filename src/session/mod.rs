@@ -13,6 +13,6 @@ pub mod results;
 pub mod roster;
 mod status;
 
-pub use kind::{KindCommand, KindRegistry, RegisteredRunKind, RunKind};
+pub use kind::{RegisteredRunKind, RunKind, RunKindRegistry, RunKindSubcommand};
 pub use request::{RunArguments, RunRequest};
 pub use status::ExitStatus;

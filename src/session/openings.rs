@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::options::resolve_config_path;
 use crate::base::error::refuse;
 use crate::base::text::count_with_noun;
-use crate::game::opening::{ImportedOpenings, MovesToKeep, OpeningBook, default_plies};
+use crate::game::opening::{ImportedOpenings, MovesToKeep, OpeningBook, default_opening_plies};
 use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::store::openings::OpeningSource;
@@ -61,7 +61,7 @@ impl OpeningOptions {
         seed: u64,
     ) -> Result<(OpeningSource, Option<OpeningBook>)> {
         let Some(file) = &self.openings else {
-            let plies = self.opening_plies.unwrap_or(default_plies(size));
+            let plies = self.opening_plies.unwrap_or(default_opening_plies(size));
             let setting = if self.balanced {
                 OpeningSource::Balanced { plies }
             } else {

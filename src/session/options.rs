@@ -328,7 +328,7 @@ fn deserialize_one_or_more_paths<'de, D: Deserializer<'de>>(
 }
 
 /// The default for `--within`: a rating's target margin of error, in Elo.
-pub const DEFAULT_ELO_MARGIN: f64 = 50.0;
+pub const DEFAULT_ELO_MARGIN_OF_ERROR: f64 = 50.0;
 
 /// Fails unless the value of `--within` is from 1 to 400 Elo.
 pub fn check_elo_margin(within: f64) -> Result<()> {

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::keyboard::wait_for_enter;
-use super::kind::KindRegistry;
+use super::kind::RunKindRegistry;
 use super::options::ExecutionOptions;
 use super::results::write_and_print_results;
 use super::status::ExitStatus;
@@ -12,17 +12,17 @@ use crate::base::error::Interrupted;
 use crate::base::text::{count_with_noun, shell_quoted_path};
 use crate::process::sandbox;
 use crate::report::terminal::console::{self, MessageKind};
-use crate::report::terminal::reporter::Reporter;
+use crate::report::terminal::reporter::TerminalProgressReporter;
 use crate::runner::{self, Event, Listener, RunOutcome, RunPlan, RunStoppedError};
 use crate::web::watch::WatchServer;
 
 /// A listener that calls a function once, just before the first game, and stores its result.
-struct StartHook<'a> {
+struct BeforeFirstGameHook<'a> {
     callback: &'a dyn Fn() -> Result<()>,
     outcome: Option<Result<()>>,
 }
 
-impl Listener for StartHook<'_> {
+impl Listener for BeforeFirstGameHook<'_> {
     fn on_event(&mut self, event: &Event) {
         if matches!(event, Event::Started(_)) {
             self.outcome = Some((self.callback)());
@@ -31,16 +31,20 @@ impl Listener for StartHook<'_> {
 }
 
 /// Plays the games of `plan` that are not stored yet, and then writes and prints the results.
-pub fn play(plan: RunPlan, options: &ExecutionOptions, kinds: KindRegistry) -> Result<ExitStatus> {
-    play_with_hook(plan, options, kinds, &|| Ok(()))
+pub fn play_run(
+    plan: RunPlan,
+    options: &ExecutionOptions,
+    kinds: RunKindRegistry,
+) -> Result<ExitStatus> {
+    play_run_with_start_callback(plan, options, kinds, &|| Ok(()))
 }
 
-/// Plays a run as [`play`] does, and calls `on_saved` once the runner has accepted the plan and
+/// Plays a run as [`play_run`] does, and calls `on_saved` once the runner has accepted the plan and
 /// saved `run.json`.
-pub fn play_with_hook(
+pub fn play_run_with_start_callback(
     mut plan: RunPlan,
     options: &ExecutionOptions,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
     on_saved: &dyn Fn() -> Result<()>,
 ) -> Result<ExitStatus> {
     plan.manifest.rules = kinds.run_rules(&plan.manifest)?;
@@ -70,12 +74,12 @@ pub fn play_with_hook(
 
 fn play_and_report_results(
     plan: RunPlan,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
     on_saved: &dyn Fn() -> Result<()>,
     mut watch: Option<&mut WatchServer>,
 ) -> Result<ExitStatus> {
-    let mut reporter = Reporter::default();
-    let mut hook = StartHook { callback: on_saved, outcome: None };
+    let mut reporter = TerminalProgressReporter::default();
+    let mut hook = BeforeFirstGameHook { callback: on_saved, outcome: None };
     let mut listeners: Vec<&mut dyn Listener> = vec![&mut hook, &mut reporter];
     listeners.extend(watch.as_deref_mut().map(|watch| watch as &mut dyn Listener));
     let RunOutcome { folder, run, state, is_interrupted } =

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 
-use super::config::{Config, ConfigOption};
-use super::kind::{KindRegistry, RunKind, read_kind_settings, to_stored_settings};
+use super::config::{Config, ConfigFileFlag};
+use super::kind::{RunKind, RunKindRegistry, read_kind_settings, to_stored_settings};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
-use super::play::play;
+use super::play::play_run;
 use super::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 use super::status::ExitStatus;
 use crate::base::error::refuse;
@@ -19,8 +19,8 @@ use crate::base::seed;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::{Bot, Conditions};
 use crate::classes::ExpectedFolderContents;
-use crate::classes::anonymity::PseudonymKey;
-use crate::game::opening::{OpeningBook, default_plies};
+use crate::classes::anonymity::PseudonymTable;
+use crate::game::opening::{OpeningBook, default_opening_plies};
 use crate::process::machine;
 use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console;
@@ -34,7 +34,7 @@ use crate::store::{LockedRunFolder, Manifest, Run, Settings};
 #[group(skip)]
 pub struct RunArguments {
     #[command(flatten)]
-    config: ConfigOption,
+    config: ConfigFileFlag,
     #[command(flatten)]
     pub run: RunOptions,
     #[command(flatten)]
@@ -47,7 +47,7 @@ pub struct RunArguments {
 
 /// The options that the user has chosen for a run: the flags, completed from `referee.toml`.
 pub struct RunRequest {
-    pub kinds: KindRegistry,
+    pub kinds: RunKindRegistry,
     pub config: Config,
     pub run: RunOptions,
     pub openings: OpeningOptions,
@@ -55,7 +55,7 @@ pub struct RunRequest {
     pub execution: ExecutionOptions,
     /// The table of pseudonyms and real names. It is set under `--anonymize`, once the bots are
     /// found.
-    pub pseudonym_key: Option<PseudonymKey>,
+    pub pseudonym_key: Option<PseudonymTable>,
     /// The game options from the command line alone. They are kept so that the conditions of play
     /// can be worked out again, with a stored run's settings as the defaults.
     game_flags: GameOptions,
@@ -63,7 +63,7 @@ pub struct RunRequest {
 
 impl RunArguments {
     /// Completes the flags from the config file, and prepares this process for running bots.
-    pub fn load(self, kinds: KindRegistry) -> Result<RunRequest> {
+    pub fn load(self, kinds: RunKindRegistry) -> Result<RunRequest> {
         let RunArguments {
             config,
             mut run,
@@ -76,7 +76,7 @@ impl RunArguments {
         openings.fill_unset_from(config.openings.clone(), parent_folder(&config.path));
         execution.fill_unset_from(&config.running);
         if execution.json {
-            console::reserve_stdout();
+            console::reserve_stdout_for_data();
         }
         if run.carry_on && run.out.is_none() {
             refuse!(
@@ -141,17 +141,18 @@ impl RunRequest {
 
     /// Copies the openings and `--record-moves` from `stored` into `settings`, unless the user
     /// chose them. Returns the name of the first setting that still differs between the two.
-    pub fn inherit_and_compare_settings(
+    pub fn inherit_settings_and_find_mismatch(
         &self,
         settings: &mut Settings,
         stored: &Settings,
     ) -> Option<&'static str> {
-        let usual = OpeningSource::Seeded { plies: default_plies(settings.conditions.size) };
+        let usual =
+            OpeningSource::Seeded { plies: default_opening_plies(settings.conditions.size) };
         if self.openings.opening_plies.is_none() && settings.openings == usual {
             settings.openings = stored.openings.clone();
         }
         settings.record_moves |= stored.record_moves;
-        settings.difference_from(stored)
+        settings.first_differing_setting(stored)
     }
 
     /// Returns the bot entries that `arguments` name. Without arguments, it returns the `[[bot]]`
@@ -182,7 +183,9 @@ impl RunRequest {
         }
         let mut roster = find_bots(entries, &self.conditions, expecting, self.kinds)?;
         if self.run.anonymize {
-            self.pseudonym_key.insert(PseudonymKey::load_or_new(stored)?).anonymize(&mut roster)?;
+            self.pseudonym_key
+                .insert(PseudonymTable::load_or_new(stored)?)
+                .anonymize(&mut roster)?;
         }
         Ok(roster)
     }
@@ -255,7 +258,7 @@ impl RunRequest {
         book: Option<OpeningBook>,
         source: &str,
     ) -> Result<ExitStatus> {
-        play(self.prepare_run_plan(kind, manifest, book, source)?, &self.execution, self.kinds)
+        play_run(self.prepare_run_plan(kind, manifest, book, source)?, &self.execution, self.kinds)
     }
 
     /// Creates or locks the run's folder, and returns the plan for the runner. Under `--continue`,
@@ -288,7 +291,7 @@ impl RunRequest {
         settings.rounds = self.run.rounds.or(stored.settings.rounds);
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
         let own = read_kind_settings(&stored)?
-            .map_or(Some("kind of run"), |theirs| kind.difference_from(&theirs));
+            .map_or(Some("kind of run"), |theirs| kind.first_differing_setting(&theirs));
         let is_regraded = |(bot, before): (&Bot, &Bot)| {
             bot.is_from_grade_results() && bot.version != before.version
         };
@@ -298,7 +301,9 @@ impl RunRequest {
             .zip(&stored.bots)
             .any(is_regraded)
             .then_some("graded work"));
-        if let Some(difference) = own.map(str::to_owned).or(manifest.difference_from(&stored)) {
+        if let Some(difference) =
+            own.map(str::to_owned).or(manifest.first_differing_setting_or_bot(&stored))
+        {
             refuse!(
                 "{} holds another run, which differs in its {difference}. Choose another --out.",
                 out.display()

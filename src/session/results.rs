@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 
-use super::kind::KindRegistry;
+use super::kind::RunKindRegistry;
 use super::status::{ExitStatus, exit_status_for};
 use crate::base::text::shell_quoted_path;
 use crate::report::run_document::build_run_document;
@@ -16,18 +16,18 @@ use crate::runner::RunView;
 
 /// The `--json` flag, for the commands that do not take the options of a run.
 #[derive(Args, Clone, Copy)]
-pub struct JsonOption {
+pub struct JsonOutputFlag {
     /// Print the results as one JSON object, and nothing else, on stdout
     #[arg(long)]
     json: bool,
 }
 
-impl JsonOption {
+impl JsonOutputFlag {
     /// Reserves stdout for the JSON result if `--json` was given. Call it before anything is
     /// printed.
-    pub fn reserve_stdout(self) {
+    pub fn reserve_stdout_if_json(self) {
         if self.json {
-            console::reserve_stdout();
+            console::reserve_stdout_for_data();
         }
     }
 }
@@ -36,12 +36,12 @@ impl JsonOption {
 /// the report, and passes their document to `print`.
 pub fn write_result_files(
     view: RunView,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
     print: impl FnOnce(&Document) -> Result<()>,
 ) -> Result<()> {
     let presentation = kinds.report_source(view)?;
     presentation.save_extra_files(view.run)?;
-    let overview = overview_of(view, presentation.rankings(view.tally)?);
+    let overview = build_run_overview(view, presentation.rankings(view.tally)?);
     let mut document = build_run_document(&overview, &*presentation, None)?;
     document.save(&view.run.folder)?;
     print(&document)
@@ -49,7 +49,7 @@ pub fn write_result_files(
 
 /// Bundles a run with its rankings and progress, as the input for building its report. The report
 /// is marked as final, so this function is not for the live `--watch` page.
-pub fn overview_of<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
+pub fn build_run_overview<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
     RunOverview {
         run: view.run,
         rankings,
@@ -61,7 +61,7 @@ pub fn overview_of<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview
 }
 
 /// Writes and prints a run's results, and returns the exit status that follows from them.
-pub fn write_and_print_results(view: RunView, kinds: KindRegistry) -> Result<ExitStatus> {
+pub fn write_and_print_results(view: RunView, kinds: RunKindRegistry) -> Result<ExitStatus> {
     write_result_files(view, kinds, |document| {
         document.print()?;
         document.print_json_if_asked()
@@ -73,7 +73,7 @@ pub fn write_and_print_results(view: RunView, kinds: KindRegistry) -> Result<Exi
 /// write the run's derived files, such as the standings, until `write` returns.
 pub fn with_locked_run_view<T>(
     folder: &Path,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
     write: impl FnOnce(RunView) -> Result<T>,
 ) -> Result<T> {
     let folder = kinds.open_run(folder)?;
@@ -91,7 +91,7 @@ pub fn with_locked_run_view<T>(
 
 /// Writes and prints the results of a run that is not being played. If the run is unfinished, a
 /// note says how to resume it.
-pub fn show_stored_results(view: RunView, kinds: KindRegistry) -> Result<ExitStatus> {
+pub fn show_stored_results(view: RunView, kinds: RunKindRegistry) -> Result<ExitStatus> {
     let status = write_and_print_results(view, kinds)?;
     if !view.is_complete() {
         let planned = view.planned_games().map(|games| format!(" of {games}")).unwrap_or_default();

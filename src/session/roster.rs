@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::kind::KindRegistry;
+use super::kind::RunKindRegistry;
 use super::options::GameOptions;
 use crate::base::error::bad_input;
 use crate::bots::file_kinds::{is_run_folder, is_zip};
@@ -16,7 +16,7 @@ use crate::bots::files::store::copy_snapshots;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::{Bot, Conditions};
 use crate::classes::ExpectedFolderContents;
-use crate::classes::folder::find_roster_with;
+use crate::classes::folder::find_roster_with_run_reader;
 use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
@@ -33,7 +33,7 @@ pub fn find_bots(
     entries: &[BotSpec],
     conditions: &Conditions,
     expecting: ExpectedFolderContents,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
 ) -> Result<Roster> {
     let read_run = |folder: &Path| {
         let run = kinds.open_run(folder)?;
@@ -45,14 +45,14 @@ pub fn find_bots(
             )
         })
     };
-    let mut roster = find_roster_with(entries, conditions, expecting, &read_run)?;
-    choose_programs_with_wait_notice(&mut roster, conditions)?;
+    let mut roster = find_roster_with_run_reader(entries, conditions, expecting, &read_run)?;
+    choose_bot_programs_noting_delay(&mut roster, conditions)?;
     Ok(roster)
 }
 
 /// Chooses each bot's program and, for a Python function, how the function takes the board and
 /// answers. If that takes long, a note tells the user what the referee is waiting for.
-pub fn choose_programs_with_wait_notice(
+pub fn choose_bot_programs_noting_delay(
     roster: &mut Roster,
     conditions: &Conditions,
 ) -> Result<()> {
@@ -85,7 +85,7 @@ fn bot_argument_as_path(entry: &BotSpec) -> Option<PathBuf> {
 /// any. The first such folder decides the limits.
 pub fn inherited_grading_settings(
     entries: &[BotSpec],
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
 ) -> Result<Option<InheritedGradingSettings>> {
     let (folders, others): (Vec<_>, Vec<_>) =
         entries.iter().filter_map(bot_argument_as_path).partition(|path| is_run_folder(path));

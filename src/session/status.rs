@@ -1,6 +1,6 @@
 //! Defines the program's exit statuses, and chooses the status for a run's results.
 
-use crate::results::standings::{RunTally, Verdict};
+use crate::results::standings::{RunTally, SequentialTestVerdict};
 use crate::stats::sprt::Hypothesis;
 
 /// The exit status of the `referee` program.
@@ -21,10 +21,10 @@ pub enum ExitStatus {
 
 /// Returns the exit status for a run with these results.
 pub fn exit_status_for(tally: &RunTally) -> ExitStatus {
-    match tally.verdict() {
+    match tally.sequential_test_verdict() {
         _ if tally.bot_over_forfeit_limit.is_some() => ExitStatus::TooManyForfeits,
-        Some(Verdict::Accepted(Hypothesis::H0)) => ExitStatus::TestFailed,
-        Some(Verdict::Accepted(Hypothesis::H1)) => ExitStatus::Done,
+        Some(SequentialTestVerdict::Accepted(Hypothesis::H0)) => ExitStatus::TestFailed,
+        Some(SequentialTestVerdict::Accepted(Hypothesis::H1)) => ExitStatus::Done,
         _ if tally.sequential_test.is_some() => ExitStatus::Undecided,
         _ => ExitStatus::Done,
     }

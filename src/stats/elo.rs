@@ -11,6 +11,6 @@ pub fn expected_score(elo: f64) -> f64 {
 
 /// Returns the Elo difference at which a bot's expected score is `score`. Returns `None` for a
 /// score of 0 or 1, where the difference is infinite.
-pub fn difference_from_score(score: f64) -> Option<f64> {
+pub fn elo_difference_from_score(score: f64) -> Option<f64> {
     (0.0 < score && score < 1.0).then(|| ELO_PER_LOG_ODDS * (score / (1.0 - score)).ln())
 }

@@ -15,7 +15,7 @@ pub struct GamePairCounts {
 
 impl GamePairCounts {
     /// Returns the results `counts` for pairs of games that are all statistically independent.
-    pub fn uncorrelated(counts: [u64; 5]) -> GamePairCounts {
+    pub fn from_independent_pairs(counts: [u64; 5]) -> GamePairCounts {
         GamePairCounts { counts, correlation_sum: 0.0 }
     }
 
@@ -26,13 +26,13 @@ impl GamePairCounts {
 
     /// Returns the design effect: how many of these pairs of games carry as much information as one
     /// independent pair. It is 1 if no opening was replayed.
-    pub fn design_effect(&self) -> f64 {
+    pub fn variance_inflation_factor(&self) -> f64 {
         1.0 + self.correlation_sum / self.total().max(1) as f64
     }
 
     /// Returns how many independent pairs of games would carry as much information as these pairs.
     pub fn independent_pair_count(&self) -> f64 {
-        self.total() as f64 / self.design_effect()
+        self.total() as f64 / self.variance_inflation_factor()
     }
 
     pub fn total(&self) -> u64 {
@@ -40,21 +40,21 @@ impl GamePairCounts {
     }
 
     /// Returns the same results from the opponent's point of view.
-    pub fn reversed(mut self) -> GamePairCounts {
+    pub fn as_seen_by_opponent(mut self) -> GamePairCounts {
         self.counts.reverse();
         self
     }
 
     /// Returns the mean and variance of a pair's score, scaled from 0 to 1, or `None` if there are
     /// no pairs.
-    pub fn moments(&self) -> Option<Moments> {
-        (self.total() > 0).then(|| Moments::of(&self.counts.map(|count| count as f64)))
+    pub fn score_mean_and_variance(&self) -> Option<MeanAndVariance> {
+        (self.total() > 0).then(|| MeanAndVariance::of(&self.counts.map(|count| count as f64)))
     }
 
     /// Returns the effective sample size: how many independent coin flips would carry as much
     /// information as these pairs of games. Returns `None` if there are no pairs.
     pub fn effective_sample_size(&self) -> Option<f64> {
-        let Moments { mean, variance } = self.moments()?;
+        let MeanAndVariance { mean, variance } = self.score_mean_and_variance()?;
         let samples = self.independent_pair_count();
         let coin_variance = mean * (1.0 - mean);
         // `dispersion` is the variance of the results relative to that of coin flips. It is pulled
@@ -82,15 +82,15 @@ impl Add for GamePairCounts {
 
 /// The mean and variance of a score that ranges from 0 to 1.
 #[derive(Clone, Copy, Debug)]
-pub struct Moments {
+pub struct MeanAndVariance {
     pub mean: f64,
     pub variance: f64,
 }
 
-impl Moments {
+impl MeanAndVariance {
     /// Computes the mean and variance of `K` outcomes that are spaced evenly from 0 to 1, and occur
     /// with the given `weights`.
-    pub fn of<const K: usize>(weights: &[f64; K]) -> Moments {
+    pub fn of<const K: usize>(weights: &[f64; K]) -> MeanAndVariance {
         let total: f64 = weights.iter().sum();
         let average = |of: &dyn Fn(f64) -> f64| {
             weights
@@ -101,7 +101,7 @@ impl Moments {
                 / total
         };
         let mean = average(&|outcome| outcome);
-        Moments { mean, variance: average(&|outcome| (outcome - mean).powi(2)) }
+        MeanAndVariance { mean, variance: average(&|outcome| (outcome - mean).powi(2)) }
     }
 }
 
@@ -113,6 +113,6 @@ pub fn evenly_spaced_scores<const K: usize>() -> [f64; K] {
 
 /// Converts `counts` to weights, and gives each outcome that never occurred a tiny weight, as
 /// Stockfish's testing framework fishtest does.
-pub fn regularised_weights<const K: usize>(counts: &[u64; K]) -> [f64; K] {
+pub fn weights_with_zeros_smoothed<const K: usize>(counts: &[u64; K]) -> [f64; K] {
     counts.map(|count| if count == 0 { 0.001 } else { count as f64 })
 }

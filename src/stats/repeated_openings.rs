@@ -5,14 +5,14 @@
 //! numbers, so the order in which pairs are added makes no difference.
 
 use super::Z_SCORE_95_PERCENT;
-use super::pairs::{GamePairCounts, Moments};
+use super::pairs::{GamePairCounts, MeanAndVariance};
 
 /// The fewest pairs of games that two bots must play before the referee may conclude that repeating
 /// their openings adds no information. A few repeats can end alike by chance.
-const MIN_PAIRS_TO_USE_UP_OPENINGS: u64 = 20;
+const MIN_GAME_PAIRS_TO_EXHAUST_OPENINGS: u64 = 20;
 /// Two bots' openings count as used up, so that more games are pointless, once replaying them
 /// endlessly would remove less than this share of the score's variance.
-const MIN_REMOVABLE_VARIANCE_SHARE: f64 = 0.1;
+const MIN_VARIANCE_CUT_WORTH_REPLAYING: f64 = 0.1;
 
 /// The totals of the pairs of games that two bots have played from one opening.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,7 +68,7 @@ impl RepeatedOpeningStats {
     }
 
     /// Returns the same sums from the opponent's point of view.
-    pub fn reversed(self) -> RepeatedOpeningStats {
+    pub fn as_seen_by_opponent(self) -> RepeatedOpeningStats {
         let half_point_products =
             16 * self.same_opening_couples + self.half_point_products - 4 * self.half_point_sums;
         RepeatedOpeningStats {
@@ -79,7 +79,7 @@ impl RepeatedOpeningStats {
     }
 
     /// Records a game whose first half had the same moves as `earlier_games` previous games.
-    pub fn record_repeated_first_half_of_game(&mut self, earlier_games: u32) {
+    pub fn record_duplicate_first_half(&mut self, earlier_games: u32) {
         self.same_first_half_couples += u64::from(earlier_games);
     }
 
@@ -96,8 +96,8 @@ impl RepeatedOpeningStats {
 
     /// Returns the results `counts` together with the correlation that replayed openings cause, so
     /// that confidence intervals widen accordingly.
-    pub fn counts_with_correlation(&self, counts: [u64; 5]) -> GamePairCounts {
-        let pairs = GamePairCounts::uncorrelated(counts);
+    pub fn pair_counts_adjusted_for_replays(&self, counts: [u64; 5]) -> GamePairCounts {
+        let pairs = GamePairCounts::from_independent_pairs(counts);
         if self.same_opening_couples == 0 {
             return pairs;
         }
@@ -110,33 +110,40 @@ impl RepeatedOpeningStats {
             .powi(2);
         GamePairCounts {
             counts,
-            correlation_sum: total * (self.design_effect(&pairs, caution) - 1.0),
+            correlation_sum: total * (self.variance_inflation_factor(&pairs, caution) - 1.0),
         }
     }
 
     /// Returns the correlation between the results of two pairs of games from the same opening,
     /// from 0 to 1. Returns `None` until an opening is replayed.
-    pub fn correlation(&self, pairs: &GamePairCounts) -> Option<f64> {
+    pub fn same_opening_result_correlation(&self, pairs: &GamePairCounts) -> Option<f64> {
         (self.same_opening_couples > 0).then(|| {
-            (self.design_effect(pairs, 1.0) - 1.0) / (self.mean_pairs_per_opening(pairs) - 1.0)
+            (self.variance_inflation_factor(pairs, 1.0) - 1.0)
+                / (self.mean_pairs_per_opening(pairs) - 1.0)
         })
     }
 
     /// Returns whether the openings are used up, so that no number of further replays would
     /// noticeably narrow the confidence interval.
     pub fn are_openings_used_up(&self, pairs: &GamePairCounts) -> bool {
-        let is_known = pairs.total() >= MIN_PAIRS_TO_USE_UP_OPENINGS
+        let is_known = pairs.total() >= MIN_GAME_PAIRS_TO_EXHAUST_OPENINGS
             && self.mean_pairs_per_opening(pairs) >= 2.0;
         is_known
-            && self.correlation(pairs).is_some_and(|correlation| {
-                1.0 - correlation < MIN_REMOVABLE_VARIANCE_SHARE * self.design_effect(pairs, 1.0)
+            && self.same_opening_result_correlation(pairs).is_some_and(|correlation| {
+                1.0 - correlation
+                    < MIN_VARIANCE_CUT_WORTH_REPLAYING * self.variance_inflation_factor(pairs, 1.0)
             })
     }
 
     /// Returns how many pairs of games, in total, would carry as much information as `wanted`
     /// independent pairs, when the run has `listed` openings. Returns `None` if the run may have
     /// too few openings to give that much information.
-    pub fn pairs_needed(&self, pairs: &GamePairCounts, wanted: f64, listed: u64) -> Option<f64> {
+    pub fn game_pairs_for_effective_sample(
+        &self,
+        pairs: &GamePairCounts,
+        wanted: f64,
+        listed: u64,
+    ) -> Option<f64> {
         if self.same_opening_couples == 0 {
             return (wanted <= listed as f64).then_some(wanted);
         }
@@ -145,9 +152,9 @@ impl RepeatedOpeningStats {
         // `growth` with each replayed pair. The formula below solves for the total that is worth
         // `wanted` independent pairs.
         let openings = self.distinct_opening_count(pairs) as f64;
-        let growth = (pairs.design_effect() - 1.0) / self.replayed_pairs as f64;
+        let growth = (pairs.variance_inflation_factor() - 1.0) / self.replayed_pairs as f64;
         let room = 1.0 - wanted * growth;
-        (room > MIN_REMOVABLE_VARIANCE_SHARE && !self.are_openings_used_up(pairs))
+        (room > MIN_VARIANCE_CUT_WORTH_REPLAYING && !self.are_openings_used_up(pairs))
             .then(|| wanted * (1.0 - openings * growth).max(room) / room)
     }
 
@@ -161,7 +168,7 @@ impl RepeatedOpeningStats {
     /// larger of two estimates. One comes from how alike the results from the same opening are, and
     /// is multiplied by the safety factor `caution`. The other comes from how often games from the
     /// same opening repeat the same moves, which is more reliable when there are few openings.
-    fn design_effect(&self, pairs: &GamePairCounts, caution: f64) -> f64 {
+    fn variance_inflation_factor(&self, pairs: &GamePairCounts, caution: f64) -> f64 {
         if let Some(repeats) = self.identical_couples {
             return 1.0 + 2.0 * repeats as f64 / pairs.total() as f64;
         }
@@ -177,7 +184,7 @@ impl RepeatedOpeningStats {
     /// the variance that independent pairs would have. Returns `None` if all results are equal or
     /// there is only one opening.
     pub(super) fn clustered_variance_ratio(&self, pairs: &GamePairCounts) -> Option<f64> {
-        let Moments { mean, variance } = pairs.moments()?;
+        let MeanAndVariance { mean, variance } = pairs.score_mean_and_variance()?;
         if variance == 0.0 || self.distinct_opening_count(pairs) < 2 {
             return None;
         }

@@ -2,7 +2,7 @@
 //! which levels it should play next.
 
 use super::league::input::MAX_USEFUL_ELO_GAP;
-use super::rating::{Rating, pairs_in_next_batch};
+use super::rating::{Rating, game_pairs_in_next_batch};
 
 /// The number of pairs of games that an unrated bot plays first, spread over the built-in `level:N`
 /// bots to find its rough strength.
@@ -13,7 +13,7 @@ const MAX_GAME_PAIRS_FOR_OFF_SCALE_BOT: u64 = 100;
 
 /// The fixed rating scale: the Elo ratings of the built-in `level:N` bots, lowest first.
 #[derive(Clone, Copy)]
-pub struct FixedScale<'a>(pub &'a [f64]);
+pub struct FixedRatingScale<'a>(pub &'a [f64]);
 
 /// A bot's rating on the fixed scale that the built-in `level:N` bots define: an estimate with its
 /// 95% confidence interval, or only a lower or an upper bound.
@@ -24,7 +24,7 @@ pub enum FixedScaleRating {
     AtMost(f64),
 }
 
-impl FixedScale<'_> {
+impl FixedRatingScale<'_> {
     /// Converts `rating` to the form in which it is shown to the user. A bot that is clearly
     /// stronger than every built-in level cannot be measured precisely, so it gets only "at least"
     /// a rating. A bot that is clearly weaker than all of them gets only "at most". Returns `None`
@@ -46,7 +46,7 @@ impl FixedScale<'_> {
     /// Returns the index of the built-in reference opponent (level) to play in each of a bot's next
     /// pairs of games. `pairs` is how many it has played. The list is empty once the rating is
     /// known to `within` Elo, or once a bot beyond the scale has played enough.
-    pub fn next_levels_to_play(
+    pub fn next_reference_bots_to_play(
         self,
         rating: Option<Rating>,
         pairs: u64,
@@ -65,7 +65,7 @@ impl FixedScale<'_> {
             _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => {
                 MAX_GAME_PAIRS_FOR_OFF_SCALE_BOT.saturating_sub(pairs)
             }
-            Some(found) => pairs_in_next_batch(found, within, f64::INFINITY) as u64,
+            Some(found) => game_pairs_in_next_batch(found, within, f64::INFINITY) as u64,
             None => INITIAL_GAME_PAIRS as u64,
         };
         // The bot plays the two built-in reference opponents (levels) nearest to its rating if both

@@ -1,12 +1,12 @@
 //! Computes the confidence interval of a bot's score, and its likelihood of superiority (LOS).
 
 use super::Z_SCORE_95_PERCENT;
-use super::pairs::{GamePairCounts, Moments, regularised_weights};
+use super::pairs::{GamePairCounts, MeanAndVariance, weights_with_zeros_smoothed};
 
 /// The fewest independent pairs of games for which the probability that a bot is the stronger one
 /// (its likelihood of superiority) is computed by the large-sample formula. With fewer pairs, it is
 /// derived from the Wilson confidence interval.
-const LARGE_SAMPLE_PAIRS: f64 = 100.0;
+const MIN_PAIRS_FOR_NORMAL_APPROXIMATION: f64 = 100.0;
 
 /// The 95% confidence interval of a bot's score, and the likelihood that its true score is above
 /// 50%.
@@ -35,8 +35,8 @@ impl ScoreInterval {
         let high = if score == 1.0 { 1.0 } else { centre + half_width };
 
         let wilson_z = (score - 0.5) * 2.0 * size.sqrt();
-        let mut los = if pairs.independent_pair_count() >= LARGE_SAMPLE_PAIRS {
-            large_sample_los(&pairs.counts, pairs.design_effect())
+        let mut los = if pairs.independent_pair_count() >= MIN_PAIRS_FOR_NORMAL_APPROXIMATION {
+            approx_likelihood_of_superiority(&pairs.counts, pairs.variance_inflation_factor())
         } else {
             normal_cdf(wilson_z)
         };
@@ -58,9 +58,12 @@ impl ScoreInterval {
 /// Returns the likelihood of superiority by the normal approximation, as fishtest computes it.
 /// `counts` holds how often each outcome occurred, worst first, and the sample size is divided by
 /// `design_effect`.
-pub(super) fn large_sample_los<const K: usize>(counts: &[u64; K], design_effect: f64) -> f64 {
-    let weights = regularised_weights(counts);
-    let Moments { mean, variance } = Moments::of(&weights);
+pub(super) fn approx_likelihood_of_superiority<const K: usize>(
+    counts: &[u64; K],
+    design_effect: f64,
+) -> f64 {
+    let weights = weights_with_zeros_smoothed(counts);
+    let MeanAndVariance { mean, variance } = MeanAndVariance::of(&weights);
     let samples = weights.iter().sum::<f64>() / design_effect;
     normal_cdf((mean - 0.5) / (variance / samples).sqrt())
 }
@@ -80,7 +83,7 @@ mod tests {
         let total = counts.iter().sum::<u64>() as f64;
         let pairs =
             GamePairCounts { counts, correlation_sum: total * (total / independent as f64 - 1.0) };
-        ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap()
+        ScoreInterval::new(pairs.score_mean_and_variance().unwrap().mean, &pairs).unwrap()
     }
 
     #[test]

@@ -4,7 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pairs::{GamePairCounts, Moments, evenly_spaced_scores, regularised_weights};
+use super::pairs::{
+    GamePairCounts, MeanAndVariance, evenly_spaced_scores, weights_with_zeros_smoothed,
+};
 use super::{NotConverged, elo};
 
 /// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than
@@ -12,7 +14,7 @@ use super::{NotConverged, elo};
 const MAX_NEWTON_STEPS: usize = 1000;
 /// The iteration limit for `fit_distribution_for_normalized_elo`. It is far more than has been seen
 /// to be needed.
-const MAX_REFITS: usize = 100_000;
+const MAX_NORMALIZED_ELO_FIT_ITERATIONS: usize = 100_000;
 const NOT_CONVERGED: NotConverged = NotConverged("the log-likelihood ratio");
 
 /// The Elo scale on which the sequential test's two hypotheses are stated.
@@ -100,14 +102,17 @@ impl Sprt {
 
     /// Returns the log-likelihood ratio of `pairs`, reduced for the correlation between games that
     /// replay an opening.
-    pub fn llr_adjusted_for_replays(&self, pairs: &GamePairCounts) -> Result<f64, NotConverged> {
-        Ok(self.llr(&pairs.counts)? / pairs.design_effect())
+    pub fn llr_adjusted_for_repeated_openings(
+        &self,
+        pairs: &GamePairCounts,
+    ) -> Result<f64, NotConverged> {
+        Ok(self.llr(&pairs.counts)? / pairs.variance_inflation_factor())
     }
 
     /// Returns the log-likelihood ratio of H1 to H0. `counts` holds how often each outcome
     /// occurred, worst first: five outcomes for pairs of games, or three for single games.
     pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
-        let weights = regularised_weights(counts);
+        let weights = weights_with_zeros_smoothed(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);
         let under_h0 = self.model.fit_distribution(&seen, self.elo0).ok_or(NOT_CONVERGED)?;
@@ -126,8 +131,8 @@ fn fit_distribution_for_normalized_elo<const K: usize>(
     let games_per_sample = (K - 1) as f64 / 2.0;
     let target = games_per_sample.sqrt() * elo / (2.0 * elo::ELO_PER_LOG_ODDS);
     let mut fit = [1.0 / K as f64; K];
-    for _ in 0..MAX_REFITS {
-        let Moments { mean, variance } = Moments::of(&fit);
+    for _ in 0..MAX_NORMALIZED_ELO_FIT_ITERATIONS {
+        let MeanAndVariance { mean, variance } = MeanAndVariance::of(&fit);
         let gap = |outcome: f64| {
             outcome
                 - 0.5
@@ -169,7 +174,7 @@ fn fit_constrained_distribution<const K: usize>(
         // cannot be narrowed further. A short Newton step would not prove convergence, because the
         // function is so steep near the ends of the range that steps are short there too.
         if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
-            return Some(probabilities_for_multiplier(seen, gaps, tilt));
+            return Some(probabilities_at_lagrange_multiplier(seen, gaps, tilt));
         }
         let next = tilt + excess / slope;
         tilt = if low < next && next < high { next } else { middle };
@@ -179,7 +184,7 @@ fn fit_constrained_distribution<const K: usize>(
 
 /// Returns the probabilities `seen[i] / (1 + tilt * gaps[i])`. If a divisor is nearly zero,
 /// rounding spoils that probability, so it is computed as 1 minus the others.
-fn probabilities_for_multiplier<const K: usize>(
+fn probabilities_at_lagrange_multiplier<const K: usize>(
     seen: &[f64; K],
     gaps: [f64; K],
     tilt: f64,

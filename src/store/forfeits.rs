@@ -13,22 +13,22 @@ use super::run::Run;
 use crate::base::files::{cannot_write_message, parent_folder, read_text};
 use crate::game::evidence::ForfeitEvidence;
 
-const MAX_EVIDENCE_SIZE: ByteSize = ByteSize::mib(1);
+const MAX_FORFEIT_EVIDENCE_SIZE: ByteSize = ByteSize::mib(1);
 
 impl Run {
     /// Returns the path of the text file that explains the forfeit in game number `game`.
-    pub fn evidence_path(&self, game: u64) -> PathBuf {
+    pub fn forfeit_evidence_text_path(&self, game: u64) -> PathBuf {
         self.path_for_bot_output(FORFEITS_FOLDER).join(format!("{game}.txt"))
     }
 
-    fn evidence_data_path(&self, game: u64) -> PathBuf {
+    fn forfeit_evidence_json_path(&self, game: u64) -> PathBuf {
         self.path_for_bot_output(FORFEITS_JSON_FOLDER).join(format!("{game}.json"))
     }
 
-    pub fn save_evidence(&self, game: u64, evidence: &ForfeitEvidence) -> Result<()> {
+    pub fn save_forfeit_evidence(&self, game: u64, evidence: &ForfeitEvidence) -> Result<()> {
         let files = [
-            (self.evidence_data_path(game), serde_json::to_string(evidence)?),
-            (self.evidence_path(game), evidence.to_string()),
+            (self.forfeit_evidence_json_path(game), serde_json::to_string(evidence)?),
+            (self.forfeit_evidence_text_path(game), evidence.to_string()),
         ];
         files.into_iter().try_for_each(|(path, text)| {
             let written =
@@ -38,9 +38,11 @@ impl Run {
     }
 
     /// Loads the explanation of the forfeit in game number `game`, if it was saved.
-    pub fn load_evidence(&self, game: u64) -> Option<ForfeitEvidence> {
-        let text = read_text(&self.evidence_path(game), MAX_EVIDENCE_SIZE).ok()?;
-        let data = read_text(&self.evidence_data_path(game), MAX_EVIDENCE_SIZE).ok();
+    pub fn load_forfeit_evidence(&self, game: u64) -> Option<ForfeitEvidence> {
+        let text =
+            read_text(&self.forfeit_evidence_text_path(game), MAX_FORFEIT_EVIDENCE_SIZE).ok()?;
+        let data =
+            read_text(&self.forfeit_evidence_json_path(game), MAX_FORFEIT_EVIDENCE_SIZE).ok();
         data.and_then(|json| serde_json::from_str(&json).ok())
             .or_else(|| parse_format_2_evidence(&text))
     }

@@ -18,7 +18,7 @@ use crate::base::files::{
     back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically,
     write_atomically_with,
 };
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::game::record::{GameRecord, MoveStats};
 
 /// How long written rows may wait before they are forced to the disk with `fsync`.
@@ -45,7 +45,7 @@ impl GamesFile {
     pub(super) fn create(run: &Run) -> Result<GamesFile> {
         let format = run.row_format();
         write_atomically(&run.folder.join(GAMES_FILE), format.header())?;
-        GamesFile::open(run, format, &NumberSet::default())
+        GamesFile::open(run, format, &SparseBitSet::default())
     }
 
     /// Opens a stored run's `games.csv` for appending, and calls `visit` with each game in it. If
@@ -69,7 +69,7 @@ impl GamesFile {
                 .map(|before| before + row.len() as u64);
         };
         expect(format.header().as_bytes());
-        let reading = read_games_with_canonical_rows(&path, &format, |record, row| {
+        let reading = read_games_and_reserialized_rows(&path, &format, |record, row| {
             expect(row);
             visit(record)
         })?;
@@ -80,7 +80,7 @@ impl GamesFile {
             back_up_csv(&path)?;
             write_atomically_with(&path, |out| {
                 out.write_all(format.header().as_bytes())?;
-                read_games_with_canonical_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
+                read_games_and_reserialized_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
             })?;
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
@@ -89,13 +89,13 @@ impl GamesFile {
             // opened.
             let file = OpenOptions::new().write(true).open(&path);
             file.and_then(|file| file.set_len(length))
-                .with_context(|| games.write_failure_message())?;
+                .with_context(|| games.cannot_write_error_text())?;
             games.length = length;
         }
         Ok((games, reading))
     }
 
-    fn open(run: &Run, format: RowFormat, games: &NumberSet) -> Result<GamesFile> {
+    fn open(run: &Run, format: RowFormat, games: &SparseBitSet) -> Result<GamesFile> {
         let path = run.folder.join(GAMES_FILE);
         let file = OpenOptions::new().append(true).open(&path);
         let fix = "Check its permissions, and close it if a spreadsheet has it open.";
@@ -131,7 +131,7 @@ impl GamesFile {
             // The buffer is cleared even if the write failed, because part of it may be in the file
             // and must not be written twice.
             self.pending.clear();
-            written.with_context(|| self.write_failure_message())?;
+            written.with_context(|| self.cannot_write_error_text())?;
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
@@ -148,7 +148,7 @@ impl GamesFile {
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
         ignore_unsupported_sync(self.file.sync_data())
-            .with_context(|| self.write_failure_message())?;
+            .with_context(|| self.cannot_write_error_text())?;
         self.ensure_unmodified()
     }
 
@@ -174,14 +174,14 @@ impl GamesFile {
         Ok(())
     }
 
-    fn write_failure_message(&self) -> String {
+    fn cannot_write_error_text(&self) -> String {
         cannot_write_message(&self.path)
     }
 }
 
 /// Reads `games.csv`, and calls `visit` with each game and the row that the referee would write for
 /// that game.
-fn read_games_with_canonical_rows(
+fn read_games_and_reserialized_rows(
     path: &Path,
     format: &RowFormat,
     mut visit: impl FnMut(GameRecord, &[u8]) -> Result<()>,

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use super::games_file::GamesFile;
-use super::manifest::{Manifest, RulesResolver};
+use super::manifest::{Manifest, RunRulesResolver};
 use super::moves::MOVES_FILE;
 use super::names::{
     FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, GAMES_FILE, GAMES_HEADER, LOGS_FOLDER, RUN_JSON,
@@ -19,10 +19,10 @@ use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{
     TEMP_FILE_PREFIX, cannot_write_message, file_name_of, stem_of, write_atomically,
 };
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::base::text::shell_quoted_path;
 use crate::bots::files::store::SNAPSHOTS_FOLDER;
-use crate::classes::anonymity::{PRIVATE_FOLDER, PSEUDONYM_KEY_FILE, PseudonymKey};
+use crate::classes::anonymity::{PRIVATE_FOLDER, PSEUDONYM_KEY_FILE, PseudonymTable};
 use crate::game::opening::OpeningBook;
 use crate::process::files;
 
@@ -30,7 +30,7 @@ const LOCK_FILE: &str = ".lock";
 /// The size that the referee gives its `.lock` file, in order to tell that file from another
 /// program's file of the same name. The size is used instead of the contents, because Windows
 /// cannot read a file while it is locked.
-const LOCK_FILE_BYTES: u64 = 59;
+const LOCK_FILE_LENGTH_BYTES: u64 = 59;
 /// The name of the marker file that is present while `referee merge` is unfinished. All games in a
 /// folder with this marker are copies, and so are safe to delete.
 const MERGE_MARKER_FILE: &str = ".merging";
@@ -48,8 +48,8 @@ const FILES_BEFORE_FIRST_GAME: [&str; 10] = [
     PRIVATE_FOLDER,
 ];
 const RESULTS_FOLDER: &str = "results";
-const LATEST_LINK: &str = "results/latest";
-const CHOOSE_OUT_ADVICE: &str = "Choose another folder with --out.";
+const LATEST_RUN_LINK_PATH: &str = "results/latest";
+const CHOOSE_OTHER_FOLDER_ADVICE: &str = "Choose another folder with --out.";
 
 /// A run folder that this process has locked for writing. Dropping it releases the lock.
 pub struct LockedRunFolder {
@@ -78,12 +78,13 @@ impl LockedRunFolder {
         }
         if wanted.is_file() {
             refuse!(
-                "{} is a file, where a folder for the run is needed. {CHOOSE_OUT_ADVICE}",
+                "{} is a file, where a folder for the run is needed. {CHOOSE_OTHER_FOLDER_ADVICE}",
                 wanted.display()
             );
         }
-        fs::create_dir_all(wanted)
-            .map_err(|error| path_access_error("create", wanted, error, CHOOSE_OUT_ADVICE))?;
+        fs::create_dir_all(wanted).map_err(|error| {
+            path_access_error("create", wanted, error, CHOOSE_OTHER_FOLDER_ADVICE)
+        })?;
         let Some(out) = out else {
             if !made.is_empty() {
                 files::hide_from_git(wanted)?;
@@ -131,13 +132,13 @@ impl LockedRunFolder {
     }
 
     /// Locks the folder of a stored run, and returns it with the run's manifest.
-    pub fn open(path: &Path, rules_of: RulesResolver) -> Result<(LockedRunFolder, Manifest)> {
+    pub fn open(path: &Path, rules_of: RunRulesResolver) -> Result<(LockedRunFolder, Manifest)> {
         let folder = LockedRunFolder::lock(&Run::open(path, rules_of)?.folder)?;
         // The manifest is read again under the lock, because the referee that last held the lock
         // may have extended the run.
         let mut manifest = Run::open(&folder.path, rules_of)?.manifest;
         manifest.key =
-            manifest.settings.anonymize.then(|| PseudonymKey::load(&folder.path)).transpose()?;
+            manifest.settings.anonymize.then(|| PseudonymTable::load(&folder.path)).transpose()?;
         Ok((folder, manifest))
     }
 
@@ -151,7 +152,7 @@ impl LockedRunFolder {
                 path.display()
             )
         };
-        file.set_len(LOCK_FILE_BYTES)
+        file.set_len(LOCK_FILE_LENGTH_BYTES)
             .with_context(|| cannot_write_message(&path.join(LOCK_FILE)))?;
         Ok(LockedRunFolder {
             path: path.to_owned(),
@@ -170,21 +171,21 @@ impl LockedRunFolder {
     /// Writes the first files of a new run, except for `run.json`, and returns its empty
     /// `games.csv`.
     pub fn write_initial_files(&self, run: &mut Run, book: &OpeningBook) -> Result<GamesFile> {
-        run.manifest.compute_run_stamp_hash()?;
-        run.manifest.settings.openings.store(book, &self.path)?;
+        run.manifest.assign_run_identity_hash()?;
+        run.manifest.settings.openings.save_to_run_folder(book, &self.path)?;
         GamesFile::create(run)
     }
 
     /// Writes `run.json`, which makes the folder a run that can be resumed. If the referee chose
     /// the folder, `results/latest` is also pointed to it.
-    pub fn commit_run(&mut self, run: &Run) -> Result<()> {
+    pub fn save_manifest_and_keep_folder(&mut self, run: &Run) -> Result<()> {
         run.save_manifest()?;
         self.is_provisional = false;
         files::sync_folder(&self.path).with_context(|| cannot_write_message(&self.path))?;
         if self.is_latest {
-            self.previous_latest_target = files::link_target(LATEST_LINK.as_ref());
+            self.previous_latest_target = files::link_target(LATEST_RUN_LINK_PATH.as_ref());
             files::set_folder_link(
-                LATEST_LINK.as_ref(),
+                LATEST_RUN_LINK_PATH.as_ref(),
                 Some(Path::new(&file_name_of(&self.path))),
             );
         }
@@ -193,7 +194,7 @@ impl LockedRunFolder {
 
     /// Removes what a killed referee left half done: temporary files, and the files that explain
     /// forfeits in games that are not in `games`.
-    pub fn remove_stale_files(&self, games: &NumberSet) {
+    pub fn remove_stale_files(&self, games: &SparseBitSet) {
         self.remove_merge_marker();
         let is_stale = |file: &PathBuf| {
             file_name_of(file).ends_with(".txt")
@@ -218,7 +219,10 @@ impl LockedRunFolder {
             return;
         }
         if self.is_latest && self.path.join(RUN_JSON).exists() {
-            files::set_folder_link(LATEST_LINK.as_ref(), self.previous_latest_target.as_deref());
+            files::set_folder_link(
+                LATEST_RUN_LINK_PATH.as_ref(),
+                self.previous_latest_target.as_deref(),
+            );
         }
         self.remove_initial_files();
         self.remove_merge_marker();
@@ -252,7 +256,7 @@ impl Drop for LockedRunFolder {
 }
 
 fn has_referee_lock_file(folder: &Path) -> bool {
-    folder.join(LOCK_FILE).metadata().is_ok_and(|about| about.len() == LOCK_FILE_BYTES)
+    folder.join(LOCK_FILE).metadata().is_ok_and(|about| about.len() == LOCK_FILE_LENGTH_BYTES)
 }
 
 fn has_any_game(folder: &Path) -> bool {
@@ -276,15 +280,16 @@ fn ensure_free_for_new_run(out: &Path) -> Result<()> {
     };
     if Run::exists_in(out) {
         refuse!(
-            "{} already holds a run. {CHOOSE_OUT_ADVICE} To continue that run: referee resume {}",
+            "{} already holds a run. {CHOOSE_OTHER_FOLDER_ADVICE} To continue that run: referee resume {}",
             out.display(),
             shell_quoted_path(out)
         );
     }
     // A folder that cannot be listed must not be treated as empty, because `discard` would later
     // remove files from it.
-    let mut listed =
-        out.read_dir().map_err(|error| path_access_error("read", out, error, CHOOSE_OUT_ADVICE))?;
+    let mut listed = out
+        .read_dir()
+        .map_err(|error| path_access_error("read", out, error, CHOOSE_OTHER_FOLDER_ADVICE))?;
     // A `.lock` file does not make the folder count as occupied if it is the referee's own, which
     // is recognised by its size. An empty `.lock` file is accepted too, because another referee may
     // just have created it and not yet set its size.
@@ -299,7 +304,7 @@ fn ensure_free_for_new_run(out: &Path) -> Result<()> {
     };
     if listed.any(|entry| !entry.is_ok_and(|entry| may_go(entry.path()))) {
         refuse!(
-            "{} is not empty, and nothing in it will be overwritten. {CHOOSE_OUT_ADVICE}",
+            "{} is not empty, and nothing in it will be overwritten. {CHOOSE_OTHER_FOLDER_ADVICE}",
             out.display()
         );
     }
@@ -319,7 +324,9 @@ fn new_dated_folder() -> Result<PathBuf> {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 path.set_file_name(format!("{now}-{number}"))
             }
-            Err(error) => return Err(path_access_error("create", &path, error, CHOOSE_OUT_ADVICE)),
+            Err(error) => {
+                return Err(path_access_error("create", &path, error, CHOOSE_OTHER_FOLDER_ADVICE));
+            }
             Ok(()) => break,
         }
     }

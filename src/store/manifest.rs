@@ -18,7 +18,7 @@ use crate::base::files::{parent_folder, read_text, write_atomically};
 use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
 use crate::bots::files::store::SnapshotStore;
-use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymKey};
+use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymTable};
 use crate::game::ScheduledGame;
 use crate::intake::versions::have_same_name_command_and_settings;
 use crate::othello::ByColor;
@@ -45,7 +45,7 @@ pub struct Manifest {
     /// The table of pseudonyms and real names, which is present under `--anonymize` while the run
     /// is open for playing. It is saved in a separate file.
     #[serde(skip)]
-    pub key: Option<PseudonymKey>,
+    pub key: Option<PseudonymTable>,
     /// The properties that follow from the kind of run. They are computed when the run is loaded.
     #[serde(skip)]
     pub rules: RunRules,
@@ -53,7 +53,7 @@ pub struct Manifest {
 
 /// A function that returns the [`RunRules`] for a manifest's kind of run, or an error if the
 /// manifest's settings are invalid for that kind.
-pub type RulesResolver<'a> = &'a dyn Fn(&Manifest) -> Result<RunRules>;
+pub type RunRulesResolver<'a> = &'a dyn Fn(&Manifest) -> Result<RunRules>;
 
 impl Manifest {
     pub fn new(settings: Settings, bots: Vec<Bot>) -> Manifest {
@@ -71,7 +71,7 @@ impl Manifest {
     }
 
     /// Reads the `run.json` at `path`, upgrades it to the current format, and checks its settings.
-    pub(super) fn load(path: &Path, rules_of: RulesResolver) -> Result<Manifest> {
+    pub(super) fn load(path: &Path, rules_of: RunRulesResolver) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
             bad_input!(
@@ -120,7 +120,7 @@ impl Manifest {
     ///
     /// The hash covers what determines the games. So the same command writes the same rows, while
     /// rows copied from another run can be detected.
-    pub(super) fn compute_run_stamp_hash(&mut self) -> Result<()> {
+    pub(super) fn assign_run_identity_hash(&mut self) -> Result<()> {
         let Settings { seed, openings, conditions, .. } = &self.settings;
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
 
@@ -138,7 +138,7 @@ impl Manifest {
         Ok(())
     }
 
-    pub fn began_in_format_1(&self) -> bool {
+    pub fn was_created_in_storage_format_1(&self) -> bool {
         self.stamp.is_none()
     }
 
@@ -169,8 +169,8 @@ impl Manifest {
 
     /// Returns the name of the first setting or bot that would make the two runs play different
     /// games. The contents of the bots' files are not compared.
-    pub fn difference_from(&self, other: &Manifest) -> Option<String> {
-        if let Some(setting) = self.settings.difference_from(&other.settings) {
+    pub fn first_differing_setting_or_bot(&self, other: &Manifest) -> Option<String> {
+        if let Some(setting) = self.settings.first_differing_setting(&other.settings) {
             return Some(setting.to_owned());
         }
         let odd_one = self

@@ -11,7 +11,7 @@ use super::names::{FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, LOGS_FOLDER};
 use super::run::Run;
 use crate::base::error::refuse;
 use crate::base::files::file_name_of;
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::bots::files::store::copy_snapshots;
 
 const ROWS_PER_WRITE: u64 = 4096;
@@ -23,10 +23,10 @@ pub fn merge_shards(parts: &[Run], whole: &mut Run, folder: &mut LockedRunFolder
     let mut games =
         folder.write_initial_files(whole, &longest.unwrap_or(&parts[0]).load_opening_book()?)?;
     parts.iter().try_for_each(|part| copy_snapshots(&part.folder, &whole.folder))?;
-    let mut seen = NumberSet::default();
-    let mut repeated = NumberSet::default();
+    let mut seen = SparseBitSet::default();
+    let mut repeated = SparseBitSet::default();
     for (place, part) in (1..).zip(parts) {
-        let mut taken = NumberSet::default();
+        let mut taken = SparseBitSet::default();
         let mut rows = 0;
         part.read_games(|record| {
             if !seen.insert(record.fixture.number) {
@@ -57,11 +57,11 @@ pub fn merge_shards(parts: &[Run], whole: &mut Run, folder: &mut LockedRunFolder
         ensure_no_conflicting_games(parts, &repeated)?;
     }
     games.close()?;
-    folder.commit_run(whole)
+    folder.save_manifest_and_keep_folder(whole)
 }
 
 /// Returns an error if two shards hold different games under one of the `repeated` game numbers.
-fn ensure_no_conflicting_games(parts: &[Run], repeated: &NumberSet) -> Result<()> {
+fn ensure_no_conflicting_games(parts: &[Run], repeated: &SparseBitSet) -> Result<()> {
     let mut first_seen = HashMap::new();
     for part in parts {
         part.read_games(|record| {

@@ -10,13 +10,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::run::Run;
-use super::saved_cell::{CellProblem, RowError, SavedCell};
-use crate::base::csv_cells::text_cell;
+use super::saved_cell::{CsvCell, CsvCellProblem, RowError};
+use crate::base::csv_cells::escape_spreadsheet_formulas;
 use crate::base::error::bad_input;
 use crate::base::files::{
     back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically_with,
 };
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::base::saved_table::{CellSplitter, read_table};
 use crate::game::record::{GameRecord, MoveStats};
 use crate::othello::Square;
@@ -43,17 +43,17 @@ impl MoveRow {
     /// Parses the cells of one row of `moves.csv`. `delimiter` is the file's column separator.
     fn parse(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, RowError> {
         let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
-            SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
+            CsvCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
         });
-        let whole = |cell: SavedCell| cell.non_empty().map(SavedCell::parse_integer).transpose();
-        let not_a_square = || square.to_row_error(CellProblem::NotA("a square"));
+        let whole = |cell: CsvCell| cell.none_if_empty().map(CsvCell::parse_integer).transpose();
+        let not_a_square = || square.to_row_error(CsvCellProblem::NotA("a square"));
         Ok(MoveRow {
             game: game.parse_integer()?,
             ply: ply.parse_integer()? as usize,
             bot: String::from_utf8_lossy(bot.bytes).into_owned(),
             square: Square::from_ascii(square.bytes).ok_or_else(not_a_square)?,
             ms: ms.parse_ms_as_micros(delimiter)? as f64 / 1e3,
-            eval: eval.non_empty().map(|cell| cell.parse_decimal(delimiter)).transpose()?,
+            eval: eval.none_if_empty().map(|cell| cell.parse_decimal(delimiter)).transpose()?,
             depth: whole(depth)?.map(|depth| depth as u32),
             nodes: whole(nodes)?,
         })
@@ -72,7 +72,7 @@ pub struct MovesFile {
 impl MovesFile {
     /// Opens `moves.csv` for appending, after removing the moves of all games that are not in
     /// `games`. Those other games are about to be played again.
-    pub fn open(run: &Run, games: &NumberSet) -> Result<MovesFile> {
+    pub fn open(run: &Run, games: &SparseBitSet) -> Result<MovesFile> {
         let path = run.folder.join(MOVES_FILE);
         let mut start = [0; HEADER.len()];
         if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
@@ -93,7 +93,8 @@ impl MovesFile {
         })?;
         let file = File::options().append(true).open(&path);
         let rows = headerless_csv_writer(file.with_context(|| cannot_write_message(&path))?);
-        let bot_names = run.manifest.bots.iter().map(|bot| text_cell(&bot.name)).collect();
+        let bot_names =
+            run.manifest.bots.iter().map(|bot| escape_spreadsheet_formulas(&bot.name)).collect();
         Ok(MovesFile { path, rows, bot_names })
     }
 
@@ -114,20 +115,20 @@ impl MovesFile {
     }
 
     pub fn append_row(&mut self, row: &MoveRow) -> Result<()> {
-        self.rows.serialize(row).with_context(|| self.write_failure_message())
+        self.rows.serialize(row).with_context(|| self.cannot_write_error_text())
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.rows.flush().with_context(|| self.write_failure_message())
+        self.rows.flush().with_context(|| self.cannot_write_error_text())
     }
 
     /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
         ignore_unsupported_sync(self.rows.get_ref().sync_data())
-            .with_context(|| self.write_failure_message())
+            .with_context(|| self.cannot_write_error_text())
     }
 
-    fn write_failure_message(&self) -> String {
+    fn cannot_write_error_text(&self) -> String {
         cannot_write_message(&self.path)
     }
 }
@@ -167,15 +168,15 @@ pub fn read_move_rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRo
 
 /// A reader of `moves.csv` that looks moves up by game number and ply. It uses almost no memory if
 /// the moves are requested in the file's order.
-pub struct MoveFinder {
+pub struct MoveRowLookup {
     rows: Box<dyn Iterator<Item = Result<MoveRow>>>,
     /// The rows that were read while searching for another move, by game number and ply.
     buffered_rows: HashMap<(u64, usize), MoveRow>,
 }
 
-impl MoveFinder {
-    pub fn new(run: &Run) -> Result<MoveFinder> {
-        Ok(MoveFinder { rows: read_move_rows(run)?, buffered_rows: HashMap::new() })
+impl MoveRowLookup {
+    pub fn new(run: &Run) -> Result<MoveRowLookup> {
+        Ok(MoveRowLookup { rows: read_move_rows(run)?, buffered_rows: HashMap::new() })
     }
 
     /// Returns the row of move `ply` in game number `game`, if it was recorded. Each row can be

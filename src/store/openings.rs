@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{read_text, write_atomically};
-use crate::game::opening::{BalanceError, OpeningBook, max_plies};
+use crate::game::opening::{BalancedOpeningsError, OpeningBook, max_opening_plies};
 use crate::othello::Size;
 
 /// The name of the file in a run folder that holds the run's balanced or imported openings.
@@ -39,11 +39,11 @@ impl OpeningSource {
 
     /// Returns an error if the random openings are too long for a board of this size.
     pub fn check(&self, size: Size) -> Result<()> {
-        if matches!(*self, OpeningSource::Seeded { plies } | OpeningSource::Balanced { plies } if plies > max_plies(size))
+        if matches!(*self, OpeningSource::Seeded { plies } | OpeningSource::Balanced { plies } if plies > max_opening_plies(size))
         {
             refuse!(
                 "--opening-plies can be at most {} on {size}. For longer openings use --openings FILE.",
-                max_plies(size)
+                max_opening_plies(size)
             );
         }
         Ok(())
@@ -71,8 +71,8 @@ impl OpeningSource {
                 };
                 let book = OpeningBook::balanced(size, plies, seed, path.clone(), &stored);
                 book.map_err(|error| match error {
-                    BalanceError::StoredOpeningsDiffer => file_changed_error(&path),
-                    BalanceError::NoBalancedOpening => bad_input!(
+                    BalancedOpeningsError::StoredOpeningsDiffer => file_changed_error(&path),
+                    BalancedOpeningsError::NoBalancedOpening => bad_input!(
                         "the engine finds no {plies}-move opening that gives both sides about the same chances. Change --opening-plies, or drop --balanced."
                     ),
                 })
@@ -88,14 +88,14 @@ impl OpeningSource {
 
     /// Returns the number of imported openings stored in `folder`, without replaying their moves.
     /// Returns `None` for random openings, or if the stored copy is missing or was edited.
-    pub fn count_stored(&self, folder: &Path) -> Option<u64> {
+    pub fn stored_opening_count(&self, folder: &Path) -> Option<u64> {
         let OpeningSource::File { sha256: digest } = self else { return None };
         let text = read_text(&folder.join(OPENINGS_FILE), MAX_OPENINGS_FILE_SIZE).ok()?;
         (sha256(text.as_bytes()).ok()? == *digest).then(|| text.lines().count() as u64)
     }
 
     /// Saves the openings in a new run's folder, unless they can be generated again from the seed.
-    pub fn store(&self, book: &OpeningBook, folder: &Path) -> Result<()> {
+    pub fn save_to_run_folder(&self, book: &OpeningBook, folder: &Path) -> Result<()> {
         match self {
             OpeningSource::Seeded { .. } => Ok(()),
             OpeningSource::Balanced { .. } | OpeningSource::File { .. } => {

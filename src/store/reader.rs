@@ -12,8 +12,8 @@ use anyhow::{Context, Result};
 use super::row::RowFormat;
 use super::saved_cell::RowError;
 use crate::base::error::{bad_input, path_access_error, refuse};
-use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{CellSplitter, ColumnLayout, RowBlock, read_table, split_lines};
+use crate::base::number_set::SparseBitSet;
+use crate::base::saved_table::{CellSplitter, ColumnLayout, CsvLineBlock, read_table, split_lines};
 use crate::game::record::GameRecord;
 
 /// The reason why a row of `games.csv` cannot be read. The message also says how to fix the row.
@@ -39,7 +39,7 @@ pub enum UnterminatedLastLine {
 #[derive(Debug, Default)]
 pub struct GamesFileSummary {
     /// The numbers of the games in the file.
-    pub games: NumberSet,
+    pub games: SparseBitSet,
     /// The length in bytes of a last line that was cut short and therefore ignored, or 0 if none
     /// was.
     pub truncated_line_bytes: usize,
@@ -53,8 +53,8 @@ pub fn read_games_file(
     last_line: UnterminatedLastLine,
     mut visit: impl FnMut(GameRecord) -> Result<()>,
 ) -> Result<GamesFileSummary> {
-    let mut games = NumberSet::default();
-    let mut repeated = NumberSet::default();
+    let mut games = SparseBitSet::default();
+    let mut repeated = SparseBitSet::default();
     let truncated_line_bytes = for_each_row(path, format, last_line, |_, record| {
         if games.insert(record.fixture.number) {
             return visit(record);
@@ -105,8 +105,8 @@ fn for_each_row(
         .inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.incomplete_last_line)));
 
     // Replaying each game's moves is most of the work of reading, so other threads parse the rows.
-    let parse = |rows: RowBlock| read_rows(&header, rows.lines(), format);
-    map_in_order(whole_rows, parse, |rows| {
+    let parse = |rows: CsvLineBlock| read_rows(&header, rows.lines(), format);
+    parallel_map_in_order(whole_rows, parse, |rows| {
         for found in rows {
             row += 1;
             let found =
@@ -157,7 +157,7 @@ const MAX_PARALLEL_ITEMS: usize = 4;
 
 /// Applies `work` to each item on a background thread, and passes the results to `take` on the
 /// calling thread, in the items' order.
-fn map_in_order<T: Send, U: Send>(
+fn parallel_map_in_order<T: Send, U: Send>(
     items: impl Iterator<Item = Result<T>>,
     work: impl Fn(T) -> U + Sync,
     mut take: impl FnMut(U) -> Result<()>,

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::manifest::Manifest;
 use super::names::GAMES_HEADER;
-use super::rules::FixtureList;
-use super::saved_cell::{CellProblem, RowError, SavedCell};
+use super::rules::FixedGameSchedule;
+use super::saved_cell::{CsvCell, CsvCellProblem, RowError};
 use super::settings::MAX_ROUNDS;
 use crate::base::csv_cells;
 use crate::base::text::escape_control_characters;
@@ -27,7 +27,7 @@ const FORMAT_1_COLUMNS: usize = 18;
 pub struct RowFormat {
     /// The run's list of games, if they are all known in advance. Each row must then match the game
     /// that this list has under the row's number.
-    fixture_list: Option<Arc<dyn FixtureList>>,
+    fixture_list: Option<Arc<dyn FixedGameSchedule>>,
     /// The short hash that identifies the run in the last column of each row. A run begun in
     /// version 1 of the run folder's format has none.
     stamp: Option<String>,
@@ -42,8 +42,11 @@ pub struct RowFormat {
 
 impl RowFormat {
     pub fn new(manifest: &Manifest, book: Option<OpeningBook>) -> RowFormat {
-        let names: Vec<String> =
-            manifest.bots.iter().map(|bot| csv_cells::text_cell(&bot.name)).collect();
+        let names: Vec<String> = manifest
+            .bots
+            .iter()
+            .map(|bot| csv_cells::escape_spreadsheet_formulas(&bot.name))
+            .collect();
         RowFormat {
             fixture_list: manifest.rules.fixtures.clone(),
             stamp: manifest.stamp.clone(),
@@ -88,7 +91,7 @@ impl RowFormat {
         record
             .game
             .transcript()
-            .with_ascii(|moves| [&moves[..2 * record.opening_plies], moves].map(&mut cell));
+            .with_ascii_text(|moves| [&moves[..2 * record.opening_plies], moves].map(&mut cell));
         let ByColor { black, white } = record.move_times;
         [black.moves, white.moves]
             .into_iter()
@@ -101,7 +104,7 @@ impl RowFormat {
             out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1), b',']);
         }
         if !record.detail.is_empty() {
-            out.extend(quote_csv_cell(&csv_cells::text_cell(&record.detail)));
+            out.extend(quote_csv_cell(&csv_cells::escape_spreadsheet_formulas(&record.detail)));
         }
         if let Some(stamp) = &self.stamp {
             let [black_id, white_id] = Color::BOTH.map(|color| bots[color].0 as u64 + 1);
@@ -119,7 +122,7 @@ impl RowFormat {
     /// `cells` must be in the order of the referee's own header.
     pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<GameRecord, RowError> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
-            std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
+            std::array::from_fn::<_, COLUMNS, _>(|column| CsvCell {
                 header: GAMES_HEADER,
                 column,
                 bytes: cells[column].trim_ascii(),
@@ -129,22 +132,23 @@ impl RowFormat {
         let [black_moves, white_moves, black_ms, white_ms, black_max_ms, white_max_ms] = efforts;
 
         let fixture = self.parse_fixture([number, round, black_id, white_id, seed_key])?;
-        self.check_name(black, fixture.bots.black)?;
-        self.check_name(white, fixture.bots.white)?;
+        self.check_bot_name_cell(black, fixture.bots.black)?;
+        self.check_bot_name_cell(white, fixture.bots.white)?;
 
         let game = Game::from_transcript(self.size, moves.text()?).map_err(RowError::Moves)?;
         let opening_plies = opening.bytes.len() / 2;
         let (all, length) = game.transcript().ascii_buffer();
         let start = all[..length].get(..2 * opening_plies);
         if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
-            return Err(
-                opening.to_row_error(CellProblem::Contradicts("the start of the column `moves`"))
-            );
+            return Err(opening
+                .to_row_error(CsvCellProblem::Contradicts("the start of the column `moves`")));
         }
         if self.book.as_ref().is_some_and(|book| {
             book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
         }) {
-            return Err(opening.to_row_error(CellProblem::FromAnotherRun("that round's opening")));
+            return Err(
+                opening.to_row_error(CsvCellProblem::FromAnotherRun("that round's opening"))
+            );
         }
         black_discs.ensure_equals(game.position().count(Color::Black).into(), "`moves`")?;
         white_discs.ensure_equals(game.position().count(Color::White).into(), "`moves`")?;
@@ -157,7 +161,7 @@ impl RowFormat {
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
-            return Err(result.to_row_error(CellProblem::Contradicts(
+            return Err(result.to_row_error(CsvCellProblem::Contradicts(
                 "the result that follows from `moves` and `ending`",
             )));
         }
@@ -167,19 +171,18 @@ impl RowFormat {
             Some(color) if winner.bytes == named[color].bytes => true,
             Some(color) => {
                 ![b"", named[!color].bytes].contains(&winner.bytes)
-                    && self.could_be_name_of(winner, fixture.bots[color])
+                    && self.could_cell_be_bots_name(winner, fixture.bots[color])
             }
         };
         if !is_winner_right {
-            return Err(
-                winner.to_row_error(CellProblem::Contradicts("the winner according to `result`"))
-            );
+            return Err(winner
+                .to_row_error(CsvCellProblem::Contradicts("the winner according to `result`")));
         }
 
-        let effort = |moves: SavedCell, total: SavedCell, longest: SavedCell| {
+        let effort = |moves: CsvCell, total: CsvCell, longest: CsvCell| {
             let count =
                 Some(moves.parse_integer()?).filter(|&count| count <= game.moves().len() as u64);
-            let moves = count.ok_or_else(|| moves.to_row_error(CellProblem::TooManyMoves))?;
+            let moves = count.ok_or_else(|| moves.to_row_error(CsvCellProblem::TooManyMoves))?;
             Ok::<_, RowError>(MoveTimeTotals {
                 moves,
                 total_micros: total.parse_ms_as_micros(delimiter)?,
@@ -192,8 +195,9 @@ impl RowFormat {
         };
         let detail = escape_control_characters(&String::from_utf8_lossy(detail.bytes));
         if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
-            return Err(stamp
-                .to_row_error(CellProblem::FromAnotherRun("the code that identifies this run")));
+            return Err(stamp.to_row_error(CsvCellProblem::FromAnotherRun(
+                "the code that identifies this run",
+            )));
         }
         let was_cpu_starved = self.stamp.is_some() && starved.parse_integer()? != 0;
         Ok(GameRecord {
@@ -210,23 +214,23 @@ impl RowFormat {
 
     /// Parses the cells that say which game a row is: its number, round, bots and `seed_key`, from
     /// which the bots' random seeds are derived.
-    fn parse_fixture(&self, cells: [SavedCell; 5]) -> Result<ScheduledGame, RowError> {
+    fn parse_fixture(&self, cells: [CsvCell; 5]) -> Result<ScheduledGame, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.fixture_list {
             let fixture = numbering
-                .fixture_by_number(number.parse_integer()?)
-                .ok_or_else(|| number.to_row_error(CellProblem::NotA("a game of this run")))?;
+                .game_with_number(number.parse_integer()?)
+                .ok_or_else(|| number.to_row_error(CsvCellProblem::NotA("a game of this run")))?;
             round.ensure_equals(fixture.round, "its game number")?;
             return Ok(fixture);
         }
-        let up_to = |cell: SavedCell, most: u64| {
+        let up_to = |cell: CsvCell, most: u64| {
             let value = Some(cell.parse_integer()?).filter(|value| (1..=most).contains(value));
-            value.ok_or_else(|| cell.to_row_error(CellProblem::OutOfRange(most)))
+            value.ok_or_else(|| cell.to_row_error(CsvCellProblem::OutOfRange(most)))
         };
         let bot = |cell| up_to(cell, self.names.len() as u64).map(|id| BotId(id as usize - 1));
         let bots = ByColor { black: bot(black_id)?, white: bot(white_id)? };
         if bots.black == bots.white {
-            return Err(white_id.to_row_error(CellProblem::SameBot));
+            return Err(white_id.to_row_error(CsvCellProblem::SameBot));
         }
         Ok(ScheduledGame {
             number: up_to(number, 1 << 53)?,
@@ -236,11 +240,11 @@ impl RowFormat {
         })
     }
 
-    fn check_name(&self, cell: SavedCell, bot: BotId) -> Result<(), RowError> {
-        if self.could_be_name_of(cell, bot) {
+    fn check_bot_name_cell(&self, cell: CsvCell, bot: BotId) -> Result<(), RowError> {
+        if self.could_cell_be_bots_name(cell, bot) {
             return Ok(());
         }
-        Err(cell.to_row_error(CellProblem::WrongBotName(self.names[bot].clone())))
+        Err(cell.to_row_error(CsvCellProblem::WrongBotName(self.names[bot].clone())))
     }
 
     /// Returns whether `cell` could be the name of `bot` after a spreadsheet program has saved it.
@@ -248,7 +252,7 @@ impl RowFormat {
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
     /// accents. So unless the name is a plain word, the cell is rejected only if it is another
     /// bot's name.
-    fn could_be_name_of(&self, cell: SavedCell, bot: BotId) -> bool {
+    fn could_cell_be_bots_name(&self, cell: CsvCell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
             name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))

@@ -18,12 +18,12 @@ pub type ParameterValues = Arc<BTreeMap<String, String>>;
 
 /// The list of games of a run in which every game is known in advance and can be worked out from
 /// its number, such as a round robin.
-pub trait FixtureList: Debug + Send + Sync {
+pub trait FixedGameSchedule: Debug + Send + Sync {
     /// Returns the pairs of bots that play each other.
     fn pairings(&self) -> &[Pairing];
 
     /// Returns the game with this number, or `None` if the run has no such game.
-    fn fixture_by_number(&self, number: u64) -> Option<ScheduledGame>;
+    fn game_with_number(&self, number: u64) -> Option<ScheduledGame>;
 
     /// Returns the number of the game that these bots play with these colours in `round`.
     fn game_number(&self, round: u64, bots: ByColor<BotId>) -> u64;
@@ -43,7 +43,7 @@ pub struct RunRules {
     /// The highest round that the run can reach.
     pub last_round: u64,
     /// The list of the run's games, if they are all known in advance.
-    pub fixtures: Option<Arc<dyn FixtureList>>,
+    pub fixtures: Option<Arc<dyn FixedGameSchedule>>,
     /// The sequential test (SPRT) between the first two bots, if the run has such a test. The
     /// test's verdict ends the run.
     pub sprt: Option<Sprt>,

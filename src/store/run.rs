@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::manifest::{Manifest, RulesResolver};
-use super::names::{DERIVED_FILES_LOCK, GAMES_FILE, LOGS_FOLDER, RUN_JSON};
+use super::manifest::{Manifest, RunRulesResolver};
+use super::names::{DERIVED_FILES_LOCK_FILE, GAMES_FILE, LOGS_FOLDER, RUN_JSON};
 use super::reader::{self, GamesFileSummary};
 use super::row::RowFormat;
 use crate::base::error::refuse;
@@ -28,7 +28,7 @@ impl Run {
     }
 
     /// Opens the run in the folder `named`, following a link such as `results/latest`.
-    pub fn open(named: &Path, rules_of: RulesResolver) -> Result<Run> {
+    pub fn open(named: &Path, rules_of: RunRulesResolver) -> Result<Run> {
         // The link is resolved because `results/latest` may soon point to another run, and the
         // commands that the referee prints must keep working.
         let folder = match files::link_target(named) {
@@ -87,7 +87,10 @@ impl Run {
         // can still be read.
         RowFormat::new(
             &self.manifest,
-            self.manifest.began_in_format_1().then(|| self.load_opening_book().ok()).flatten(),
+            self.manifest
+                .was_created_in_storage_format_1()
+                .then(|| self.load_opening_book().ok())
+                .flatten(),
         )
     }
 
@@ -96,7 +99,7 @@ impl Run {
     /// Hold the lock from reading the games until those files are written, so that older results
     /// never replace newer ones.
     pub fn lock_derived_files(&self) -> Result<File> {
-        let path = self.folder.join(DERIVED_FILES_LOCK);
+        let path = self.folder.join(DERIVED_FILES_LOCK_FILE);
         let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
         // A failure to lock is ignored, because some cluster file systems have no locks.
@@ -126,7 +129,7 @@ impl Run {
 
     /// Saves `run.json` only if the manifest differs from `stored`, so that merely looking at an
     /// old run does not rewrite its settings.
-    pub fn save_if_changed_from(&self, stored: &Manifest) -> Result<()> {
+    pub fn save_manifest_if_changed(&self, stored: &Manifest) -> Result<()> {
         if self.manifest.is_same_as(stored)? { Ok(()) } else { self.save_manifest() }
     }
 

@@ -8,7 +8,7 @@ use crate::othello::TranscriptError;
 #[derive(Debug, thiserror::Error)]
 pub enum RowError {
     #[error("`{column}` is \"{text}\", which is {problem}")]
-    Cell { column: &'static str, text: String, problem: CellProblem },
+    Cell { column: &'static str, text: String, problem: CsvCellProblem },
     #[error("in `moves`, {0}")]
     Moves(TranscriptError),
 }
@@ -16,7 +16,7 @@ pub enum RowError {
 /// What is wrong with one cell of a CSV file. Each message completes the sentence "the cell is
 /// ...".
 #[derive(Debug, thiserror::Error)]
-pub enum CellProblem {
+pub enum CsvCellProblem {
     /// The cell does not hold the expected kind of value. The string names that kind, such as "a
     /// square".
     #[error("not {0}")]
@@ -45,16 +45,16 @@ pub enum CellProblem {
 
 /// One cell of `games.csv` or `moves.csv`, with its column so that an error can name the column.
 #[derive(Clone, Copy)]
-pub struct SavedCell<'a> {
+pub struct CsvCell<'a> {
     /// The header line of the cell's file, as the referee writes it.
     pub header: &'static str,
     pub column: usize,
     pub bytes: &'a [u8],
 }
 
-impl<'a> SavedCell<'a> {
+impl<'a> CsvCell<'a> {
     /// Returns an error that names this cell's column, quotes its text and describes `problem`.
-    pub fn to_row_error(self, problem: CellProblem) -> RowError {
+    pub fn to_row_error(self, problem: CsvCellProblem) -> RowError {
         let column = self.header.split(',').nth(self.column).unwrap_or_default();
         RowError::Cell {
             column,
@@ -64,7 +64,8 @@ impl<'a> SavedCell<'a> {
     }
 
     pub fn text(self) -> Result<&'a str, RowError> {
-        str::from_utf8(self.bytes).map_err(|_| self.to_row_error(CellProblem::NotA("plain text")))
+        str::from_utf8(self.bytes)
+            .map_err(|_| self.to_row_error(CsvCellProblem::NotA("plain text")))
     }
 
     /// Parses the cell as a whole number. A spreadsheet's `12.0` or `12,00` is accepted as 12.
@@ -79,7 +80,7 @@ impl<'a> SavedCell<'a> {
         digits
             .unwrap_or(text)
             .parse()
-            .map_err(|_| self.to_row_error(CellProblem::NotA("a plain whole number")))
+            .map_err(|_| self.to_row_error(CsvCellProblem::NotA("a plain whole number")))
     }
 
     /// Returns an error unless the cell holds the number `expected`. `origin` tells the user where
@@ -88,7 +89,7 @@ impl<'a> SavedCell<'a> {
         if self.parse_integer()? == expected {
             Ok(())
         } else {
-            Err(self.to_row_error(CellProblem::WrongNumber { expected, origin }))
+            Err(self.to_row_error(CsvCellProblem::WrongNumber { expected, origin }))
         }
     }
 
@@ -100,18 +101,18 @@ impl<'a> SavedCell<'a> {
     ) -> Result<T, RowError> {
         let found =
             all.into_iter().find(|&value| self.bytes.eq_ignore_ascii_case(name(value).as_bytes()));
-        found.ok_or_else(|| self.to_row_error(CellProblem::NoneOf(all.map(name).into())))
+        found.ok_or_else(|| self.to_row_error(CsvCellProblem::NoneOf(all.map(name).into())))
     }
 
     /// Parses the cell as a number with a decimal point or comma. `delimiter` is the file's column
     /// separator.
     pub fn parse_decimal(self, delimiter: u8) -> Result<f64, RowError> {
         let number = normalize_decimal_comma(self.text()?, delimiter)
-            .map_err(|it| self.to_row_error(CellProblem::Ambiguous(it)))?;
-        number.parse().map_err(|_| self.to_row_error(CellProblem::NotA("a plain number")))
+            .map_err(|it| self.to_row_error(CsvCellProblem::Ambiguous(it)))?;
+        number.parse().map_err(|_| self.to_row_error(CsvCellProblem::NotA("a plain number")))
     }
 
-    pub fn non_empty(self) -> Option<Self> {
+    pub fn none_if_empty(self) -> Option<Self> {
         Some(self).filter(|cell| !cell.bytes.is_empty())
     }
 
@@ -125,7 +126,7 @@ impl<'a> SavedCell<'a> {
         }
         let ms =
             Some(self.parse_decimal(delimiter)?).filter(|ms| (0.0..1e12).contains(ms)).ok_or_else(
-                || self.to_row_error(CellProblem::NotA("a plain number of milliseconds")),
+                || self.to_row_error(CsvCellProblem::NotA("a plain number of milliseconds")),
             )?;
         Ok((ms * 1e3 + 0.5) as u64)
     }

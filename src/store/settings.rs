@@ -22,7 +22,7 @@ const MAX_BATCH_SIZE: usize = 8192;
 /// The settings of a run, as `run.json` stores them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
-    pub kind: KindSettings,
+    pub kind: RunKindSettings,
     pub seed: u64,
     /// Whether the two games of a colour-swapped pair give the bots the same seeds. The setting is
     /// false for round-robin tournaments begun before version 3 of the run folder's format.
@@ -45,15 +45,15 @@ pub struct Settings {
 
 /// The settings that are specific to one kind of run, stored as JSON under the key of that kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct KindSettings(BTreeMap<String, Value>);
+pub struct RunKindSettings(BTreeMap<String, Value>);
 
-impl KindSettings {
-    pub fn new(key: &str, settings: &impl Serialize) -> Result<KindSettings> {
-        Ok(KindSettings([(key.to_owned(), serde_json::to_value(settings)?)].into()))
+impl RunKindSettings {
+    pub fn new(key: &str, settings: &impl Serialize) -> Result<RunKindSettings> {
+        Ok(RunKindSettings([(key.to_owned(), serde_json::to_value(settings)?)].into()))
     }
 
     /// Returns the key in `run.json` that names the kind of run, such as `round_robin`.
-    pub fn key(&self) -> &str {
+    pub fn run_kind_key(&self) -> &str {
         self.0.keys().next().map_or("", String::as_str)
     }
 
@@ -88,7 +88,7 @@ impl Settings {
 
     /// Returns the name of the first setting that would make the two runs play different games. The
     /// settings that are specific to the kind of run are not compared.
-    pub fn difference_from(&self, other: &Settings) -> Option<&'static str> {
+    pub fn first_differing_setting(&self, other: &Settings) -> Option<&'static str> {
         let [ours, theirs] = [self, other].map(|settings| &settings.conditions);
         let comparisons = [
             ("--size", ours.size == theirs.size),
@@ -126,8 +126,10 @@ impl ResourceLimits {
 
     /// Returns the most bytes that idle bots may use together, which is a quarter of the machine's
     /// memory. There is no such limit if `--max-processes` is given.
-    pub fn idle_memory_limit(&self) -> Option<u64> {
-        machine::memory_bytes().filter(|_| self.max_processes.is_none()).map(|all| all / 4)
+    pub fn idle_bots_memory_limit(&self) -> Option<u64> {
+        machine::machine_memory_limit_bytes()
+            .filter(|_| self.max_processes.is_none())
+            .map(|all| all / 4)
     }
 
     pub fn batch_size_limit(&self) -> usize {
@@ -135,7 +137,7 @@ impl ResourceLimits {
     }
 
     /// Returns these limits, with each unset limit taken from `earlier`.
-    pub fn or(self, earlier: ResourceLimits) -> ResourceLimits {
+    pub fn with_unset_taken_from(self, earlier: ResourceLimits) -> ResourceLimits {
         ResourceLimits {
             concurrency: self.concurrency.or(earlier.concurrency),
             max_processes: self.max_processes.or(earlier.max_processes),

@@ -33,12 +33,12 @@ pub struct HttpRequest {
 impl HttpRequest {
     /// Returns the query parameter `seen`, which is the version of the data that the page already
     /// has.
-    pub fn page_data_version(&self) -> Option<u64> {
-        self.query_number("seen")
+    pub fn data_version_seen_by_page(&self) -> Option<u64> {
+        self.numeric_query_parameter("seen")
     }
 
     /// Returns the value of the query parameter `key`, if it is a whole number.
-    pub fn query_number(&self, key: &str) -> Option<u64> {
+    pub fn numeric_query_parameter(&self, key: &str) -> Option<u64> {
         let mut pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
         pairs.find(|(name, _)| *name == key)?.1.parse().ok()
     }
@@ -180,7 +180,7 @@ mod tests {
             let parts: String = chunks.iter().map(|chunk| format!("{:x}\r\n{chunk}\r\n", chunk.len())).collect();
             for rest in [whole, format!("Transfer-Encoding: chunked\r\n\r\n{parts}0\r\n\r\n")] {
                 let request = read_request(format!("POST /move?seen=7 HTTP/1.1\r\n{rest}").as_bytes()).unwrap();
-                prop_assert_eq!((request.page_data_version(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
+                prop_assert_eq!((request.data_version_seen_by_page(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
             }
         }
 

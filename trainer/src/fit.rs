@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use crate::base::seed::SeededRng;
 use crate::engine::cpu::{InstructionSet, with_cpu};
 use crate::engine::eval::patterns::{PatternShape, WEIGHT_TABLE_PADDING, apply_symmetry};
-use crate::engine::eval::size_constants::{Board8x8, SizeConstants};
-use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
+use crate::engine::eval::size_constants::{Board8x8, BoardSizeConstants};
+use crate::engine::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
 use crate::self_play::Sample;
 
 /// The largest number of game phases that any board size has. Each phase has its own weights.
@@ -29,7 +29,10 @@ const COLOR_SHARING: f32 = 0.7;
 
 /// Shuffles `samples`, and returns the weights that are fitted to them. The fit starts from zero,
 /// because the weights of rare patterns would otherwise keep the noise of earlier, cruder labels.
-pub fn fit<G: SizeConstants>(samples: &mut [Sample], rng: &mut SeededRng) -> Weights<G> {
+pub fn fit<G: BoardSizeConstants>(
+    samples: &mut [Sample],
+    rng: &mut SeededRng,
+) -> EvaluationWeights<G> {
     let mut model = Model::new();
     model.descend(samples, rng);
     model.weights()
@@ -66,11 +69,11 @@ impl Lesson {
         Lesson { phase: 0, patterns: [0; PATTERNS], swapped: [0; PATTERNS], mobility: [0; 2] };
 }
 
-impl<G: SizeConstants> Model<G> {
+impl<G: BoardSizeConstants> Model<G> {
     /// Creates a model whose weights are all zero, and works out which patterns share a weight
     /// because they are mirror images.
     fn new() -> Self {
-        let mut shared: Vec<u32> = (0..Weights::<G>::WEIGHTS_PER_PHASE as u32).collect();
+        let mut shared: Vec<u32> = (0..EvaluationWeights::<G>::WEIGHTS_PER_PHASE as u32).collect();
         let mut start = WEIGHT_TABLE_PADDING;
         for shape in G::PATTERN_SHAPES {
             for mirror in mirrors(shape, G::SIZE.width()) {
@@ -84,7 +87,7 @@ impl<G: SizeConstants> Model<G> {
             start += shape.configuration_count();
         }
         let mut count = 0;
-        for place in 0..Weights::<G>::WEIGHTS_PER_PHASE {
+        for place in 0..EvaluationWeights::<G>::WEIGHTS_PER_PHASE {
             let least_image = shared[place] as usize;
             shared[place] = if least_image == place { count } else { shared[least_image] };
             count += u32::from(least_image == place);
@@ -153,7 +156,7 @@ impl<G: SizeConstants> Model<G> {
         let mobility =
             node.mobility_weight_indices(node.legal_moves(cpu), swapped.legal_moves(cpu));
         let mut lesson = Lesson {
-            phase: node.phase(),
+            phase: node.game_phase_index(),
             mobility: mobility.map(|place| self.shared[place]),
             ..Lesson::EMPTY
         };
@@ -178,12 +181,12 @@ impl<G: SizeConstants> Model<G> {
 
     /// Returns the weights rounded to signed bytes, in the layout that the engine reads. The memory
     /// is never freed.
-    fn weights(&self) -> Weights<G> {
+    fn weights(&self) -> EvaluationWeights<G> {
         let rounded = (0..G::PHASE_COUNT).flat_map(|phase| {
             let discs = self.shared.iter().map(move |&place| self.weights[place as usize].0[phase]);
             discs.map(|discs| (discs * UNITS_PER_DISC as f32).round() as i8 as u8)
         });
-        Weights::new(rounded.collect::<Vec<u8>>().leak())
+        EvaluationWeights::new(rounded.collect::<Vec<u8>>().leak())
     }
 }
 
@@ -197,12 +200,12 @@ fn mirrors(shape: &PatternShape, width: u8) -> impl Iterator<Item = Vec<usize>> 
 }
 
 /// Prints the root mean square error of the evaluation on `samples`, for each phase of the game.
-pub fn print_errors<G: SizeConstants>(weights: Weights<G>, samples: &[Sample]) {
+pub fn print_errors<G: BoardSizeConstants>(weights: EvaluationWeights<G>, samples: &[Sample]) {
     let mut errors = [const { Vec::new() }; PHASE_COUNT];
     for sample in samples {
         let node = SearchNode::<G>::new(sample.board);
         let estimate = with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / UNITS_PER_DISC as f32;
-        errors[node.phase()].push(f64::from(estimate - sample.margin).powi(2));
+        errors[node.game_phase_index()].push(f64::from(estimate - sample.margin).powi(2));
     }
     let roots = errors.map(|squares| (squares.iter().sum::<f64>() / squares.len() as f64).sqrt());
     let roots = &roots[..G::PHASE_COUNT];

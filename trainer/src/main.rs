@@ -29,8 +29,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 
 use base::seed::SeededRng;
-use engine::eval::Weights;
-use engine::eval::size_constants::{Board6x6, Board8x8, SizeConstants};
+use engine::eval::EvaluationWeights;
+use engine::eval::size_constants::{Board6x6, Board8x8, BoardSizeConstants};
 use engine::search::table::TranspositionTable;
 use self_play::{Generation, Sample};
 
@@ -76,12 +76,13 @@ fn main() -> Result<()> {
 /// Trains the weights for the board size `G`. `files` names the file to write and, optionally, a
 /// file of weights to start from. Without the second file, the `BOOTSTRAP` generations run before
 /// those in `refinement`.
-fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result<()> {
-    let length = G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE;
+fn make<G: BoardSizeConstants>(refinement: &[Generation], files: &[String]) -> Result<()> {
+    let length = G::PHASE_COUNT * EvaluationWeights::<G>::WEIGHTS_PER_PHASE;
     let (output, first) = match files {
-        [output] => {
-            (output, train(&BOOTSTRAP, Weights::<G>::new(vec![0; length].leak()), 1, output)?)
-        }
+        [output] => (
+            output,
+            train(&BOOTSTRAP, EvaluationWeights::<G>::new(vec![0; length].leak()), 1, output)?,
+        ),
         [output, input] => {
             let bytes = std::fs::read(input).with_context(|| format!("cannot read {input}"))?;
             anyhow::ensure!(
@@ -89,7 +90,7 @@ fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result
                 "{input} is not a file of weights for {}",
                 G::SIZE
             );
-            (output, Weights::new(bytes.leak()))
+            (output, EvaluationWeights::new(bytes.leak()))
         }
         _ => bail!("{USAGE}"),
     };
@@ -98,12 +99,12 @@ fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result
 
 /// Plays each generation's games and fits new weights to them, starting with `weights`. Writes the
 /// weights to the file `output` after each generation, and returns the last weights.
-fn train<G: SizeConstants>(
+fn train<G: BoardSizeConstants>(
     generations: &[Generation],
-    mut weights: Weights<G>,
+    mut weights: EvaluationWeights<G>,
     seed: u64,
     output: &str,
-) -> Result<Weights<G>> {
+) -> Result<EvaluationWeights<G>> {
     let mut rng = SeededRng::new(seed);
     let mut samples: Vec<Sample> = Vec::new();
     for generation in generations {

@@ -4,8 +4,8 @@
 use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
-use crate::engine::eval::size_constants::SizeConstants;
-use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
+use crate::engine::eval::size_constants::BoardSizeConstants;
+use crate::engine::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
 use crate::engine::search::Search;
 use crate::engine::search::root::{RootMove, RootSearchResult, SearchDepth};
 use crate::engine::search::table::TranspositionTable;
@@ -52,9 +52,9 @@ struct Ply {
 impl Generation {
     /// Plays one game of the engine against itself, with some random moves, and returns the game's
     /// labelled positions.
-    pub fn play<G: SizeConstants>(
+    pub fn play<G: BoardSizeConstants>(
         &self,
-        weights: Weights<G>,
+        weights: EvaluationWeights<G>,
         table: &mut TranspositionTable,
         rng: &mut SeededRng,
     ) -> Vec<Sample> {
@@ -78,10 +78,10 @@ impl Generation {
         labelled(&plies, self.lambda)
     }
 
-    fn choose<G: SizeConstants>(
+    fn choose<G: BoardSizeConstants>(
         &self,
         position: &Position,
-        weights: Weights<G>,
+        weights: EvaluationWeights<G>,
         table: &mut TranspositionTable,
     ) -> RootSearchResult {
         let is_solved = position.empties() <= self.solved;

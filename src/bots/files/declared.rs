@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::installed::is_system_or_library_path;
 use super::names::{name_in_file_list, path_relative_to_folder};
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
-use crate::bots::folder_files::{files_under, is_not_hidden_or_generated, sources_under};
+use crate::bots::folder_files::{files_under, is_not_hidden_or_generated, source_files_under};
 use crate::bots::language::{Language, is_interpreter, is_native_executable};
 use crate::bots::recipe::{BotFileScope, BotRecipe, PythonInterpreter, possible_paths_in_word};
 use crate::bots::revision::Revision;
@@ -43,10 +43,11 @@ pub fn find_declared_paths(
     if recipe.layout == BotFileScope::Loose {
         return Ok(PathsNamedByBot { paths: [recipe.dir.join(&command[0])].into(), command, env });
     }
-    let tree = recipe.revision().map(Revision::export).transpose()?;
+    let tree = recipe.revision().map(Revision::export_files_to_cache).transpose()?;
     let commit = recipe.revision().zip(tree.as_deref());
-    let committed = commit
-        .map_or(recipe.clone(), |(revision, tree)| recipe.with_paths_in_export(revision, tree));
+    let committed = commit.map_or(recipe.clone(), |(revision, tree)| {
+        recipe.with_paths_in_exported_commit(revision, tree)
+    });
     let original =
         |path: &Path| commit.map_or(path.to_owned(), |(at, tree)| at.path_in_work_tree(tree, path));
     let project = recipe.project_folder();
@@ -172,7 +173,7 @@ pub fn original_files_to_check(
         if recipe.layout == BotFileScope::Folder
             && Language::from_extension(&file).is_some_and(Language::is_compiled)
         {
-            files.extend(sources_under(&recipe.dir));
+            files.extend(source_files_under(&recipe.dir));
         }
         files.extend(file_and_imported_sources(recipe, toolchain, &file)?);
     }
@@ -188,7 +189,7 @@ pub fn original_files_to_check(
             let all = Vec::from_iter(all.take(MAX_HASHED_FILES + 1));
             let bytes: u64 = all.iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum();
             match all.len() > MAX_HASHED_FILES || bytes > 1 << 30 {
-                true => files.extend(sources_under(&folder)),
+                true => files.extend(source_files_under(&folder)),
                 false => files.extend(all),
             }
         }
@@ -236,7 +237,10 @@ pub fn sandbox_readable_files(recipe: &BotRecipe, toolchain: &Toolchain) -> Resu
 
 /// Lists the project folders on Python's import path, as after `pip install -e`. A bot that runs in
 /// a copy of its project must import from the copies of these folders instead.
-pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<String>> {
+pub fn project_folders_on_python_path(
+    recipe: &BotRecipe,
+    toolchain: &Toolchain,
+) -> Result<Vec<String>> {
     let project = recipe.project_folder();
     let python = match recipe.python_interpreter() {
         _ if recipe.layout == BotFileScope::Loose => None,

@@ -78,7 +78,7 @@ impl FileList {
     }
 
     /// Returns whether `file` was written or replaced after the bot joined the run.
-    pub fn is_changed_since_bot_entered(&self, file: &Path) -> bool {
+    pub fn is_changed_since_bot_joined_run(&self, file: &Path) -> bool {
         self.since
             .zip(FileSizeAndTimes::of(file))
             .is_some_and(|(since, stamp)| stamp.is_changed_after(since))

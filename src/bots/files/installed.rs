@@ -30,7 +30,7 @@ const SYSTEM_FOLDERS: [&str; 18] = [
 ];
 
 /// Names of folders that package managers and other tools create and fill.
-const TOOLS_FOLDERS: [&str; 18] = [
+const TOOL_MANAGED_FOLDER_NAMES: [&str; 18] = [
     "site-packages",
     "dist-packages",
     "node_modules",
@@ -121,7 +121,7 @@ pub fn is_system_or_library_path(path: &Path, project: &Path) -> bool {
     let mut folders = path.ancestors().take_while(|folder| !project.starts_with(folder));
     let is_tools = |folder: &Path| {
         let name = file_name_of(folder);
-        TOOLS_FOLDERS.contains(&name.as_str())
+        TOOL_MANAGED_FOLDER_NAMES.contains(&name.as_str())
             || (name.starts_with("python3") && parent_folder(folder).ends_with("lib") && is_outside)
     };
     let is_on_path = || INSTALL_FOLDERS_ON_PATH.iter().any(|part| path.starts_with(part));

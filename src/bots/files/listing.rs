@@ -25,7 +25,7 @@ pub enum SnapshotItem {
     },
     Folder {
         modified: SystemTime,
-        extent: FolderCoverage,
+        extent: IncludedFolderContents,
     },
     /// A symbolic link to another item of the snapshot. The target is relative to the link's
     /// folder.
@@ -38,7 +38,7 @@ pub enum SnapshotItem {
 /// How much of a folder's contents a snapshot includes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FolderCoverage {
+pub enum IncludedFolderContents {
     /// The snapshot includes everything that was in the folder.
     Whole,
     /// The saved copy has the folder, but may lack some of its contents. The bot may therefore try
@@ -90,7 +90,9 @@ impl WorkingCopyContents {
         let at = |folder: &Path| self.get(&path_relative_to_folder(&self.dir, folder));
         self.get(name).is_some()
             || match path.ancestors().find_map(at) {
-                Some(SnapshotItem::Folder { extent, .. }) => *extent == FolderCoverage::Whole,
+                Some(SnapshotItem::Folder { extent, .. }) => {
+                    *extent == IncludedFolderContents::Whole
+                }
                 other => other.is_some(),
             }
     }
@@ -104,9 +106,9 @@ mod tests {
     fn only_a_whole_folder_settles_that_a_file_was_absent() {
         let folder = |extent| SnapshotItem::Folder { modified: SystemTime::UNIX_EPOCH, extent };
         let listing = SnapshotListing::from([
-            ("".into(), folder(FolderCoverage::Whole)),
-            ("../".into(), folder(FolderCoverage::Bare)),
-            ("nets".into(), folder(FolderCoverage::Searched)),
+            ("".into(), folder(IncludedFolderContents::Whole)),
+            ("../".into(), folder(IncludedFolderContents::Bare)),
+            ("nets".into(), folder(IncludedFolderContents::Searched)),
             ("node_modules".into(), SnapshotItem::Installed),
         ]);
         let contents = WorkingCopyContents {

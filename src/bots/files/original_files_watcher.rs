@@ -20,7 +20,7 @@ use crate::bots::file_stamp::FileSizeAndTimes;
 use crate::bots::language::is_program_file;
 use crate::bots::recipe::BotRecipe;
 use crate::process::files::{file_id, is_any_open_for_writing};
-use crate::process::{FileUse, WriteCounter, can_observe_file_use};
+use crate::process::{FileUse, FileWriteCounter, can_observe_file_use};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
@@ -73,7 +73,7 @@ struct BotWriteCounts {
     /// The number of times that the bot has opened the file for writing.
     opens: u64,
     /// Counts the times that any program has closed the file after opening it for writing.
-    closes: Option<WriteCounter>,
+    closes: Option<FileWriteCounter>,
 }
 
 impl OriginalFilesWatcher {
@@ -111,26 +111,26 @@ impl OriginalFilesWatcher {
         let is_made_by_a_bot = writers.is_some_and(|it| {
             it.is_created_by_bot || it.sole_writer_id == Some(self.id) || !is_inside
         });
-        let mut is_output = how.writes();
+        let mut is_output = how.is_write_access();
         if list.in_place.contains_key(&name) {
             if let Some(mismatch) = self.verify_file(&name, recipe, list, false)? {
                 return Ok(Some(mismatch));
             }
-        } else if how.reads() && path.is_file() && !list.written.contains_key(&name) {
+        } else if how.is_read_access() && path.is_file() && !list.written.contains_key(&name) {
             let is_temporary = !is_inside && path.starts_with(std::env::temp_dir());
             if is_made_by_a_bot
-                || (how.writes() && !is_inside)
-                || (is_temporary && list.is_changed_since_bot_entered(path))
+                || (how.is_write_access() && !is_inside)
+                || (is_temporary && list.is_changed_since_bot_joined_run(path))
             {
                 is_output = true;
-            } else if list.is_changed_since_bot_entered(path) {
+            } else if list.is_changed_since_bot_joined_run(path) {
                 return Ok(Some(FileMismatch::Changed(name)));
             } else if let Some(digest) = current_file_digest(path)? {
                 list.in_place.insert(name.clone(), digest);
                 self.watched_files.insert(name.clone(), WatchedFile::default());
             }
         }
-        if how.writes() {
+        if how.is_write_access() {
             self.record_write(path, &name, how);
         }
         // The list of files that the bot writes leaves out those in the system's temporary folder,
@@ -154,7 +154,7 @@ impl OriginalFilesWatcher {
             file_id: file_id_of(path),
             replacements: 0,
             opens: 0,
-            closes: can_observe_file_use().then(|| WriteCounter::start(path)).flatten(),
+            closes: can_observe_file_use().then(|| FileWriteCounter::start(path)).flatten(),
         });
         own.replacements += u64::from(how == FileUse::Remove);
         own.opens += 1;
@@ -241,7 +241,7 @@ impl BotWriteCounts {
     /// Returns whether the bot's own writes can account for every change to the file, with no sign
     /// that another program has replaced it or written to it.
     fn can_explain_all_file_changes(&mut self, path: &Path) -> bool {
-        let closes = self.closes.as_mut().map_or(0, WriteCounter::count);
+        let closes = self.closes.as_mut().map_or(0, FileWriteCounter::count);
         let is_held = || is_any_open_for_writing(&[path.to_owned()]);
         let now = file_id_of(path);
         if now != self.file_id && self.replacements == 0 {
@@ -285,7 +285,7 @@ pub fn refresh_file_hashes(
     let project = recipe.project_folder();
     for path in declared {
         let name = name_in_file_list(&recipe.dir, &project, &path);
-        let is_new = list.is_changed_since_bot_entered(&path);
+        let is_new = list.is_changed_since_bot_joined_run(&path);
         if list.in_place.contains_key(&name)
             || list.written.contains_key(&name)
             || (is_new && has_unobserved_writes)

@@ -34,7 +34,7 @@ pub struct ProgramCopy {
 /// output of its build, or a saved Python callable. The result is the program's index in the
 /// command, and its path. If `is_kept` says that the run already has a copy, the original need not
 /// exist.
-pub fn program_to_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
+pub fn built_program_needing_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
     let is_output = |(place, file): &(usize, PathBuf)| match Language::from_extension(file) {
         Some(language) => language == Language::Jar,
         None => {
@@ -66,9 +66,9 @@ impl ProgramCopy {
     ) -> Result<ProgramCopy> {
         let name = file_name_of(original);
         let copy_path = match recipe.origin == FileOrigin::Callable {
-            true => {
-                cache::process_temp_folder()?.join(rand::random::<u64>().to_string()).join(name)
-            }
+            true => cache::temp_folder_of_this_process()?
+                .join(rand::random::<u64>().to_string())
+                .join(name),
             false => original
                 .with_file_name(format!("{TEMP_FILE_PREFIX}{}-{name}", rand::random::<u32>())),
         };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
-use super::listing::FolderCoverage;
+use super::listing::IncludedFolderContents;
 use super::scanner::{ProjectScanner, is_build_output};
 use crate::base::files::parent_folder;
 use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, PROJECT_SIZE_LIMIT};
@@ -23,7 +23,7 @@ const MAX_SOURCE_FILE_BYTES: u64 = 1 << 20;
 /// The files and folders that a bot used when it was started as a test in its original folder, to
 /// find out which files must be copied.
 #[derive(Default)]
-pub struct PathsUsedInTrial {
+pub struct PathsUsedInTrialStart {
     pub files: Vec<PathBuf>,
     /// The folders whose contents the bot listed.
     pub listed_folders: BTreeSet<PathBuf>,
@@ -42,10 +42,10 @@ pub fn add_project_files_to_scanner(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,
     is_observed: bool,
-    seen: Option<&PathsUsedInTrial>,
+    seen: Option<&PathsUsedInTrialStart>,
 ) -> Result<()> {
     let project = scanner.project.clone();
-    scanner.add_folder_without_contents(&recipe.dir, FolderCoverage::Bare);
+    scanner.add_folder_without_contents(&recipe.dir, IncludedFolderContents::Bare);
     if let Some(revision) = recipe.revision() {
         scanner.add_required_path(&project)?;
         for path in revision.ignored_paths()? {
@@ -111,7 +111,7 @@ pub fn add_project_files_to_scanner(
             || project.starts_with(folder)
             || scanner.add_path_within_size_limit(folder, &mut size_budget).is_err()
         {
-            scanner.add_folder_without_contents(folder, FolderCoverage::Searched);
+            scanner.add_folder_without_contents(folder, IncludedFolderContents::Searched);
         }
     }
     let is_output = |file: &Path| recipe.build.is_some() && is_native_executable(file);

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::file_list::current_file_digest;
 use super::installed::{is_hidden_in_home, is_package_folder};
-use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing};
+use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing};
 use super::names::path_relative_to_folder;
 use super::store::SnapshotStore;
 use crate::base::files::{
@@ -113,18 +113,19 @@ impl ProjectScanner {
         self.walk(source, path, 0, &mut room_left, &mut items)?;
         *size_budget = room_left;
         for (path, item, source) in items {
-            self.add_folder_without_contents(parent_folder(&path), FolderCoverage::Bare);
+            self.add_folder_without_contents(parent_folder(&path), IncludedFolderContents::Bare);
             self.found_items.insert(path, (item, source));
         }
         Ok(())
     }
 
     /// Adds a folder and its parent folders, without their contents.
-    pub fn add_folder_without_contents(&mut self, folder: &Path, extent: FolderCoverage) {
+    pub fn add_folder_without_contents(&mut self, folder: &Path, extent: IncludedFolderContents) {
         match self.found_items.get_mut(folder) {
-            Some((SnapshotItem::Folder { extent: known @ FolderCoverage::Bare, .. }, _)) => {
-                *known = extent
-            }
+            Some((
+                SnapshotItem::Folder { extent: known @ IncludedFolderContents::Bare, .. },
+                _,
+            )) => *known = extent,
             Some(_) => {}
             None => {
                 let source = self.source_path_of(folder);
@@ -133,7 +134,7 @@ impl ProjectScanner {
                 self.found_items
                     .insert(folder.to_owned(), (SnapshotItem::Folder { modified, extent }, source));
                 folder.parent().into_iter().for_each(|above| {
-                    self.add_folder_without_contents(above, FolderCoverage::Bare)
+                    self.add_folder_without_contents(above, IncludedFolderContents::Bare)
                 });
             }
         }
@@ -142,7 +143,7 @@ impl ProjectScanner {
     /// Adds a folder of installed packages, or a hidden file of the home folder, without copying
     /// it.
     pub fn add_installed_path_without_copy(&mut self, path: &Path) {
-        self.add_folder_without_contents(parent_folder(path), FolderCoverage::Bare);
+        self.add_folder_without_contents(parent_folder(path), IncludedFolderContents::Bare);
         self.found_items.insert(path.to_owned(), (SnapshotItem::Installed, path.to_owned()));
     }
 
@@ -174,7 +175,7 @@ impl ProjectScanner {
             items.push((path.to_owned(), item, source.to_owned()));
         }
         let Ok(entries) = fs::read_dir(source) else { return Ok(()) };
-        let mut extent = FolderCoverage::Whole;
+        let mut extent = IncludedFolderContents::Whole;
         for entry in entries.flatten().filter(|entry| entry.file_name().to_str().is_some()) {
             let (source, path) = (entry.path(), path.join(entry.file_name()));
             let is_folder = !entry.file_type().is_ok_and(|it| it.is_file()) && source.is_dir();
@@ -183,7 +184,7 @@ impl ProjectScanner {
             } else if is_folder && is_package_folder(&source) && !self.is_isolated {
                 items.push((path, SnapshotItem::Installed, source));
             } else if self.is_copied_on_demand(&source, &path, is_folder) {
-                extent = FolderCoverage::Searched;
+                extent = IncludedFolderContents::Searched;
             } else {
                 self.walk(&source, &path, links, size_budget, items)?;
             }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::file_list::FileList;
-use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing, WorkingCopyContents};
+use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::join_normalized;
 use super::scanner::ProjectScanner;
 use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
@@ -22,7 +22,7 @@ use crate::bots::setup_error::bot_setup_error;
 impl Snapshot {
     /// Returns the time at which the bot joined the run. Version 2 of the run's file format does
     /// not record the time, so the date of the folder with the bot's saved files is used.
-    pub fn time_bot_was_entered(
+    pub fn time_bot_joined_run(
         &self,
         list: &FileList,
         store: &SnapshotStore,
@@ -107,7 +107,7 @@ fn listing_of_folder(
     let commit = recipe
         .revision()
         .filter(|_| !is_whole)
-        .and_then(|it| Some((it.clone(), it.export().ok()?)));
+        .and_then(|it| Some((it.clone(), it.export_files_to_cache().ok()?)));
     let mut scanner =
         ProjectScanner { project: recipe.project_folder(), commit, ..ProjectScanner::default() };
     let mut size_budget = FolderSizeLimit::UNLIMITED;
@@ -126,12 +126,13 @@ fn listing_of_folder(
             &mut size_budget,
         );
     }
-    scanner.add_folder_without_contents(&recipe.dir, FolderCoverage::Bare);
+    scanner.add_folder_without_contents(&recipe.dir, IncludedFolderContents::Bare);
     for (path, (item, _)) in scanner.found_items.iter_mut().filter(|_| !has_every_file) {
         if let SnapshotItem::Folder { extent, .. } = item
-            && (*extent == FolderCoverage::Whole || path.starts_with(recipe.project_folder()))
+            && (*extent == IncludedFolderContents::Whole
+                || path.starts_with(recipe.project_folder()))
         {
-            *extent = FolderCoverage::Searched;
+            *extent = IncludedFolderContents::Searched;
         }
     }
     scanner.into_listing(&recipe.dir, Path::new(""), store)

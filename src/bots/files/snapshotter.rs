@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::declared::{self, PathsNamedByBot};
 use super::file_list::FileList;
-use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing, WorkingCopyContents};
+use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::{join_normalized, path_relative_to_folder};
-use super::project::{PathsUsedInTrial, add_project_files_to_scanner};
+use super::project::{PathsUsedInTrialStart, add_project_files_to_scanner};
 use super::scanner::ProjectScanner;
 use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
@@ -48,7 +48,7 @@ impl<'a> Snapshotter<'a> {
     /// Creates a `Snapshotter` for a copy of files that only one bot uses. Other copies may be
     /// shared by students with identical work, so they rename a single submitted file to hide its
     /// author's name. This `Snapshotter` need not hide that name.
-    pub fn for_one_bot(store: &'a SnapshotStore) -> Snapshotter<'a> {
+    pub fn without_sharing_between_students(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
 
@@ -59,7 +59,7 @@ impl<'a> Snapshotter<'a> {
         bot: &Bot,
         recipe: &BotRecipe,
         toolchain: &Toolchain,
-        seen: Option<&PathsUsedInTrial>,
+        seen: Option<&PathsUsedInTrialStart>,
     ) -> Result<(Snapshot, FileList)> {
         let since = SystemTime::now();
         let mut scanner = project_scanner_for_bot(bot, recipe, toolchain)?;
@@ -116,7 +116,10 @@ impl<'a> Snapshotter<'a> {
                 scanner.add_required_path(path)?;
             }
             parts.iter().for_each(|part| {
-                scanner.add_folder_without_contents(parent_folder(part), FolderCoverage::Searched)
+                scanner.add_folder_without_contents(
+                    parent_folder(part),
+                    IncludedFolderContents::Searched,
+                )
             });
             let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
             if recipe.layout == BotFileScope::Loose
@@ -138,8 +141,10 @@ impl<'a> Snapshotter<'a> {
                 self.add_driver(driver, &mut listing)?;
             }
             let digest = self.store.add_bytes(&serde_json::to_vec(&listing)?)?;
-            self.listing_cache
-                .insert(key.clone(), (digest, commit_for_working_copy(recipe, is_isolated), since));
+            self.listing_cache.insert(
+                key.clone(),
+                (digest, git_revision_for_working_copy(recipe, is_isolated), since),
+            );
         }
         let (digest, checkout, since) = self.listing_cache[&key].clone();
         let listing = self.store.listing(&digest)?;
@@ -165,11 +170,12 @@ impl<'a> Snapshotter<'a> {
             // For a bot taken from a git commit, only the files that identify the bot's version are
             // copied into the run's file store. The commit's other files can be fetched from git
             // when they are needed.
-            let tree = revision.export()?;
+            let tree = revision.export_files_to_cache()?;
             for (name, digest) in &files {
                 if self.store.find_file_by_digest(digest)?.is_none() {
                     self.store.add_file(
-                        &revision.path_in_export(&tree, &join_normalized(&recipe.dir, name)),
+                        &revision
+                            .path_in_exported_commit(&tree, &join_normalized(&recipe.dir, name)),
                     )?;
                 }
             }
@@ -189,7 +195,7 @@ impl<'a> Snapshotter<'a> {
             env,
             counted,
             is_isolated,
-            import_folders: declared::import_folders(recipe, toolchain)?,
+            import_folders: declared::project_folders_on_python_path(recipe, toolchain)?,
             checkout,
         };
         let used = if is_isolated { FileDigests::new() } else { used };
@@ -240,7 +246,7 @@ fn project_scanner_for_bot(
         project: recipe.project_folder(),
         commit: recipe
             .revision()
-            .map(|it| it.export().map(|tree| (it.clone(), tree)))
+            .map(|it| it.export_files_to_cache().map(|tree| (it.clone(), tree)))
             .transpose()?,
         is_sandboxed,
         is_isolated: is_sandboxed
@@ -301,7 +307,7 @@ fn digest_of_files_and_commands(
 /// Returns the commit that git should report as checked out if the bot or its build runs git inside
 /// the copy of its project. Returns `None` if the copy needs no `.git` folder: the project is not
 /// in git, or the copy holds only the bot's own files (`is_isolated`) and has no build.
-fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
+fn git_revision_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head = || {
         recipe

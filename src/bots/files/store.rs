@@ -42,7 +42,7 @@ impl SnapshotStore {
     pub fn folder(&self) -> PathBuf {
         self.run_folder
             .clone()
-            .or_else(|| cache::process_temp_folder().ok())
+            .or_else(|| cache::temp_folder_of_this_process().ok())
             .unwrap_or_default()
             .join(SNAPSHOTS_FOLDER)
     }
@@ -60,10 +60,10 @@ impl SnapshotStore {
     pub fn add_file(&self, file: &Path) -> Result<String> {
         let stamp = FileSizeAndTimes::of(file);
         let mut digest = cache::file_digest(file)?;
-        if self.has_saved_file(&digest) || staged_file_path(&digest)?.is_file() {
+        if self.has_saved_file(&digest) || temp_path_for_unsaved_file(&digest)?.is_file() {
             return Ok(digest);
         }
-        let draft = temporary_path_in(&cache::process_temp_folder()?);
+        let draft = temporary_path_in(&cache::temp_folder_of_this_process()?);
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
@@ -72,7 +72,7 @@ impl SnapshotStore {
         {
             digest = cache::file_digest(&draft)?;
         }
-        fs::rename(&draft, staged_file_path(&digest)?)
+        fs::rename(&draft, temp_path_for_unsaved_file(&digest)?)
             .with_context(|| cannot_write_message(&draft))?;
         Ok(digest)
     }
@@ -80,9 +80,9 @@ impl SnapshotStore {
     /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
         let (digest, draft) =
-            (sha256(contents)?, temporary_path_in(&cache::process_temp_folder()?));
+            (sha256(contents)?, temporary_path_in(&cache::temp_folder_of_this_process()?));
         fs::write(&draft, contents).with_context(|| cannot_write_message(&draft))?;
-        fs::rename(&draft, staged_file_path(&digest)?)
+        fs::rename(&draft, temp_path_for_unsaved_file(&digest)?)
             .with_context(|| cannot_write_message(&draft))?;
         Ok(digest)
     }
@@ -90,7 +90,7 @@ impl SnapshotStore {
     /// Returns the path of the stored file with this hash, or `None` if the store has no such file.
     /// Fails if the stored file has been changed.
     pub fn find_file_by_digest(&self, digest: &str) -> Result<Option<PathBuf>> {
-        let (kept, waiting) = (self.saved_file_path(digest), staged_file_path(digest)?);
+        let (kept, waiting) = (self.saved_file_path(digest), temp_path_for_unsaved_file(digest)?);
         if waiting.is_file() {
             Ok(Some(waiting))
         } else if !kept.is_file() {
@@ -137,7 +137,7 @@ impl SnapshotStore {
     ) -> Result<()> {
         let mut has_folder = false;
         for digest in digests.into_iter().filter(|digest| !self.has_saved_file(digest)) {
-            let file = staged_file_path(digest)?;
+            let file = temp_path_for_unsaved_file(digest)?;
             if file.is_file() {
                 if !std::mem::replace(&mut has_folder, true) {
                     make_private_folder(&self.folder())?;
@@ -151,8 +151,8 @@ impl SnapshotStore {
 
 /// Returns the temporary path at which a new file with this hash is kept until it is saved in a run
 /// folder.
-fn staged_file_path(digest: &str) -> Result<PathBuf> {
-    Ok(cache::process_temp_folder()?.join(file_name_of(digest.as_ref())))
+fn temp_path_for_unsaved_file(digest: &str) -> Result<PathBuf> {
+    Ok(cache::temp_folder_of_this_process()?.join(file_name_of(digest.as_ref())))
 }
 
 /// Copies the snapshots of the run folder `from` into the run folder `to`.

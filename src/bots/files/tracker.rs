@@ -19,7 +19,7 @@ use super::mismatch::FileMismatch;
 use super::names::{join_normalized, name_in_file_list};
 use super::original_files_watcher::{OriginalFilesWatcher, record_final_hashes};
 use super::program_copy::ProgramCopy;
-use super::project::PathsUsedInTrial;
+use super::project::PathsUsedInTrialStart;
 use super::scanner::MAX_SYMLINK_DEPTH;
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
@@ -112,7 +112,7 @@ impl FileTracker {
     pub fn stop_watching_if_it_hinders_bot(&self) -> bool {
         let is_hindered = self.is_hindered_by_watching.load(SeqCst);
         if is_hindered {
-            self.mark_unobservable();
+            self.mark_file_use_unobservable();
         }
         is_hindered
     }
@@ -143,7 +143,7 @@ impl FileTracker {
 
     /// Records that a process of the bot did not exit even when it was given time to save its
     /// files. The bot's other processes are then not waited for.
-    pub fn mark_bot_ignored_exit_grace_time(&self) {
+    pub fn record_bot_did_not_exit_in_time(&self) {
         self.has_ignored_time_to_save.store(true, SeqCst);
     }
 
@@ -154,24 +154,27 @@ impl FileTracker {
 
     /// Returns the files that the bot has read from their original location, and the folders that
     /// it has listed.
-    pub fn original_paths_used(&self) -> PathsUsedInTrial {
-        let Some((shared_state, _)) = &self.files else { return PathsUsedInTrial::default() };
+    pub fn original_paths_used(&self) -> PathsUsedInTrialStart {
+        let Some((shared_state, _)) = &self.files else { return PathsUsedInTrialStart::default() };
         let TrackerState { recipe, list, originals_watcher, .. } =
             &*lock_ignoring_poison(shared_state);
         let files = list.in_place.keys().map(|name| join_normalized(&recipe.dir, name)).collect();
-        PathsUsedInTrial { files, listed_folders: originals_watcher.listed_folders.clone() }
+        PathsUsedInTrialStart { files, listed_folders: originals_watcher.listed_folders.clone() }
     }
 
     /// Calls `ask` with the object that tracks which files the bot uses in the copy of its project.
     /// Returns `None` if the bot does not run in a copy.
-    pub fn with_copy_watcher<T>(&self, ask: impl FnOnce(&WorkingCopyWatcher) -> T) -> Option<T> {
+    pub fn query_working_copy_watcher<T>(
+        &self,
+        ask: impl FnOnce(&WorkingCopyWatcher) -> T,
+    ) -> Option<T> {
         lock_ignoring_poison(&self.files.as_ref()?.0).copy_watcher.as_ref().map(ask)
     }
 
     /// Records the current time as the time when the bot joined the run, unless one is already
     /// recorded. Files changed after that time cannot be added to the bot's list of files. Call
     /// this after the bot has been started once as a test.
-    pub fn record_time_bot_was_entered(&self) {
+    pub fn record_time_bot_joined_run(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);
             Ok(None)
@@ -193,7 +196,7 @@ impl FileTracker {
     }
 
     /// Returns whether the bot's file list has changed since the last call of this method.
-    pub fn take_list_changed_flag(&self) -> bool {
+    pub fn take_file_list_changed_flag(&self) -> bool {
         self.has_list_changed.load(SeqCst) && self.has_list_changed.swap(false, SeqCst)
     }
 
@@ -250,7 +253,7 @@ impl FileTracker {
         let of_build = bot_folders
             .verified_cache_folders
             .iter()
-            .flat_map(|folder| seal::removed_paths(folder))
+            .flat_map(|folder| seal::paths_removed_since_inventory(folder))
             .next();
         of_build.or_else(|| state.copy_watcher.as_ref()?.find_deleted_file(is_observed))
     }
@@ -291,7 +294,7 @@ impl FileObserver for FileTracker {
         self.files.as_ref().is_some_and(|(_, bot_folders)| bot_folders.working_copy.is_some())
     }
 
-    fn mark_unobservable(&self) {
+    fn mark_file_use_unobservable(&self) {
         self.update_state(|state| {
             state.list.is_unobserved = true;
             Ok(None)
@@ -302,7 +305,7 @@ impl FileObserver for FileTracker {
         self.is_hindered_by_watching.store(true, SeqCst);
     }
 
-    fn should_observe(&self) -> bool {
+    fn should_observe_next_process(&self) -> bool {
         self.files
             .as_ref()
             .is_some_and(|(shared_state, _)| !lock_ignoring_poison(shared_state).list.is_unobserved)
@@ -364,7 +367,7 @@ impl TrackerState {
             return Ok(None);
         }
         if let Some(watch) =
-            copy_watcher.as_ref().filter(|_| how.reads() && recipe.snapshot.is_some())
+            copy_watcher.as_ref().filter(|_| how.is_read_access() && recipe.snapshot.is_some())
         {
             let is_rebuilt = recipe.build.is_some()
                 || (recipe.revision().is_some() && file.starts_with(&bot_folders.project));

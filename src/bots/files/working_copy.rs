@@ -49,7 +49,7 @@ pub struct WorkingCopy {
 /// The places from which the files of a working copy are read: the run's store, and perhaps a git
 /// commit.
 #[derive(Clone, Debug)]
-pub struct FileSources {
+pub struct WorkingCopyFileSources {
     pub store: SnapshotStore,
     /// The bot's original working folder. The paths in the list of files to copy are relative to
     /// this folder.
@@ -101,8 +101,8 @@ impl WorkingCopy {
         // Added paths are removed in reverse order, so that each folder is empty by the time it is
         // removed.
         let remove = |path: &PathBuf| fs::remove_file(path).or(fs::remove_dir(path)).is_ok();
-        let is_built =
-            seal::added_paths_if_intact(&home).is_some_and(|added| added.iter().rev().all(remove));
+        let is_built = seal::added_paths_if_rest_unchanged(&home)
+            .is_some_and(|added| added.iter().rev().all(remove));
         if !is_built && home.exists() {
             seal::remove_or_move_aside(&home)?;
         }
@@ -135,7 +135,7 @@ impl WorkingCopy {
     /// Marks a cached working copy as built, by saving the list of files that later runs compare it
     /// with.
     pub fn mark_as_built(&self) -> Result<()> {
-        seal::write_seal(&self.outer_folder)
+        seal::write_folder_inventory(&self.outer_folder)
     }
 
     /// Returns the path in the working copy that corresponds to the path `original`.
@@ -160,7 +160,7 @@ impl WorkingCopy {
     pub fn write_missing_items<'a>(
         &self,
         items: impl Iterator<Item = (&'a String, &'a SnapshotItem)>,
-        supply: &FileSources,
+        supply: &WorkingCopyFileSources,
     ) -> Result<()> {
         let mut placed = lock_ignoring_poison(&self.copied_paths);
         let items = items.map(|(name, item)| (join_normalized(&supply.dir, name), item));
@@ -194,7 +194,7 @@ impl WorkingCopy {
         item: &SnapshotItem,
         original: &Path,
         place: &Path,
-        supply: &FileSources,
+        supply: &WorkingCopyFileSources,
     ) -> Result<()> {
         let failed = || cannot_write_message(place);
         fs::create_dir_all(parent_folder(place)).with_context(failed)?;
@@ -234,7 +234,7 @@ impl Drop for WorkingCopy {
     }
 }
 
-impl FileSources {
+impl WorkingCopyFileSources {
     /// Returns the path of a file with this hash, from the run's saved files or else from the git
     /// commit. For a bot taken from a commit whose repository is gone, it returns `None` for a file
     /// that was not saved because the bot never used it.
@@ -242,7 +242,7 @@ impl FileSources {
         match (self.store.find_file_by_digest(digest)?, &self.commit) {
             (Some(stored), _) => Ok(Some(stored)),
             (None, Some((revision, tree))) => {
-                Ok(Some(revision.path_in_export(tree, original)).filter(|it| it.is_file()))
+                Ok(Some(revision.path_in_exported_commit(tree, original)).filter(|it| it.is_file()))
             }
             (None, None) => self.store.require_file_by_digest(digest).map(Some),
         }

@@ -9,12 +9,12 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::file_list::FileList;
-use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
+use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::names::{join_normalized, path_relative_to_folder};
 use super::python_hook::put_first_on_python_path;
 use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
-use super::working_copy::{FileSources, WorkingCopy};
+use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::path_to_string;
@@ -70,9 +70,13 @@ impl WorkingCopyFactory {
         let is_isolated = snapshot.is_isolated || is_sandboxed;
         // If the git repository is gone, the export fails and only the files stored in the run
         // folder are available.
-        let commit = recipe.revision().cloned().map(|at| (at.export().unwrap_or_default(), at));
+        let commit = recipe
+            .revision()
+            .cloned()
+            .map(|at| (at.export_files_to_cache().unwrap_or_default(), at));
         let commit = commit.map(|(tree, revision)| (revision, tree));
-        let supply = FileSources { store: self.store.clone(), dir: recipe.dir.clone(), commit };
+        let supply =
+            WorkingCopyFileSources { store: self.store.clone(), dir: recipe.dir.clone(), commit };
         let sharing = sha256_of_json(&(
             &snapshot.kept_as,
             &recipe.dir,
@@ -141,7 +145,7 @@ impl WorkingCopyFactory {
         };
         let imports = snapshot.import_folders.iter().map(|name| join_normalized(&dir, name));
         put_first_on_python_path(&mut placed.env, imports.collect())?;
-        isolate_cargo_and_uv(&mut placed, &contents);
+        redirect_cargo_and_uv_output(&mut placed, &contents);
         Ok(BotInWorkingCopy {
             watcher: WorkingCopyWatcher::new(copy, contents, supply, is_isolated),
             recipe: placed,
@@ -160,7 +164,7 @@ fn open_working_copy(
 ) -> Result<WorkingCopy> {
     let items = || contents.listing.iter().chain(&contents.added_items);
     let is_bare = |item: &SnapshotItem| {
-        matches!(item, SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+        matches!(item, SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. })
     };
     let steps_up = items().filter(|it| !is_bare(it.1)).map(|it| it.0.matches("../").count()).max();
     let folders = Vec::from_iter(recipe.dir.ancestors());
@@ -191,7 +195,7 @@ fn open_working_copy(
 
 /// Sets environment variables that stop Cargo and uv from writing to folders that the working copy
 /// shares with the original project.
-fn isolate_cargo_and_uv(placed: &mut BotRecipe, contents: &WorkingCopyContents) {
+fn redirect_cargo_and_uv_output(placed: &mut BotRecipe, contents: &WorkingCopyContents) {
     const CARGO_TARGET_VAR: &str = "CARGO_TARGET_DIR";
     let is_shared = placed.env.get(CARGO_TARGET_VAR).map_or(
         std::env::var_os(CARGO_TARGET_VAR).is_some() || placed.command[0] == "cargo",

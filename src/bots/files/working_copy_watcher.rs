@@ -12,11 +12,11 @@ use anyhow::Result;
 
 use super::file_list::{FileList, MAX_RECORDED_FILES};
 use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
-use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
+use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, path_for_files_setting, path_relative_to_folder};
+use super::names::{join_normalized, path_relative_to_folder, path_to_list_under_files_key};
 use super::scanner::ProjectScanner;
-use super::working_copy::{FileSources, WorkingCopy};
+use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use crate::base::files::{file_name_of, parent_folder};
 use crate::bots::cache;
 use crate::bots::file_kinds::{is_log, is_run_folder};
@@ -30,7 +30,7 @@ use crate::process::FileUse;
 pub struct WorkingCopyWatcher {
     pub copy: Arc<WorkingCopy>,
     pub contents: WorkingCopyContents,
-    file_sources: FileSources,
+    file_sources: WorkingCopyFileSources,
     is_isolated: bool,
     is_filled: bool,
     /// The original paths that the bot looked for but its copy lacks, each with whether the bot
@@ -46,7 +46,7 @@ impl WorkingCopyWatcher {
     pub fn new(
         copy: Arc<WorkingCopy>,
         contents: WorkingCopyContents,
-        file_sources: FileSources,
+        file_sources: WorkingCopyFileSources,
         is_isolated: bool,
     ) -> WorkingCopyWatcher {
         WorkingCopyWatcher {
@@ -89,7 +89,7 @@ impl WorkingCopyWatcher {
         list: &mut FileList,
     ) -> Result<()> {
         let name = path_relative_to_folder(&recipe.dir, original);
-        let is_wanted = how.reads() || how == FileUse::Test;
+        let is_wanted = how.is_read_access() || how == FileUse::Test;
         let is_new_test = how == FileUse::Test || (is_wanted && self.contents.get(&name).is_none());
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
@@ -99,19 +99,21 @@ impl WorkingCopyWatcher {
             // files already count towards the bot's version.
             _ if self.is_isolated || is_log(original) => return Ok(()),
             Some(SnapshotItem::File { digest, .. })
-                if how.reads() && !list.used.contains_key(&name) =>
+                if how.is_read_access() && !list.used.contains_key(&name) =>
             {
                 // For a bot taken from a git commit, a file is saved with the run only when the bot
                 // first uses it.
                 if let Some((revision, tree)) = &self.file_sources.commit
                     && self.file_sources.store.find_file_by_digest(digest)?.is_none()
                 {
-                    self.file_sources.store.add_file(&revision.path_in_export(tree, original))?;
+                    self.file_sources
+                        .store
+                        .add_file(&revision.path_in_exported_commit(tree, original))?;
                 }
                 list.used.insert(name, digest.clone());
                 return Ok(());
             }
-            Some(SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+            Some(SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. })
                 if how == FileUse::Read =>
             {
                 self.missing_paths.insert(original.to_owned(), true);
@@ -124,10 +126,10 @@ impl WorkingCopyWatcher {
             // The bot or its build created this path, so it is not missing from the copy.
             None if place.exists() && !self.copy.was_copied_by_referee(place) => return Ok(()),
             None if is_wanted && !was_tested && self.is_missing_from_copy(original, recipe) => {
-                *self.missing_paths.entry(original.to_owned()).or_default() |= how.reads();
+                *self.missing_paths.entry(original.to_owned()).or_default() |= how.is_read_access();
                 return Ok(());
             }
-            None if how.writes()
+            None if how.is_write_access()
                 && !parent_folder(place).exists()
                 && self.is_missing_from_copy(parent_folder(original), recipe) =>
             {
@@ -180,7 +182,7 @@ impl WorkingCopyWatcher {
             ..ProjectScanner::default()
         };
         for (original, is_read) in std::mem::take(&mut self.missing_paths) {
-            let shown = path_for_files_setting(recipe, &original);
+            let shown = path_to_list_under_files_key(recipe, &original);
             let is_installed = |it: &&Path| {
                 !recipe.dir.starts_with(it)
                     && (is_package_folder(it) || is_hidden_in_home(it, &project))
@@ -188,16 +190,16 @@ impl WorkingCopyWatcher {
             if let Some(installed) = original.ancestors().filter(is_installed).last() {
                 scanner.add_installed_path_without_copy(installed);
             } else if original.is_dir() && !is_read {
-                scanner.add_folder_without_contents(&original, FolderCoverage::Bare);
+                scanner.add_folder_without_contents(&original, IncludedFolderContents::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {
                 if files_under(&original, |_| true).next().is_some() {
                     return Ok(Some(FileMismatch::IgnoredByGit(vec![shown])));
                 }
-                scanner.add_folder_without_contents(&original, FolderCoverage::Whole);
+                scanner.add_folder_without_contents(&original, IncludedFolderContents::Whole);
             } else if original.is_file() {
                 scanner.add_required_path(&original)?;
             } else if recipe.files.iter().any(|file| parent_folder(file) == original) {
-                scanner.add_folder_without_contents(&original, FolderCoverage::Searched);
+                scanner.add_folder_without_contents(&original, IncludedFolderContents::Searched);
             } else {
                 // The bot needs a folder that its copy lacks, so that folder is added. If the
                 // project lies inside that folder and has already been copied whole, the project is
@@ -221,17 +223,22 @@ impl WorkingCopyWatcher {
         }
         scanner.found_items.retain(|path, (item, _)| {
             match self.contents.get(&path_relative_to_folder(&recipe.dir, path)) {
-                Some(SnapshotItem::Folder { extent: FolderCoverage::Bare, .. }) => {
-                    !matches!(item, SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+                Some(SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. }) => {
+                    !matches!(
+                        item,
+                        SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. }
+                    )
                 }
                 known => known.is_none(),
             }
         });
         let is_changed = |(_, (item, source)): &(&PathBuf, &(SnapshotItem, PathBuf))| {
-            item.digest().is_some() && list.is_changed_since_bot_entered(source)
+            item.digest().is_some() && list.is_changed_since_bot_joined_run(source)
         };
         if let Some((path, _)) = scanner.found_items.iter().find(is_changed) {
-            return Ok(Some(FileMismatch::ChangedBeforeUse(path_for_files_setting(recipe, path))));
+            return Ok(Some(FileMismatch::ChangedBeforeUse(path_to_list_under_files_key(
+                recipe, path,
+            ))));
         }
         let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.file_sources.store)?;
         self.copy.write_missing_items(added.iter(), &self.file_sources)?;
@@ -243,7 +250,7 @@ impl WorkingCopyWatcher {
     /// Lists the original paths of the files that the bot read in the copy of its project: those in
     /// `used`, and those whose access time shows a read. The referee cannot see what a sandboxed
     /// bot reads, so such a bot is assumed to have read every file.
-    pub fn files_read(&self, used: &FileDigests, is_sandboxed: bool) -> Vec<PathBuf> {
+    pub fn files_read_by_bot(&self, used: &FileDigests, is_sandboxed: bool) -> Vec<PathBuf> {
         let original = |name: &String| join_normalized(&self.contents.dir, name);
         // Access times are trusted only on Linux, since other systems have indexers and virus
         // scanners that read every new file.

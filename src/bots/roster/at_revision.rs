@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::candidate::{CandidateBot, FindBotsInFolderFn};
 use super::command_line::{CommandLine, excerpt_for_message};
-use super::entry::{BotSpec, UnknownBot};
+use super::entry::{BotSpec, UnknownBotError};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
     absolute_path_resolving_links, expand_home, file_name_of, parent_folder, path_to_string,
@@ -34,7 +34,8 @@ impl BotSpec {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
         }
-        let whole = self.command.as_single_name().filter(|whole| !self.path_exists(whole))?;
+        let whole =
+            self.command.as_path_or_builtin_name().filter(|whole| !self.path_exists(whole))?;
         let splits = whole.match_indices('@').map(|(at, _)| (&whole[..at], &whole[at + 1..]));
         let splits: Vec<_> =
             splits.filter(|(what, rev)| !what.is_empty() && !rev.is_empty()).collect();
@@ -143,11 +144,11 @@ impl BotSpec {
         let runs_here = has_workspace
             || installed.is_some()
             || (self.function.is_some()
-                && self.command.as_single_name().is_some_and(|file| {
+                && self.command.as_path_or_builtin_name().is_some_and(|file| {
                     absolute_path_resolving_links(&dir.join(file)).starts_with(&dir)
                 })
                 && Revision::find(&dir, rev).is_ok());
-        let named = self.command.as_single_name().filter(is_path).filter(|_| !runs_here);
+        let named = self.command.as_path_or_builtin_name().filter(is_path).filter(|_| !runs_here);
         if let Some(name) = named.filter(|name| Builtin::is_builtin_name(name)) {
             refuse!(
                 "`{}` is a built-in bot, which has no revisions (earlier versions) in git. \
@@ -160,8 +161,8 @@ impl BotSpec {
             absolute_path_resolving_links(&dir.join(expand_home(name)))
         });
         let revision = Revision::find(&path, rev)?;
-        let tree = revision.export()?;
-        let committed = revision.path_in_export(&tree, &path);
+        let tree = revision.export_files_to_cache()?;
+        let committed = revision.path_in_exported_commit(&tree, &path);
         let is_build_output =
             |_: &&str| is_executable(&path) && Language::from_extension(&path).is_none();
         if let Some(command) = named.filter(|_| !committed.exists()).filter(is_build_output) {
@@ -191,7 +192,7 @@ impl BotSpec {
             there.dir = self.dir.as_ref().map(|_| text);
         }
         let explain = |error: anyhow::Error| {
-            let Some(UnknownBot(command)) = error.downcast_ref() else { return error };
+            let Some(UnknownBotError(command)) = error.downcast_ref() else { return error };
             let (commit, command) = (revision.short_commit(), excerpt_for_message(command));
             bad_input!(
                 "commit {commit} has no program for `{command}`. Name the program's source file, \

@@ -53,7 +53,7 @@ impl CommandLine {
 
     /// Returns the whole command as one string, if it could be the name of a single file, folder or
     /// built-in bot. Returns `None` for an array of several words.
-    pub(super) fn as_single_name(&self) -> Option<&str> {
+    pub(super) fn as_path_or_builtin_name(&self) -> Option<&str> {
         let whole = match self {
             CommandLine::Text(text) => Some(text),
             CommandLine::Words(words) => words.first().filter(|_| words.len() == 1),

@@ -276,7 +276,7 @@ impl BotSpec {
             path_access_error("use the folder", &dir, error, "Check the bot's `dir`.")
         })?;
         let has_workspace = self.dir.is_some() || self.build.is_some();
-        let whole = self.command.as_single_name();
+        let whole = self.command.as_path_or_builtin_name();
         let mut words = None;
         if let Some(whole) = whole {
             if Builtin::is_builtin_name(whole) {
@@ -375,7 +375,7 @@ fn is_saved_python_callable_file(file: &Path) -> bool {
 /// argument as it was typed.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown bot `{}`", excerpt_for_message(.0))]
-pub struct UnknownBot(pub String);
+pub struct UnknownBotError(pub String);
 
 fn unknown_bot_error(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
     let neighbours =
@@ -391,5 +391,5 @@ fn unknown_bot_error(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
     };
     let what = if typed == program { "it" } else { &format!("`{}`", excerpt_for_message(program)) };
     bad_input!("{what} is not a built-in, a file, a folder or a program on PATH. {fix}")
-        .context(UnknownBot(typed.to_owned()))
+        .context(UnknownBotError(typed.to_owned()))
 }

@@ -18,7 +18,7 @@ use super::conditions::Conditions;
 use super::submission::SkippedSubmission;
 use candidate::FindBotsInFolderFn;
 
-pub use entry::{BotSpec, UnknownBot};
+pub use entry::{BotSpec, UnknownBotError};
 
 /// The bots that were found for a run, and the submissions that were skipped.
 #[derive(Debug, Default)]

@@ -27,7 +27,7 @@ impl BotSpec {
             entry.protocol = Some(protocol);
         }
         entry.take_time_prefix()?;
-        if let Some(driver) = entry.take_command_prefix(Driver::built_in) {
+        if let Some(driver) = entry.take_command_prefix(Driver::from_built_in_name) {
             if !entry.is_file_or_folder() {
                 let what = excerpt_for_message(entry.command_text().unwrap_or_default());
                 let prefix = driver.name();
@@ -50,7 +50,8 @@ impl BotSpec {
             };
             let is_function = matches!(driver, Driver::Function(_));
             entry.is_file_or_folder()
-                && !(is_function && entry.command.as_single_name().is_some_and(is_other_language))
+                && !(is_function
+                    && entry.command.as_path_or_builtin_name().is_some_and(is_other_language))
         });
         entry.driver = own.or(for_all).or(entry.driver);
         if let Some(Driver::Function(function)) = &mut entry.driver {
@@ -90,32 +91,33 @@ impl BotSpec {
                 .then(|| (format!("{file}{rev}"), name.to_owned()))
         };
         let is_file = |(file, _): &(String, String)| self.path_exists(file) || !file.contains(' ');
-        let (command, name) = match self.command.as_single_name().and_then(split).filter(is_file) {
-            Some((file, name)) => (file, name),
-            None => {
-                let Ok(mut words) = self.command.words() else { return Ok(()) };
-                let Some((file, name)) = split(&words[0]) else { return Ok(()) };
-                words[0] = file;
-                for word in words.extract_if(1.., |word| word.starts_with("--form=")) {
-                    let form = word["--form=".len()..].parse();
-                    self.form = Some(form.map_err(|problem| bad_input!("{problem}."))?);
+        let (command, name) =
+            match self.command.as_path_or_builtin_name().and_then(split).filter(is_file) {
+                Some((file, name)) => (file, name),
+                None => {
+                    let Ok(mut words) = self.command.words() else { return Ok(()) };
+                    let Some((file, name)) = split(&words[0]) else { return Ok(()) };
+                    words[0] = file;
+                    for word in words.extract_if(1.., |word| word.starts_with("--form=")) {
+                        let form = word["--form=".len()..].parse();
+                        self.form = Some(form.map_err(|problem| bad_input!("{problem}."))?);
+                    }
+                    for word in words.extract_if(1.., |word| word.starts_with("--step=")) {
+                        let fix = "Write a whole number, as in --step=500.";
+                        let step = word["--step=".len()..].parse();
+                        self.step = Some(step.map_err(|_| {
+                            bad_input!(
+                                "`{}` is not a valid training step. {fix}",
+                                excerpt_for_message(&word)
+                            )
+                        })?);
+                    }
+                    if words.len() > 1 {
+                        words = words.iter().map(|word| quote(word)).collect();
+                    }
+                    (words.join(" "), name)
                 }
-                for word in words.extract_if(1.., |word| word.starts_with("--step=")) {
-                    let fix = "Write a whole number, as in --step=500.";
-                    let step = word["--step=".len()..].parse();
-                    self.step = Some(step.map_err(|_| {
-                        bad_input!(
-                            "`{}` is not a valid training step. {fix}",
-                            excerpt_for_message(&word)
-                        )
-                    })?);
-                }
-                if words.len() > 1 {
-                    words = words.iter().map(|word| quote(word)).collect();
-                }
-                (words.join(" "), name)
-            }
-        };
+            };
         self.command = CommandLine::Text(command);
         self.function = Some(name);
         self.is_named_after_function = true;
@@ -162,7 +164,7 @@ impl BotSpec {
     /// Returns whether the entry names a file or a folder, perhaps at a git revision, rather than a
     /// command line.
     fn is_file_or_folder(&self) -> bool {
-        self.command.as_single_name().is_some_and(|whole| self.path_exists(whole))
+        self.command.as_path_or_builtin_name().is_some_and(|whole| self.path_exists(whole))
             || self.split_revision().is_some()
     }
 

@@ -16,7 +16,8 @@ impl BotSpec {
         let table = |what: &str| {
             let is_taken = Builtin::is_builtin_name(what) || Path::new(what).exists();
             let is_meant = |entry: &&BotSpec| {
-                (entry.name.is_some() || !is_taken) && entry.lookup_name().as_deref() == Some(what)
+                (entry.name.is_some() || !is_taken)
+                    && entry.name_or_program_stem().as_deref() == Some(what)
             };
             tables.iter().find(is_meant).cloned()
         };
@@ -84,7 +85,7 @@ impl BotSpec {
 
     /// Returns the name by which an argument can refer to this `[[bot]]` table: its `name`, or else
     /// its program's name without the extension.
-    pub fn lookup_name(&self) -> Option<String> {
+    pub fn name_or_program_stem(&self) -> Option<String> {
         let first_word = || Some(stem_of(Path::new(self.command.words().ok()?.first()?)));
         self.name.clone().or_else(first_word)
     }

@@ -10,7 +10,7 @@ use super::source_lists::{ProgramSources, existing_files, parse_make_prerequisit
 use super::tools::{CommandDraft, Toolchain};
 use crate::base::files::path_to_string;
 use crate::bots::cache;
-use crate::bots::folder_files::sources_under;
+use crate::bots::folder_files::source_files_under;
 use crate::bots::language::Language;
 use crate::bots::setup_error::BotSetupError;
 
@@ -31,7 +31,7 @@ impl Toolchain<'_> {
         let mut included: BTreeSet<PathBuf> =
             self.included_files(job, &compiler, main)?.into_iter().collect();
         let mut judged = BTreeSet::from([main.to_owned()]);
-        let mut spares = folder.into_iter().flat_map(sources_under).filter(is_source);
+        let mut spares = folder.into_iter().flat_map(source_files_under).filter(is_source);
         let mut is_past_helpers = false;
         loop {
             // A header's code is usually in the source file of the same name.

@@ -10,10 +10,10 @@ use super::codingame;
 use super::source_lists::ProgramSources;
 use super::tools::{CommandDraft, Toolchain};
 use crate::base::files::{cannot_write_message, canonicalize_parent, file_name_of, path_to_string};
-use crate::bots::folder_files::sources_under;
+use crate::bots::folder_files::source_files_under;
 use crate::bots::language::Language;
 use crate::bots::recipe::{BotFileScope, BotRecipe};
-use crate::bots::setup_error::{BotSetupError, bot_setup_error, prefix_setup_error};
+use crate::bots::setup_error::{BotSetupError, add_step_name_to_setup_error, bot_setup_error};
 use crate::bots::{cache, file_kinds};
 
 const JAVAC_BOM_ERROR: &str = r"illegal character: '\ufeff'";
@@ -32,7 +32,7 @@ impl Toolchain<'_> {
         let main = &canonicalize_parent(main)?;
         let mut sources = self.find_sources(recipe, main)?;
         if recipe.layout == BotFileScope::Folder {
-            sources.files.extend(sources_under(&recipe.dir));
+            sources.files.extend(source_files_under(&recipe.dir));
             if language == Language::Java {
                 let is_class = |file: &&PathBuf| {
                     Language::from_extension(file) == Some(language) && *file != main
@@ -102,7 +102,7 @@ impl Toolchain<'_> {
                 .unwrap_or_default()
         };
         let compiler = file_name_of(Path::new(compiler));
-        prefix_setup_error(
+        add_step_name_to_setup_error(
             error,
             &format!("{} does not compile{fix}: {compiler}", file_name_of(main)),
         )

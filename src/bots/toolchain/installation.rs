@@ -80,28 +80,28 @@ pub fn shebang_command(mut words: Vec<String>) -> Result<Vec<String>> {
 /// An installed interpreter or compiler, with the files and folders that a sandbox must show for it
 /// to run.
 #[derive(Clone, Debug)]
-pub struct Installation {
+pub struct InstalledTool {
     /// The path of the real executable, rather than of a shim from a version manager such as pyenv.
     pub program: PathBuf,
     /// The files and folders that the program needs in order to run.
     pub required_paths: Vec<PathBuf>,
 }
 
-impl Installation {
+impl InstalledTool {
     /// Finds where the interpreter or compiler `program` is installed, and caches the result. This
     /// may run `program` outside the sandbox, so call it only for a program that the user chose,
     /// never for a student's submission.
-    pub fn locate_cached(program: &Path) -> Result<Installation> {
-        static INSTALLATION_CACHE: Mutex<BTreeMap<PathBuf, Installation>> =
+    pub fn locate_cached(program: &Path) -> Result<InstalledTool> {
+        static INSTALLATION_CACHE: Mutex<BTreeMap<PathBuf, InstalledTool>> =
             Mutex::new(BTreeMap::new());
         let mut known = lock_ignoring_poison(&INSTALLATION_CACHE);
         if !known.contains_key(program) {
-            known.insert(program.to_owned(), Installation::locate(program)?);
+            known.insert(program.to_owned(), InstalledTool::locate(program)?);
         }
         Ok(known[program].clone())
     }
 
-    fn locate(program: &Path) -> Result<Installation> {
+    fn locate(program: &Path) -> Result<InstalledTool> {
         let name = file_name_of(program);
         let (program, mut prefixes) = if name.starts_with("python") || name.starts_with("pypy") {
             let mut paths = run_and_read_paths(
@@ -155,7 +155,7 @@ impl Installation {
             parts.filter(|part| part.exists()).chain(links).chain([program.clone()]).collect();
         // Java is run by its resolved path, because it looks for its libraries relative to that
         // path.
-        Ok(Installation {
+        Ok(InstalledTool {
             program: if name.starts_with("java") { real } else { program },
             required_paths,
         })

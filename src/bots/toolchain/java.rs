@@ -23,11 +23,11 @@ use crate::bots::setup_error::{BotSetupError, bot_setup_error};
 const JAVA_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-Xms16m", "-XX:-UsePerfData"];
 
 /// The flag that JDKs 21 to 24 need in order to accept the newer forms of `main`.
-const PREVIEW_FLAG: &str = "--enable-preview";
+const ENABLE_PREVIEW_FEATURES_FLAG: &str = "--enable-preview";
 
 /// The first bytes of a class file that uses preview features: the magic number, and a special
 /// minor version.
-const PREVIEW_CLASS_HEADER: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
+const PREVIEW_FEATURES_CLASS_MAGIC: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
 
 impl Toolchain<'_> {
     pub fn jvm_command(&self, job: &mut CommandDraft) -> Result<Vec<String>> {
@@ -86,15 +86,17 @@ impl Toolchain<'_> {
         }
         match self.run_tool(job, argv.clone(), Some(out)) {
             Err(error)
-                if error
-                    .downcast_ref()
-                    .is_some_and(|BotSetupError(output)| output.contains(PREVIEW_FLAG)) =>
+                if error.downcast_ref().is_some_and(|BotSetupError(output)| {
+                    output.contains(ENABLE_PREVIEW_FEATURES_FLAG)
+                }) =>
             {
                 let version =
                     self.run_tool(job, vec![argv[0].clone(), "--version".into()], None)?;
                 let mut numbers = version.split(|c: char| !c.is_ascii_digit());
                 let release = numbers.find(|number| !number.is_empty()).unwrap_or_default();
-                argv.extend([PREVIEW_FLAG, "--release", release].map(str::to_owned));
+                argv.extend(
+                    [ENABLE_PREVIEW_FEATURES_FLAG, "--release", release].map(str::to_owned),
+                );
                 self.run_tool(job, argv, Some(out)).map(drop)
             }
             outcome => outcome.map(drop),
@@ -125,9 +127,12 @@ impl Toolchain<'_> {
         };
         let mut command = self.jvm_command(job)?;
         if form == MainMethodStyle::Newer
-            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS_HEADER))
+            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_FEATURES_CLASS_MAGIC))
         {
-            command.extend(["-XX:+IgnoreUnrecognizedVMOptions".into(), PREVIEW_FLAG.into()]);
+            command.extend([
+                "-XX:+IgnoreUnrecognizedVMOptions".into(),
+                ENABLE_PREVIEW_FEATURES_FLAG.into(),
+            ]);
         }
         let class = relative_slash_path(classes, &file.with_extension("")).replace('/', ".");
         Ok([command, vec!["-cp".into(), path_to_string(classes), class]].concat())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::installation::{Installation, find_on_path, find_python};
+use super::installation::{InstalledTool, find_on_path, find_python};
 use crate::base::files::parent_folder;
 use crate::bots::cache;
 use crate::bots::conditions::Conditions;
@@ -20,23 +20,23 @@ enum IsolationMethod {
 
 /// The sandbox of one run: the isolation mechanism, and the paths that are shown to or hidden from
 /// every bot.
-pub struct RunSandbox {
+pub struct RunWideSandbox {
     isolation_method: IsolationMethod,
     /// The access that every sandboxed bot gets: the common interpreters and compilers, which its
     /// scripts may call, and the paths given with `--sandbox-read`.
     shared_access: SandboxAccess,
 }
 
-impl RunSandbox {
+impl RunWideSandbox {
     /// Sets up the sandbox, and fails if it does not work on this machine. `hidden` lists the paths
     /// to hide from bots: every bot's files, and the run folder.
-    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<RunSandbox> {
+    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<RunWideSandbox> {
         let isolation_method = match conditions.bot_user {
-            Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::find_working(
+            Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::new_verified(
                 user,
                 cache::cache_root_folder()?,
             )?),
-            None => IsolationMethod::Bubblewrap(Bubblewrap::find_working()?),
+            None => IsolationMethod::Bubblewrap(Bubblewrap::find_and_verify()?),
         };
         // The referee's own executable is hidden, or a bot could run one of the built-in bots and
         // copy its moves.
@@ -50,13 +50,13 @@ impl RunSandbox {
             ..SandboxAccess::default()
         };
         allow_user_python_packages(&mut shared_access);
-        let mut confinement = RunSandbox { isolation_method, shared_access };
+        let mut confinement = RunWideSandbox { isolation_method, shared_access };
         for program in
             [find_python(), find_on_path("node"), find_on_path("rustc"), find_on_path("java")]
                 .into_iter()
                 .flatten()
         {
-            match Installation::locate_cached(&program) {
+            match InstalledTool::locate_cached(&program) {
                 Ok(installation) => {
                     confinement
                         .shared_access

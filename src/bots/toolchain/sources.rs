@@ -13,7 +13,7 @@ use super::tools::{CommandDraft, Toolchain};
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{extension_of, parent_folder, path_to_string, write_atomically};
 use crate::bots::cache;
-use crate::bots::folder_files::sources_under;
+use crate::bots::folder_files::source_files_under;
 use crate::bots::function::enclosing_package_inits;
 use crate::bots::imports::file_and_guessed_imports;
 use crate::bots::language::{Language, is_c_header_file, is_notebook};
@@ -133,7 +133,7 @@ impl Toolchain<'_> {
 /// might import appears beside them.
 fn sources_fingerprint(sources: &ProgramSources, folder: Option<&Path>) -> Result<String> {
     let mut files = sources.files.clone();
-    files.extend(folder.into_iter().flat_map(sources_under));
+    files.extend(folder.into_iter().flat_map(source_files_under));
     let digests: Vec<String> =
         files.iter().map(|file| cache::file_digest(file)).collect::<Result<_>>()?;
     let folders: BTreeSet<&Path> = files.iter().map(|file| parent_folder(file)).collect();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::run_sandbox::RunSandbox;
+use super::run_sandbox::RunWideSandbox;
 use super::{full_disk, installation};
 use crate::base::files::path_to_string;
 use crate::bots::conditions::Conditions;
@@ -19,7 +19,7 @@ const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The tools and settings with which one bot is built and started.
 pub struct Toolchain<'a> {
-    pub sandbox: Option<&'a RunSandbox>,
+    pub sandbox: Option<&'a RunWideSandbox>,
     /// The run's folder, in which snapshots are stored. If there is no run folder, snapshots go in
     /// the cache.
     pub run_folder: Option<&'a Path>,
@@ -125,7 +125,7 @@ impl Toolchain<'_> {
         if self.sandbox.is_none() {
             return Ok(path_to_string(program));
         }
-        let installation = installation::Installation::locate_cached(program)?;
+        let installation = installation::InstalledTool::locate_cached(program)?;
         job.readable_paths.extend(installation.required_paths);
         Ok(path_to_string(&installation.program))
     }

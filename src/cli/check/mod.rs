@@ -29,14 +29,14 @@ use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
 use crate::report::wording::implicit_sandbox_note;
 use crate::session::ExitStatus;
-use crate::session::config::ConfigOption;
+use crate::session::config::ConfigFileFlag;
 use crate::session::options::GameOptions;
 use crate::session::roster::{copy_graded_submission_files, find_bots, inherited_grading_settings};
 use table::format_ms;
 
 /// The fraction of the time limit above which a bot's slowest move gets a warning.
 const SLOW_MOVE_WARNING_FRACTION: f64 = 0.75;
-const RESTART_NOTE: &str = "  note  the bot exits or writes to stdout between games, so it has to be restarted for every game";
+const BOT_RESTARTS_EVERY_GAME_NOTE: &str = "  note  the bot exits or writes to stdout between games, so it has to be restarted for every game";
 
 /// The arguments of `referee check`.
 #[derive(Args)]
@@ -54,7 +54,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", conflicts_with = "position")]
     opening_plies: Option<u8>,
     #[command(flatten)]
-    config: ConfigOption,
+    config: ConfigFileFlag,
     #[command(flatten)]
     game: GameOptions,
 }
@@ -69,11 +69,11 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         let game = parse_unfinished_game(transcript, conditions.size)?;
         let bot = config.resolve_single_bot(&arguments.bot, &conditions)?;
         let entrants = snapshot_and_build(&mut [bot], &conditions, None, &announce_build)?;
-        check_position(&entrants[0], &conditions, &game)?
+        check_bot_in_one_position(&entrants[0], &conditions, &game)?
     } else {
         let mut roster =
             find_bots(&entries, &conditions, ExpectedFolderContents::OneBot, RUN_KINDS)?;
-        copy_graded_submission_files(&roster.bots, &cache::process_temp_folder()?)?;
+        copy_graded_submission_files(&roster.bots, &cache::temp_folder_of_this_process()?)?;
         roster.notes().for_each(console::print_note);
         let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
         let remark = implicit_sandbox_note(&roster.bots, &conditions);
@@ -135,7 +135,11 @@ fn parse_unfinished_game(transcript: &str, size: Size) -> Result<Game> {
 
 /// Asks a bot for one move in `game`, and prints the exchange. Returns false if the bot would
 /// forfeit.
-fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
+fn check_bot_in_one_position(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    game: &Game,
+) -> Result<bool> {
     let mover = game.position().turn();
     console::print_result(format!(
         "{}\n\n{} plays {mover} (* marks a legal move). Lines marked > go to the bot, < are its \
@@ -208,8 +212,11 @@ fn describe_check_finding(
         BotCheckFinding::Passed(title) => format!("  ok    {title}"),
         BotCheckFinding::Skipped(title) => format!("  skip  {title}"),
         BotCheckFinding::Failed(title, played, color) => {
-            let names =
-                ByColor::from_color_and_opponent(*color, entrant.name.as_str(), "random moves");
+            let names = ByColor::from_own_and_opponent_values(
+                *color,
+                entrant.name.as_str(),
+                "random moves",
+            );
             let may_be_stale =
                 played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
             let hint = if may_be_stale { evidence::STALE_STATE_ADVICE } else { "" };
@@ -217,7 +224,7 @@ fn describe_check_finding(
                 indent_lines(&(ForfeitEvidence::of(played, names).to_string() + hint));
             format!("  FAIL  {title}\n\n{}\n", description.trim_end())
         }
-        BotCheckFinding::Restarted => RESTART_NOTE.into(),
+        BotCheckFinding::Restarted => BOT_RESTARTS_EVERY_GAME_NOTE.into(),
         BotCheckFinding::Speed(effort) => describe_speed(effort, entrant.time),
         BotCheckFinding::BatchFailed(failure) => format!(
             "  FAIL  several games in one batch: {}\n",

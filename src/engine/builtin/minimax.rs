@@ -8,7 +8,7 @@ pub const INFINITY: i32 = 1_000_000;
 
 /// The value of each disc of the lead in a finished game. It is large enough to outweigh any
 /// evaluation of an unfinished game.
-const FINAL_DISC_VALUE: i32 = 10_000;
+const DISC_VALUE_AT_GAME_END: i32 = 10_000;
 /// The value of holding a corner.
 const CORNER_VALUE: i32 = 100;
 /// The penalty for a disc diagonally next to an empty corner (an X-square), which tends to give the
@@ -26,12 +26,13 @@ pub fn value_of_move(next: &Position, depth: u8, best: i32) -> i32 {
 fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
     if position.legal_moves().is_empty() {
         if position.is_over() {
-            return FINAL_DISC_VALUE * i32::from(position.final_margin(position.turn()));
+            return DISC_VALUE_AT_GAME_END * i32::from(position.final_margin(position.turn()));
         }
         return -search(&position.pass(), depth, -beta, -alpha);
     }
     if depth == 0 {
-        return score_side_to_move(position) - score_side_to_move(&position.pass());
+        return heuristic_score_of_side_to_move(position)
+            - heuristic_score_of_side_to_move(&position.pass());
     }
     let mut nexts: Vec<Position> = position.successors().map(|(_, next)| next).collect();
     if depth > 2 {
@@ -48,7 +49,7 @@ fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
 
 /// Returns the heuristic score of the side to move alone, from its corners, its discs diagonally
 /// next to empty corners, and its number of legal moves.
-fn score_side_to_move(position: &Position) -> i32 {
+fn heuristic_score_of_side_to_move(position: &Position) -> i32 {
     let (own, other) = position.bitboards();
     let corners = position.size().corners();
     let count = |bits: u64| bits.count_ones() as i32;

@@ -11,7 +11,7 @@ use memchr::memchr_iter;
 use serde::Deserialize;
 
 use super::best_move::{Engine, EngineMove, TimedEngine};
-use super::level::Level;
+use super::level::StrengthLevel;
 use super::solver::Solver;
 use crate::base::error::{bad_input, refuse};
 use crate::othello::{Position, Size, Square, Squares};
@@ -36,7 +36,7 @@ pub enum Builtin {
     Perfect,
     Engine(u8),
     TimedEngine,
-    Level(Level),
+    Level(StrengthLevel),
 }
 
 impl Builtin {
@@ -51,7 +51,7 @@ impl Builtin {
     }
 
     /// Fails if this bot cannot play on a board of `size`.
-    pub fn check_size(self, size: Size) -> Result<()> {
+    pub fn check_board_size_supported(self, size: Size) -> Result<()> {
         if self == Builtin::Perfect && size != Size::Four {
             refuse!("the bot `perfect` plays only on 4x4. Add --size 4, or use level:10 instead.")
         }
@@ -101,7 +101,7 @@ impl Builtin {
         let request =
             wire::read_request(line).filter(|(position, _)| !position.legal_moves().is_empty());
         let Some((position, seed)) = request else { refuse!("{INVALID_REQUEST_MESSAGE}") };
-        self.check_size(position.size())?;
+        self.check_board_size_supported(position.size())?;
         match self {
             Builtin::Engine(depth) => write_engine_reply(
                 output,
@@ -116,7 +116,8 @@ impl Builtin {
                 let engine = memory.timed_engine.get_or_insert_with(|| TimedEngine::new(time));
                 write_engine_reply(output, engine.best_move(&position, deadline))
             }
-            _ => Ok(output.write_all(&wire::reply_line(self.choose_move(&position, seed, memory)))?),
+            _ => Ok(output
+                .write_all(&wire::format_reply_line(self.choose_move(&position, seed, memory)))?),
         }
     }
 
@@ -209,7 +210,7 @@ fn best_moves_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i
             ties = 0;
         }
         if found == best {
-            ties |= Square::bit(square);
+            ties |= Square::bitboard_mask(square);
         }
     }
     Squares::from_bits(ties)

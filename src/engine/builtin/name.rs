@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::Builtin;
 use crate::base::as_text::serde_as_text;
 use crate::base::text::closest_spelling;
-use crate::engine::level::Level;
+use crate::engine::level::StrengthLevel;
 
 /// The names of all built-in bots, as a phrase for error messages.
 pub const BUILTIN_NAMES_TEXT: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
@@ -70,10 +70,12 @@ impl FromStr for Builtin {
                  as long as the time limit allows, use engine:timed"
             )),
             (_, "level") => {
-                setting.parse().ok().and_then(Level::new).map(Builtin::Level).ok_or(format!(
-                    "level needs a number from 1 to {}, as in level:4",
-                    Level::HIGHEST
-                ))
+                setting.parse().ok().and_then(StrengthLevel::new).map(Builtin::Level).ok_or(
+                    format!(
+                        "level needs a number from 1 to {}, as in level:4",
+                        StrengthLevel::HIGHEST
+                    ),
+                )
             }
             _ => Err(match Builtin::suggest_name(word) {
                 Some(meant) => format!("no built-in bot has this name. Did you mean {meant}?"),

@@ -34,7 +34,7 @@ impl Avx2 {
 
     /// Returns the bitwise OR of the four 64-bit lanes.
     #[inline(always)]
-    fn or_lanes(self, lanes: __m256i) -> u64 {
+    fn bitwise_or_of_lanes(self, lanes: __m256i) -> u64 {
         // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe {
             let halves =
@@ -69,7 +69,7 @@ impl InstructionSet for Avx2 {
             }
             _mm256_or_si256(_mm256_sllv_epi64(up, step), _mm256_srlv_epi64(down, step))
         };
-        self.or_lanes(ends) & board.empty_squares()
+        self.bitwise_or_of_lanes(ends) & board.empty_squares()
     }
 
     #[inline(always)]
@@ -104,7 +104,7 @@ impl InstructionSet for Avx2 {
             beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.direction_shifts(4)));
             _mm256_or_si256(up, _mm256_andnot_si256(beyond, _mm256_and_si256(ray, is_closed)))
         };
-        self.or_lanes(flipped)
+        self.bitwise_or_of_lanes(flipped)
     }
 
     #[inline(always)]

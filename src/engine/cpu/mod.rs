@@ -46,7 +46,7 @@ mod tests {
     fn board_from_digits(squares: u64, mut digit: impl FnMut() -> usize) -> Board {
         let mut discs = [0; 3];
         for square in Squares::from_bits(squares) {
-            discs[digit()] |= square.bit();
+            discs[digit()] |= square.bitboard_mask();
         }
         Board { own: discs[1], other: discs[2] }
     }

@@ -15,7 +15,7 @@ use board_masks::BoardMasks;
 /// The most empty squares that [`EndgameSearch::null_window_search`] accepts.
 pub const MAX_ENDGAME_EMPTIES: u32 = 8;
 /// With at most this many empty squares, moves are searched without being sorted by mobility.
-const MAX_EMPTIES_UNORDERED: u32 = 5;
+const MAX_EMPTIES_WITHOUT_MOVE_ORDERING: u32 = 5;
 /// A value below every possible final lead, which means that no legal move has been found.
 const NO_LEGAL_MOVE_SCORE: i32 = -65;
 
@@ -43,7 +43,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
             #[inline(always)]
             move || {
                 let vacant = self.masks.all_squares & board.empty_squares();
-                if vacant.count_ones() > MAX_EMPTIES_UNORDERED {
+                if vacant.count_ones() > MAX_EMPTIES_WITHOUT_MOVE_ORDERING {
                     return self.search_ordered_moves(board, vacant, target);
                 }
                 self.search_unordered_moves(board, vacant, target)
@@ -65,7 +65,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
         let mut moves = MoveList::<{ MAX_ENDGAME_EMPTIES as usize }>::new();
         for square in Squares::from_bits(legal) {
             let next = board.play(square, self.cpu.flips(board, square));
-            let is_even = odd & square.bit() == 0;
+            let is_even = odd & square.bitboard_mask() == 0;
             moves.push(square, self.masks.mobility_score(self.cpu, next) + 3 * i32::from(is_even));
         }
         let mut best = NO_LEGAL_MOVE_SCORE;
@@ -94,7 +94,7 @@ impl<C: InstructionSet> EndgameSearch<C> {
             for square in Squares::from_bits(group) {
                 let next = board.play(square, self.cpu.flips(board, square));
                 let reply = if vacant.count_ones() == 4 {
-                    self.search_three_empties(next, vacant ^ square.bit(), 1 - target)
+                    self.search_three_empties(next, vacant ^ square.bitboard_mask(), 1 - target)
                 } else {
                     self.null_window_search(next, 1 - target)
                 };
@@ -122,7 +122,11 @@ impl<C: InstructionSet> EndgameSearch<C> {
             let flipped = self.cpu.flips(board, square);
             if flipped != 0 {
                 let next = board.play(square, flipped);
-                best = best.max(-self.search_two_empties(next, vacant ^ square.bit(), 1 - target));
+                best = best.max(-self.search_two_empties(
+                    next,
+                    vacant ^ square.bitboard_mask(),
+                    1 - target,
+                ));
                 if best >= target {
                     return best;
                 }

@@ -11,7 +11,7 @@ use super::board::Board;
 use super::cpu::InstructionSet;
 use crate::othello::Square;
 use patterns::PatternContents;
-use size_constants::SizeConstants;
+use size_constants::BoardSizeConstants;
 
 /// The value of one disc in the units of the evaluation and the search, which count in eighths of a
 /// disc.
@@ -26,7 +26,7 @@ const MAX_MOBILITY: usize = 31;
 /// directly from the executable, so they need no loading, and a process that evaluates nothing
 /// never reads them.
 #[derive(Clone, Copy)]
-pub struct Weights<G> {
+pub struct EvaluationWeights<G> {
     pub bytes: &'static [u8],
     grid: PhantomData<G>,
 }
@@ -40,7 +40,7 @@ pub struct SearchNode<G> {
     grid: PhantomData<G>,
 }
 
-impl<G: SizeConstants> SearchNode<G> {
+impl<G: BoardSizeConstants> SearchNode<G> {
     #[inline(always)]
     pub fn new(board: Board) -> Self {
         SearchNode {
@@ -81,7 +81,7 @@ impl<G: SizeConstants> SearchNode<G> {
     }
 
     #[inline(always)]
-    pub fn phase(&self) -> usize {
+    pub fn game_phase_index(&self) -> usize {
         (self.empties() as usize / EMPTIES_PER_GAME_PHASE).min(G::PHASE_COUNT - 1)
     }
 
@@ -106,18 +106,18 @@ impl<G: SizeConstants> SearchNode<G> {
     }
 }
 
-impl<G: SizeConstants> Weights<G> {
+impl<G: BoardSizeConstants> EvaluationWeights<G> {
     /// The number of weights in one game phase. The pattern weights come first, and then the
     /// mobility weights, ordered by empty squares, side and number of moves.
     pub const WEIGHTS_PER_PHASE: usize =
         G::PATTERN_LAYOUT.table_length + EMPTIES_PER_GAME_PHASE * 2 * (MAX_MOBILITY + 1);
 
     pub fn new(bytes: &'static [u8]) -> Self {
-        Weights { bytes, grid: PhantomData }
+        EvaluationWeights { bytes, grid: PhantomData }
     }
 
     pub fn trained() -> Self {
-        Weights::new(G::trained_weights())
+        EvaluationWeights::new(G::trained_weights())
     }
 
     /// Returns the expected final lead of the side to move, in eighths of a disc. The value of a
@@ -142,8 +142,8 @@ impl<G: SizeConstants> Weights<G> {
 
     #[inline(always)]
     fn sum_weights(self, node: &SearchNode<G>, own_moves: u64, other_moves: u64) -> i32 {
-        let weights =
-            &self.bytes[node.phase() * Self::WEIGHTS_PER_PHASE..][..Self::WEIGHTS_PER_PHASE];
+        let weights = &self.bytes[node.game_phase_index() * Self::WEIGHTS_PER_PHASE..]
+            [..Self::WEIGHTS_PER_PHASE];
         // The patterns are summed eight at a time, because the compiler unrolls only short loops,
         // and unrolled loops need no bounds checks.
         let mut sum = sum_eight_pattern_weights::<0, G>(weights, node)
@@ -164,7 +164,7 @@ impl<G: SizeConstants> Weights<G> {
 
 /// Returns the sum of the weights of up to eight patterns, starting with pattern number `FIRST`.
 #[inline(always)]
-fn sum_eight_pattern_weights<const FIRST: usize, G: SizeConstants>(
+fn sum_eight_pattern_weights<const FIRST: usize, G: BoardSizeConstants>(
     weights: &[u8],
     node: &SearchNode<G>,
 ) -> i32 {

@@ -10,7 +10,7 @@ const EDGE_SYMMETRIES: &[u8] = &[0, 2, 4, 5];
 
 /// The constants that the evaluation and the search need for one board size. The search is compiled
 /// once for each size.
-pub trait SizeConstants: Copy + Send + Sync + 'static {
+pub trait BoardSizeConstants: Copy + Send + Sync + 'static {
     const SIZE: Size;
     const BOARD_MASK: u64 = Self::SIZE.board_mask();
     /// The shapes of the evaluation's patterns. The first and the last must be the largest, which
@@ -33,7 +33,7 @@ pub trait SizeConstants: Copy + Send + Sync + 'static {
 #[derive(Clone, Copy)]
 pub struct Board8x8;
 
-impl SizeConstants for Board8x8 {
+impl BoardSizeConstants for Board8x8 {
     const SIZE: Size = Size::Eight;
     const PATTERN_SHAPES: &[PatternShape] = &[
         // This pattern is an edge, with the two squares diagonally next to its corners.
@@ -78,7 +78,7 @@ impl SizeConstants for Board8x8 {
 #[derive(Clone, Copy)]
 pub struct Board6x6;
 
-impl SizeConstants for Board6x6 {
+impl BoardSizeConstants for Board6x6 {
     const SIZE: Size = Size::Six;
     const PATTERN_SHAPES: &[PatternShape] = &[
         // This pattern is an edge, with the middle four squares of the next row.
@@ -109,8 +109,9 @@ impl SizeConstants for Board6x6 {
     }
 }
 
-/// Evaluates `$work` with `$grid` bound to the [`SizeConstants`] type for the board size `$size`.
-/// The 4x4 board has no learned evaluation, so for that size it evaluates `$exact` instead.
+/// Evaluates `$work` with `$grid` bound to the [`BoardSizeConstants`] type for the board size
+/// `$size`. The 4x4 board has no learned evaluation, so for that size it evaluates `$exact`
+/// instead.
 macro_rules! with_grid {
     ($size:expr, |$grid:ident| $work:expr, $exact:expr) => {
         match $size {

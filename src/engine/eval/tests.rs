@@ -8,21 +8,23 @@ use crate::engine::cpu::{PortableInstructions, with_cpu};
 use crate::othello::Position;
 use crate::othello::bitboard::symmetries;
 
-fn random_game_positions<G: SizeConstants>(games: u64) -> impl Iterator<Item = (Position, Square)> {
+fn random_game_positions<G: BoardSizeConstants>(
+    games: u64,
+) -> impl Iterator<Item = (Position, Square)> {
     let steps = |seed| random_game(G::SIZE, seed, 0).steps().collect::<Vec<_>>();
     (0..games).flat_map(steps).map(|step| (step.before, step.square))
 }
 
-fn evaluate<G: SizeConstants>(board: Board) -> i32 {
-    with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &SearchNode::new(board)))
+fn evaluate<G: BoardSizeConstants>(board: Board) -> i32 {
+    with_cpu!(|cpu| EvaluationWeights::<G>::trained().evaluate(cpu, &SearchNode::new(board)))
 }
 
 /// Evaluates `position` slowly, by reading each shape square by square in every symmetry that
 /// covers a different set of squares.
-fn slow_evaluate<G: SizeConstants>(position: &Position) -> i32 {
+fn slow_evaluate<G: BoardSizeConstants>(position: &Position) -> i32 {
     let board = Board::from_position(position);
     let phase = (usize::from(position.empties()) / 5).min(G::PHASE_COUNT - 1);
-    let weights = &G::trained_weights()[phase * Weights::<G>::WEIGHTS_PER_PHASE..];
+    let weights = &G::trained_weights()[phase * EvaluationWeights::<G>::WEIGHTS_PER_PHASE..];
     let digit = |square: u8| 1 + (board.own >> square & 1) - (board.other >> square & 1);
     let mut places = Vec::new();
     let mut start = WEIGHT_TABLE_PADDING;
@@ -47,7 +49,7 @@ fn slow_evaluate<G: SizeConstants>(position: &Position) -> i32 {
 
 #[test]
 fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
-    fn check<G: SizeConstants>(most: i32) {
+    fn check<G: BoardSizeConstants>(most: i32) {
         for (position, _) in random_game_positions::<G>(20) {
             let expected =
                 slow_evaluate::<G>(&position).clamp(-most * UNITS_PER_DISC, most * UNITS_PER_DISC);
@@ -60,7 +62,7 @@ fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
 
 #[test]
 fn updated_patterns_are_those_read_afresh() {
-    fn check<G: SizeConstants>() {
+    fn check<G: BoardSizeConstants>() {
         for (position, square) in random_game_positions::<G>(20) {
             let next = SearchNode::<G>::new(Board::from_position(&position))
                 .play(PortableInstructions, square);
@@ -74,7 +76,7 @@ fn updated_patterns_are_those_read_afresh() {
 
 #[test]
 fn turning_the_board_changes_no_estimate() {
-    fn check<G: SizeConstants>() {
+    fn check<G: BoardSizeConstants>() {
         for (position, _) in random_game_positions::<G>(10) {
             let board = Board::from_position(&position);
             for (own, other) in
@@ -90,8 +92,11 @@ fn turning_the_board_changes_no_estimate() {
 
 #[test]
 fn the_weights_are_whole_and_small() {
-    fn check<G: SizeConstants>(mebibytes: usize) {
-        assert_eq!(G::trained_weights().len(), G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE);
+    fn check<G: BoardSizeConstants>(mebibytes: usize) {
+        assert_eq!(
+            G::trained_weights().len(),
+            G::PHASE_COUNT * EvaluationWeights::<G>::WEIGHTS_PER_PHASE
+        );
         assert!(G::trained_weights().len() <= mebibytes << 20);
         assert_eq!(
             G::MOVE_ORDER_SQUARE_MASKS.iter().fold(0, |all, class| all ^ class),

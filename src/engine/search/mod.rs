@@ -7,8 +7,8 @@ pub mod table;
 
 use super::cpu::InstructionSet;
 use super::endgame::{self, EndgameSearch};
-use super::eval::size_constants::SizeConstants;
-use super::eval::{SearchNode, UNITS_PER_DISC, Weights};
+use super::eval::size_constants::BoardSizeConstants;
+use super::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
 use super::move_list::MoveList;
 use crate::othello::{Square, Squares};
 use table::{StoredSearchResult, TranspositionTable};
@@ -18,7 +18,7 @@ pub const INFINITY: i32 = 1000 * UNITS_PER_DISC;
 
 /// The depth that is stored in the transposition table for a search that reached the end of the
 /// game without ProbCut pruning.
-const EXACT_DEPTH: u8 = u8::MAX;
+const SOLVED_TO_END_DEPTH_MARKER: u8 = u8::MAX;
 /// The number of positions that a search visits between two checks of whether it should stop.
 const NODES_BETWEEN_STOP_CHECKS: u64 = 500;
 
@@ -29,7 +29,7 @@ pub type StopCallback<'a> = &'a dyn Fn(u64) -> bool;
 /// The state of one alpha-beta search, for the instruction set `C` and the board size `G`.
 pub struct Search<'a, C, G> {
     cpu: C,
-    weights: Weights<G>,
+    weights: EvaluationWeights<G>,
     table: Option<&'a mut TranspositionTable>,
     endgame: EndgameSearch<C>,
     /// Whether ProbCut pruning is turned off for lines that reach the end of the game, so that the
@@ -43,11 +43,11 @@ pub struct Search<'a, C, G> {
     has_stopped: bool,
 }
 
-impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
+impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     #[inline(always)]
     pub fn new(
         cpu: C,
-        weights: Weights<G>,
+        weights: EvaluationWeights<G>,
         table: Option<&'a mut TranspositionTable>,
     ) -> Search<'a, C, G> {
         Search {
@@ -63,7 +63,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
         }
     }
 
-    pub fn nodes(&self) -> u64 {
+    pub fn visited_node_count(&self) -> u64 {
         self.evaluations + self.endgame.nodes
     }
 
@@ -156,7 +156,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
         }
 
         let is_exact = reaches_end && self.is_exact;
-        let stored_depth = if is_exact { EXACT_DEPTH } else { depth as u8 };
+        let stored_depth = if is_exact { SOLVED_TO_END_DEPTH_MARKER } else { depth as u8 };
         let known = match &self.table {
             Some(table) => table.get(node.board),
             None => None,
@@ -214,7 +214,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
                 alpha = best_value;
                 best_move = first;
             }
-            legal ^= square.bit();
+            legal ^= square.bitboard_mask();
         }
         for square in self.ordered_moves(node, legal, depth) {
             let next = node.play(self.cpu, square);
@@ -279,10 +279,10 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     #[inline(always)]
     fn should_stop(&mut self) -> bool {
         if let Some(stop) = self.stop_callback
-            && self.nodes() >= self.next_stop_check
+            && self.visited_node_count() >= self.next_stop_check
         {
-            self.next_stop_check = self.nodes() + NODES_BETWEEN_STOP_CHECKS;
-            self.has_stopped |= stop(self.nodes());
+            self.next_stop_check = self.visited_node_count() + NODES_BETWEEN_STOP_CHECKS;
+            self.has_stopped |= stop(self.visited_node_count());
         }
         self.has_stopped
     }

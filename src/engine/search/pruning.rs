@@ -4,7 +4,7 @@
 use super::Search;
 use crate::engine::cpu::InstructionSet;
 use crate::engine::eval::SearchNode;
-use crate::engine::eval::size_constants::SizeConstants;
+use crate::engine::eval::size_constants::BoardSizeConstants;
 
 /// Returns the depth of the shallow search that predicts a search of `depth`. Both depths are even
 /// or both are odd, because values depend on which side moved last.
@@ -21,7 +21,7 @@ fn probcut_margin(depth: u32, empties: u32) -> i32 {
     if depth >= empties { spread * 3 / 2 } else { spread }
 }
 
-impl<C: InstructionSet, G: SizeConstants> Search<'_, C, G> {
+impl<C: InstructionSet, G: BoardSizeConstants> Search<'_, C, G> {
     /// Tries to prune `node` with a shallow search. Returns `target` if a search of `depth` would
     /// very likely reach `target`, `target - 1` if it very likely would not, and `None` if the deep
     /// search is needed.

@@ -3,7 +3,7 @@
 
 use super::{INFINITY, Search, StopCallback};
 use crate::engine::cpu::InstructionSet;
-use crate::engine::eval::size_constants::SizeConstants;
+use crate::engine::eval::size_constants::BoardSizeConstants;
 use crate::engine::eval::{SearchNode, UNITS_PER_DISC};
 use crate::othello::Square;
 
@@ -12,7 +12,7 @@ use crate::othello::Square;
 const ASPIRATION_HALF_WIDTH: i32 = 2 * UNITS_PER_DISC;
 /// Iterative deepening jumps to the end of the game once it is this many moves short of the end,
 /// because both searches cost about the same.
-const PLIES_LEFT_TO_SEARCH_TO_END: u32 = 9;
+const MAX_PLIES_TO_JUMP_TO_GAME_END: u32 = 9;
 
 /// How deep a search looks: a fixed number of moves, or to the end of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub struct RootSearchResult {
     pub completed_depth: SearchDepth,
 }
 
-impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
+impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     /// Returns the best of `candidates`, searched as deep as `reach` says. There must be at least
     /// one candidate.
     pub fn choose_move(
@@ -51,7 +51,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         let depth = match reach {
             SearchDepth::Plies(depth) => depth,
-            SearchDepth::Exact => node.empties().saturating_sub(PLIES_LEFT_TO_SEARCH_TO_END),
+            SearchDepth::Exact => node.empties().saturating_sub(MAX_PLIES_TO_JUMP_TO_GAME_END),
         };
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for depth in (2..=depth).filter(|step| step % 2 == depth % 2) {
@@ -73,7 +73,7 @@ impl<'a, C: InstructionSet, G: SizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         self.stop_callback = Some(stop);
         let empties = node.empties();
-        let short_of_end = 2..=empties.saturating_sub(PLIES_LEFT_TO_SEARCH_TO_END);
+        let short_of_end = 2..=empties.saturating_sub(MAX_PLIES_TO_JUMP_TO_GAME_END);
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for reach in
             short_of_end.chain([empties]).map(SearchDepth::Plies).chain([SearchDepth::Exact])

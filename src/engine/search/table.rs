@@ -57,7 +57,7 @@ impl TranspositionTable {
 
     #[inline(always)]
     pub fn get(&self, board: Board) -> Option<StoredSearchResult> {
-        for entry in &self.buckets[board.table_index(self.index_bits)] {
+        for entry in &self.buckets[board.hash_table_index(self.index_bits)] {
             if entry.board == board && entry.generation >= self.oldest_valid_generation {
                 return Some(entry.result);
             }
@@ -68,7 +68,7 @@ impl TranspositionTable {
     #[inline(always)]
     pub fn set(&mut self, board: Board, result: StoredSearchResult) {
         let entry = TranspositionSlot { board, result, generation: self.generation };
-        let [deeper, latest] = &mut self.buckets[board.table_index(self.index_bits)];
+        let [deeper, latest] = &mut self.buckets[board.hash_table_index(self.index_bits)];
         if deeper.generation != self.generation || deeper.result.depth <= result.depth {
             if deeper.board != board && deeper.generation >= self.oldest_valid_generation {
                 *latest = *deeper;

@@ -13,7 +13,8 @@ fn minimax_value(position: Position, depth: u32) -> i32 {
         let board = Board::from_position(&position);
         return with_grid!(
             position.size(),
-            |G| Weights::<G>::trained().evaluate(PortableInstructions, &SearchNode::new(board)),
+            |G| EvaluationWeights::<G>::trained()
+                .evaluate(PortableInstructions, &SearchNode::new(board)),
             unreachable!()
         );
     }
@@ -41,14 +42,14 @@ fn search_best_move(
     with_grid!(
         position.size(),
         |G| {
-            let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut table));
+            let mut search = Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut table));
             (
                 search.choose_move(
                     &SearchNode::new(Board::from_position(position)),
                     &mut candidates,
                     reach,
                 ),
-                search.nodes(),
+                search.visited_node_count(),
             )
         },
         unreachable!()
@@ -101,11 +102,17 @@ fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
         let mut table = TranspositionTable::new(8);
         let mut candidates: Vec<RootMove> =
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
-        let mut search =
-            Search::new(PortableInstructions, Weights::<Board8x8>::trained(), Some(&mut table));
+        let mut search = Search::new(
+            PortableInstructions,
+            EvaluationWeights::<Board8x8>::trained(),
+            Some(&mut table),
+        );
         let node = SearchNode::new(Board::from_position(&position));
         let choice = search.choose_move_until(&node, &mut candidates, &|nodes| nodes > 3000);
         assert!(position.legal_moves().contains(choice.square));
-        assert!(choice.value.abs() <= 64 * UNITS_PER_DISC && search.nodes() < 5000, "{position:?}");
+        assert!(
+            choice.value.abs() <= 64 * UNITS_PER_DISC && search.visited_node_count() < 5000,
+            "{position:?}"
+        );
     }
 }

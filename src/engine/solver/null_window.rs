@@ -8,8 +8,8 @@ use super::table::{BoundsTable, MarginBounds};
 use crate::engine::board::Board;
 use crate::engine::cpu::InstructionSet;
 use crate::engine::endgame::{self, EndgameSearch};
-use crate::engine::eval::size_constants::{SizeConstants, with_grid};
-use crate::engine::eval::{SearchNode, UNITS_PER_DISC, Weights};
+use crate::engine::eval::size_constants::{BoardSizeConstants, with_grid};
+use crate::engine::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
 use crate::othello::{Size, Square, Squares};
@@ -104,7 +104,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         if best.margin < target {
             for square in self.ordered_moves(
                 board,
-                legal & !known.best_move.map_or(0, Square::bit),
+                legal & !known.best_move.map_or(0, Square::bitboard_mask),
                 empties,
                 target,
             ) {
@@ -217,7 +217,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
             if empties > endgame::MAX_ENDGAME_EMPTIES + 1 {
                 self.table.prefetch(self.cpu, next);
             }
-            let is_even = odd & square.bit() == 0;
+            let is_even = odd & square.bitboard_mask() == 0;
             moves.push(
                 square,
                 self.endgame.masks.mobility_score(self.cpu, next) + 2 * i32::from(is_even),
@@ -229,14 +229,14 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
     /// Orders the `legal` moves by a shallow search with the learned evaluation, and by the
     /// opponent's mobility.
     #[inline(always)]
-    fn order_moves_by_evaluation<G: SizeConstants>(
+    fn order_moves_by_evaluation<G: BoardSizeConstants>(
         &self,
         board: Board,
         legal: u64,
         empties: u32,
         target: i32,
     ) -> SolverMoveList {
-        let mut guide = Search::new(self.cpu, Weights::<G>::trained(), None);
+        let mut guide = Search::new(self.cpu, EvaluationWeights::<G>::trained(), None);
         let node = SearchNode::new(board);
         let is_hopeless = guide.alpha_beta(&node, 0, -INFINITY, INFINITY)
             < UNITS_PER_DISC * (target - HOPELESS_DISC_DEFICIT);

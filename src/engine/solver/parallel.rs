@@ -17,7 +17,7 @@ use crate::othello::{Size, Square, Squares};
 
 /// The fewest empty squares at which a search is split among threads. Smaller searches take well
 /// under a millisecond.
-const MIN_EMPTIES_TO_SPLIT: u32 = 15;
+const MIN_EMPTIES_FOR_PARALLEL_SEARCH: u32 = 15;
 
 /// A position whose moves are being searched in parallel. It links to its parent, so that a cut-off
 /// higher up in the tree cancels the searches below.
@@ -86,7 +86,9 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
         };
         let legal_moves = |board| PortableInstructions.legal_moves(board) & self.size.board_mask();
         let legal = legal_moves(board);
-        if empties < MIN_EMPTIES_TO_SPLIT || (legal == 0 && legal_moves(board.pass()) == 0) {
+        if empties < MIN_EMPTIES_FOR_PARALLEL_SEARCH
+            || (legal == 0 && legal_moves(board.pass()) == 0)
+        {
             return finish(solver.null_window_search(board, empties, target), progress_share);
         }
         if legal == 0 {
@@ -112,8 +114,9 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
         let [own, other] = [board.own, board.other].map(|discs| symmetries(discs, self.size));
         for view in (1..8).filter(|&view| own[view] == board.own && other[view] == board.other) {
             for square in first.into_iter().chain(Squares::from_bits(legal)) {
-                if legal & square.bit() != 0 {
-                    legal &= !symmetries(square.bit(), self.size)[view] | square.bit();
+                if legal & square.bitboard_mask() != 0 {
+                    legal &= !symmetries(square.bitboard_mask(), self.size)[view]
+                        | square.bitboard_mask();
                 }
             }
         }
@@ -149,8 +152,9 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
             first.or_else(|| moves.insert(self.ordered_moves_for_task(task, legal)).next())?;
         try_move(first, progress_share / 2);
         if branch.is_still_needed() {
-            let moves =
-                moves.unwrap_or_else(|| self.ordered_moves_for_task(task, legal ^ first.bit()));
+            let moves = moves.unwrap_or_else(|| {
+                self.ordered_moves_for_task(task, legal ^ first.bitboard_mask())
+            });
             let share = progress_share / 2 / legal.count_ones();
             if self.uses_all_cores {
                 let try_move = &try_move;

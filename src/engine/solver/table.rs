@@ -21,13 +21,13 @@ impl MarginBounds {
     /// Packs the bounds, the best move and `empties` into one word. `empties` is stored because the
     /// same discs are a different position on another size of board.
     #[inline(always)]
-    fn packed(self, empties: u32) -> u64 {
+    fn to_packed_u64(self, empties: u32) -> u64 {
         let best = self.best_move.map_or(64, |square| square.index() as u8);
         u32::from_le_bytes([empties as u8, self.lower as u8, self.upper as u8, best]).into()
     }
 
     #[inline(always)]
-    fn unpacked(word: u64) -> MarginBounds {
+    fn from_packed_u64(word: u64) -> MarginBounds {
         let [_, lower, upper, best, ..] = word.to_le_bytes();
         let best_move = Squares::from_bits(1u64.unbounded_shl(best.into())).next();
         MarginBounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best_move }
@@ -46,7 +46,7 @@ struct BoundsTableSlot {
 
 /// Returns the hash of the packed `bounds` with which an entry's discs are XORed.
 #[inline(always)]
-fn hash_bounds(bounds: u64) -> u64 {
+fn hash_of_packed_bounds(bounds: u64) -> u64 {
     bounds.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
@@ -54,15 +54,15 @@ impl BoundsTableSlot {
     #[inline(always)]
     fn read(&self) -> (Board, u64) {
         let bounds = self.bounds.load(Relaxed);
-        let own = self.own.load(Relaxed) ^ hash_bounds(bounds);
-        let other = self.other.load(Relaxed) ^ hash_bounds(bounds);
+        let own = self.own.load(Relaxed) ^ hash_of_packed_bounds(bounds);
+        let other = self.other.load(Relaxed) ^ hash_of_packed_bounds(bounds);
         (Board { own, other }, bounds)
     }
 
     #[inline(always)]
     fn write(&self, board: Board, bounds: u64) {
-        self.own.store(board.own ^ hash_bounds(bounds), Relaxed);
-        self.other.store(board.other ^ hash_bounds(bounds), Relaxed);
+        self.own.store(board.own ^ hash_of_packed_bounds(bounds), Relaxed);
+        self.other.store(board.other ^ hash_of_packed_bounds(bounds), Relaxed);
         self.bounds.store(bounds, Relaxed);
     }
 }
@@ -102,7 +102,7 @@ impl BoundsTable {
         for entry in [deepest, latest] {
             let (stored, bounds) = entry.read();
             if stored == board && bounds as u8 == empties as u8 {
-                return MarginBounds::unpacked(bounds);
+                return MarginBounds::from_packed_u64(bounds);
             }
         }
         MarginBounds::UNKNOWN
@@ -113,16 +113,16 @@ impl BoundsTable {
         let BoundsTableBucket { deepest, latest } = self.bucket_for(board);
         let (kept, kept_bounds) = deepest.read();
         if kept_bounds as u8 > empties as u8 {
-            return latest.write(board, bounds.packed(empties));
+            return latest.write(board, bounds.to_packed_u64(empties));
         }
         if kept != board {
             latest.write(kept, kept_bounds);
         }
-        deepest.write(board, bounds.packed(empties));
+        deepest.write(board, bounds.to_packed_u64(empties));
     }
 
     #[inline(always)]
     fn bucket_for(&self, board: Board) -> &BoundsTableBucket {
-        &self.buckets[board.table_index(self.index_bits)]
+        &self.buckets[board.hash_table_index(self.index_bits)]
     }
 }

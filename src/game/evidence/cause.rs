@@ -3,7 +3,8 @@
 use bytesize::ByteSize;
 
 use super::reply::{
-    describe_debug_output, describe_skipped_reply, describe_unreadable_reply, quote_output_excerpt,
+    describe_debug_output, describe_malformed_warm_up_reply, describe_unreadable_reply,
+    quote_output_excerpt,
 };
 use super::timeout;
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
@@ -106,7 +107,7 @@ fn describe_illegal_move(
             "the bot answered twice, so {square} was read as the answer to the wrong request; \
              write exactly one line for each request"
         )
-    } else if forfeit.protocol.name_if_only_8x8().is_some() {
+    } else if forfeit.protocol.name_if_limited_to_8x8_board().is_some() {
         format!(
             "{why}: the engine's board may differ from the referee's; the legal moves were {legal}"
         )
@@ -143,7 +144,7 @@ fn describe_disconnect(forfeit: &Forfeit) -> String {
              of the same name; rename the file"
         );
     }
-    match (exit, describe_skipped_reply(forfeit), find_error_line(&stderr)) {
+    match (exit, describe_malformed_warm_up_reply(forfeit), find_error_line(&stderr)) {
         (ProcessExit::Status(0), Some(cause), _) => cause,
         (ProcessExit::Status(0), ..) if forfeit.answer_count == 1 => {
             "the program exited after one answer; a bot must loop until its input ends".to_owned()

@@ -17,7 +17,7 @@ use crate::othello::{ByColor, Color, Game, Size};
 
 pub use cause::likely_cause;
 
-pub const MAX_DETAIL_LENGTH: usize = 300;
+pub const MAX_FORFEIT_CAUSE_LENGTH: usize = 300;
 const MAX_LINE_LENGTH: usize = 1000;
 const MAX_STDERR_LINES_SHOWN: usize = 20;
 
@@ -36,7 +36,7 @@ pub fn game_record_with_forfeit_cause(played: &CompletedGame) -> GameRecord {
                 "" => cause,
                 values => format!(
                     "with {}: {cause}",
-                    truncate_with_ellipsis(values, MAX_DETAIL_LENGTH / 3)
+                    truncate_with_ellipsis(values, MAX_FORFEIT_CAUSE_LENGTH / 3)
                 ),
             }
         })
@@ -45,7 +45,7 @@ pub fn game_record_with_forfeit_cause(played: &CompletedGame) -> GameRecord {
         [Some(_), Some(_)] => "neither bot could start".to_owned(),
         [black, white] => black
             .or(white)
-            .map(|cause| truncate_with_ellipsis(&cause, MAX_DETAIL_LENGTH))
+            .map(|cause| truncate_with_ellipsis(&cause, MAX_FORFEIT_CAUSE_LENGTH))
             .unwrap_or_default(),
     };
     GameRecord { detail, ..played.record.clone() }

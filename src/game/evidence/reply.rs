@@ -85,7 +85,7 @@ pub fn describe_debug_output(line: &[u8]) -> String {
 /// Explains a bot's failure to start, if the cause is a malformed reply to its first (warm-up)
 /// request. The referee skips such a line, taking it for a start-up message. Returns `None` if the
 /// skipped line does not look like a reply.
-pub fn describe_skipped_reply(forfeit: &Forfeit) -> Option<String> {
+pub fn describe_malformed_warm_up_reply(forfeit: &Forfeit) -> Option<String> {
     let line = &forfeit.previous_reply;
     match forfeit.protocol {
         Protocol::Json if forfeit.is_start_failure => describe_malformed_reply(line, b""),

@@ -1,7 +1,7 @@
 //! Describes why a bot did not answer within its time limit.
 
 use super::reply::{
-    EXAMPLE_REPLY, contains_valid_reply, describe_skipped_reply, quote_output_excerpt,
+    EXAMPLE_REPLY, contains_valid_reply, describe_malformed_warm_up_reply, quote_output_excerpt,
 };
 use crate::base::text::format_short_duration;
 use crate::bots::Protocol;
@@ -26,7 +26,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     let is_computing = cpu.running > charged_time / 2;
 
     if forfeit.is_start_failure
-        && let Some(flag) = usual_protocol_flag(forfeit.protocol)
+        && let Some(flag) = usual_engine_flag_for_protocol(forfeit.protocol)
     {
         format!(
             "no {} answer within {limit_text}; check whether the engine needs a flag such as \
@@ -49,7 +49,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
         "the bot's answer has no line break at the end; end each answer with a line break, and \
          flush the output"
             .to_owned()
-    } else if let Some(cause) = describe_skipped_reply(forfeit) {
+    } else if let Some(cause) = describe_malformed_warm_up_reply(forfeit) {
         cause
     } else if is_json && forfeit.answer_count == 0 && contains_valid_reply(&forfeit.stderr) {
         "the bot wrote its answer to stderr; write answers to stdout".to_owned()
@@ -78,7 +78,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
             "the bot read the request and wrote {}, but gave {no_answer}; answer like {EXAMPLE_REPLY}",
             quote_output_excerpt(&forfeit.previous_reply)
         )
-    } else if usual_protocol_flag(forfeit.protocol).is_some() {
+    } else if usual_engine_flag_for_protocol(forfeit.protocol).is_some() {
         format!("{no_answer}; {remedy}")
     } else {
         format!(
@@ -89,7 +89,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
 }
 
 /// Returns the command-line flag that engines usually need before they speak `protocol`.
-fn usual_protocol_flag(protocol: Protocol) -> Option<&'static str> {
+fn usual_engine_flag_for_protocol(protocol: Protocol) -> Option<&'static str> {
     match protocol {
         Protocol::Gtp => Some("-gtp"),
         Protocol::Nboard { .. } => Some("-nboard"),

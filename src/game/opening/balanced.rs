@@ -43,7 +43,7 @@ impl BalancedOpeningPicks {
         let mut later = candidates.iter().enumerate();
         let place_of = |line: &str| {
             let is_line =
-                |game: &Game| game.transcript().with_ascii(|moves| moves == line.as_bytes());
+                |game: &Game| game.transcript().with_ascii_text(|moves| moves == line.as_bytes());
             later.find(|(_, game)| is_line(game)).map(|(place, _)| place)
         };
         let picked_indexes: Vec<usize> =
@@ -63,7 +63,7 @@ impl BalancedOpeningPicks {
 
     /// Estimates how many of all the `candidates` are balanced, assuming that the remaining
     /// candidates are balanced as often as those evaluated so far.
-    pub fn estimate_balanced_count(&self, candidates: &[Game]) -> u64 {
+    pub fn estimate_balanced_opening_count(&self, candidates: &[Game]) -> u64 {
         (self.picked_indexes.len() as u64 * candidates.len() as u64)
             .checked_div(self.evaluated_count as u64)
             .unwrap_or(0)

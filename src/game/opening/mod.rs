@@ -20,18 +20,18 @@ use balanced::{BalancedOpeningPicks, to_transcript_lines};
 pub use file::{ImportedOpenings, MovesToKeep};
 pub use seeded::seeded_opening_count;
 
-pub fn default_plies(size: Size) -> u8 {
+pub fn default_opening_plies(size: Size) -> u8 {
     size.width()
 }
 
 /// Returns the most moves that a random opening may have, which is half the number of squares.
-pub fn max_plies(size: Size) -> u8 {
+pub fn max_opening_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
 
 /// The reason why a list of balanced (nearly even) openings cannot be made.
 #[derive(Debug)]
-pub enum BalanceError {
+pub enum BalancedOpeningsError {
     /// The openings that were saved earlier are not among the random openings that this run's seed
     /// generates.
     StoredOpeningsDiffer,
@@ -67,13 +67,13 @@ impl OpeningBook {
         seed: u64,
         file: PathBuf,
         stored: &str,
-    ) -> Result<OpeningBook, BalanceError> {
+    ) -> Result<OpeningBook, BalancedOpeningsError> {
         let openings: Vec<Game> = seeded::seeded_random_openings(size, plies, seed).collect();
         let mut picks = BalancedOpeningPicks::resume(&openings, file, stored)
-            .ok_or(BalanceError::StoredOpeningsDiffer)?;
+            .ok_or(BalancedOpeningsError::StoredOpeningsDiffer)?;
         while picks.evaluate_next_candidate(&openings, 1) {}
         if picks.picked_indexes().is_empty() {
-            return Err(BalanceError::NoBalancedOpening);
+            return Err(BalancedOpeningsError::NoBalancedOpening);
         }
         Ok(OpeningBook { openings, picks: Some(Mutex::new(picks)) })
     }
@@ -115,7 +115,7 @@ impl OpeningBook {
     pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
         if let Some(mut picks) = self.lock_balanced_picks() {
             while picks.evaluate_next_candidate(&self.openings, round) {
-                cancel_token.check()?;
+                cancel_token.ensure_not_cancelled()?;
             }
             picks.save(&self.openings)?;
         }
@@ -136,7 +136,7 @@ impl OpeningBook {
     /// estimate until the engine has evaluated all the candidates.
     pub fn count(&self) -> u64 {
         self.lock_balanced_picks().map_or(self.openings.len() as u64, |picks| {
-            picks.estimate_balanced_count(&self.openings)
+            picks.estimate_balanced_opening_count(&self.openings)
         })
     }
 

@@ -50,7 +50,7 @@ fn enumerate_openings(size: Size, plies: u8) -> Vec<Game> {
         let extended = level.iter().flat_map(|&game| {
             game.position()
                 .legal_moves()
-                .filter_map(move |square| extend_without_pass(game, square))
+                .filter_map(move |square| play_move_unless_it_forces_pass(game, square))
         });
         next.extend(extended.filter(|game| seen.insert(game.position().canonical().bitboards())));
         level = next;
@@ -66,7 +66,7 @@ fn apply_random_symmetry(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     let last = size.width() - 1;
     game.moves().iter().try_fold(Game::new(size), |turned, &square| {
         let square = if symmetry & 1 == 0 { square } else { square.transposed() };
-        extend_without_pass(
+        play_move_unless_it_forces_pass(
             turned,
             if symmetry & 2 == 0 {
                 square
@@ -84,7 +84,7 @@ fn sample_distinct_openings(
 ) -> impl Iterator<Item = Game> {
     let draw = move || {
         (0..plies).try_fold(Game::new(size), |game, _| {
-            extend_without_pass(game, rng.pick(game.position().legal_moves())?)
+            play_move_unless_it_forces_pass(game, rng.pick(game.position().legal_moves())?)
         })
     };
     let mut seen = HashSet::new();
@@ -95,7 +95,7 @@ fn sample_distinct_openings(
 
 /// Returns `game` with the move `square` added, or `None` if the move is illegal or leaves the
 /// opponent without a move. A random opening never contains a pass.
-fn extend_without_pass(mut game: Game, square: Square) -> Option<Game> {
+fn play_move_unless_it_forces_pass(mut game: Game, square: Square) -> Option<Game> {
     let mover = game.position().turn();
     game.play(square).ok()?;
     (game.to_move() == Some(!mover)).then_some(game)
@@ -104,7 +104,7 @@ fn extend_without_pass(mut game: Game, square: Square) -> Option<Game> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::opening::{OpeningBook, default_plies};
+    use crate::game::opening::{OpeningBook, default_opening_plies};
 
     fn distinct_in(book: &OpeningBook, rounds: u64) -> usize {
         (1..=rounds)
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn small_boards_use_every_opening_before_any_repeats() {
         for (size, count) in [(Size::Four, 30), (Size::Six, 1632)] {
-            let book = OpeningBook::seeded(size, default_plies(size), 5, 10_000);
+            let book = OpeningBook::seeded(size, default_opening_plies(size), 5, 10_000);
             assert_eq!((book.count(), distinct_in(&book, count)), (count, count as usize));
             assert_eq!(book.for_round(count + 1), book.for_round(1));
         }

@@ -11,7 +11,8 @@ use crate::othello::Square;
 use crate::process::{MAX_LINE_BYTES, RequestTimer};
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::{
-    Turn, read_reply, single_batch_item, split_json_array, write_batch, write_request,
+    Turn, read_reply, split_json_array, unwrap_single_item_json_array, write_request,
+    write_request_batch,
 };
 
 /// The number of bytes that each reply in a batch adds to the length limit for a bot's line.
@@ -28,9 +29,11 @@ impl ProtocolDialect for BatchDialect {
         turn: &Turn,
         timer: &mut RequestTimer,
     ) -> Result<(), BotExchangeError> {
-        conversation.send_request_and_read_reply(timer, |out| write_batch(out, &[*turn]))?;
-        Ok(conversation
-            .skip_banner(timer, |line| single_batch_item(line).and_then(read_reply).is_some())?)
+        conversation
+            .send_request_and_read_reply(timer, |out| write_request_batch(out, &[*turn]))?;
+        Ok(conversation.skip_banner(timer, |line| {
+            unwrap_single_item_json_array(line).and_then(read_reply).is_some()
+        })?)
     }
 
     fn ask_for_move(
@@ -39,14 +42,17 @@ impl ProtocolDialect for BatchDialect {
         turn: &Turn,
         timer: &mut RequestTimer,
     ) -> Result<Option<Square>, BotExchangeError> {
-        conversation.send_request_and_read_reply(timer, |out| write_batch(out, &[*turn]))?;
-        parse_reply_square(single_batch_item(&conversation.reply).unwrap_or_default())
+        conversation
+            .send_request_and_read_reply(timer, |out| write_request_batch(out, &[*turn]))?;
+        parse_reply_square(unwrap_single_item_json_array(&conversation.reply).unwrap_or_default())
             .map(Some)
             .map_err(BotExchangeError::BadAnswer)
     }
 
     fn last_search_stats(&self, conversation: &BotConversation) -> ReportedSearchStats {
-        ReportedSearchStats::from_reply(single_batch_item(&conversation.reply).unwrap_or_default())
+        ReportedSearchStats::from_reply(
+            unwrap_single_item_json_array(&conversation.reply).unwrap_or_default(),
+        )
     }
 }
 
@@ -55,15 +61,15 @@ impl ProtocolDialect for BatchDialect {
 ///
 /// A wrong reply forfeits only its own game, and the process keeps playing. An `Err` means that the
 /// whole batch failed.
-pub fn ask_batch(
+pub fn ask_for_moves_in_batch(
     conversation: &mut BotConversation,
     turns: &[Turn],
     timer: &mut RequestTimer,
 ) -> Result<Vec<TurnOutcome>, BotExchangeError> {
     conversation.link.max_line_bytes = MAX_LINE_BYTES + EXTRA_BYTES_PER_REPLY * turns.len();
-    conversation.send_request_and_read_reply(timer, |out| write_batch(out, turns))?;
+    conversation.send_request_and_read_reply(timer, |out| write_request_batch(out, turns))?;
     conversation.link.max_line_bytes = MAX_LINE_BYTES;
-    let time = conversation.link.measure_charged_time(timer) / turns.len() as u32;
+    let time = conversation.link.measure_time_charged_to_bot(timer) / turns.len() as u32;
     let replies = split_json_array(&conversation.reply).filter(|it| it.len() == turns.len());
     let replies = replies.ok_or(BotExchangeError::BadAnswer(ForfeitReason::UnreadableReply))?;
     Ok(turns

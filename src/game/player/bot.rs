@@ -19,7 +19,7 @@ use crate::game::random_game::half_played_random_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::CancelToken;
 use crate::process::{
-    CoreShortage, FileObserver, LinkError, ProcessLink, RequestTimer, TrafficRecorder,
+    CpuCoreShortage, FileObserver, LinkError, ProcessLink, RequestTimer, TrafficRecorder,
 };
 use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
@@ -40,7 +40,7 @@ pub struct BotPlayer<'a> {
     file_additions_at_start: u64,
     /// The facts for a warning that the bot keeps several threads busy but has only one CPU core,
     /// if one of its earlier processes showed that.
-    core_shortage: Option<CoreShortage>,
+    core_shortage: Option<CpuCoreShortage>,
     /// The number of moves that stayed within the time limit only because the bot is not charged
     /// for time spent waiting for a free CPU core. The user is told the total, as a sign that the
     /// machine was busy.
@@ -84,7 +84,12 @@ impl<'a> BotPlayer<'a> {
         recorder: Option<Arc<dyn TrafficRecorder>>,
         cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::from_cow(Cow::Borrowed(entrant), conditions, recorder, cancel_token)
+        BotPlayer::from_borrowed_or_owned_entrant(
+            Cow::Borrowed(entrant),
+            conditions,
+            recorder,
+            cancel_token,
+        )
     }
 
     /// Creates a player that owns its built bot (`Entrant`) instead of borrowing it. This suits
@@ -95,10 +100,15 @@ impl<'a> BotPlayer<'a> {
         recorder: Option<Arc<dyn TrafficRecorder>>,
         cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::from_cow(Cow::Owned(entrant), conditions, recorder, cancel_token)
+        BotPlayer::from_borrowed_or_owned_entrant(
+            Cow::Owned(entrant),
+            conditions,
+            recorder,
+            cancel_token,
+        )
     }
 
-    fn from_cow(
+    fn from_borrowed_or_owned_entrant(
         entrant: Cow<'a, Entrant>,
         conditions: &'a Conditions,
         recorder: Option<Arc<dyn TrafficRecorder>>,
@@ -125,7 +135,7 @@ impl<'a> BotPlayer<'a> {
     /// Starts a process of the bot and sends it a warm-up request, before any game is played.
     /// Returns the failure, or `None` if the bot answered. Under a protocol without a warm-up, the
     /// bot is asked for one trial move instead.
-    pub fn trial_start(&mut self) -> Result<Option<Box<Forfeit>>> {
+    pub fn try_starting_bot(&mut self) -> Result<Option<Box<Forfeit>>> {
         match self.start(true, &mut || ()) {
             Ok(process) if process.dialect.is_one_game_per_process() => {
                 process.shut_down(&self.entrant.tracker)
@@ -152,8 +162,8 @@ impl<'a> BotPlayer<'a> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let choice = loop {
             self.begin_game();
-            let choice =
-                self.choose_move(&clock::build_turn(number, game, &clocks, seed), &mut || ())?;
+            let choice = self
+                .choose_move(&clock::build_move_request(number, game, &clocks, seed), &mut || ())?;
             if self.entrant.tracker.needs_file_check() {
                 self.entrant.ensure_files_unchanged()?;
             }
@@ -170,7 +180,7 @@ impl<'a> BotPlayer<'a> {
     }
 
     /// Returns how many processes have been started for the bot.
-    pub fn start_count(&self) -> u64 {
+    pub fn started_process_count(&self) -> u64 {
         self.start_count
     }
 
@@ -187,10 +197,11 @@ impl<'a> BotPlayer<'a> {
         is_outdated
     }
 
-    /// Returns a [`CoreShortage`] if one of the bot's processes kept several threads busy while it
-    /// was restricted to one CPU core.
-    pub fn core_shortage(&self) -> Option<CoreShortage> {
-        self.core_shortage.or_else(|| self.process.as_ref()?.conversation.link.core_shortage())
+    /// Returns a [`CpuCoreShortage`] if one of the bot's processes kept several threads busy while
+    /// it was restricted to one CPU core.
+    pub fn cpu_core_shortage(&self) -> Option<CpuCoreShortage> {
+        self.core_shortage
+            .or_else(|| self.process.as_ref()?.conversation.link.detected_cpu_core_shortage())
     }
 
     /// Returns the bytes of memory that the bot's process uses, or 0 if no process is running.
@@ -199,7 +210,7 @@ impl<'a> BotPlayer<'a> {
     }
 
     fn take_process(&mut self) -> Option<BotProcess> {
-        self.core_shortage = self.core_shortage();
+        self.core_shortage = self.cpu_core_shortage();
         self.process.take()
     }
 
@@ -264,9 +275,9 @@ impl<'a> BotPlayer<'a> {
         let tracker = self.entrant.tracker.clone();
         tracker.prepare_files_for_bot_start()?;
         loop {
-            let was_observed = tracker.should_observe();
+            let was_observed = tracker.should_observe_next_process();
             self.file_additions_at_start = tracker.working_copy_update_count();
-            let outcome = self.start_once(is_trial, on_thinking);
+            let outcome = self.start_without_retry(is_trial, on_thinking);
             if outcome.is_ok() && (is_trial || tracker.needs_file_check()) {
                 self.entrant.ensure_files_unchanged()?;
             }
@@ -287,7 +298,7 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    fn start_once(
+    fn start_without_retry(
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
@@ -301,8 +312,12 @@ impl<'a> BotPlayer<'a> {
         let size = self.conditions.size;
         let game =
             if self.warms_up_mid_game { half_played_random_game(size) } else { Game::new(size) };
-        let turn =
-            clock::build_turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
+        let turn = clock::build_move_request(
+            0,
+            &game,
+            &ByColor::from_fn(|_| Clock::new(self.entrant.time)),
+            0,
+        );
         let limit = turn.time_limit + self.conditions.startup_time.0;
         let mut timer = RequestTimer::new(limit + self.conditions.time_margin.0);
         let BotProcess { conversation, dialect, .. } = &mut process;
@@ -321,7 +336,7 @@ impl<'a> BotPlayer<'a> {
 
     /// Asks the bot for its first move of a game, and starts a process if necessary. A process that
     /// died or wrote to stdout between games is replaced without a penalty.
-    fn first_move(
+    fn ask_for_first_move_of_game(
         &mut self,
         turn: &Turn,
         on_thinking: &mut dyn FnMut(),
@@ -388,14 +403,16 @@ impl<'a> BotPlayer<'a> {
             ));
         };
         let mut timer =
-            RequestTimer::with_thinking_callback(turn.time_limit + free + margin, on_thinking);
+            RequestTimer::with_slow_reply_callback(turn.time_limit + free + margin, on_thinking);
         match dialect.ask_for_move(conversation, turn, &mut timer) {
             Ok(answer) => {
                 *answer_count += 1;
-                self.was_last_move_instant = timer.is_too_quick_to_count_as_thinking();
-                let time = conversation.link.measure_charged_time(&mut timer).saturating_sub(free);
-                self.excused_timeouts +=
-                    u64::from(!self.was_last_move_instant && timer.was_saved_from_timeout());
+                self.was_last_move_instant = timer.is_too_early_to_pause_opponent();
+                let time =
+                    conversation.link.measure_time_charged_to_bot(&mut timer).saturating_sub(free);
+                self.excused_timeouts += u64::from(
+                    !self.was_last_move_instant && timer.is_overrun_excused_by_cpu_wait(),
+                );
                 Ok(answer.map_or(TurnOutcome::Resign, |square| TurnOutcome::Move(square, time)))
             }
             Err(failure) => Err(self.fail_current_process(failure, &timer, turn.time_limit + free)),
@@ -422,11 +439,11 @@ impl<'a> BotPlayer<'a> {
             conversation.link.set_game_number(turns[0].game_number);
         }
         let limit = turns.iter().map(|turn| turn.time_limit).sum();
-        let mut timer = RequestTimer::with_thinking_callback(
+        let mut timer = RequestTimer::with_slow_reply_callback(
             limit + self.conditions.time_margin.0,
             on_thinking,
         );
-        let mut choices = match batch::ask_batch(conversation, turns, &mut timer) {
+        let mut choices = match batch::ask_for_moves_in_batch(conversation, turns, &mut timer) {
             Ok(choices) => choices,
             Err(failure) => return Err(self.fail_current_process(failure, &timer, limit)),
         };
@@ -471,7 +488,7 @@ impl<'a> BotPlayer<'a> {
         // The bot may have failed because the run was stopped or its files were removed. Neither is
         // a forfeit.
         let forfeit = forfeit.and_then(|forfeit| {
-            self.cancel_token.check()?;
+            self.cancel_token.ensure_not_cancelled()?;
             self.entrant.check_files_after_failure().map(|()| forfeit)
         });
         forfeit.map_or_else(AskError::Referee, AskError::Forfeit)
@@ -487,7 +504,7 @@ impl Player for BotPlayer<'_> {
 
     fn choose_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome> {
         let choice = if std::mem::take(&mut self.is_first_turn) {
-            self.first_move(turn, on_thinking)
+            self.ask_for_first_move_of_game(turn, on_thinking)
         } else {
             self.ask_for_next_move(turn, false, on_thinking)
         };

@@ -66,7 +66,7 @@ pub trait ProtocolDialect {
 
     /// Returns the command that tells the bot to quit, which is sent before the bot's stdin is
     /// closed. The command is empty if the protocol has none.
-    fn quit_command(&self) -> &'static [u8] {
+    fn command_to_quit(&self) -> &'static [u8] {
         b""
     }
 }

@@ -85,7 +85,7 @@ impl ProtocolDialect for GtpDialect {
         }
     }
 
-    fn quit_command(&self) -> &'static [u8] {
+    fn command_to_quit(&self) -> &'static [u8] {
         b"quit\n"
     }
 }

@@ -86,7 +86,7 @@ impl ProtocolDialect for NboardDialect {
             "set game (;GM[Othello]PC[referee]TI[{}:{:02}]TY[8]{};)",
             seconds / 60,
             seconds % 60,
-            ggf::board_and_moves(turn.game).to_uppercase()
+            ggf::format_ggf_board_and_moves(turn.game).to_uppercase()
         );
         self.send_and_await_pong(conversation, &command, timer)
     }
@@ -130,7 +130,7 @@ impl ProtocolDialect for NboardDialect {
         }
     }
 
-    fn quit_command(&self) -> &'static [u8] {
+    fn command_to_quit(&self) -> &'static [u8] {
         b"quit\n"
     }
 }

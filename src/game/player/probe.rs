@@ -61,7 +61,7 @@ fn answers_first_request(process: &mut BotProcess) -> Result<bool, BotExchangeEr
     if !dialect.is_one_game_per_process() {
         let start = Game::new(Size::Eight);
         return dialect
-            .warm_up(conversation, &clock::build_turn(0, &start, &clocks, 0), &mut timer)
+            .warm_up(conversation, &clock::build_move_request(0, &start, &clocks, 0), &mut timer)
             .map(|()| true);
     }
     // The test request uses the position after f5, since a bot may name a legal move of the start
@@ -69,7 +69,7 @@ fn answers_first_request(process: &mut BotProcess) -> Result<bool, BotExchangeEr
     let game = Game::from_transcript(Size::Eight, "f5")?;
     let square = match dialect.ask_for_move(
         conversation,
-        &clock::build_turn(0, &game, &clocks, 0),
+        &clock::build_move_request(0, &game, &clocks, 0),
         &mut timer,
     ) {
         Err(BotExchangeError::ProcessLink(LinkError::TimedOut)) => {

@@ -59,7 +59,7 @@ impl BotProcess {
     /// Returns whether the bot's process can play another game. A process that has only just died
     /// may pass this check, and its death is then noticed at the next request.
     pub fn is_reusable(&mut self) -> Result<bool> {
-        Ok(self.dialect.may_write_unprompted() || self.conversation.link.is_idle()?)
+        Ok(self.dialect.may_write_unprompted() || self.conversation.link.is_running_and_silent()?)
     }
 
     pub fn request_exit(&mut self) {
@@ -67,7 +67,7 @@ impl BotProcess {
             return;
         }
         let link = &mut self.conversation.link;
-        let farewell = self.dialect.quit_command();
+        let farewell = self.dialect.command_to_quit();
         if !farewell.is_empty() {
             // A failure to send the quit command is ignored, because the process is soon killed
             // anyway.
@@ -93,7 +93,7 @@ impl BotProcess {
             && tracker.may_bot_be_saving_files()
             && outlasts(EXTRA_EXIT_TIME_FOR_SAVING_FILES)
         {
-            tracker.mark_bot_ignored_exit_grace_time();
+            tracker.record_bot_did_not_exit_in_time();
         }
     }
 
@@ -122,7 +122,7 @@ impl BotProcess {
                 (ForfeitReason::OverMemory { used, limit }, None)
             }
             BotExchangeError::ProcessLink(LinkError::TimedOut) => {
-                let (charged_time, cpu) = (timer.charged_time(), timer.cpu_time());
+                let (charged_time, cpu) = (timer.time_charged_to_bot(), timer.cpu_time());
                 link.await_more_output(WAIT_AFTER_FORFEIT)?;
                 // The bot's stderr is saved as evidence now, because the next step closes its
                 // stdin. Any error that the bot prints about that would hide the real cause of the

@@ -4,7 +4,7 @@
 use super::{TestPosition, distinct_test_positions};
 use crate::base::seed::SeededRng;
 use crate::engine::builtin::{Builtin, EngineCache};
-use crate::engine::level::Level;
+use crate::engine::level::StrengthLevel;
 use crate::othello::{Game, Position, Size};
 
 /// The most empty squares that an endgame test position has. The default set has up to
@@ -21,7 +21,8 @@ pub fn seeded_test_positions(size: Size, seed: u64) -> Vec<TestPosition> {
     let mut memory = EngineCache::default();
     // Half of the games are random, since such games are one-sided and have more passes. The other
     // half are played by the built-in bot `level:4`, whose games resemble those of a real bot.
-    let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
+    let players =
+        [Builtin::Random, Builtin::Level(StrengthLevel::new(4).expect("there is a level 4"))];
     let mut by_empties = vec![Vec::new(); size.squares().len()];
     for player in players.into_iter().cycle().take(SAMPLED_GAME_COUNT) {
         let mut game = Game::new(size);

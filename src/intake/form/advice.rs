@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{FunctionCallDoubt, FunctionCallDoubtKind};
+use super::doubt::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
 use crate::base::files::path_to_string;
 use crate::base::text::{escape_control_characters, shell_quoted_path};
 use crate::bots::{Bot, Driver};
@@ -19,7 +19,7 @@ pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
 
 /// Returns advice to put a prefix such as `sustech:` before the bot's path, if the bot's file is
 /// written for the interface of a course that the referee supports (SUSTech's or TJHSST's).
-pub fn course_prefix_advice(bot: &Bot) -> Option<String> {
+pub fn advice_to_use_course_driver(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name =
         [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
@@ -51,38 +51,39 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
         path_to_string(&file_path_for_advice(bot)),
         words.join(" ")
     ));
-    format!("{fill}\n{}", course_prefix_advice(bot).unwrap_or_else(|| adapter_advice(bot)))
+    format!("{fill}\n{}", advice_to_use_course_driver(bot).unwrap_or_else(|| adapter_advice(bot)))
 }
 
 /// Returns a message that explains why the referee cannot tell how to call the bot's Python
 /// function, and what the user can type to resolve that.
-pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &FunctionCallDoubt) -> String {
+pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &HowToCallFunctionQuestion) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
-    let advice = match (&doubt.kind, course_prefix_advice(bot)) {
+    let advice = match (&doubt.kind, advice_to_use_course_driver(bot)) {
         (
-            FunctionCallDoubtKind::SeveralMethods(_) | FunctionCallDoubtKind::NeedsOtherBoardSize,
+            HowToCallFunctionQuestionKind::SeveralMethods(_)
+            | HowToCallFunctionQuestionKind::NeedsOtherBoardSize,
             _,
         ) => return lead,
-        (FunctionCallDoubtKind::NoFormFits { .. }, Some(prefix)) => {
+        (HowToCallFunctionQuestionKind::NoFormFits { .. }, Some(prefix)) => {
             return format!("{lead}\n{prefix}.");
         }
-        (FunctionCallDoubtKind::NoFormFits { crash: Some(error), .. }, None)
+        (HowToCallFunctionQuestionKind::NoFormFits { crash: Some(error), .. }, None)
             if error.starts_with("AttributeError") =>
         {
             adapter_advice(bot)
         }
-        (FunctionCallDoubtKind::NoFormFits { nearest, .. }, None) => format!(
+        (HowToCallFunctionQuestionKind::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board in a form that was not tried, declare the \
              form (how the board and the move are written), as in --form \"{nearest}\".\nIf the \
              function cannot find the legal moves yet, add a parameter named `legal_moves` to \
              receive them.",
             adapter_advice(bot)
         ),
-        (FunctionCallDoubtKind::IgnoresDiscColours(form), _) => format!(
+        (HowToCallFunctionQuestionKind::IgnoresDiscColours(form), _) => format!(
             "Declare the function's form, with the values that it uses for an empty square, \
              Black and White, as in --form \"{form}\"."
         ),
-        (FunctionCallDoubtKind::TwoFormsFit([form, other]), _) => {
+        (HowToCallFunctionQuestionKind::TwoFormsFit([form, other]), _) => {
             let name = bot.python_function().map_or("", |function| &function.name);
             let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
             let words = [&first].into_iter().chain(keyword_arguments(bot));

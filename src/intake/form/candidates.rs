@@ -5,17 +5,18 @@ use std::collections::HashSet;
 
 use super::driver_link::FunctionSignature;
 use crate::bots::form::{
-    BoardAndMoveForm, COMMON_SQUARE_NOTATION_COUNT, NESTED_LISTS_BOARD_TYPE, NUMPY_BOARD_TYPE,
-    PROTOCOL_CELL_VALUES, PYTHON_BOARD_TYPES, SCORE_PER_SQUARE_NOTATION, SQUARE_NOTATIONS,
-    STRING_BOARD_TYPE,
+    BoardAndMoveForm, COMMON_SQUARE_NOTATION_COUNT, JSON_PROTOCOL_CELL_VALUES,
+    NESTED_LISTS_BOARD_TYPE, NUMPY_BOARD_TYPE, PYTHON_BOARD_TYPES, SCORE_PER_SQUARE_NOTATION,
+    SQUARE_NOTATIONS, STRING_BOARD_TYPE,
 };
 
 const NUMERIC_CELL_VALUES: [&str; 5] =
-    [PROTOCOL_CELL_VALUES, "0,1,-1", "0,-1,1", "-1,0,1", "2,0,1"];
+    [JSON_PROTOCOL_CELL_VALUES, "0,1,-1", "0,-1,1", "-1,0,1", "2,0,1"];
 pub const CHARACTER_CELL_VALUES: [&str; 9] =
     [".,X,O", "space,X,O", "-,X,O", ".,x,o", ".,B,W", "space,B,W", "-,B,W", ".,b,w", ".,@,o"];
 
-const BORDERED_NOTATIONS: [&str; 3] = ["row,column-from-1", "column,row-from-1", "bordered-index"];
+const NOTATIONS_FOR_BORDERED_BOARD: [&str; 3] =
+    ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
 /// A form (a board and move format) that will be tried on a Python function.
 pub struct CandidateBoardAndMoveForm {
@@ -56,7 +57,7 @@ pub fn candidate_board_and_move_forms(
             {
                 for (place, (spelling, _)) in SQUARE_NOTATIONS.into_iter().enumerate() {
                     let form = BoardAndMoveForm::new(container, cells, spelling);
-                    if form.has_border() && !BORDERED_NOTATIONS.contains(&spelling) {
+                    if form.has_border() && !NOTATIONS_FOR_BORDERED_BOARD.contains(&spelling) {
                         continue;
                     }
                     let form = declared.with_defaults_from(form);

@@ -4,8 +4,8 @@
 use crate::bots::form::BoardAndMoveForm;
 
 /// An open question about how to call a Python function, which only the user can answer.
-pub struct FunctionCallDoubt {
-    pub kind: FunctionCallDoubtKind,
+pub struct HowToCallFunctionQuestion {
+    pub kind: HowToCallFunctionQuestionKind,
     /// A one-line description of what is unclear about the Python function.
     pub summary: String,
     /// A diagram of a position, and what the function did in that position. The text is empty if no
@@ -14,7 +14,7 @@ pub struct FunctionCallDoubt {
 }
 
 /// The reason why test calls did not reveal exactly one way to call a bot's Python function.
-pub enum FunctionCallDoubtKind {
+pub enum HowToCallFunctionQuestionKind {
     /// The function gives legal moves with both of these board and move formats, but chooses
     /// different moves with each.
     TwoFormsFit([BoardAndMoveForm; 2]),

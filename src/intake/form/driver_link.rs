@@ -20,13 +20,13 @@ use crate::protocol::wire::write_request;
 
 /// How long the Python driver is given, after importing the bot's file has timed out, to report
 /// where the import is stuck.
-const STUCK_IMPORT_REPORT_TIME: Duration = Duration::from_secs(2);
+const WAIT_FOR_STUCK_IMPORT_REPORT: Duration = Duration::from_secs(2);
 
 /// The first message from the Python helper script, which reports the result of importing the bot's
 /// file.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ImportReport {
+pub enum PythonImportOutcome {
     Signature(FunctionSignature),
     /// No function was named. The list has the names of the functions in the file.
     Functions(Vec<String>),
@@ -70,7 +70,7 @@ pub struct FunctionSignature {
 /// the function reads it. The function's other arguments always describe the real position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum BoardVariant {
+pub enum RealOrAlteredBoard {
     Real,
     /// The black and white discs are swapped.
     Exchanged,
@@ -94,7 +94,7 @@ pub struct FunctionCallResult {
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
     /// Whether the function read any cell of the board. Reads are detected only on a
-    /// [`BoardVariant::Unreadable`] board, whose cells record them.
+    /// [`RealOrAlteredBoard::Unreadable`] board, whose cells record them.
     pub read_cells: bool,
     /// Whether the function raised an exception, or the Python process ended.
     pub has_crashed: bool,
@@ -112,7 +112,7 @@ impl FunctionCallResult {
 
 /// A connection to the Python helper process that calls a bot's function, through which the
 /// function is asked for moves in different board and move formats.
-pub struct TrialDriverLink<'a> {
+pub struct FunctionDriverConnection<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a LaunchSpec,
     pub conditions: &'a Conditions,
@@ -121,8 +121,8 @@ pub struct TrialDriverLink<'a> {
     pub link: Option<ProcessLink>,
 }
 
-impl TrialDriverLink<'_> {
-    pub fn start_driver(&mut self) -> Result<ImportReport> {
+impl FunctionDriverConnection<'_> {
+    pub fn start_driver(&mut self) -> Result<PythonImportOutcome> {
         let memory = self.conditions.memory_limit_for(self.launch);
         let link =
             self.link.insert(ProcessLink::open(self.launch, memory, None, CancelToken::default())?);
@@ -130,11 +130,13 @@ impl TrialDriverLink<'_> {
         let mut heard = receive_message(link, &mut RequestTimer::new(limit));
         if matches!(heard, Err(LinkError::TimedOut)) {
             link.close_input();
-            heard = receive_message(link, &mut RequestTimer::new(STUCK_IMPORT_REPORT_TIME));
+            heard = receive_message(link, &mut RequestTimer::new(WAIT_FOR_STUCK_IMPORT_REPORT));
         }
         heard.or_else(|error| {
             let failure_text = self.close_and_describe_failure(error, limit)?;
-            Ok(ImportReport::Unusable(format!("the bot's file cannot be imported. {failure_text}")))
+            Ok(PythonImportOutcome::Unusable(format!(
+                "the bot's file cannot be imported. {failure_text}"
+            )))
         })
     }
 
@@ -142,7 +144,7 @@ impl TrialDriverLink<'_> {
         &mut self,
         form: &BoardAndMoveForm,
         game: &Game,
-        shown: BoardVariant,
+        shown: RealOrAlteredBoard,
         limit: Duration,
     ) -> Result<FunctionCallResult> {
         if self.link.is_none() {
@@ -156,8 +158,12 @@ impl TrialDriverLink<'_> {
         };
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let key = game.position().discs(game.position().turn()).bits();
-        let turn =
-            clock::build_turn(1, game, &clocks, seed::seed_for_move(1, key, game.moves().len()));
+        let turn = clock::build_move_request(
+            1,
+            game,
+            &clocks,
+            seed::seed_for_move(1, key, game.moves().len()),
+        );
         let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
         let question = serde_json::json!({ "form": form, "shown": shown, "spellings": spellings });
         let mut line = question.to_string().into_bytes();
@@ -167,7 +173,7 @@ impl TrialDriverLink<'_> {
         let mut timer = RequestTimer::new(limit);
         Ok(match link.send(&line, &mut timer).and_then(|()| receive_message(link, &mut timer)) {
             Ok(answer) => {
-                FunctionCallResult { time: link.measure_charged_time(&mut timer), ..answer }
+                FunctionCallResult { time: link.measure_time_charged_to_bot(&mut timer), ..answer }
             }
             Err(error) => {
                 let is_late = matches!(error, LinkError::TimedOut);
@@ -175,7 +181,7 @@ impl TrialDriverLink<'_> {
                     has_crashed: matches!(error, LinkError::Disconnected),
                     account: self.close_and_describe_failure(error, limit)?,
                     is_late,
-                    time: timer.charged_time(),
+                    time: timer.time_charged_to_bot(),
                     ..FunctionCallResult::default()
                 }
             }
@@ -188,7 +194,7 @@ impl TrialDriverLink<'_> {
         limit: Duration,
     ) -> Result<String> {
         let stderr = self.link.take().map(|link| link.stderr_tail().to_vec()).unwrap_or_default();
-        CancelToken::default().check()?;
+        CancelToken::default().ensure_not_cancelled()?;
         Ok(match trouble {
             LinkError::Referee(error) => return Err(error),
             LinkError::TimedOut => {

@@ -15,7 +15,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::snapshots::build_for_trial;
+use super::snapshots::build_bot_for_trial_start;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{file_name_of, write_atomically};
 use crate::base::text::{escape_control_characters, indent_lines, printable_lines};
@@ -24,9 +24,10 @@ use crate::bots::function::{FUNCTION_DRIVER_FILES, PythonFunction};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
-pub use doubt::{FunctionCallDoubt, FunctionCallDoubtKind};
+pub use doubt::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
 use driver_link::{
-    BoardVariant, FunctionCallResult, FunctionSignature, ImportReport, TrialDriverLink,
+    FunctionCallResult, FunctionDriverConnection, FunctionSignature, PythonImportOutcome,
+    RealOrAlteredBoard,
 };
 use positions::games_ending_in_test_positions;
 use search::{BoardAndMoveFormSearch, BoardAndMoveFormSearchResult};
@@ -45,7 +46,7 @@ pub enum BoardAndMoveFormDetection {
     /// text says where in the file this happens.
     RunsOnImport(String),
     /// The test calls did not reveal exactly one way to call the function.
-    InDoubt(FunctionCallDoubt),
+    InDoubt(HowToCallFunctionQuestion),
     /// No function was named. The list has the names of the functions in the file.
     NoFunctionNamed(Vec<String>),
 }
@@ -61,7 +62,7 @@ pub fn detect_board_and_move_form(
         form: BoardAndMoveForm::default(),
         ..function.clone()
     });
-    let entrant = build_for_trial(&mut bot, conditions)?;
+    let entrant = build_bot_for_trial_start(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
         Err(reason) => return Ok(BoardAndMoveFormDetection::Unusable(reason.to_string())),
@@ -74,10 +75,11 @@ pub fn detect_board_and_move_form(
     {
         return Ok(successful_form_detection(function, form, takes_batches));
     }
-    let mut driver_link = TrialDriverLink { entrant: &entrant, launch, conditions, link: None };
+    let mut driver_link =
+        FunctionDriverConnection { entrant: &entrant, launch, conditions, link: None };
     let mut is_lasting = true;
     let detection = match driver_link.start_driver()? {
-        ImportReport::Signature(signature) => {
+        PythonImportOutcome::Signature(signature) => {
             // Decide whether the detected board format may be cached. A function with a
             // `legal_moves` parameter gives legal moves even in a wrong format, so the result is
             // less certain and may change after more training. For such a function it is cached
@@ -88,29 +90,33 @@ pub fn detect_board_and_move_form(
                 || bot.submission.is_some();
             detect_form_by_trial(&mut driver_link, &signature, function)?
         }
-        ImportReport::Functions(names) => BoardAndMoveFormDetection::NoFunctionNamed(names),
-        ImportReport::Ambiguous(methods) => {
+        PythonImportOutcome::Functions(names) => BoardAndMoveFormDetection::NoFunctionNamed(names),
+        PythonImportOutcome::Ambiguous(methods) => {
             let summary = escape_control_characters(&format!(
                 "the name matches several methods: {}",
                 methods.join(" and ")
             ));
-            let kind = FunctionCallDoubtKind::SeveralMethods(methods);
-            BoardAndMoveFormDetection::InDoubt(FunctionCallDoubt {
+            let kind = HowToCallFunctionQuestionKind::SeveralMethods(methods);
+            BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
                 kind,
                 summary,
                 evidence: String::new(),
             })
         }
-        ImportReport::Unfilled { function, parameters } => BoardAndMoveFormDetection::Unusable(
-            advice::missing_parameters_advice(&bot, &function, &parameters),
-        ),
-        ImportReport::RunsOnImport(place) if function.loading.definitions_only => {
+        PythonImportOutcome::Unfilled { function, parameters } => {
+            BoardAndMoveFormDetection::Unusable(advice::missing_parameters_advice(
+                &bot,
+                &function,
+                &parameters,
+            ))
+        }
+        PythonImportOutcome::RunsOnImport(place) if function.loading.definitions_only => {
             BoardAndMoveFormDetection::RunsOnImport(place)
         }
-        ImportReport::RunsOnImport(place) => {
+        PythonImportOutcome::RunsOnImport(place) => {
             BoardAndMoveFormDetection::RunsOnImport(place + ", or give --definitions-only")
         }
-        ImportReport::Unusable(reason) => BoardAndMoveFormDetection::Unusable(reason),
+        PythonImportOutcome::Unusable(reason) => BoardAndMoveFormDetection::Unusable(reason),
     };
     if let BoardAndMoveFormDetection::Found(PythonFunction { form, takes_batches, .. }) = &detection
         && is_lasting
@@ -158,7 +164,7 @@ fn code_digest(bot: &Bot) -> Result<String> {
 /// Finds the parts of a Python function's board and move format that the user has not specified, by
 /// asking the function for moves in each candidate format.
 fn detect_form_by_trial(
-    driver_link: &mut TrialDriverLink,
+    driver_link: &mut FunctionDriverConnection,
     signature: &FunctionSignature,
     function: &PythonFunction,
 ) -> Result<BoardAndMoveFormDetection> {
@@ -170,7 +176,7 @@ fn detect_form_by_trial(
             signature.takes_batches,
         ));
     }
-    let TrialDriverLink { conditions, entrant, .. } = *driver_link;
+    let FunctionDriverConnection { conditions, entrant, .. } = *driver_link;
     let tiers = candidates::candidate_board_and_move_forms(signature, declared);
     let mut search_on = |size| {
         // A board size other than the run's is tried only to find out whether to suggest `--size`
@@ -207,19 +213,19 @@ fn detect_form_by_trial(
                 "{call} gives legal moves in both the forms `{one}` and `{other}` (two ways of \
                  writing the board and the move), but chooses different moves in each{hint}"
             );
-            let kind = FunctionCallDoubtKind::TwoFormsFit([one.clone(), other.clone()]);
-            FunctionCallDoubt {
+            let kind = HowToCallFunctionQuestionKind::TwoFormsFit([one.clone(), other.clone()]);
+            HowToCallFunctionQuestion {
                 kind,
                 summary,
                 evidence: describe_moves_under_each_form(&answers, &game),
             }
         }
-        BoardAndMoveFormSearchResult::IgnoresDiscColours(form) => FunctionCallDoubt {
+        BoardAndMoveFormSearchResult::IgnoresDiscColours(form) => HowToCallFunctionQuestion {
             summary: format!(
                 "{call} reads the board, but chooses the same moves when the colours are \
                  swapped, so it may not recognise the discs in the form `{form}`{hint}"
             ),
-            kind: FunctionCallDoubtKind::IgnoresDiscColours(form),
+            kind: HowToCallFunctionQuestionKind::IgnoresDiscColours(form),
             evidence: String::new(),
         },
         BoardAndMoveFormSearchResult::NoneFits(nearest, game) => {
@@ -232,8 +238,8 @@ fn detect_form_by_trial(
                         size.width()
                     );
                     let (kind, evidence) =
-                        (FunctionCallDoubtKind::NeedsOtherBoardSize, String::new());
-                    return Ok(BoardAndMoveFormDetection::InDoubt(FunctionCallDoubt {
+                        (HowToCallFunctionQuestionKind::NeedsOtherBoardSize, String::new());
+                    return Ok(BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
                         kind,
                         summary,
                         evidence,
@@ -250,15 +256,15 @@ fn detect_form_by_trial(
             if answer.has_crashed && signature.uses_numpy && declared.container.is_none() {
                 let limit = conditions.startup_time.0;
                 let other =
-                    driver_link.ask_for_move(&as_array, &game, BoardVariant::Real, limit)?;
+                    driver_link.ask_for_move(&as_array, &game, RealOrAlteredBoard::Real, limit)?;
                 answers.extend((other.account != answer.account).then_some((as_array, other)));
             }
-            FunctionCallDoubt {
+            HowToCallFunctionQuestion {
                 summary: format!(
                     "{call} does not give legal moves in any form that was tried, that is, with \
                      any way of writing the board and the move ({last}){hint}"
                 ),
-                kind: FunctionCallDoubtKind::NoFormFits {
+                kind: HowToCallFunctionQuestionKind::NoFormFits {
                     nearest: form.clone(),
                     crash: answer.has_crashed.then_some(last),
                 },

@@ -7,12 +7,13 @@ use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of diagnostic test positions: late positions in which a function that misreads the
 /// board seldom gives a legal move.
-pub const DIAGNOSTIC_POSITION_COUNT: usize = 60;
-const VARIED_POSITION_COUNT: usize = 150;
+pub const MISREAD_EXPOSING_POSITION_COUNT: usize = 60;
+const MIXED_GAME_PHASE_POSITION_COUNT: usize = 150;
 
-/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITION_COUNT`] positions
-/// are late in the game, where a misread board seldom gives a legal answer. The rest come from
-/// every phase of the game, and offer a choice of moves so that two forms can play differently.
+/// Returns games that end in the test positions. The first [`MISREAD_EXPOSING_POSITION_COUNT`]
+/// positions are late in the game, where a misread board seldom gives a legal answer. The rest come
+/// from every phase of the game, and offer a choice of moves so that two forms can play
+/// differently.
 pub fn games_ending_in_test_positions(size: Size) -> Vec<Game> {
     let mut rng = SeededRng::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {
@@ -20,11 +21,11 @@ pub fn games_ending_in_test_positions(size: Size) -> Vec<Game> {
         random_game_reaching_position(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
     };
     let mut games = Vec::from_iter(
-        (0..DIAGNOSTIC_POSITION_COUNT)
+        (0..MISREAD_EXPOSING_POSITION_COUNT)
             .map(|place| reaching(place, &is_likely_to_expose_misread_board)),
     );
     let span = usize::from(Position::start(size).empties()) - 4;
-    games.extend((0..VARIED_POSITION_COUNT).map(|place| {
+    games.extend((0..MIXED_GAME_PHASE_POSITION_COUNT).map(|place| {
         let empties = 4 + (place * 7) % span;
         reaching(place, &|it| usize::from(it.empties()) <= empties && it.legal_moves().len() > 1)
     }));
@@ -53,7 +54,7 @@ mod tests {
         for size in [Size::Four, Size::Six, Size::Eight] {
             let games = games_ending_in_test_positions(size);
             assert!(
-                games[..DIAGNOSTIC_POSITION_COUNT]
+                games[..MISREAD_EXPOSING_POSITION_COUNT]
                     .iter()
                     .all(|game| is_likely_to_expose_misread_board(game.position()))
             );

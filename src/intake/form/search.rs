@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardAndMoveForm, has_numeric_discs};
-use super::driver_link::{BoardVariant, FunctionCallResult, FunctionSignature};
-use super::positions::DIAGNOSTIC_POSITION_COUNT;
+use super::driver_link::{FunctionCallResult, FunctionSignature, RealOrAlteredBoard};
+use super::positions::MISREAD_EXPOSING_POSITION_COUNT;
 use crate::bots::form::{
     BoardAndMoveForm, FLAT_LIST_BOARD_TYPE, NUMPY_BOARD_TYPE, SCORE_PER_SQUARE_NOTATION,
     STRING_BOARD_TYPE,
@@ -34,7 +34,7 @@ const BASE_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 const RANDOMNESS_CHECK_REPEATS: usize = 3;
 /// The number of positions after which a function that has not read the board's cells is assumed
 /// never to read them.
-const CELL_READ_CHECK_POSITIONS: usize = 40;
+const POSITIONS_TO_DETECT_UNREAD_BOARD: usize = 40;
 
 /// The result of a search for the board and move format that a Python function uses.
 pub enum BoardAndMoveFormSearchResult {
@@ -54,10 +54,10 @@ pub enum BoardAndMoveFormSearchResult {
 
 /// A callback that asks the Python function for a move. Its arguments are the board and move
 /// format, the game, whether to pass the real board or an altered one, and the time limit.
-pub type AskForMove<'a> = &'a mut dyn FnMut(
+pub type AskForMoveCallback<'a> = &'a mut dyn FnMut(
     &BoardAndMoveForm,
     &Game,
-    BoardVariant,
+    RealOrAlteredBoard,
     Duration,
 ) -> Result<FunctionCallResult>;
 
@@ -66,7 +66,7 @@ pub type AskForMove<'a> = &'a mut dyn FnMut(
 pub struct BoardAndMoveFormSearch<'a> {
     signature: &'a FunctionSignature,
     games: &'a [Game],
-    ask: AskForMove<'a>,
+    ask: AskForMoveCallback<'a>,
     move_time: Duration,
     /// The extra time that all calls together may still take beyond `move_time`. It allows for a
     /// slow first call, such as one that runs a just-in-time compiler.
@@ -85,7 +85,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     pub fn new(
         signature: &'a FunctionSignature,
         games: &'a [Game],
-        ask: AskForMove<'a>,
+        ask: AskForMoveCallback<'a>,
         move_time: Duration,
         extra_time_left: Duration,
     ) -> Self {
@@ -258,14 +258,14 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
             let real = self.call_function_cached(form, place)?.square_in_notation_of(form);
             let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
-            if show(BoardVariant::Exchanged)?.square_in_notation_of(form) != real {
+            if show(RealOrAlteredBoard::Exchanged)?.square_in_notation_of(form) != real {
                 return Ok(false);
             }
             if !reads_cells {
-                let answer = show(BoardVariant::Unreadable)?;
+                let answer = show(RealOrAlteredBoard::Unreadable)?;
                 reads_cells = answer.read_cells || answer.has_crashed;
             }
-            if asked >= CELL_READ_CHECK_POSITIONS && !reads_cells {
+            if asked >= POSITIONS_TO_DETECT_UNREAD_BOARD && !reads_cells {
                 break;
             }
         }
@@ -273,7 +273,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     }
 
     fn position_indexes_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..MIN_ANSWERS_TO_ACCEPT_FORM).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
+        (0..MIN_ANSWERS_TO_ACCEPT_FORM).chain(MISREAD_EXPOSING_POSITION_COUNT..self.games.len())
     }
 
     /// Returns whether nearly all of the function's moves are legal with the board and move format
@@ -282,7 +282,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     fn gives_legal_moves(&mut self, form: &BoardAndMoveForm) -> Result<bool> {
         let values = cell_values_without_border(form);
         let mut wrong = 0;
-        for place in 0..DIAGNOSTIC_POSITION_COUNT {
+        for place in 0..MISREAD_EXPOSING_POSITION_COUNT {
             if self.timed_out_cell_values.contains(&values) {
                 break;
             }
@@ -296,7 +296,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             {
                 return Ok(true);
             } else if (wrong == asked && asked > 1)
-                || wrong * MIN_ANSWERS_TO_ACCEPT_FORM > DIAGNOSTIC_POSITION_COUNT
+                || wrong * MIN_ANSWERS_TO_ACCEPT_FORM > MISREAD_EXPOSING_POSITION_COUNT
             {
                 break;
             }
@@ -363,7 +363,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     ) -> Result<bool> {
         let first = self.call_function_cached(form, place)?.square_in_notation_of(form);
         for _ in 0..RANDOMNESS_CHECK_REPEATS {
-            if (self.ask)(form, &self.games[place], BoardVariant::Real, self.move_time)?
+            if (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, self.move_time)?
                 .square_in_notation_of(form)
                 != first
             {
@@ -396,15 +396,16 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         let limit = match self.slowest_legal_answer_time.filter(|_| place == 0) {
             Some(slowest) => BASE_FIRST_CALL_TIMEOUT + 10 * slowest,
             None => {
-                self.move_time + self.extra_time_left * u32::from(place < DIAGNOSTIC_POSITION_COUNT)
+                self.move_time
+                    + self.extra_time_left * u32::from(place < MISREAD_EXPOSING_POSITION_COUNT)
             }
         };
-        let answer = (self.ask)(form, &self.games[place], BoardVariant::Real, limit)?;
+        let answer = (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, limit)?;
         self.time_spent += answer.time;
         self.extra_time_left =
             self.extra_time_left.saturating_sub(answer.time.saturating_sub(self.move_time));
         if place + 1 >= MIN_ANSWERS_TO_ACCEPT_FORM
-            && place < DIAGNOSTIC_POSITION_COUNT
+            && place < MISREAD_EXPOSING_POSITION_COUNT
             && self.is_returned_move_legal(form, place, &answer)
         {
             let times =
@@ -419,7 +420,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         &'b self,
         form: &'b BoardAndMoveForm,
     ) -> impl Iterator<Item = (usize, &'b FunctionCallResult)> {
-        (0..DIAGNOSTIC_POSITION_COUNT).map_while(|place| {
+        (0..MISREAD_EXPOSING_POSITION_COUNT).map_while(|place| {
             Some((place, self.answers.get(&self.answer_cache_key(form, place))?))
         })
     }

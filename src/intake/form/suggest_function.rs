@@ -3,11 +3,12 @@
 
 use anyhow::Result;
 
-use super::advice::{adapter_advice, course_prefix_advice, file_path_for_advice};
+use super::advice::{adapter_advice, advice_to_use_course_driver, file_path_for_advice};
 use super::{
-    BoardAndMoveFormDetection, FunctionCallDoubt, FunctionCallDoubtKind, detect_board_and_move_form,
+    BoardAndMoveFormDetection, HowToCallFunctionQuestion, HowToCallFunctionQuestionKind,
+    detect_board_and_move_form,
 };
-use crate::base::files::read_source_or_empty;
+use crate::base::files::read_source_code_or_empty;
 use crate::base::text::shell_quoted_path;
 use crate::bots::function::PythonFunction;
 use crate::bots::language::Language;
@@ -26,19 +27,22 @@ const UNLIKELY_MOVE_FUNCTION_WORDS: [&str; 9] =
 /// rather than a program: it defines functions and never mentions the JSON protocol's keys. Returns
 /// `None` for a student's submission, and for a bot that already has a wrapper program (a driver),
 /// a build command or another protocol.
-pub fn python_file_if_only_functions(bot: &Bot) -> Option<std::path::PathBuf> {
+pub fn python_file_if_function_library(bot: &Bot) -> Option<std::path::PathBuf> {
     let is_plain = bot.protocol == Protocol::Json && bot.submission.is_none();
     let recipe = bot.recipe().filter(|it| is_plain && it.driver.is_none() && it.build.is_none())?;
     let file = recipe.file_named_by_argument(recipe.command.first()?)?;
     let text = (Language::from_extension(&file) == Some(Language::Python))
-        .then(|| read_source_or_empty(&file))?;
+        .then(|| read_source_code_or_empty(&file))?;
     (text.contains("def ") && !mentions_protocol_keys(&text)).then_some(file)
 }
 
 /// Returns advice on how to enter a [file of functions](file_of_functions) that does not start as a
 /// program.
-pub fn advice_to_name_function(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
-    if let Some(prefix) = course_prefix_advice(bot) {
+pub fn advice_to_specify_move_function(
+    bot: &Bot,
+    conditions: &Conditions,
+) -> Result<Option<String>> {
+    if let Some(prefix) = advice_to_use_course_driver(bot) {
         return Ok(Some(format!("the file does not answer the referee's requests. {prefix}")));
     }
     let file = shell_quoted_path(&file_path_for_advice(bot));
@@ -75,7 +79,7 @@ pub fn advice_to_name_function(bot: &Bot, conditions: &Conditions) -> Result<Opt
         )? {
             BoardAndMoveFormDetection::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
             BoardAndMoveFormDetection::InDoubt(doubt)
-                if !matches!(doubt.kind, FunctionCallDoubtKind::NoFormFits { .. }) =>
+                if !matches!(doubt.kind, HowToCallFunctionQuestionKind::NoFormFits { .. }) =>
             {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
@@ -104,8 +108,8 @@ pub fn functions_giving_legal_moves(bot: &Bot, conditions: &Conditions) -> Resul
     for name in names.into_iter().take(MAX_FUNCTIONS_TRIED) {
         match detect_board_and_move_form(bot, &named(&name), conditions)? {
             BoardAndMoveFormDetection::Found(_)
-            | BoardAndMoveFormDetection::InDoubt(FunctionCallDoubt {
-                kind: FunctionCallDoubtKind::TwoFormsFit(_),
+            | BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
+                kind: HowToCallFunctionQuestionKind::TwoFormsFit(_),
                 ..
             }) => playing.push(name),
             BoardAndMoveFormDetection::InDoubt(_)

@@ -13,7 +13,7 @@ use crate::othello::Color;
 use crate::runner::{GamePair, StagePlanner};
 
 /// The most extra pairs of games that are played when a match is tied in both points and discs.
-const MAX_TIE_BREAK_PAIRS: u64 = 4;
+const MAX_TIE_BREAK_GAME_PAIRS: u64 = 4;
 
 /// The planner of a knockout tournament, which chooses its games and ranks its bots.
 pub struct KnockoutPlanner {
@@ -48,16 +48,19 @@ impl KnockoutPlanner {
     /// Returns the number of the first round (pair of games) in the knockout's current stage. The
     /// round number selects the opening, so each stage gets its own range of numbers, with room for
     /// tie-break games.
-    fn first_round(&self) -> u64 {
+    fn first_round_number_of_stage(&self) -> u64 {
         u64::from(self.matches.stage.saturating_sub(1))
-            * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS)
+            * (self.matches.pairs_per_match + MAX_TIE_BREAK_GAME_PAIRS)
             + 1
     }
 
     /// Returns one more pair of games for each match that is still tied.
-    fn tie_break_pairs(&self) -> Vec<GamePair> {
+    fn next_tie_break_game_pairs(&self) -> Vec<GamePair> {
         let next_pair = |played: &Match| {
-            GamePair::new(self.first_round() + played.games.len() as u64 / 2, played.bots)
+            GamePair::new(
+                self.first_round_number_of_stage() + played.games.len() as u64 / 2,
+                played.bots,
+            )
         };
         self.matches.undecided_matches().map(next_pair).collect()
     }
@@ -104,7 +107,7 @@ impl StagePlanner for KnockoutPlanner {
             *self.has_started.entry(result.fixture.bots[color]).or_default() |=
                 result.ending != GameEnding::NoStart || result.outcome.winner() == Some(color);
         }
-        let most_games = 2 * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS);
+        let most_games = 2 * (self.matches.pairs_per_match + MAX_TIE_BREAK_GAME_PAIRS);
         let Some(played) = self.matches.add_result(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
         let leaders = [
@@ -119,7 +122,7 @@ impl StagePlanner for KnockoutPlanner {
     }
 
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
-        let mut pairs = self.tie_break_pairs();
+        let mut pairs = self.next_tie_break_game_pairs();
         self.tie_break_games += 2 * pairs.len() as u64;
         if !pairs.is_empty() || self.matches.stage == self.matches.contest.stage_count() {
             return Ok(pairs);
@@ -130,7 +133,7 @@ impl StagePlanner for KnockoutPlanner {
             self.bracket.retain(|&seed| seeding.get(seed).is_some_and(|&bot| exits[bot].is_none()));
         }
         self.matches.stage += 1;
-        let first_round = self.first_round();
+        let first_round = self.first_round_number_of_stage();
         for &[one, other] in self.bracket.as_chunks().0 {
             let bot = seeding[one.min(other)];
             match seeding.get(one.max(other)) {

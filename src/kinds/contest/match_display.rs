@@ -8,8 +8,8 @@ use super::matches::{ContestResults, DecidedBy, Match, MatchGame};
 use super::settings::ContestFormat;
 use crate::game::BotId;
 use crate::report::RunOverview;
-use crate::report::matches::{BracketMatch, RunningMatchScore, TieBreak};
-use crate::report::sections::head_to_head::games_link;
+use crate::report::matches::{BracketMatch, CumulativeMatchScore, TieBreak};
+use crate::report::sections::head_to_head::games_list_url_fragment;
 
 /// The most matches that a page includes. The page of a larger tournament omits the earliest
 /// stages.
@@ -17,11 +17,14 @@ const MAX_MATCHES_ON_PAGE: usize = 5000;
 /// The number of a match's latest games for which the HTML page always gets the running score. The
 /// live view of a tournament shows games that have just ended, and needs the match score for them
 /// even if the report leaves those games out.
-const LATEST_RUNNING_SCORES_KEPT: usize = 4;
+const LATEST_GAMES_WITH_MATCH_SCORE_SHOWN: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
-pub fn matches_to_draw(overview: &RunOverview, sheet: &ContestResults) -> Vec<BracketMatch> {
+pub fn bracket_matches_to_display(
+    overview: &RunOverview,
+    sheet: &ContestResults,
+) -> Vec<BracketMatch> {
     let is_swiss = sheet.format != ContestFormat::Knockout;
     let mut heights = vec![0; sheet.standings.len()];
     if !is_swiss {
@@ -35,7 +38,7 @@ pub fn matches_to_draw(overview: &RunOverview, sheet: &ContestResults) -> Vec<Br
         ..=sheet.matches.last().map_or(0, |played| played.stage);
     let held = overview.rankings.tally.samples.games().map(|record| record.fixture.number);
     let held = BTreeSet::from_iter(held);
-    let totals = if is_swiss { swiss_totals(sheet) } else { HashMap::new() };
+    let totals = if is_swiss { swiss_points_after_each_stage(sheet) } else { HashMap::new() };
     let common = |stage: u32, bots: &[BotId]| BracketMatch {
         stage: stage_name(sheet, stage),
         stage_number: stage,
@@ -64,7 +67,7 @@ pub fn matches_to_draw(overview: &RunOverview, sheet: &ContestResults) -> Vec<Br
 
 /// Returns each bot's total points in a Swiss tournament at the end of each stage, keyed by stage
 /// and bot.
-fn swiss_totals(sheet: &ContestResults) -> HashMap<(u32, BotId), f64> {
+fn swiss_points_after_each_stage(sheet: &ContestResults) -> HashMap<(u32, BotId), f64> {
     let from_matches = sheet.matches.iter().flat_map(|played| {
         played.bots.map(|bot| ((played.stage, bot), played.swiss_points_of(bot)))
     });
@@ -79,13 +82,16 @@ fn swiss_totals(sheet: &ContestResults) -> HashMap<(u32, BotId), f64> {
 
 /// Returns a match's running score before and after each game that the page includes (the game
 /// numbers in `holds`), and after the match's latest games.
-fn running_scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<RunningMatchScore> {
+fn match_scores_after_shown_games(
+    played: &Match,
+    holds: &BTreeSet<u64>,
+) -> Vec<CumulativeMatchScore> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
-        games + LATEST_RUNNING_SCORES_KEPT > played.games.len()
+        games + LATEST_GAMES_WITH_MATCH_SCORE_SHOWN > played.games.len()
             || this_and_next.any(|it| holds.contains(&it.number))
     };
-    let score = |(games, game): (usize, &MatchGame)| RunningMatchScore {
+    let score = |(games, game): (usize, &MatchGame)| CumulativeMatchScore {
         after: game.number,
         games,
         points: game.half_points.map(|halves| halves as f64 / 2.0),
@@ -113,7 +119,7 @@ fn with_match_result(
     };
     BracketMatch {
         points: span.map_or(Vec::new(), |_| played.points().into()),
-        scores: running_scores(played, held),
+        scores: match_scores_after_shown_games(played, held),
         winner: played.winner.map(|bot| overview.bot_name(bot)),
         is_over: played.decided_by.is_some(),
         note,
@@ -121,7 +127,7 @@ fn with_match_result(
         is_rematch: played.is_rematch,
         usual_games: 2 * overview.run.manifest.settings.rounds.unwrap_or(1),
         span: span.map(|(first, last)| [first.number, last.number]),
-        link: games_link(first, second),
+        link: games_list_url_fragment(first, second),
         ..shown
     }
 }

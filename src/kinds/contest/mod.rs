@@ -14,7 +14,7 @@ mod swiss_pairing;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunRules, Settings};
@@ -25,10 +25,10 @@ pub use options::ContestOptions;
 
 const MAX_STAGES: u32 = 1000;
 
-const MAX_PAIRS_PER_MATCH: u64 = 10_000;
+const MAX_GAME_PAIRS_PER_MATCH: u64 = 10_000;
 
 /// The entry for Swiss and knockout tournaments in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind =
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
     RegisteredRunKind::of::<ContestSettings>().with_options::<ContestOptions>();
 
 impl RunKind for ContestSettings {
@@ -41,13 +41,15 @@ impl RunKind for ContestSettings {
         {
             refuse!("--swiss takes from 1 to {MAX_STAGES} stages. Try --swiss 5.");
         }
-        if settings.rounds.is_none_or(|rounds| rounds > MAX_PAIRS_PER_MATCH) {
-            refuse!("a match can be at most {MAX_PAIRS_PER_MATCH} pairs of games. Lower --rounds.");
+        if settings.rounds.is_none_or(|rounds| rounds > MAX_GAME_PAIRS_PER_MATCH) {
+            refuse!(
+                "a match can be at most {MAX_GAME_PAIRS_PER_MATCH} pairs of games. Lower --rounds."
+            );
         }
         Ok(())
     }
 
-    fn difference_from(&self, other: &ContestSettings) -> Option<&'static str> {
+    fn first_differing_setting(&self, other: &ContestSettings) -> Option<&'static str> {
         let system = (self.system != other.system).then_some("--swiss or --knockout");
         system.or((self.seeding != other.seeding).then_some("seeding"))
     }
@@ -60,10 +62,13 @@ impl RunKind for ContestSettings {
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
-        history.replay_into(StagedScheduler::new(ContestPlanner::new(&self, manifest)?, 1)?)
+        history.feed_results_to_scheduler(StagedScheduler::new(
+            ContestPlanner::new(&self, manifest)?,
+            1,
+        )?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
         Box::new(stages.planner.results())
     }
 }

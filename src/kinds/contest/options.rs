@@ -14,7 +14,7 @@ use crate::bots::Bot;
 use crate::game::BotId;
 use crate::report::terminal::console;
 use crate::session::options::{fill_unset_from, resolve_config_path};
-use crate::session::{KindRegistry, RunRequest};
+use crate::session::{RunKindRegistry, RunRequest};
 
 // The options that ask for a Swiss or knockout tournament. This is not a doc comment, because clap
 // could show a doc comment in `--help`.
@@ -43,7 +43,7 @@ impl ContestOptions {
         request: &RunRequest,
         bots: &[Bot],
     ) -> Result<Option<ContestSettings>> {
-        let file: ContestOptions = request.config.parse_kind_options()?;
+        let file: ContestOptions = request.config.parse_run_kind_options()?;
         if self.swiss.is_none() && !self.knockout && plain_flag.is_none() {
             fill_unset_from!(self from file: swiss; knockout);
         }
@@ -81,7 +81,7 @@ impl ContestOptions {
 fn ranks_in_earlier_run(
     folder: &Path,
     bots: &[Bot],
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
 ) -> Result<Vec<Option<usize>>> {
     let run = kinds.open_run(folder)?;
     let (run_state, _) = kinds.read_run_state(&run)?;

@@ -7,10 +7,12 @@ use super::matches::{ContestResults, ContestStanding, DecidedBy, Match};
 use super::settings::{ContestFormat, ContestSettings};
 use crate::base::text::count_with_noun;
 use crate::report::sections::standings;
-use crate::report::wording::{describe_leaders_losses, join_names, wins_draws_losses};
+use crate::report::wording::{
+    describe_leaders_worst_matchup, format_wins_draws_losses, join_names,
+};
 use crate::report::{
-    Block, Card, CardContent, DataSheet, KindReport, KindReportSource, RunOverview, SheetValue,
-    Table, TableBuilder, format_percent,
+    Card, CardContent, DataSheet, DocumentBlock, RunKindReport, RunKindReportSource, RunOverview,
+    SheetValue, Table, TableBuilder, format_percent,
 };
 use crate::results::standings::{Rankings, RunTally, Standing};
 use crate::store::Manifest;
@@ -34,7 +36,7 @@ pub fn describe_schedule(manifest: &Manifest, contest: &ContestSettings) -> Stri
     )
 }
 
-impl KindReportSource for ContestResults {
+impl RunKindReportSource for ContestResults {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(
@@ -43,7 +45,7 @@ impl KindReportSource for ContestResults {
         Ok(rankings)
     }
 
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let is_swiss = self.format != ContestFormat::Knockout;
         let title = format!(
             "A {} tournament of {} bots",
@@ -51,7 +53,7 @@ impl KindReportSource for ContestResults {
             self.standings.len()
         );
         let mut report =
-            KindReport::new(overview, title, describe_tournament_winner(overview, self));
+            RunKindReport::new(overview, title, describe_tournament_winner(overview, self));
         report.standings_columns = report
             .standings_columns
             .column("points", |own| {
@@ -80,21 +82,21 @@ impl KindReportSource for ContestResults {
             [matches("Bracket"), Card::new("places", "Places").with_content(on_page)]
         };
         let printed = ranking_table_builder(overview, self)
-            .right_column("games W-D-L", |own| wins_draws_losses(&own.score_stats))
+            .right_column("games W-D-L", |own| format_wins_draws_losses(&own.score_stats))
             .right_column("score", |own| format_percent(own.score_stats.score));
         let scale = format!(
             "The ranks come from the tournament's matches, not from Elo. {}",
             standings::RELATIVE_ELO_NOTE
         );
-        report.blocks.extend(cards.map(Block::Card));
+        report.blocks.extend(cards.map(DocumentBlock::Card));
         report.blocks.extend([
-            Block::Card(standings::build_standings_card(overview, &scale, |_| "")),
-            Block::Table(last_matches_table(overview, self)),
-            Block::Paragraph(describe_rematches(overview, self)),
-            Block::Table(printed.build()),
-            Block::CsvOnlySheet(matches_csv_table(overview, self)),
+            DocumentBlock::Card(standings::build_standings_card(overview, &scale, |_| "")),
+            DocumentBlock::Table(last_matches_table(overview, self)),
+            DocumentBlock::Paragraph(describe_rematches(overview, self)),
+            DocumentBlock::Table(printed.build()),
+            DocumentBlock::CsvOnlySheet(matches_csv_table(overview, self)),
         ]);
-        report.matches = match_display::matches_to_draw(overview, self);
+        report.matches = match_display::bracket_matches_to_display(overview, self);
         Ok(report)
     }
 
@@ -116,7 +118,7 @@ fn ranking_table_builder(overview: &RunOverview, sheet: &ContestResults) -> Tabl
     let buchholz = |own: &Standing| sheet.contest_standing_of(own).buchholz.unwrap_or_default();
     Table::of(overview.standings())
         .right_column("#", |own| own.rank)
-        .left_column("bot", |own| overview.name_cell(own.bot))
+        .left_column("bot", |own| overview.bot_name_table_cell(own.bot))
         .right_column(if is_swiss { "points" } else { "matches won" }, |own| {
             sheet.contest_standing_of(own).points
         })
@@ -232,7 +234,7 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
             final"
         ),
     };
-    let upset = describe_leaders_losses(overview, first.bot);
+    let upset = describe_leaders_worst_matchup(overview, first.bot);
     let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);
     let strength = match head_to_head.and_then(|head_to_head| {
         Some((head_to_head.score_stats, head_to_head.score_stats.score_interval?))

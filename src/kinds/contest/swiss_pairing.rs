@@ -29,7 +29,7 @@ pub fn pair_competitors_for_stage(
     let is_new = |one: &Competitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
     };
-    let unplayed = UnplayedPairs::new(field.iter().map(is_new).collect());
+    let unplayed = UnplayedPairingsTable::new(field.iter().map(is_new).collect());
     let mut left: Vec<usize> = (0..field.len()).collect();
 
     let mut bye = None;
@@ -78,17 +78,17 @@ pub fn pair_competitors_for_stage(
 
 /// A table of which bots have not played each other yet, indexed by their positions in the
 /// standings.
-struct UnplayedPairs {
+struct UnplayedPairingsTable {
     /// For each pair of different bots, whether they have not played each other.
     is_unplayed: Vec<Vec<bool>>,
     /// The largest number of different opponents that any one bot has played.
     max_opponents_played: usize,
 }
 
-impl UnplayedPairs {
-    fn new(is_unplayed: Vec<Vec<bool>>) -> UnplayedPairs {
+impl UnplayedPairingsTable {
+    fn new(is_unplayed: Vec<Vec<bool>>) -> UnplayedPairingsTable {
         let met = is_unplayed.iter().map(|row| row.iter().filter(|&&is_new| !is_new).count() - 1);
-        UnplayedPairs { max_opponents_played: met.max().unwrap_or(0), is_unplayed }
+        UnplayedPairingsTable { max_opponents_played: met.max().unwrap_or(0), is_unplayed }
     }
 
     /// Returns the largest number of rematch-free matches that can be formed among the bots in

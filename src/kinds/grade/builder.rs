@@ -7,8 +7,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::resolve_programs::StudentWithChosenBot;
-use super::settings::{Goal, GoalTarget, GradingSettings, StudentInGrading, check_bot_count};
-use super::trial::{self, TrialResult};
+use super::settings::{
+    Goal, GradingSettings, RequiredScoreAndPoints, StudentInGrading, check_bot_count,
+};
+use super::trial::{self, BotTryoutResult};
 use super::work_state::{FailedStage, SubmissionFailure, SubmissionState};
 use crate::base::error::refuse;
 use crate::bots::Bot;
@@ -29,7 +31,7 @@ pub struct GradingBuilder<'a> {
 impl GradingBuilder<'_> {
     /// Replaces the grading's goals. Each opponent that the grading does not have yet is started
     /// once as a check, and is added to the run.
-    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<GoalTarget>)>) -> Result<()> {
+    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<RequiredScoreAndPoints>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         self.grade.goals.clear();
@@ -107,17 +109,17 @@ impl GradingBuilder<'_> {
             .filter(|bot| bot.why_unusable().is_none() && seen.insert(bot.version.clone()));
         let mut new: Vec<Bot> = new.cloned().collect();
         check_bot_count(self.manifest.bots.len() + new.len())?;
-        let findings = trial::run_trials_of_new_bots(&mut new, self.manifest, self.folder)?;
+        let findings = trial::build_and_try_out_new_bots(&mut new, self.manifest, self.folder)?;
         for (bot, finding) in new.into_iter().zip(findings) {
             let version = bot.version.clone();
             let work = match finding {
-                TrialResult::Fails(failure) => SubmissionState::Fails(failure),
-                TrialResult::Starts { has_only_crashed: true, .. }
+                BotTryoutResult::Fails(failure) => SubmissionState::Fails(failure),
+                BotTryoutResult::Starts { has_only_crashed: true, .. }
                     if by_version.contains_key(&version) =>
                 {
                     continue;
                 }
-                TrialResult::Starts { is_reproducible, .. } => {
+                BotTryoutResult::Starts { is_reproducible, .. } => {
                     let bot = self.add_bot(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
                     SubmissionState::Plays(bot)

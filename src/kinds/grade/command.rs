@@ -14,7 +14,7 @@ use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::classes::ExpectedFolderContents;
-use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
+use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 
 const DEFAULT_MARKS_FOLDER: &str = "marks";
 /// The default seed under `--gradescope`. The seed is fixed because the autograder runs separately
@@ -53,8 +53,8 @@ pub struct Arguments {
     shared: RunArguments,
 }
 
-impl KindCommand for Arguments {
-    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+impl RunKindSubcommand for Arguments {
+    fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus> {
         let Arguments {
             work: work_paths,
             worksheet,
@@ -69,7 +69,8 @@ impl KindCommand for Arguments {
         // `max-forfeits` key of `referee.toml` is deliberately ignored, because the teacher sets it
         // for other runs, such as tournaments.
         request.execution.max_forfeits = typed_limit;
-        let are_goals_from_file = options.fill_unset_from(&request.config.parse_kind_options()?);
+        let are_goals_from_file =
+            options.fill_unset_from(&request.config.parse_run_kind_options()?);
         let worksheet = worksheet.as_deref().map(MoodleWorksheet::read).transpose()?;
         let mut grade_request = GradeRequest {
             work_paths,

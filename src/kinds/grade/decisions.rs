@@ -36,10 +36,10 @@ const COLUMN_TITLES: [&str; 11] = [
 ];
 /// The number of characters that a submission's id in `decisions.csv` takes from each of its two
 /// hashes: the hash of the student, and the hash of the submitted files.
-const SUBMISSION_ID_PART_LENGTH: usize = 8;
+const SUBMISSION_ID_CHARS_PER_HASH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
 /// row's question.
-const EVERYBODY_ROW_LABEL: &str = "(everybody with this question)";
+const ALL_STUDENTS_ROW_LABEL: &str = "(everybody with this question)";
 
 /// The teacher's decision about one student's work. A field is empty if its cell in `decisions.csv`
 /// is empty.
@@ -82,14 +82,14 @@ pub struct TeacherDecisions {
 /// Returns the first part of a submission's id in `decisions.csv`, which is a hash of the student.
 /// The part starts with a letter, so that spreadsheet programs keep the id as text.
 fn student_part_of_submission_id(student: &Student) -> Result<String> {
-    Ok(format!("w{}", &sha256_of_json(&student.identity_key())?[..SUBMISSION_ID_PART_LENGTH]))
+    Ok(format!("w{}", &sha256_of_json(&student.identity_key())?[..SUBMISSION_ID_CHARS_PER_HASH]))
 }
 
 /// Returns the work id for a student's work: a short hash of `student`, followed by a short hash of
 /// `work`. The work id is stored in the `work` column, and ties a row to one submission.
 pub fn make_submission_id(student: &Student, work: &impl Serialize) -> Result<String> {
     Ok(student_part_of_submission_id(student)?
-        + &sha256_of_json(work)?[..SUBMISSION_ID_PART_LENGTH])
+        + &sha256_of_json(work)?[..SUBMISSION_ID_CHARS_PER_HASH])
 }
 
 impl TeacherDecisions {
@@ -164,10 +164,10 @@ impl TeacherDecisions {
     /// rows that have the same question and no answer of their own. The answer therefore applies
     /// only to the submissions that the teacher was asked about, and stops applying to one that
     /// changes.
-    pub fn apply_everybody_rows_to_students(&mut self) {
+    pub fn apply_shared_answers_to_students(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
-            all.partition(|&row| self.cell(row, "student") == EVERYBODY_ROW_LABEL);
+            all.partition(|&row| self.cell(row, "student") == ALL_STUDENTS_ROW_LABEL);
         for source in shared {
             let is_open = |&row: &usize| {
                 let is_blank =
@@ -177,7 +177,7 @@ impl TeacherDecisions {
             };
             let open = Vec::from_iter(own.iter().copied().filter(is_open));
             if open.is_empty() {
-                self.move_decision_to_lapsed_column(source);
+                self.mark_decision_as_outdated(source);
             }
             for title in TEACHER_FILLED_COLUMNS {
                 let answer = self.cell(source, title).to_owned();
@@ -223,7 +223,7 @@ impl TeacherDecisions {
             }
             match Vec::from_iter(fitting)[..] {
                 [] if !work.is_empty() && by_id.is_empty() => {
-                    self.move_decision_to_lapsed_column(row);
+                    self.mark_decision_as_outdated(row);
                     self.absent_submission_count += 1;
                 }
                 [student] if self.row_by_student.insert(starts[student].clone(), row).is_none() => {
@@ -246,8 +246,8 @@ impl TeacherDecisions {
     /// Returns the teacher's decision about the submission that `work_id` identifies, and writes
     /// that id into the student's row. If the row is about another submission by the student, its
     /// answers stop applying and move to the `lapsed` column.
-    pub fn claim_decision_for_submission(&mut self, work_id: &str) -> Result<TeacherDecision> {
-        let start = &work_id[..=SUBMISSION_ID_PART_LENGTH];
+    pub fn link_submission_and_get_decision(&mut self, work_id: &str) -> Result<TeacherDecision> {
+        let start = &work_id[..=SUBMISSION_ID_CHARS_PER_HASH];
         let Some(&row) = self.row_by_student.get(start) else {
             return Ok(TeacherDecision::default());
         };
@@ -255,7 +255,7 @@ impl TeacherDecisions {
         // the same student. If the cell is empty or identifies another student, the teacher has
         // just added the row.
         if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != work_id {
-            self.move_decision_to_lapsed_column(row);
+            self.mark_decision_as_outdated(row);
         }
         let has_lapsed = self.lapsed_rows.contains(&row);
         self.set_cell(row, "work", work_id);
@@ -280,7 +280,7 @@ impl TeacherDecisions {
 
     /// Clears the teacher's answers in a row because they no longer apply, and keeps their text in
     /// the row's `lapsed` cell.
-    fn move_decision_to_lapsed_column(&mut self, row: usize) {
+    fn mark_decision_as_outdated(&mut self, row: usize) {
         self.lapsed_rows.insert(row);
         let mut kept = vec![self.cell(row, "lapsed").to_owned()];
         for title in TEACHER_FILLED_COLUMNS {
@@ -300,12 +300,13 @@ impl TeacherDecisions {
     /// a row in which the teacher can answer for all of them. Rows of questions that are no longer
     /// open are removed, unless the teacher has typed in them.
     pub fn set_open_questions(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
-        let everybody = Student { name: EVERYBODY_ROW_LABEL.to_owned(), ..Student::default() };
+        let everybody = Student { name: ALL_STUDENTS_ROW_LABEL.to_owned(), ..Student::default() };
         let mut rows = Vec::new();
         let questions = BTreeSet::from_iter(open.iter().map(|(.., question)| question));
         for question in questions {
             if open.iter().filter(|(.., other)| other == question).count() > 1 {
-                let key = format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_PART_LENGTH]);
+                let key =
+                    format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_CHARS_PER_HASH]);
                 rows.push((&everybody, key, question));
             }
         }
@@ -317,7 +318,8 @@ impl TeacherDecisions {
         let own = REFEREE_FILLED_COLUMNS.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
         let is_about = |row: &[String], work_id: &str| {
-            row[work].get(..=SUBMISSION_ID_PART_LENGTH) == work_id.get(..=SUBMISSION_ID_PART_LENGTH)
+            row[work].get(..=SUBMISSION_ID_CHARS_PER_HASH)
+                == work_id.get(..=SUBMISSION_ID_CHARS_PER_HASH)
         };
         self.sheet.rows.retain(|row| {
             let is_typed_in = row
@@ -341,14 +343,14 @@ impl TeacherDecisions {
                 question,
                 work_id,
             ]) {
-                self.set_cell(row, title, &csv_cells::text_cell(text));
+                self.set_cell(row, title, &csv_cells::escape_spreadsheet_formulas(text));
             }
         }
         Ok(())
     }
 
     /// Moves the file to `earlier/`, under a name that is not taken.
-    fn archive_file(&self) -> Result<()> {
+    fn move_file_to_backup_folder(&self) -> Result<()> {
         let earlier = parent_folder(&self.path).join(BACKUP_FOLDER);
         let mut names = (1..).map(|number: u32| earlier.join(format!("decisions-{number}.csv")));
         let target = names.find(|it| !it.exists()).unwrap_or_default();
@@ -365,7 +367,7 @@ impl TeacherDecisions {
     /// Writes the file, unless nothing in it has to change.
     pub fn save(&self) -> Result<()> {
         if self.is_file_outdated {
-            self.archive_file()?;
+            self.move_file_to_backup_folder()?;
         }
         let csv = self.sheet.to_csv()?;
         if self.original_csv.as_ref() == Some(&csv) {

@@ -42,7 +42,7 @@ pub fn read_uploads_from_downloads(
         let mut found = Vec::from_iter(skipped.into_iter().map(without_program));
         for bot in bots {
             let submission =
-                bot.submission.clone().map_or_else(|| submission_for_named_bot(&bot), Ok)?;
+                bot.submission.clone().map_or_else(|| submission_for_command_line_bot(&bot), Ok)?;
             found.push((submission, Ok(bot)));
         }
         digests.insert(sha256_of_json(&BTreeSet::from_iter(
@@ -52,7 +52,7 @@ pub fn read_uploads_from_downloads(
             let entry = submission
                 .path
                 .split_once('/')
-                .filter(|_| submission.system == CourseWebsite::PLAIN_FOLDER);
+                .filter(|_| submission.system == CourseWebsite::NO_WEBSITE);
             let mut label = entry.map_or(argument.clone(), |(_, entry)| {
                 format!("{}/{entry}", argument.trim_end_matches('/'))
             });
@@ -82,11 +82,8 @@ pub fn read_uploads_from_downloads(
 
 /// Creates a `Submission` for a bot that was named directly on the command line. Such a bot has no
 /// submission yet, because it was not found in a download.
-fn submission_for_named_bot(bot: &Bot) -> Result<Submission> {
+fn submission_for_command_line_bot(bot: &Bot) -> Result<Submission> {
     let files = bot.recipe().into_iter().flat_map(BotRecipe::files_named_in_command);
     let digest = sha256_of_json(&Vec::from_iter(files.map(|file| cache::file_digest(&file).ok())))?;
-    Ok(Submission {
-        digest,
-        ..Submission::from_student(&bot.name, "", CourseWebsite::PLAIN_FOLDER)
-    })
+    Ok(Submission { digest, ..Submission::from_student(&bot.name, "", CourseWebsite::NO_WEBSITE) })
 }

@@ -6,13 +6,15 @@ use super::scores::ForfeitSummary;
 use super::settings::GradingSettings;
 use super::wording::{UNCOUNTED_GAME_REASON, format_points, opponent_name, status_text};
 use super::work_state::{FailedStage, SubmissionState, with_short_paths};
-use super::worst_moves::{ANALYSIS_SCOPE, WorstMoves, losing_color};
+use super::worst_moves::{LOST_GAME_ANALYSIS_SETTINGS, WorstMoves, losing_color};
 use crate::base::text::count_with_noun;
 use crate::game::record::{GameEnding, GameRecord};
 use crate::othello::ByColor;
 use crate::report::replay::ending_label;
 use crate::report::wording::describe_play_conditions_without_seed;
-use crate::report::{Block, Card, CardContent, Cell, Document, Replay, Table, format_percent};
+use crate::report::{
+    Card, CardContent, Cell, Document, DocumentBlock, Replay, Table, format_percent,
+};
 use crate::results::analysis::worst_move;
 use crate::store::Run;
 
@@ -35,7 +37,7 @@ pub fn feedback_page(
     let replay = |loss: &GameRecord| {
         Replay::new(
             loss,
-            ByColor::from_color_and_opponent(
+            ByColor::from_own_and_opponent_values(
                 losing_color(loss),
                 student.as_str(),
                 winner_name(run, loss),
@@ -87,7 +89,7 @@ pub fn feedback_page(
     if !mark.losses.is_empty() {
         cards.push(lost_games_card(run, mark, mistakes));
     }
-    page.blocks.extend(cards.into_iter().map(Block::Card));
+    page.blocks.extend(cards.into_iter().map(DocumentBlock::Card));
     let judged = |loss: &GameRecord| replay(loss).with_mistakes(mistakes.mistakes_in(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
@@ -150,13 +152,14 @@ fn describe_mark_briefly(
     mark: &StudentMark,
     if_undecided: &str,
 ) -> String {
-    let earned = mark.points().zip(grade.points_possible()).map(|(earned, possible)| {
-        format!(
-            "{} of {}. ",
-            format_points(earned),
-            count_with_noun(format_points(possible), "point")
-        )
-    });
+    let earned =
+        mark.final_points_if_complete().zip(grade.points_possible()).map(|(earned, possible)| {
+            format!(
+                "{} of {}. ",
+                format_points(earned),
+                count_with_noun(format_points(possible), "point")
+            )
+        });
     let games = mark.games_by_opponent().map(|series| series.results.games()).sum::<u64>();
     let outcome = match mark.status {
         MarkStatus::Ok => format!("Your bot played {}.", count_with_noun(games, "game")),
@@ -262,7 +265,7 @@ fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card
             "Open a game to step through it. Moves with at most {} squares left are compared \
              with perfect play, and earlier moves are compared with the built-in engine's \
              choices.",
-            ANALYSIS_SCOPE.exact_empties
+            LOST_GAME_ANALYSIS_SETTINGS.exact_empties
         ))
         .with_content(table.build().wrap_after_columns(2))
 }
@@ -275,7 +278,7 @@ fn forfeits_title(ending: GameEnding, forfeited: &ForfeitSummary) -> String {
 /// command are left out, because the heading names the bot, which may bear another student's name,
 /// and the command names the teacher's folder.
 fn forfeit_evidence(run: &Run, mark: &StudentMark, forfeit: &GameRecord) -> String {
-    let evidence = run.load_evidence(forfeit.fixture.number);
+    let evidence = run.load_forfeit_evidence(forfeit.fixture.number);
     let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());
     mark.entry.restore_original_file_name_in(&with_short_paths(text))
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use serde::Deserialize;
 
-use super::settings::GoalTarget;
+use super::settings::RequiredScoreAndPoints;
 
 /// The opponents that the students' bots play when no goal is given.
 pub const DEFAULT_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
@@ -56,15 +56,15 @@ impl GoalOptions {
 
 /// A goal as the teacher wrote it, in which the opponent is still text and not yet a bot.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "GoalTable")]
+#[serde(try_from = "GoalTomlTable")]
 pub struct GoalSpec {
     pub opponent: String,
-    pub target: GoalTarget,
+    pub target: RequiredScoreAndPoints,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[goal]] table with an opponent, a score and points")]
-struct GoalTable {
+struct GoalTomlTable {
     opponent: String,
     score: TomlScoreValue,
     points: f64,
@@ -77,11 +77,11 @@ enum TomlScoreValue {
     Text(String),
 }
 
-impl TryFrom<GoalTable> for GoalSpec {
+impl TryFrom<GoalTomlTable> for GoalSpec {
     type Error = &'static str;
 
     fn try_from(
-        GoalTable { opponent, score, points }: GoalTable,
+        GoalTomlTable { opponent, score, points }: GoalTomlTable,
     ) -> Result<GoalSpec, &'static str> {
         let score = match score {
             TomlScoreValue::Number(score) => Ok(score),
@@ -93,7 +93,10 @@ impl TryFrom<GoalTable> for GoalSpec {
         if opponent.trim().is_empty() {
             return Err("the opponent is missing");
         }
-        Ok(GoalSpec { opponent, target: GoalTarget::new(score.unwrap_or(f64::NAN), points)? })
+        Ok(GoalSpec {
+            opponent,
+            target: RequiredScoreAndPoints::new(score.unwrap_or(f64::NAN), points)?,
+        })
     }
 }
 
@@ -108,8 +111,12 @@ impl FromStr for GoalSpec {
             return Err("write the score with a decimal point, as in random,0.9,40");
         }
         let points = points.parse().map_err(|_| GOAL_SYNTAX_HINT)?;
-        GoalTable { opponent: opponent.into(), score: TomlScoreValue::Text(score.into()), points }
-            .try_into()
+        GoalTomlTable {
+            opponent: opponent.into(),
+            score: TomlScoreValue::Text(score.into()),
+            points,
+        }
+        .try_into()
     }
 }
 
@@ -123,7 +130,7 @@ mod tests {
     #[test]
     fn a_goal_is_read_as_people_write_it() {
         let read = |text: &str| text.parse().map(|it: GoalSpec| (it.opponent, it.target));
-        let target = GoalTarget { score: 0.5, points: 2.5 };
+        let target = RequiredScoreAndPoints { score: 0.5, points: 2.5 };
         assert_eq!(read("level:3, 50 %, 2.5"), Ok(("level:3".into(), target)));
         assert_eq!(read("a.py --w 1,2,.5,2.5"), Ok(("a.py --w 1,2".into(), target)));
         for mistake in ["a,90,40", "a,0.9", "a,0,1,40", ",1,1", "a,1,-1", "a,nan,1", "a,1,inf"] {

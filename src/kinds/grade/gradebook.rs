@@ -43,10 +43,13 @@ impl GradebookFiles {
         let from = |system: CourseWebsite| {
             let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
             own.filter_map(|mark| {
-                Some((deanonymized_student(run, mark), format_points(mark.points()?)))
+                Some((
+                    deanonymized_student(run, mark),
+                    format_points(mark.final_points_if_complete()?),
+                ))
             })
         };
-        let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text_cell));
+        let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::escape_spreadsheet_formulas));
         // Students whose id starts with `anon_` are left out of the file for Canvas. They come from
         // a download made with anonymous grading, which lacks the real ids that Canvas needs to
         // import a mark.
@@ -106,7 +109,7 @@ pub fn write_autograder_results(run: &Run, marks: &ClassMarks, file: &Path) -> R
         test
     });
     let results = json!({
-        "score": mark.earned_points(),
+        "score": mark.points_earned_from_games(),
         "output": feedback::feedback_text(run, &marks.grade, mark),
         // The output contains whatever the bot wrote, so Gradescope must not show it as HTML.
         "output_format": "text",

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scores::{ForfeitSummary, ResultsAgainstOpponent, StudentBotScores};
-use super::settings::{Goal, GoalTarget, GradingSettings, StudentInGrading};
+use super::scores::{AllStudentBotResults, ForfeitSummary, ResultsAgainstOpponent};
+use super::settings::{Goal, GradingSettings, RequiredScoreAndPoints, StudentInGrading};
 use super::work_state::{FailedStage, QuestionForTeacher, SubmissionFailure, SubmissionState};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameRecord};
@@ -74,7 +74,7 @@ pub struct StudentGoalResult {
 }
 
 impl ClassMarks {
-    pub fn new(grade: &GradingSettings, scores: &StudentBotScores) -> ClassMarks {
+    pub fn new(grade: &GradingSettings, scores: &AllStudentBotResults) -> ClassMarks {
         let marks: Vec<StudentMark> =
             grade.entries.iter().map(|entry| StudentMark::new(entry, grade, scores)).collect();
         let played = || {
@@ -134,7 +134,7 @@ impl StudentMark {
     fn new(
         entry: &StudentInGrading,
         grade: &GradingSettings,
-        scores: &StudentBotScores,
+        scores: &AllStudentBotResults,
     ) -> StudentMark {
         let earned = StudentMark::from_games(entry, grade, scores);
         let games: u64 = earned.games_by_opponent().map(|series| series.results.games()).sum();
@@ -160,7 +160,7 @@ impl StudentMark {
     fn from_games(
         entry: &StudentInGrading,
         grade: &GradingSettings,
-        scores: &StudentBotScores,
+        scores: &AllStudentBotResults,
     ) -> StudentMark {
         let without_goals = |status| StudentMark {
             entry: entry.clone(),
@@ -216,21 +216,23 @@ impl StudentMark {
     }
 
     /// Returns the sum of the points that the games have earned, even if the mark is incomplete.
-    pub fn earned_points(&self) -> f64 {
+    pub fn points_earned_from_games(&self) -> f64 {
         round_to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
     }
 
     /// Returns the student's points, or `None` if the mark is incomplete. An incomplete mark is
     /// left out of the gradebook files.
-    pub fn points(&self) -> Option<f64> {
+    pub fn final_points_if_complete(&self) -> Option<f64> {
         match self.status {
             MarkStatus::Unplayed(_) | MarkStatus::NeedsDecision(_) | MarkStatus::Incomplete => None,
             MarkStatus::Ok
             | MarkStatus::NoLegalMove(_)
             | MarkStatus::UnplayedGivenZero(_)
-            | MarkStatus::SetByTeacher => {
-                Some(self.entry.decided_points.map_or(self.earned_points(), round_to_hundredths))
-            }
+            | MarkStatus::SetByTeacher => Some(
+                self.entry
+                    .decided_points
+                    .map_or(self.points_earned_from_games(), round_to_hundredths),
+            ),
         }
     }
 }
@@ -264,11 +266,11 @@ impl StudentGoalResult {
 
 /// Returns whether `score` reaches the target. The comparison has a small tolerance, because a
 /// target such as 57% has no exact floating-point value.
-fn reaches_target(score: f64, target: GoalTarget) -> bool {
+fn reaches_target(score: f64, target: RequiredScoreAndPoints) -> bool {
     score >= target.score - 1e-9
 }
 
-fn points_for_score(target: GoalTarget, score: f64, partial: bool) -> f64 {
+fn points_for_score(target: RequiredScoreAndPoints, score: f64, partial: bool) -> f64 {
     match (reaches_target(score, target), partial) {
         (true, _) => target.points,
         (false, true) => round_to_hundredths(target.points * score / target.score),
@@ -287,7 +289,7 @@ mod tests {
     #[test]
     fn a_goal_is_reached_exactly_when_whole_numbers_say_so() {
         for (percent, games) in (0..=100u32).flat_map(|p| (1..=100u32).map(move |g| (p, g))) {
-            let target = GoalTarget { score: f64::from(percent) / 100.0, points: 1.0 };
+            let target = RequiredScoreAndPoints { score: f64::from(percent) / 100.0, points: 1.0 };
             for half_points in 0..=2 * games {
                 let score = f64::from(half_points) / 2.0 / f64::from(games);
                 assert_eq!(reaches_target(score, target), half_points * 50 >= percent * games);
@@ -297,7 +299,7 @@ mod tests {
 
     #[test]
     fn partial_credit_is_in_proportion_and_never_above_the_points() {
-        let target = GoalTarget { score: 0.9, points: 40.0 };
+        let target = RequiredScoreAndPoints { score: 0.9, points: 40.0 };
         let scores = [0.0, 0.45, 0.85, 0.9, 1.0];
         assert_eq!(
             scores.map(|score| points_for_score(target, score, true)),

@@ -23,7 +23,9 @@ pub fn marks_csv_table<'a>(run: &'a Run, marks: &'a ClassMarks) -> DataSheet<'a>
     let mut sheet = DataSheet::of(|| marks.marks.iter().zip(feedback_file_names(marks)))
         .column("student", |(mark, _)| &mark.entry.student.name)
         .column("id", |(mark, _)| &mark.entry.student.id)
-        .column("points", |(mark, _)| mark.points().map(|it| SheetValue::Number(format_points(it))))
+        .column("points", |(mark, _)| {
+            mark.final_points_if_complete().map(|it| SheetValue::Number(format_points(it)))
+        })
         .column("status", |(mark, _)| status_text(mark));
     for (place, goal) in goals.iter().enumerate() {
         sheet = sheet.column(&format!("score_{goal}"), move |(mark, _)| {
@@ -68,8 +70,9 @@ pub fn marks_summary_table(run: &Run, marks: &ClassMarks) -> Table {
     let mut table = Table::of(&marks.marks)
         .left_column("student", |mark| Cell::for_name(student_display_name(marks, mark)));
     if marks.grade.points_possible().is_some() {
-        table = table
-            .right_column("points", |mark| mark.points().map(format_points).unwrap_or_default());
+        table = table.right_column("points", |mark| {
+            mark.final_points_if_complete().map(format_points).unwrap_or_default()
+        });
     }
     for (place, goal) in goal_column_names(run, marks).iter().enumerate() {
         table = table.right_column(goal, |mark| {

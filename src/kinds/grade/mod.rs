@@ -41,7 +41,7 @@ use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::runner::StoredGames;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, Run, RunRules, Settings};
@@ -52,7 +52,7 @@ use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
 const MAX_GRADING_ROUNDS: u64 = 10_000;
 
 /// The entry for gradings in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind = RegisteredRunKind::of::<GradingSettings>()
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind = RegisteredRunKind::of::<GradingSettings>()
     .with_command::<command::Arguments>()
     .with_options::<GoalOptions>();
 
@@ -111,7 +111,7 @@ impl RunKind for GradingSettings {
         roster::roster_from_grading(run).map(Some)
     }
 
-    fn report_source(grading: &GradingScheduler) -> Box<dyn KindReportSource> {
+    fn report_source(grading: &GradingScheduler) -> Box<dyn RunKindReportSource> {
         Box::new(grading.marks())
     }
 }

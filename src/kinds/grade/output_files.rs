@@ -24,13 +24,13 @@ pub fn write_grading_output_files(run: &Run, marks: &ClassMarks) -> Result<()> {
         return Ok(());
     }
     let mistakes = worst_moves::WorstMoves::load_or_analyse(run, marks)?;
-    CancelToken::default().check()?;
+    CancelToken::default().ensure_not_cancelled()?;
     let whole = marks.with_private_text.as_deref().unwrap_or(marks);
     let private = marks
         .with_private_text
         .as_ref()
-        .map(|_| BackupWriter::new(run.folder.join(PRIVATE_FOLDER)));
-    let public = BackupWriter::new(run.folder.clone());
+        .map(|_| FileWriterWithBackups::new(run.folder.join(PRIVATE_FOLDER)));
+    let public = FileWriterWithBackups::new(run.folder.clone());
     if let Some(imports) = gradebook::GradebookFiles::from_marks(run, marks) {
         write_questions_for_teacher(run, whole)?;
         let writer = private.as_ref().unwrap_or(&public);
@@ -69,7 +69,8 @@ fn write_questions_for_teacher<'a>(run: &'a Run, marks: &'a ClassMarks) -> Resul
         }
     }
     for group in group_failures_by_error(marks) {
-        for mark in group.marks.into_iter().filter(|mark| mark.points().is_none()) {
+        for mark in group.marks.into_iter().filter(|mark| mark.final_points_if_complete().is_none())
+        {
             ask(mark, format!("the bot never played: {}. Fill in `points`", group.error));
         }
     }
@@ -87,7 +88,7 @@ fn write_marks(
     run: &Run,
     marks: &ClassMarks,
     mistakes: &worst_moves::WorstMoves,
-    writer: BackupWriter,
+    writer: FileWriterWithBackups,
 ) -> Result<()> {
     let mut sheet = Vec::new();
     marks_tables::marks_csv_table(run, marks).write_csv(&mut sheet)?;
@@ -122,19 +123,19 @@ fn write_marks(
 
 /// A writer for a grading's output files. It backs up each file before replacing or removing it,
 /// because the teacher may have edited the file.
-struct BackupWriter {
+struct FileWriterWithBackups {
     output_folder: PathBuf,
     /// The numbered folder under `earlier/` that receives the backups of this `referee grade`
     /// command.
     backup_folder: PathBuf,
 }
 
-impl BackupWriter {
-    fn new(output_folder: PathBuf) -> BackupWriter {
+impl FileWriterWithBackups {
+    fn new(output_folder: PathBuf) -> FileWriterWithBackups {
         let mut numbered =
             (1..).map(|number: u32| output_folder.join(BACKUP_FOLDER).join(number.to_string()));
         let backup_folder = numbered.find(|it| !it.join(MARKS_FILE).exists()).unwrap_or_default();
-        BackupWriter { output_folder, backup_folder }
+        FileWriterWithBackups { output_folder, backup_folder }
     }
 
     fn write(&self, file: &Path, contents: &[u8]) -> Result<()> {

@@ -9,13 +9,13 @@ use anyhow::Result;
 use super::decisions::{TeacherDecision, TeacherDecisions};
 use super::downloads::SubmittedUpload;
 use super::goals::GoalOptions;
-use super::settings::{GoalTarget, GradingSettings, StudentInGrading};
-use super::uploads::{StudentUploads, assign_mailed_uploads_to_owners, group_uploads_by_student};
+use super::settings::{GradingSettings, RequiredScoreAndPoints, StudentInGrading};
+use super::uploads::{StudentUploads, assign_stray_uploads_to_students, group_uploads_by_student};
 use super::work_state::SubmissionState;
 use crate::base::error::refuse;
 use crate::bots::Driver;
 use crate::bots::submission::Student;
-use crate::classes::anonymity::PseudonymKey;
+use crate::classes::anonymity::PseudonymTable;
 use crate::process::command_line::quote;
 use crate::report::wording::join_names;
 
@@ -26,9 +26,9 @@ const DEFAULT_ASSIGNMENT_TITLE: &str = "Othello";
 pub struct StoredGrading {
     pub grade: GradingSettings,
     /// The key that maps the pseudonyms in `grade` to real students, if the grading is anonymous.
-    pub pseudonym_key: Option<PseudonymKey>,
+    pub pseudonym_key: Option<PseudonymTable>,
     /// Each goal's opponent by name, with its target.
-    pub goals: Vec<(String, Option<GoalTarget>)>,
+    pub goals: Vec<(String, Option<RequiredScoreAndPoints>)>,
     /// The wrapper program or the Python function through which the students' code was called.
     pub driver: Option<Driver>,
     /// The ids (from `decisions::make_submission_id`) of the submissions that were given 0 points
@@ -120,15 +120,15 @@ pub fn plan_grading(
 
     let earlier = stored.filter(|_| assignment_change != AssignmentChange::New);
     let (mut everybody, skipped_files) = group_uploads_by_student(call.uploads);
-    decisions.apply_everybody_rows_to_students();
+    decisions.apply_shared_answers_to_students();
     decisions.match_rows_to_students(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
-    assign_mailed_uploads_to_owners(&mut everybody, &mut decisions)?;
+    assign_stray_uploads_to_students(&mut everybody, &mut decisions)?;
     let mut students = Vec::new();
     for uploads in everybody {
         let work_id = uploads.submission_id()?;
         let keeps_zero = earlier.is_some_and(|it| it.work_ids_given_zero.contains(&work_id));
         students.push(PlannedStudent {
-            decision: decisions.claim_decision_for_submission(&work_id)?,
+            decision: decisions.link_submission_and_get_decision(&work_id)?,
             gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
             uploads,
             work_id,
@@ -332,7 +332,7 @@ mod tests {
     fn describe_plan(plan: GradingPlan) -> String {
         let students = plan.students.iter().map(|student| {
             let PlannedStudent { uploads, decision, gets_zero_if_unplayed, .. } = student;
-            let upload = uploads.upload_to_mark(&decision.upload);
+            let upload = uploads.choose_upload_for_grading(&decision.upload);
             let parts =
                 [
                     Some(upload.map_or_else(

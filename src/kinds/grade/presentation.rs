@@ -18,9 +18,10 @@ use crate::bots::Bot;
 use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE_FOLDER;
 use crate::game::BotId;
-use crate::report::wording::run_folder_for_page;
+use crate::report::wording::run_folder_in_suggested_commands;
 use crate::report::{
-    Block, Card, HeadToHeadDisplay, KindReport, KindReportSource, RunOverview, format_percent,
+    Card, DocumentBlock, HeadToHeadDisplay, RunKindReport, RunKindReportSource, RunOverview,
+    format_percent,
 };
 use crate::store::{Manifest, Run};
 
@@ -44,11 +45,11 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
     )
 }
 
-impl KindReportSource for ClassMarks {
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+impl RunKindReportSource for ClassMarks {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let run = overview.run;
         let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
-        let mut report = KindReport::new(overview, title, summarize_grading(run, self));
+        let mut report = RunKindReport::new(overview, title, summarize_grading(run, self));
         // The report omits the usual head-to-head results and the details of the games. The
         // students' bots never play each other, and each student's feedback already reports
         // forfeits and reproducibility.
@@ -58,7 +59,8 @@ impl KindReportSource for ClassMarks {
         let card = Card::new("marks", "Marks");
         if !self.is_final {
             let card = card.with_note("There are no marks until every game has been played.");
-            report.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
+            report.blocks =
+                vec![DocumentBlock::Card(card), DocumentBlock::Json("marks", Value::Null)];
             return Ok(report);
         }
         let footnote = if self.marks.iter().any(has_score_too_close_to_call) {
@@ -67,17 +69,19 @@ impl KindReportSource for ClassMarks {
             ""
         };
         report.blocks = vec![
-            Block::Card(
+            DocumentBlock::Card(
                 card.with_note(TOO_CLOSE_FOOTNOTE)
                     .with_content(marks_tables::marks_summary_table(run, self)),
             ),
-            Block::Table(marks_tables::marks_summary_table(run, self).with_footnote(footnote)),
-            Block::Paragraph(describe_written_files(run, self)),
-            Block::Paragraph(describe_identical_submissions(self)),
-            Block::Paragraph(describe_unplayed_submissions(self)),
-            Block::Paragraph(describe_open_questions(run, self)),
-            Block::CsvOnlySheet(marks_tables::marks_csv_table(run, self)),
-            Block::Json("marks", marks_tables::marks_csv_table(run, self).to_json()),
+            DocumentBlock::Table(
+                marks_tables::marks_summary_table(run, self).with_footnote(footnote),
+            ),
+            DocumentBlock::Paragraph(describe_written_files(run, self)),
+            DocumentBlock::Paragraph(describe_identical_submissions(self)),
+            DocumentBlock::Paragraph(describe_unplayed_submissions(self)),
+            DocumentBlock::Paragraph(describe_open_questions(run, self)),
+            DocumentBlock::CsvOnlySheet(marks_tables::marks_csv_table(run, self)),
+            DocumentBlock::Json("marks", marks_tables::marks_csv_table(run, self).to_json()),
         ];
         Ok(report)
     }
@@ -158,12 +162,12 @@ fn describe_open_questions(run: &Run, marks: &ClassMarks) -> String {
             "Questions for you to answer in {}:",
             run.path_for_bot_output(DECISIONS_FILE).display()
         ),
-        lines.chain(suggest_program_option(marks)).collect(),
+        lines.chain(advice_to_use_program_flag(marks)).collect(),
     )
 }
 
 /// Suggests `--program` if the questions about several students offer a file of the same name.
-fn suggest_program_option(marks: &ClassMarks) -> Option<String> {
+fn advice_to_use_program_flag(marks: &ClassMarks) -> Option<String> {
     let mut students_by_file: BTreeMap<&str, usize> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {
@@ -226,7 +230,7 @@ fn describe_written_files(run: &Run, marks: &ClassMarks) -> String {
 /// Returns the grading's summary: how many students were marked, and what the teacher should do
 /// about the rest.
 fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
-    let resume = format!("referee resume {}", run_folder_for_page(run));
+    let resume = format!("referee resume {}", run_folder_in_suggested_commands(run));
     if !marks.is_final {
         return format!(
             "No marks are written until every game has been played. To continue, run: {resume}"
@@ -235,7 +239,7 @@ fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     let count =
         |is_so: fn(&StudentMark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
     let students = count_with_noun(marks.marks.len(), "student");
-    let mut text = match count(|mark| mark.points().is_some()) {
+    let mut text = match count(|mark| mark.final_points_if_complete().is_some()) {
         all if all == marks.marks.len() => format!("Marked {students}."),
         some => format!("Marked {some} of {students}."),
     };

@@ -16,14 +16,14 @@ use super::perfect_play::unreachable_goal_warnings;
 use super::plan::{GradingInput, GradingPlan, PlannedStudent, StoredGrading, plan_grading};
 use super::resolve_programs::{StudentWithChosenBot, choose_bots_for_students};
 use super::schedule::read_marks;
-use super::settings::{GoalTarget, GradingSettings};
+use super::settings::{GradingSettings, RequiredScoreAndPoints};
 use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::classes::ExpectedFolderContents;
-use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymKey, Pseudonymizer};
+use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymTable, Pseudonymizer};
 use crate::game::opening::OpeningBook;
 use crate::othello::Size;
 use crate::report::terminal::console;
@@ -32,7 +32,7 @@ use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::anonymous_report::{PUBLIC_FOLDER, publish_anonymously};
 use crate::session::config::resolve_single_bot;
 use crate::session::kind::{read_kind_settings, to_stored_settings};
-use crate::session::play::play_with_hook;
+use crate::session::play::play_run_with_start_callback;
 use crate::session::{ExitStatus, RunRequest};
 use crate::store::{LockedRunFolder, Manifest, Run, Settings};
 
@@ -110,7 +110,7 @@ impl GradeRequest {
         )?;
         let mut key = settings
             .anonymize
-            .then(|| PseudonymKey::load_or_new(Some(marks_folder)))
+            .then(|| PseudonymTable::load_or_new(Some(marks_folder)))
             .transpose()?;
         key.iter_mut().try_for_each(|key| pseudonymize(&mut resolved_students, key))?;
         announce_submission_file_choices(&resolved_students, &students, &settings);
@@ -158,7 +158,9 @@ impl GradeRequest {
         // `decisions.csv` is saved only after `run.json`, so a call that is refused leaves the
         // teacher's decisions unchanged.
         let status =
-            play_with_hook(games, &request.execution, request.kinds, &|| decisions.save())?;
+            play_run_with_start_callback(games, &request.execution, request.kinds, &|| {
+                decisions.save()
+            })?;
         if status == ExitStatus::Done && marks_folder.join(PUBLIC_FOLDER).is_dir() {
             let public = publish_anonymously(marks_folder, request.kinds, false)?;
             console::print_note(format!("Rewrote {} with the new marks.", public.display()));
@@ -202,7 +204,7 @@ impl GradeRequest {
         let Some(stored) = stored else { return Ok((settings, book)) };
         settings.anonymize |= stored.settings.anonymize;
         if let Some(difference) =
-            request.inherit_and_compare_settings(&mut settings, &stored.settings)
+            request.inherit_settings_and_find_mismatch(&mut settings, &stored.settings)
         {
             refuse!(
                 "{} holds games that differ in their {difference} from what this command asks \
@@ -220,7 +222,7 @@ impl GradeRequest {
         &self,
         request: &RunRequest,
         conditions: &Conditions,
-    ) -> Result<Vec<(Bot, Option<GoalTarget>)>> {
+    ) -> Result<Vec<(Bot, Option<RequiredScoreAndPoints>)>> {
         let mut goals =
             Vec::from_iter(self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target))));
         if goals.is_empty() {
@@ -234,7 +236,7 @@ impl GradeRequest {
             loading: Default::default(),
             ..conditions.clone()
         };
-        let find = |(opponent, target): (&str, Option<GoalTarget>)| {
+        let find = |(opponent, target): (&str, Option<RequiredScoreAndPoints>)| {
             let mut entry = request.config.bot_entry_for_argument(opponent);
             if self.are_goals_from_file {
                 entry.base = parent_folder(&request.config.path).to_owned();
@@ -290,7 +292,7 @@ fn check_points_against_maximum(
     grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum_grade(most))
 }
 
-fn pseudonymize(students: &mut [StudentWithChosenBot], key: &mut PseudonymKey) -> Result<()> {
+fn pseudonymize(students: &mut [StudentWithChosenBot], key: &mut PseudonymTable) -> Result<()> {
     let mut namer = Pseudonymizer::new(key)?;
     students.iter_mut().try_for_each(|student| {
         namer.rename_student(&mut student.entry.student)?;

@@ -26,14 +26,15 @@ use crate::bots::form::BoardAndMoveForm;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::intake::form::suggest_function::functions_giving_legal_moves;
-use crate::intake::form::{FunctionCallDoubt, FunctionCallDoubtKind};
+use crate::intake::form::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
 use crate::intake::programs::{
-    ProgramChoice, choose_program_and_form, choose_program_by_name, start_bot_and_explain_failure,
+    ProgramChoice, choose_program_and_board_format, choose_program_by_name,
+    start_bot_and_explain_failure,
 };
 
 /// The most ambiguities that can follow each other in choosing one student's program: which upload,
 /// which file, which function, and which board and move format.
-const MAX_SUCCESSIVE_AMBIGUITIES: usize = 4;
+const MAX_PROGRAM_SELECTION_STEPS: usize = 4;
 
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
@@ -95,7 +96,8 @@ impl TriedProgramSelections {
     }
 
     fn add_rejection(&mut self, answer: &ProgramSelection, reason: &str) {
-        let cells = Vec::from_iter(answer.decision_cells().into_iter().map(|(_, text)| text));
+        let cells =
+            Vec::from_iter(answer.to_decisions_csv_cells().into_iter().map(|(_, text)| text));
         self.rejections.push(format!("`{}` ({})", cells.join(" "), shortened_first_line(reason)));
     }
 
@@ -139,7 +141,7 @@ fn choose_bot_for_student(
     let settled =
         ProgramResolver { uploads, asked_file, conditions }.resolve_bot(&answer, earlier)?;
     let SubmittedUpload { label, submission, program, .. } =
-        uploads.upload_to_mark(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
+        uploads.choose_upload_for_grading(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
     let bot = settled.as_ref().ok().cloned();
     let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
     let function = bot.as_ref().and_then(Bot::python_function);
@@ -219,7 +221,7 @@ impl ProgramResolver<'_> {
             }
             SelectionOutcome::Doubt { doubt, explanation, answers } => {
                 let mut found = TriedProgramSelections::default();
-                self.try_selections(answers, MAX_SUCCESSIVE_AMBIGUITIES, &mut found)?;
+                self.try_selections(answers, MAX_PROGRAM_SELECTION_STEPS, &mut found)?;
                 // A question for the teacher is normally reused until the hash of its inputs
                 // changes. If a candidate program failed, the hash is dropped so that the work is
                 // tried again next time, because the teacher may have installed a missing package
@@ -301,7 +303,7 @@ impl ProgramResolver<'_> {
     /// answer says anything, and is otherwise made by trying the work.
     fn try_selection(&self, answer: &ProgramSelection) -> Result<SelectionOutcome> {
         let SubmittedUpload { program, submission, .. } =
-            match self.uploads.upload_to_mark(&answer.upload) {
+            match self.uploads.choose_upload_for_grading(&answer.upload) {
                 Ok(upload) => upload,
                 Err(doubt) => return Ok(self.ask_which_upload(doubt, answer)),
             };
@@ -318,9 +320,9 @@ impl ProgramResolver<'_> {
             bot = bot.with_python_function(function);
         }
         let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
-            file if file.is_empty() => match self.label_of_assignments_required_file(&bot) {
+            file if file.is_empty() => match self.program_label_with_required_name(&bot) {
                 Some(label) => choose_program_by_name(&bot, label, self.conditions)?,
-                None => choose_program_and_form(&bot, self.conditions)?,
+                None => choose_program_and_board_format(&bot, self.conditions)?,
             },
             file => choose_program_by_name(&bot, file, self.conditions)?,
         };
@@ -340,7 +342,7 @@ impl ProgramResolver<'_> {
                     answers: answers.collect(),
                 }
             }
-            ProgramChoice::FormInDoubt(doubt) => outcome_of_function_call_doubt(doubt, answer),
+            ProgramChoice::FormInDoubt(doubt) => outcome_of_how_to_call_question(doubt, answer),
             ProgramChoice::CannotCall { bot, reason } => {
                 let failure = SubmissionFailure::new(FailedStage::Starting, &reason);
                 match functions_giving_legal_moves(&bot, self.conditions)? {
@@ -361,7 +363,7 @@ impl ProgramResolver<'_> {
 
     /// Returns the label of the program of `bot` that has the file name which the assignment asked
     /// for. Returns `None` unless exactly one program has that name and is the student's own work.
-    fn label_of_assignments_required_file<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
+    fn program_label_with_required_name<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
         let asked = file_name_of(self.asked_file?.as_ref());
         let named = bot.alternatives.iter().filter(|it| {
             !it.clues.is_unedited_starter
@@ -410,8 +412,8 @@ impl ProgramResolver<'_> {
 
 /// Decides what to do when it is unclear how to call a student's Python function: test several
 /// candidates, ask the teacher, or report a failure.
-fn outcome_of_function_call_doubt(
-    FunctionCallDoubt { kind, summary, evidence }: FunctionCallDoubt,
+fn outcome_of_how_to_call_question(
+    HowToCallFunctionQuestion { kind, summary, evidence }: HowToCallFunctionQuestion,
     answer: &ProgramSelection,
 ) -> SelectionOutcome {
     let explanation = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
@@ -422,7 +424,7 @@ fn outcome_of_function_call_doubt(
         })
     };
     match kind {
-        FunctionCallDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
+        HowToCallFunctionQuestionKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
             // The question's text does not name the function's parameters, so that more students
             // have the same question and the teacher can answer for all of them at once.
             doubt:
@@ -434,7 +436,7 @@ fn outcome_of_function_call_doubt(
                 .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
                 .into(),
         },
-        FunctionCallDoubtKind::SeveralMethods(methods) => {
+        HowToCallFunctionQuestionKind::SeveralMethods(methods) => {
             let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
             let with =
                 |method: String| ProgramSelection { function: method + keywords, ..answer.clone() };
@@ -444,14 +446,17 @@ fn outcome_of_function_call_doubt(
                 answers: methods.into_iter().map(with).collect(),
             }
         }
-        FunctionCallDoubtKind::NeedsOtherBoardSize => {
+        HowToCallFunctionQuestionKind::NeedsOtherBoardSize => {
             asks("If only this student used that board size, fill in `points`")
         }
-        FunctionCallDoubtKind::NoFormFits { crash: Some(error), .. } => SelectionOutcome::Fails(
-            SubmissionFailure::new(FailedStage::Playing, &format!("{error}\n\n{explanation}")),
-        ),
-        FunctionCallDoubtKind::NoFormFits { crash: None, nearest: form }
-        | FunctionCallDoubtKind::IgnoresDiscColours(form) => asks(&format!(
+        HowToCallFunctionQuestionKind::NoFormFits { crash: Some(error), .. } => {
+            SelectionOutcome::Fails(SubmissionFailure::new(
+                FailedStage::Playing,
+                &format!("{error}\n\n{explanation}"),
+            ))
+        }
+        HowToCallFunctionQuestionKind::NoFormFits { crash: None, nearest: form }
+        | HowToCallFunctionQuestionKind::IgnoresDiscColours(form) => asks(&format!(
             "Fill in `points`. To let the function play anyway, set `form` to the board and move \
              format that the assignment asked for, such as `{form}`"
         )),
@@ -461,7 +466,7 @@ fn outcome_of_function_call_doubt(
 /// Returns a sentence that lists the `working` choices of a student's program, as the teacher would
 /// type them in `decisions.csv`.
 fn describe_usable_program_selections(working: &[ProgramSelection]) -> String {
-    let answers = Vec::from_iter(working.iter().map(ProgramSelection::decision_cells));
+    let answers = Vec::from_iter(working.iter().map(ProgramSelection::to_decisions_csv_cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);
     let Some(title) = titles().next() else {
         return "Set `program` to the program that should be graded, or fill in `points`"
@@ -508,7 +513,7 @@ impl ProgramSelection {
 
     /// Returns the cells of `decisions.csv` that would give this answer, each with its column
     /// title.
-    fn decision_cells(&self) -> Vec<(&'static str, String)> {
+    fn to_decisions_csv_cells(&self) -> Vec<(&'static str, String)> {
         let colon = if self.file.is_empty() || self.function.is_empty() { "" } else { ":" };
         let cells = [
             ("upload", self.upload.clone()),

@@ -11,7 +11,7 @@ use crate::base::files::file_name_of;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{SkippedSubmission, Submission};
-use crate::classes::anonymity::PseudonymKey;
+use crate::classes::anonymity::PseudonymTable;
 use crate::store::Run;
 
 /// Returns a bot for each student or team whose work plays, and lists the others as skipped. The
@@ -20,7 +20,7 @@ use crate::store::Run;
 pub fn roster_from_grading(run: &Run) -> Result<Roster> {
     let marks = read_marks(run)?;
     let key =
-        run.manifest.settings.anonymize.then(|| PseudonymKey::load(&run.folder)).transpose()?;
+        run.manifest.settings.anonymize.then(|| PseudonymTable::load(&run.folder)).transpose()?;
     let folder = dunce::canonicalize(&run.folder)?;
     let mut teams: Vec<(&StudentMark, Submission)> = Vec::new();
     for mark in &marks.marks {

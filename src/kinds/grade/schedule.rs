@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use anyhow::Result;
 
 use super::marks::ClassMarks;
-use super::scores::{RequiredGame, StudentBotScores};
+use super::scores::{AllStudentBotResults, RequiredGame};
 use super::settings::GradingSettings;
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::game::record::GameRecord;
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
@@ -24,9 +24,9 @@ const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 pub struct GradingScheduler {
     is_anonymous: bool,
     grade: GradingSettings,
-    scores: StudentBotScores,
+    scores: AllStudentBotResults,
     /// The numbers of the games that are stored or planned.
-    used_game_numbers: NumberSet,
+    used_game_numbers: SparseBitSet,
     next_game_number: u64,
     queued_games: VecDeque<ScheduledGame>,
     games_in_progress: usize,
@@ -71,8 +71,8 @@ impl GradingScheduler {
         opening_supply: OpeningCoverage,
         history: StoredGames,
     ) -> Result<GradingScheduler> {
-        let mut scores = StudentBotScores::new(&grade, rounds, opening_supply);
-        let mut used_game_numbers = NumberSet::default();
+        let mut scores = AllStudentBotResults::new(&grade, rounds, opening_supply);
+        let mut used_game_numbers = SparseBitSet::default();
         history.read(|record| {
             used_game_numbers.insert(record.fixture.number);
             scores.add_game(record);
@@ -120,7 +120,7 @@ impl GradingScheduler {
             self.queued_games.push_back(ScheduledGame {
                 number: self.next_game_number,
                 round: game.round,
-                bots: ByColor::from_color_and_opponent(game.color(), game.bot, game.opponent),
+                bots: ByColor::from_own_and_opponent_values(game.color(), game.bot, game.opponent),
                 // The seed depends on the round and not on the bot, so every student gets the same
                 // seeds.
                 seed_key: game.round,
@@ -166,7 +166,7 @@ impl Scheduler for GradingScheduler {
         Some(self.used_game_numbers.len())
     }
 
-    fn may_play(&self, bot: BotId) -> bool {
+    fn may_bot_still_play(&self, bot: BotId) -> bool {
         self.bots_with_games.contains(&bot)
     }
 }
@@ -178,7 +178,7 @@ mod tests {
     use crate::bots::submission::{CourseWebsite, Student};
     use crate::game::record::{GameEnding, MoveTimeTotals, Outcome};
     use crate::kinds::grade::marks::{MarkStatus, StudentMark};
-    use crate::kinds::grade::settings::{Goal, GoalTarget, StudentInGrading};
+    use crate::kinds::grade::settings::{Goal, RequiredScoreAndPoints, StudentInGrading};
     use crate::kinds::grade::work_state::SubmissionState;
     use crate::othello::Size;
 
@@ -189,7 +189,7 @@ mod tests {
         let entry = StudentInGrading {
             has_decided_form: false,
             student: Student::default(),
-            system: CourseWebsite::PLAIN_FOLDER,
+            system: CourseWebsite::NO_WEBSITE,
             is_late: false,
             notes: Vec::new(),
             work: SubmissionState::Plays(STUDENT),
@@ -200,8 +200,10 @@ mod tests {
             gets_zero_if_unplayed: false,
             own_file_name: None,
         };
-        let goal =
-            Goal { opponent: OPPONENT, target: Some(GoalTarget { score: 0.5, points: 10.0 }) };
+        let goal = Goal {
+            opponent: OPPONENT,
+            target: Some(RequiredScoreAndPoints { score: 0.5, points: 10.0 }),
+        };
         let grade = GradingSettings {
             goals: vec![goal],
             entries: vec![entry],
@@ -269,7 +271,10 @@ mod tests {
         assert_eq!((games.len(), mark(&busy).status), (18, MarkStatus::Incomplete));
         let mut quiet = grading(&games);
         assert_eq!(play(&mut quiet, |_| (STUDENT, GameEnding::Finished, false)).len(), 6);
-        assert_eq!((mark(&quiet).points(), mark(&quiet).status), (Some(10.0), MarkStatus::Ok));
+        assert_eq!(
+            (mark(&quiet).final_points_if_complete(), mark(&quiet).status),
+            (Some(10.0), MarkStatus::Ok)
+        );
     }
 
     #[test]
@@ -295,7 +300,10 @@ mod tests {
         });
         let mark = mark(&grading);
         assert_eq!((mark.goals[0].score, mark.goals[0].games.uncounted_games), (Some(0.25), 2));
-        assert_eq!((mark.points(), mark.forfeits[&GameEnding::Timeout].count), (Some(0.0), 3));
+        assert_eq!(
+            (mark.final_points_if_complete(), mark.forfeits[&GameEnding::Timeout].count),
+            (Some(0.0), 3)
+        );
     }
 
     #[test]
@@ -312,7 +320,7 @@ mod tests {
             play(&mut grading, |game| {
                 (OPPONENT, if game.number == 1 { first } else { rest }, false)
             });
-            assert_eq!(mark(&grading).points(), points, "{first}, then {rest}");
+            assert_eq!(mark(&grading).final_points_if_complete(), points, "{first}, then {rest}");
         }
     }
 

@@ -76,25 +76,25 @@ struct StudentBotResults {
 
 /// The results of all the students' bots against the goals' opponents. The scores do not depend on
 /// the order in which the games are added.
-pub struct StudentBotScores {
+pub struct AllStudentBotResults {
     games_by_bot: BTreeMap<BotId, StudentBotResults>,
     opponents: BTreeSet<BotId>,
     rounds: u64,
     opening_supply: OpeningCoverage,
 }
 
-impl StudentBotScores {
+impl AllStudentBotResults {
     pub fn new(
         grade: &GradingSettings,
         rounds: u64,
         opening_supply: OpeningCoverage,
-    ) -> StudentBotScores {
+    ) -> AllStudentBotResults {
         let games_by_bot = grade
             .students_bots()
             .into_iter()
             .map(|bot| (bot, StudentBotResults::default()))
             .collect();
-        StudentBotScores {
+        AllStudentBotResults {
             games_by_bot,
             opponents: grade.current_opponents(),
             rounds,
@@ -211,7 +211,11 @@ impl StudentBotScores {
             }
         }
         if let Some(([first, _], met)) = pairings.iter().next() {
-            series.pairs = if first == bot { met.pairs() } else { met.pairs().reversed() };
+            series.pairs = if first == bot {
+                met.game_pair_counts()
+            } else {
+                met.game_pair_counts().as_seen_by_opponent()
+            };
         }
         series
     }

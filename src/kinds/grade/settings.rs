@@ -53,12 +53,12 @@ pub struct GradingSettings {
 pub struct Goal {
     pub opponent: BotId,
     /// The score to reach and its points, or `None` if the score is only reported.
-    pub target: Option<GoalTarget>,
+    pub target: Option<RequiredScoreAndPoints>,
 }
 
 /// The score that a student needs to reach a goal, and the points that reaching the goal earns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GoalTarget {
+pub struct RequiredScoreAndPoints {
     /// The required score, from 0 to 1. A win counts 1 and a draw a half.
     pub score: f64,
     pub points: f64,
@@ -122,14 +122,14 @@ impl StudentInGrading {
     }
 }
 
-impl GoalTarget {
-    pub fn new(score: f64, points: f64) -> Result<GoalTarget, &'static str> {
+impl RequiredScoreAndPoints {
+    pub fn new(score: f64, points: f64) -> Result<RequiredScoreAndPoints, &'static str> {
         if !(0.0..=1.0).contains(&score) {
             Err("the score must be from 0 to 1, as in 0.9, or a percentage, as in 90%")
         } else if !(0.0..=1e6).contains(&points) {
             Err("the points must be from 0 to 1000000")
         } else {
-            Ok(GoalTarget { score, points })
+            Ok(RequiredScoreAndPoints { score, points })
         }
     }
 }

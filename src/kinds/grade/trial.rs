@@ -15,7 +15,7 @@ use crate::game::player::{BotPlayer, ForfeitReason, Player};
 use crate::game::record::GameEnding;
 use crate::game::{self, GameSetup, ScheduledGame, evidence};
 use crate::intake::snapshot_and_build;
-use crate::intake::trial::trial_start_or_bad_input;
+use crate::intake::trial::try_starting_bot_refusing_if_changed;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
@@ -23,7 +23,7 @@ use crate::report::terminal::progress::Progress;
 use crate::store::Manifest;
 
 /// The result of building a new program, starting it, and giving it a few games that do not count.
-pub enum TrialResult {
+pub enum BotTryoutResult {
     Starts {
         /// Whether two processes played the same games from the same seeds.
         is_reproducible: bool,
@@ -34,11 +34,11 @@ pub enum TrialResult {
 }
 
 /// Tries each of `bots`, several at a time, and returns the results in the same order.
-pub fn run_trials_of_new_bots(
+pub fn build_and_try_out_new_bots(
     bots: &mut [Bot],
     manifest: &Manifest,
     folder: &Path,
-) -> Result<Vec<TrialResult>> {
+) -> Result<Vec<BotTryoutResult>> {
     let total = bots.len();
     if total > 0 {
         console::print_note(format!(
@@ -50,7 +50,7 @@ pub fn run_trials_of_new_bots(
         bot, manifest, folder,
     )? {
         Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
-        Err(failure) => Ok(TrialResult::Fails(failure)),
+        Err(failure) => Ok(BotTryoutResult::Fails(failure)),
     })
 }
 
@@ -83,7 +83,7 @@ pub fn build_and_start_bot(
     let conditions = &manifest.settings.conditions;
     let entrant =
         snapshot_and_build(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
-    let Some(forfeit) = trial_start_or_bad_input(&entrant, conditions)? else {
+    let Some(forfeit) = try_starting_bot_refusing_if_changed(&entrant, conditions)? else {
         return Ok(Ok(entrant));
     };
     let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
@@ -97,7 +97,7 @@ pub fn build_and_start_bot(
 /// Checks whether a bot is reproducible, by having two of its processes play the same two games.
 /// The second process plays the games in the opposite order, which reveals a bot whose moves depend
 /// on its earlier games.
-fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialResult> {
+fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<BotTryoutResult> {
     let opening = Game::new(conditions.size);
     let mut seen = ByColor::<Option<Game>>::default();
     let (mut is_reproducible, mut endings) = (true, Vec::new());
@@ -111,7 +111,7 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialR
                 time: ByColor::from_fn(|_| entrant.time),
             };
             let mut sparring = RandomOpponent;
-            let players = ByColor::<&mut dyn Player>::from_color_and_opponent(
+            let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
                 color,
                 &mut player,
                 &mut sparring,
@@ -125,5 +125,5 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialR
     }
     let has_only_crashed =
         endings.contains(&GameEnding::Crash) && endings.iter().all(|it| it.is_forfeit());
-    Ok(TrialResult::Starts { is_reproducible, has_only_crashed })
+    Ok(BotTryoutResult::Starts { is_reproducible, has_only_crashed })
 }

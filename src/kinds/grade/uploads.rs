@@ -18,7 +18,7 @@ use crate::bots::submission::{CourseWebsite, Student};
 
 /// The extensions of files that are taken for the teacher's own lists and notes, if their names
 /// match no student.
-const NOTE_FILE_EXTENSIONS: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "html"];
+const TEACHER_NOTES_FILE_EXTENSIONS: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "html"];
 
 /// All the uploads that one student has handed in.
 pub struct StudentUploads {
@@ -55,7 +55,7 @@ pub fn group_uploads_by_student(
     uploads: Vec<SubmittedUpload>,
 ) -> (Vec<StudentUploads>, Vec<String>) {
     let (plain, from_systems): (Vec<_>, Vec<_>) =
-        uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::PLAIN_FOLDER);
+        uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::NO_WEBSITE);
     let teams = from_systems.iter().flat_map(|it| &it.submission.students);
     let enrolled = BTreeMap::from_iter(teams.map(|it| (it.identity_key(), it)));
     let mut students = BTreeMap::new();
@@ -78,7 +78,7 @@ pub fn group_uploads_by_student(
         let key = format!("plain {}", author.name.to_lowercase());
         let label = &upload.label;
         let is_a_note = is_document(label.as_ref())
-            || NOTE_FILE_EXTENSIONS.contains(&&*extension_of(label.as_ref()));
+            || TEACHER_NOTES_FILE_EXTENSIONS.contains(&&*extension_of(label.as_ref()));
         let ask = |whom, ids: &str| {
             let remedy = format!(
                 "Set `owner` to {ids}, or to `new` if the work is from a student who is not listed"
@@ -107,7 +107,7 @@ pub fn group_uploads_by_student(
 /// Moves each submission from outside the course website, such as an emailed one, to the student
 /// whom the teacher has named in the `owner` column of `decisions.csv`. The owner `new` means that
 /// the submission is from an additional student.
-pub fn assign_mailed_uploads_to_owners(
+pub fn assign_stray_uploads_to_students(
     students: &mut Vec<StudentUploads>,
     decisions: &mut TeacherDecisions,
 ) -> Result<()> {
@@ -116,9 +116,9 @@ pub fn assign_mailed_uploads_to_owners(
             continue;
         }
         let owner =
-            decisions.claim_decision_for_submission(&students[stray].submission_id()?)?.owner;
+            decisions.link_submission_and_get_decision(&students[stray].submission_id()?)?.owner;
         let is_owner = |it: &StudentUploads| {
-            it.system != CourseWebsite::PLAIN_FOLDER && it.student.matches_name_id_or_email(&owner)
+            it.system != CourseWebsite::NO_WEBSITE && it.student.matches_name_id_or_email(&owner)
         };
         match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
             _ if owner.eq_ignore_ascii_case("new") => students[stray].owner_question = None,
@@ -152,7 +152,7 @@ impl StudentUploads {
                 // A plain file with no program is not considered for marking if the same folder has
                 // a program by that student. For example, `ann.pdf` beside `ann.py` is a report and
                 // not a second attempt.
-                let is_beside = it.submission.system == CourseWebsite::PLAIN_FOLDER
+                let is_beside = it.submission.system == CourseWebsite::NO_WEBSITE
                     && it.download_index == other.download_index
                     && it.program.is_err();
                 is_beside || (is_later && it.submission.system == other.submission.system)
@@ -173,7 +173,10 @@ impl StudentUploads {
 
     /// Returns the upload to mark, or the reason why the choice is unclear. `answer` is the
     /// `upload` cell in `decisions.csv`, which may be empty.
-    pub fn upload_to_mark(&self, answer: &str) -> Result<&SubmittedUpload, UnclearUploadReason> {
+    pub fn choose_upload_for_grading(
+        &self,
+        answer: &str,
+    ) -> Result<&SubmittedUpload, UnclearUploadReason> {
         let contenders = self.candidate_uploads();
         if answer.is_empty() {
             let has_order = contenders.iter().all(|it| it.submission.stamp.is_some());

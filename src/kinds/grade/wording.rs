@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::marks::{ClassMarks, MarkStatus, StudentMark};
 use super::settings::GradingSettings;
 use super::work_state::FailedStage;
-use crate::base::csv_cells::decimal_cell;
+use crate::base::csv_cells::format_decimal_or_empty;
 use crate::bots::function::PythonFunction;
 use crate::bots::submission::Student;
 use crate::game::BotId;
@@ -75,7 +75,7 @@ pub fn opponent_name(run: &Run, opponent: BotId) -> &str {
 
 /// Formats `points` with at most two decimals and no trailing zeros.
 pub fn format_points(points: f64) -> String {
-    decimal_cell(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
+    format_decimal_or_empty(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// Returns the text of the `status` column of `marks.csv` for `mark`.

@@ -18,7 +18,8 @@ use crate::store::Run;
 
 /// The analysis settings for lost games. The endgame is solved exactly where solving is quick, and
 /// earlier moves are estimated by a search.
-pub const ANALYSIS_SCOPE: AnalysisSettings = AnalysisSettings { exact_empties: 12, depth: Some(8) };
+pub const LOST_GAME_ANALYSIS_SETTINGS: AnalysisSettings =
+    AnalysisSettings { exact_empties: 12, depth: Some(8) };
 /// The file in the marks folder that caches each lost game's mistakes. Without the cache, finding
 /// the mistakes would take longer than grading new work.
 const CACHE_FILE: &str = ".worst-moves.json";
@@ -49,15 +50,20 @@ impl WorstMoves {
         ));
         let losses: Vec<GameRecord> = new.into_values().cloned().collect();
         let cancel_token = CancelToken::default();
-        for batch in losses.chunks(GAMES_PER_BATCH).take_while(|_| cancel_token.check().is_ok()) {
-            for (loss, review) in batch.iter().zip(analyze_games(batch, ANALYSIS_SCOPE, || ())) {
+        for batch in losses
+            .chunks(GAMES_PER_BATCH)
+            .take_while(|_| cancel_token.ensure_not_cancelled().is_ok())
+        {
+            for (loss, review) in
+                batch.iter().zip(analyze_games(batch, LOST_GAME_ANALYSIS_SETTINGS, || ()))
+            {
                 let own =
                     review.mistakes.into_iter().filter(|(mover, _)| *mover == losing_color(loss));
                 known.insert(cache_key(loss), own.map(|(_, mistake)| mistake).collect());
             }
         }
         write_atomically(&path, serde_json::to_vec(&known)?)?;
-        cancel_token.check()?;
+        cancel_token.ensure_not_cancelled()?;
         Ok(WorstMoves(known))
     }
 

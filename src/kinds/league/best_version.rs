@@ -29,7 +29,7 @@ fn highest_rated_bot(state: &LeagueState, bots: impl IntoIterator<Item = BotId>)
 
 /// Returns a version's name, followed by its label if it has one.
 pub fn name_with_label(overview: &RunOverview, bot: BotId) -> String {
-    overview.run.manifest.bots[bot].name_with_label()
+    overview.run.manifest.bots[bot].name_with_version_label()
 }
 
 /// Returns a sentence about the best version of each bot that has several versions, starting with

@@ -12,18 +12,18 @@ use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_quoted_path;
 use crate::classes::ExpectedFolderContents;
-use crate::classes::anonymity::PseudonymKey;
+use crate::classes::anonymity::PseudonymTable;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
 use crate::report::wording::describe_play_conditions;
 use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::kind::{read_kind_settings, to_stored_settings};
-use crate::session::options::DEFAULT_ELO_MARGIN;
-use crate::session::play::play;
+use crate::session::options::DEFAULT_ELO_MARGIN_OF_ERROR;
+use crate::session::play::play_run;
 use crate::session::request::print_run_header;
 use crate::session::roster::copy_graded_submission_files;
-use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
+use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 use crate::store::{LockedRunFolder, Manifest, Run};
 
 /// Add new and changed bots to a long-running league, and play until they are rated
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
     /// Play until each current bot's rating is known to within this many Elo, with 95% confidence
-    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_ELO_MARGIN, allow_negative_numbers = true)]
+    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_ELO_MARGIN_OF_ERROR, allow_negative_numbers = true)]
     within: f64,
     /// Add a version for each matching file or folder, whose path replaces {} in the bot's command;
     /// {step} in GLOB matches the training step
@@ -61,8 +61,8 @@ pub struct Arguments {
     shared: RunArguments,
 }
 
-impl KindCommand for Arguments {
-    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+impl RunKindSubcommand for Arguments {
+    fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus> {
         let Arguments { folder: path, bots, within, each, retire, anchor, shared } = self;
         if shared.run.out.is_some() || shared.run.carry_on {
             refuse!("a league always continues in its own folder. Drop --out and --continue.");
@@ -99,7 +99,7 @@ impl KindCommand for Arguments {
                 pattern,
                 &before,
                 &old_bots,
-                &PseudonymKey::load_or_new(Some(&path))?,
+                &PseudonymTable::load_or_new(Some(&path))?,
                 request.run.anonymize,
             )?;
         }
@@ -116,7 +116,7 @@ impl KindCommand for Arguments {
             let mut stored_settings = stored.settings.clone();
             stored_settings.conditions.sandbox |= settings.conditions.sandbox;
             if let Some(difference) =
-                request.inherit_and_compare_settings(&mut settings, &stored_settings)
+                request.inherit_settings_and_find_mismatch(&mut settings, &stored_settings)
             {
                 refuse!(
                     "the league in {} differs in its {difference}, which cannot change after a league is created. The league uses: {}. Leave that option out, or start another league.",
@@ -133,7 +133,7 @@ impl KindCommand for Arguments {
         let skipped =
             editor.add_new_and_changed_bots(named, &settings.conditions, folder.path())?;
         retire.iter().try_for_each(|name| editor.retire(name))?;
-        anchor.iter().try_for_each(|anchor| editor.set_anchor(anchor))?;
+        anchor.iter().try_for_each(|anchor| editor.set_rating_anchor(anchor))?;
         for id in stored_manifest.iter().flat_map(|stored| stored.bots.len()..editor.bots.len()) {
             console::print_result(editor.describe_new_version(BotId(id), folder.path())?)?;
         }
@@ -164,7 +164,7 @@ impl KindCommand for Arguments {
         }
         let book = book.filter(|_| stored_manifest.is_none());
         let changed_files = ChangedFilesPolicy::RefuseIfPlaying;
-        play(
+        play_run(
             RunPlan { folder, manifest, stored_manifest, book, changed_files },
             &request.execution,
             kinds,
@@ -176,7 +176,7 @@ impl KindCommand for Arguments {
 /// has no manifest yet.
 fn open_or_create_league(
     path: &Path,
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
 ) -> Result<(LockedRunFolder, Option<Manifest>)> {
     if Run::exists_in(path) {
         return kinds.lock_run(path).map(|(folder, stored)| (folder, Some(stored)));

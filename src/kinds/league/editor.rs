@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::entries::report_skipped_checkpoint;
-use super::settings::{Anchor, BotVersions, LeagueSettings, MAX_BOT_VERSIONS};
+use super::settings::{BotVersions, FixedRatingAnchor, LeagueSettings, MAX_BOT_VERSIONS};
 use crate::base::error::refuse;
 use crate::base::text::{
     closest_spelling, escape_control_characters, indent_lines, truncate_with_ellipsis,
@@ -18,7 +18,7 @@ use crate::bots::{Bot, Conditions};
 use crate::game::{BotId, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
-use crate::intake::trial::trial_start_or_bad_input;
+use crate::intake::trial::try_starting_bot_refusing_if_changed;
 use crate::intake::versions::{
     VersionDifference, code_difference_between_checkpoints, version_difference,
 };
@@ -108,8 +108,9 @@ impl LeagueEditor {
             );
         }
         let entrants = snapshot_and_build(&mut bots, conditions, Some(folder), &announce_build)?;
-        let failures =
-            entrants.par_iter().map(|entrant| trial_start_or_bad_input(entrant, conditions));
+        let failures = entrants
+            .par_iter()
+            .map(|entrant| try_starting_bot_refusing_if_changed(entrant, conditions));
         let failures: Vec<_> = failures.collect::<Result<_>>()?;
         let starting = bots.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
         let working = HashSet::<String>::from_iter(
@@ -235,7 +236,7 @@ impl LeagueEditor {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),
         };
-        Ok(format!("Entered {}{}", bot.name_with_label(), reason.unwrap_or_default()))
+        Ok(format!("Entered {}{}", bot.name_with_version_label(), reason.unwrap_or_default()))
     }
 
     /// Returns the versions of the bot with this name, if the league has such a bot.
@@ -259,7 +260,7 @@ impl LeagueEditor {
     }
 
     /// Sets the league's anchor from the `NAME=ELO` argument of `--anchor`.
-    pub fn set_anchor(&mut self, argument: &str) -> Result<()> {
+    pub fn set_rating_anchor(&mut self, argument: &str) -> Result<()> {
         let parts = argument.rsplit_once('=').and_then(|(name, elo)| {
             Some((name, elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= MAX_ANCHOR_ELO)?))
         });
@@ -268,7 +269,8 @@ impl LeagueEditor {
                 "--anchor takes a bot's name and a rating from -{MAX_ANCHOR_ELO} to {MAX_ANCHOR_ELO}, such as greedy=1000."
             );
         };
-        self.league.anchor = Some(Anchor { bot: self.find_version(name.trim(), "--anchor")?, elo });
+        self.league.anchor =
+            Some(FixedRatingAnchor { bot: self.find_version(name.trim(), "--anchor")?, elo });
         Ok(())
     }
 

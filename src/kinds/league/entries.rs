@@ -11,7 +11,7 @@ use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::roster::BotSpec;
 use crate::bots::{Bot, Conditions};
-use crate::classes::anonymity::PseudonymKey;
+use crate::classes::anonymity::PseudonymTable;
 use crate::classes::{ExpectedFolderContents, find_roster};
 use crate::report::terminal::console;
 use crate::session::roster::is_path_to_run_folder;
@@ -24,7 +24,7 @@ pub fn expand_specs_per_checkpoint(
     pattern: &str,
     league: &LeagueSettings,
     bots: &[Bot],
-    key: &PseudonymKey,
+    key: &PseudonymTable,
     is_anonymous: bool,
 ) -> Result<Vec<BotSpec>> {
     if !entries.iter().any(BotSpec::has_checkpoint_placeholder) {
@@ -52,7 +52,7 @@ pub fn expand_specs_per_checkpoint(
                 report_skipped_checkpoint(&checkpoint, is_anonymous);
                 continue;
             }
-            match checkpoint.is_already_entered(&entered) {
+            match checkpoint.is_already_in_run(&entered) {
                 // The newest checkpoint stays in the list, so that it is entered again if the code
                 // that loads it has changed.
                 Ok(true) if entered.last().is_some_and(|it| it.is_same_as(&checkpoint)) => {

@@ -17,7 +17,7 @@ use anyhow::Result;
 use crate::bots::Bot;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::options::check_elo_margin;
 use crate::session::{RegisteredRunKind, RunKind};
@@ -26,7 +26,7 @@ use schedule::LeaguePlanner;
 use settings::{LeagueSettings, MAX_BOT_VERSIONS};
 
 /// The entry for leagues in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind =
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
     RegisteredRunKind::of::<LeagueSettings>().with_command::<command::Arguments>();
 
 impl RunKind for LeagueSettings {
@@ -70,7 +70,7 @@ impl RunKind for LeagueSettings {
         Ok(())
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
         Box::new(stages.planner.state.clone())
     }
 }

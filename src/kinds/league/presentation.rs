@@ -7,17 +7,17 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::schedule::{LeagueState, VersionStatus};
-use super::settings::{Anchor, LeagueSettings};
+use super::settings::{FixedRatingAnchor, LeagueSettings};
 use super::{best_version, rating_chart};
 use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::sections::standings;
 use crate::report::wording::{
-    REPEATED_GAMES_ADVICE, describe_game_pair_limit, describe_leaders_losses, join_names,
+    REPEATED_GAMES_ADVICE, describe_game_pair_limit, describe_leaders_worst_matchup, join_names,
 };
-use crate::report::{Block, KindReport, KindReportSource, RunOverview, SheetBuilder};
+use crate::report::{DocumentBlock, RunKindReport, RunKindReportSource, RunOverview, SheetBuilder};
 use crate::results::standings::{Rankings, RunTally, Standing};
-use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_GAP, PrecisionStatus};
+use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_ELO_GAP, PrecisionStatus};
 use crate::store::Manifest;
 
 /// The most old versions of bots that the league's standings in the terminal list in full. With
@@ -35,19 +35,19 @@ pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String
     )
 }
 
-impl KindReportSource for Arc<LeagueState> {
+impl RunKindReportSource for Arc<LeagueState> {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         Rankings::from_ratings(tally, &self.ratings, &self.totals)
     }
 
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let title = format!("A league of {}", count_with_noun(self.league.lines.len(), "bot"));
         let sentences = [
             vec![summarize_league_ratings(overview, self)],
             best_version::describe_best_versions(overview, self),
         ]
         .concat();
-        let mut report = KindReport::new(overview, title, sentences.join("\n"));
+        let mut report = RunKindReport::new(overview, title, sentences.join("\n"));
         report.standings_columns = with_version_columns(report.standings_columns, overview, self);
         let remarks = explain_unreachable_precision(overview, self);
         let mut notes = Vec::new();
@@ -65,7 +65,7 @@ impl KindReportSource for Arc<LeagueState> {
             ));
         }
         let (mut elo_title, mut scale) = ("Elo vs field", standings::RELATIVE_ELO_NOTE.to_owned());
-        if let Some(Anchor { bot, elo }) = self.league.anchor {
+        if let Some(FixedRatingAnchor { bot, elo }) = self.league.anchor {
             let name = overview.bot_name(bot);
             if self.ratings[bot].is_some() {
                 (elo_title, scale) = (
@@ -100,16 +100,18 @@ impl KindReportSource for Arc<LeagueState> {
         report.names_on_page = Some(with_labels.collect());
         let name = |bot| best_version::name_with_label(overview, bot);
         report.blocks = vec![
-            Block::Card(standings::build_standings_card_with_names(
+            DocumentBlock::Card(standings::build_standings_card_with_names(
                 overview,
                 &scale,
                 name,
                 |bot| status_label(self.statuses[bot]),
             )),
-            Block::Card(rating_chart::rating_by_version_chart_card(overview, self, &remarks)),
-            Block::Table(table.build()),
-            Block::Paragraph([notes, remarks].concat().join("\n")),
-            Block::Json("best", best_version::best_version_json(overview, self)),
+            DocumentBlock::Card(rating_chart::rating_by_version_chart_card(
+                overview, self, &remarks,
+            )),
+            DocumentBlock::Table(table.build()),
+            DocumentBlock::Paragraph([notes, remarks].concat().join("\n")),
+            DocumentBlock::Json("best", best_version::best_version_json(overview, self)),
         ];
         Ok(report)
     }
@@ -166,7 +168,7 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
             if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
             "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
-             about its rating, so the league stops after {MAX_GAMES_ACROSS_WIDE_GAP} of them. \
+             about its rating, so the league stops after {MAX_GAMES_ACROSS_WIDE_ELO_GAP} of them. \
              Add a {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))
@@ -274,6 +276,6 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
         manifest.bots[first.bot].name,
         if is_clear { "clearly ahead of" } else { "but is not clearly ahead of" },
         manifest.bots[second.bot].name,
-        describe_leaders_losses(overview, first.bot)
+        describe_leaders_worst_matchup(overview, first.bot)
     )
 }

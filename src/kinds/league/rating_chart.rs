@@ -4,7 +4,7 @@ use super::schedule::LeagueState;
 use super::settings::BotVersions;
 use crate::game::BotId;
 use crate::report::{
-    BoundDirection, BoundOnlyPoint, Card, CardContent, Chart, ChartColor, RunOverview, Series,
+    BoundDirection, Card, CardContent, Chart, ChartColor, OneSidedBoundPoint, RunOverview, Series,
 };
 use crate::stats::rating::Rating;
 use crate::stats::scale::FixedScaleRating;
@@ -15,7 +15,7 @@ const MAX_BOTS_PER_CHART: usize = 8;
 /// What the horizontal axis of a rating chart shows. The variants are ordered from the most
 /// informative to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Axis {
+enum XAxisKind {
     /// The axis shows the training step of each checkpoint.
     Steps,
     /// The axis shows evenly spaced checkpoint labels, because the training steps are not known.
@@ -49,7 +49,7 @@ pub fn rating_by_version_chart_card(
     // Bots with several versions come first, because a bot with one version is only a dot on the
     // chart.
     let mut together = lines.clone();
-    together.sort_by_key(|line| (plot.axis_of(line), line.versions.len() == 1));
+    together.sort_by_key(|line| (plot.best_x_axis_for_bot(line), line.versions.len() == 1));
     together.truncate(MAX_BOTS_PER_CHART);
     let overall = match lines.len() {
         ..=MAX_BOTS_PER_CHART => "All bots".to_owned(),
@@ -89,16 +89,16 @@ impl<'a> RatingChartData<'a> {
     }
 
     /// Returns the most informative horizontal axis that one bot's versions can be plotted on.
-    fn axis_of(&self, line: &BotVersions) -> Axis {
+    fn best_x_axis_for_bot(&self, line: &BotVersions) -> XAxisKind {
         let bots = &self.overview.run.manifest.bots;
         if bots[line.versions[0]].is_anonymous() {
-            Axis::Versions
+            XAxisKind::Versions
         } else if line.training_steps(bots).iter().any(Option::is_some) {
-            Axis::Steps
+            XAxisKind::Steps
         } else if line.versions.iter().any(|&bot| bots[bot].checkpoint.is_some()) {
-            Axis::Labels
+            XAxisKind::Labels
         } else {
-            Axis::Versions
+            XAxisKind::Versions
         }
     }
 
@@ -106,16 +106,16 @@ impl<'a> RatingChartData<'a> {
     /// bot or a version that has no position on that axis is drawn as a horizontal line.
     fn chart(&self, lines: &[&BotVersions]) -> Chart {
         let bots = &self.overview.run.manifest.bots;
-        let axis = self.axis_of(lines[0]);
+        let axis = self.best_x_axis_for_bot(lines[0]);
         let across = match axis {
-            Axis::Steps => "step",
-            Axis::Labels => "checkpoint",
-            Axis::Versions => "version",
+            XAxisKind::Steps => "step",
+            XAxisKind::Labels => "checkpoint",
+            XAxisKind::Versions => "version",
         };
         let mut chart = Chart { title: self.title.clone(), across, ..Chart::default() };
         let level = |bot: BotId, name: String| {
             let rating = self.ratings[bot]?;
-            Some(match one_sided_bound(rating) {
+            Some(match bound_of_one_sided_interval(rating) {
                 Some((elo, BoundDirection::Up)) => {
                     (elo, format!("{name}, at least"), ChartColor::Faint)
                 }
@@ -126,14 +126,14 @@ impl<'a> RatingChartData<'a> {
             })
         };
         for (rank, line) in lines.iter().enumerate() {
-            if self.axis_of(line) != axis || (axis == Axis::Labels && rank > 0) {
+            if self.best_x_axis_for_bot(line) != axis || (axis == XAxisKind::Labels && rank > 0) {
                 let mut newest_first = line.versions.iter().rev();
                 chart.levels.extend(newest_first.find_map(|&bot| level(bot, line.name.clone())));
                 continue;
             }
             let places = match axis {
-                Axis::Steps => line.training_steps(bots),
-                Axis::Labels | Axis::Versions => {
+                XAxisKind::Steps => line.training_steps(bots),
+                XAxisKind::Labels | XAxisKind::Versions => {
                     (1..=line.versions.len() as u64).map(Some).collect()
                 }
             };
@@ -141,10 +141,10 @@ impl<'a> RatingChartData<'a> {
             for (place, &bot) in places.into_iter().zip(&line.versions) {
                 match place {
                     Some(place) => placed.push((place as f32, bot)),
-                    None => chart.levels.extend(level(bot, bots[bot].name_with_label())),
+                    None => chart.levels.extend(level(bot, bots[bot].name_with_version_label())),
                 }
             }
-            if axis == Axis::Labels {
+            if axis == XAxisKind::Labels {
                 let label =
                     |bot: BotId| bots[bot].version_label().unwrap_or(bots[bot].name.clone());
                 chart.ticks = placed.iter().map(|&(place, bot)| (place, label(bot))).collect();
@@ -161,9 +161,9 @@ impl<'a> RatingChartData<'a> {
         placed.sort_by(|one, other| one.0.total_cmp(&other.0));
         for (place, bot) in placed {
             let Some(rating) = self.ratings[bot] else { continue };
-            let name = self.overview.run.manifest.bots[bot].name_with_label();
-            if let Some((elo, direction)) = one_sided_bound(rating) {
-                series.bounds.push(BoundOnlyPoint {
+            let name = self.overview.run.manifest.bots[bot].name_with_version_label();
+            if let Some((elo, direction)) = bound_of_one_sided_interval(rating) {
+                series.bounds.push(OneSidedBoundPoint {
                     point: [place, elo.round() as f32],
                     direction,
                     name,
@@ -182,7 +182,7 @@ impl<'a> RatingChartData<'a> {
 /// Returns the limit to draw for a rating that is known only as "at least X" or "at most X", and
 /// whether the rating lies above or below that limit. Returns `None` if the rating's confidence
 /// interval has both ends or neither.
-fn one_sided_bound(rating: Rating) -> Option<(f64, BoundDirection)> {
+fn bound_of_one_sided_interval(rating: Rating) -> Option<(f64, BoundDirection)> {
     match (rating.low, rating.high) {
         (Some(low), None) => Some((low, BoundDirection::Up)),
         (None, Some(high)) => Some((high, BoundDirection::Down)),

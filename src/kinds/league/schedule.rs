@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::settings::{CommandGamePlan, LeagueSettings};
+use super::settings::{LeagueInvocationPlan, LeagueSettings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
@@ -18,12 +18,12 @@ use crate::session::kind::to_stored_settings;
 use crate::stats::league::{self, PrecisionStatus, SchedulingRole};
 use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
-use crate::store::settings::KindSettings;
+use crate::store::settings::RunKindSettings;
 
 /// A stand-in for a league's number of rounds, which has no limit. The rating statistics need a
 /// number in order to decide whether two bots may play the same opening twice. If there are at
 /// least this many random openings, repeats are rare enough to be ignored.
-const ROUNDS_ASSUMED_FOR_OPENING_REPLAYS: u64 = 50_000;
+const ROUNDS_TREATED_AS_ENDLESS: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl VersionStatus {
 
     /// Returns whether the scheduler treats a bot version with this status as one to rate, as an
     /// opponent for rating others, or as retired.
-    fn role(self) -> SchedulingRole {
+    fn scheduling_role(self) -> SchedulingRole {
         match self {
             VersionStatus::Current(_) => SchedulingRole::Current,
             VersionStatus::Superseded => SchedulingRole::EarlierVersion,
@@ -90,10 +90,8 @@ pub fn build_scheduler(
 ) -> Result<StagedScheduler<LeaguePlanner>> {
     league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;
-    let mut pairings = PairingTallies::new(
-        [],
-        OpeningCoverage::of(&manifest.settings, ROUNDS_ASSUMED_FOR_OPENING_REPLAYS),
-    );
+    let mut pairings =
+        PairingTallies::new([], OpeningCoverage::of(&manifest.settings, ROUNDS_TREATED_AS_ENDLESS));
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The previous `referee league` command's plan of games is resumed only if this command has the
     // same `--rounds` limit, because another limit would give a different plan.
@@ -115,7 +113,7 @@ pub fn build_scheduler(
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut invocation = stored_call.unwrap_or(CommandGamePlan {
+    let mut invocation = stored_call.unwrap_or(LeagueInvocationPlan {
         first_game,
         rounds,
         games: None,
@@ -160,7 +158,7 @@ pub struct LeaguePlanner {
     /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
     /// The `referee league` command whose games are being planned.
-    invocation: CommandGamePlan,
+    invocation: LeagueInvocationPlan,
     pairings: PairingTallies,
     /// Each version's forfeits and failures to start, indexed by bot id.
     failures_by_bot: Vec<FailureCounts>,
@@ -176,8 +174,11 @@ impl LeaguePlanner {
     fn version_statuses(&self) -> Vec<VersionStatus> {
         let mut statuses = vec![VersionStatus::MostlyForfeits; self.failures_by_bot.len()];
         for line in &self.league.lines {
-            let sound =
-                line.versions.iter().rev().filter(|&&bot| !self.failures_by_bot[bot].is_broken());
+            let sound = line
+                .versions
+                .iter()
+                .rev()
+                .filter(|&&bot| !self.failures_by_bot[bot].is_bot_broken());
             for (age, &bot) in sound.enumerate() {
                 let is_absent =
                     self.failures_by_bot[bot].last_failed_start >= Some(self.invocation.first_game);
@@ -209,14 +210,14 @@ impl StagePlanner for LeaguePlanner {
 
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let mut statuses = self.version_statuses();
-        let role = |(bot, status): (usize, &VersionStatus)| match status.role() {
+        let role = |(bot, status): (usize, &VersionStatus)| match status.scheduling_role() {
             SchedulingRole::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => {
                 SchedulingRole::Current
             }
             role => role,
         };
         let roles: Vec<SchedulingRole> = statuses.iter().enumerate().map(role).collect();
-        let mut totals = self.pairings.totals_for_rating();
+        let mut totals = self.pairings.totals_for_elo_fit();
         totals.retain(|met| {
             met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::MostlyForfeits)
         });
@@ -225,7 +226,7 @@ impl StagePlanner for LeaguePlanner {
             used_up.map(|(bots, _)| bots.map(|bot| bot.0)).collect();
         let target_elo_margin = self.league.within;
         let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
-        let field = league::LeagueInput {
+        let field = league::LeagueSchedulingInput {
             anchor,
             fixed_ratings: &self.known_ratings,
             starts_are_slow: self.has_checkpoints,
@@ -267,11 +268,11 @@ impl StagePlanner for LeaguePlanner {
         Ok((first_round..).zip(batch).map(pair).collect())
     }
 
-    fn may_play(&self, bot: BotId) -> bool {
-        self.state.statuses[bot].role() != SchedulingRole::Retired
+    fn may_bot_still_play(&self, bot: BotId) -> bool {
+        self.state.statuses[bot].scheduling_role() != SchedulingRole::Retired
     }
 
-    fn settings_to_save(&self) -> Option<KindSettings> {
+    fn settings_to_save(&self) -> Option<RunKindSettings> {
         to_stored_settings(&LeagueSettings { call: Some(self.invocation), ..self.league.clone() })
             .ok()
     }

@@ -10,7 +10,7 @@ use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::bots::training_steps::infer_training_steps;
 use crate::game::BotId;
-use crate::session::options::DEFAULT_ELO_MARGIN;
+use crate::session::options::DEFAULT_ELO_MARGIN_OF_ERROR;
 
 /// The most versions that a league can hold. The time to compute the ratings grows with the cube of
 /// the number of versions.
@@ -31,10 +31,10 @@ pub struct LeagueSettings {
     /// rating is precise enough, but these versions do too.
     #[serde(default)]
     pub to_place: BTreeSet<BotId>,
-    pub anchor: Option<Anchor>,
+    pub anchor: Option<FixedRatingAnchor>,
     /// Which games belong to the latest `referee league` command, so that the command can be
     /// resumed after an interruption. It is `None` until the scheduler has read the stored games.
-    pub call: Option<CommandGamePlan>,
+    pub call: Option<LeagueInvocationPlan>,
 }
 
 /// All the versions of a bot that have been added to a league under one name.
@@ -74,7 +74,7 @@ impl BotVersions {
 /// A version whose rating the user has fixed with `--anchor`. All other ratings are shifted to
 /// match.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Anchor {
+pub struct FixedRatingAnchor {
     pub bot: BotId,
     pub elo: f64,
 }
@@ -83,7 +83,7 @@ pub struct Anchor {
 /// resuming it plans these games again, in order to continue where it stopped. Games from earlier
 /// commands are only added to the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CommandGamePlan {
+pub struct LeagueInvocationPlan {
     /// The number of the command's first game.
     pub first_game: u64,
     /// The `--rounds` limit under which the command's games were planned.
@@ -101,7 +101,7 @@ pub struct CommandGamePlan {
 impl Default for LeagueSettings {
     fn default() -> LeagueSettings {
         LeagueSettings {
-            within: DEFAULT_ELO_MARGIN,
+            within: DEFAULT_ELO_MARGIN_OF_ERROR,
             lines: Vec::new(),
             retired: BTreeSet::new(),
             to_place: BTreeSet::new(),

@@ -11,7 +11,7 @@ use crate::bots::roster::{BotSpec, Roster};
 use crate::classes::ExpectedFolderContents;
 use crate::kinds::contest::ContestOptions;
 use crate::report::terminal::console;
-use crate::session::{ExitStatus, KindRegistry, RunArguments, RunKind, RunRequest};
+use crate::session::{ExitStatus, RunArguments, RunKind, RunKindRegistry, RunRequest};
 use crate::store::Manifest;
 
 const DEFAULT_ROUNDS: u64 = 100;
@@ -38,13 +38,13 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+    pub fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus> {
         let Arguments { bots, shared, pairing, contest } = self;
         let mut request = shared.load(kinds)?;
         let (roster, source) = load_roster_with_defaults(&bots, &mut request)?;
         roster.notes().for_each(console::print_note);
         if let Some(contest) =
-            contest.into_settings(pairing.round_robin_only_flag(), &request, &roster.bots)?
+            contest.into_settings(pairing.first_given_round_robin_flag(), &request, &roster.bots)?
         {
             return start_run(&contest, Some(DEFAULT_ROUNDS), roster, &request, &source);
         }

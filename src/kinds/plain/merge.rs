@@ -11,8 +11,8 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::report::terminal::console;
 use crate::session::kind::{read_kind_settings, to_stored_settings};
-use crate::session::results::{JsonOption, show_stored_results, with_locked_run_view};
-use crate::session::{ExitStatus, KindRegistry};
+use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_view};
+use crate::session::{ExitStatus, RunKindRegistry};
 use crate::store::{LockedRunFolder, Manifest, Run, merge};
 
 /// The arguments of `referee merge`.
@@ -26,15 +26,15 @@ pub struct Arguments {
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     #[command(flatten)]
-    output: JsonOption,
+    output: JsonOutputFlag,
 }
 
 /// Merges the shards into a new run folder, warns of any missing shards, and shows the combined
 /// results.
-pub fn run(arguments: &Arguments, kinds: KindRegistry) -> Result<ExitStatus> {
+pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> {
     let parts =
         arguments.runs.iter().map(|folder| kinds.open_run(folder)).collect::<Result<Vec<_>>>()?;
-    arguments.output.reserve_stdout();
+    arguments.output.reserve_stdout_if_json();
     let part_settings = parts.iter().map(round_robin_settings_of).collect::<Result<Vec<_>>>()?;
     let mut whole = Run {
         folder: arguments.out.clone(),
@@ -65,7 +65,8 @@ pub fn run(arguments: &Arguments, kinds: KindRegistry) -> Result<ExitStatus> {
             count_with_noun(parts.len(), "folder")
         ))?;
         let status = show_stored_results(view, kinds)?;
-        if let (Some(rounds), None) = (view.run.manifest.settings.rounds, view.tally.verdict())
+        if let (Some(rounds), None) =
+            (view.run.manifest.settings.rounds, view.tally.sequential_test_verdict())
             && status == ExitStatus::Undecided
             && view.is_complete()
         {
@@ -98,7 +99,7 @@ fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
 fn merge_shard_manifests(
     parts: &[Run],
     part_settings: &[RoundRobinSettings],
-    kinds: KindRegistry,
+    kinds: RunKindRegistry,
 ) -> Result<Manifest> {
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
@@ -117,8 +118,10 @@ fn merge_shard_manifests(
             )
         };
         let sandbox = (confined(part) != confined(first)).then(|| "--no-sandbox".to_owned());
-        if let Some(difference) =
-            own.or(part.manifest.difference_from(&first.manifest)).or(changed).or(sandbox)
+        if let Some(difference) = own
+            .or(part.manifest.first_differing_setting_or_bot(&first.manifest))
+            .or(changed)
+            .or(sandbox)
         {
             let [one, other] = [first, part].map(|run| run.folder.display());
             refuse!(
@@ -140,7 +143,8 @@ fn merge_shard_manifests(
 /// that the user can be warned. If the parts were played with different values of N, the missing
 /// shards are not known, and the list is empty.
 fn missing_shards(parts: &[RoundRobinSettings]) -> Vec<Shard> {
-    let given: Vec<Shard> = parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE)).collect();
+    let given: Vec<Shard> =
+        parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE_RUN)).collect();
     let count = given
         .first()
         .map(|first| first.count)

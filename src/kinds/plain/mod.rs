@@ -15,7 +15,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::runner::StoredGames;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_ROUNDS;
@@ -29,7 +29,7 @@ use settings::{RoundRobinSettings, check_sprt};
 pub use command::Arguments;
 
 /// The entry for round-robin runs in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind =
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
     RegisteredRunKind::of::<RoundRobinSettings>().with_options::<PairingOptions>();
 
 impl RunKind for RoundRobinSettings {
@@ -72,16 +72,16 @@ impl RunKind for RoundRobinSettings {
         })
     }
 
-    fn difference_from(&self, other: &RoundRobinSettings) -> Option<&'static str> {
+    fn first_differing_setting(&self, other: &RoundRobinSettings) -> Option<&'static str> {
         self.differing_option_except_shard(other)
             .or((self.shard != other.shard).then_some("--shard"))
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {
-        history.replay_into(RoundRobinScheduler::new(self, manifest))
+        history.feed_results_to_scheduler(RoundRobinScheduler::new(self, manifest))
     }
 
-    fn report_source(scheduler: &RoundRobinScheduler) -> Box<dyn KindReportSource> {
+    fn report_source(scheduler: &RoundRobinScheduler) -> Box<dyn RunKindReportSource> {
         Box::new(scheduler.settings)
     }
 }

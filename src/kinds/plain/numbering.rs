@@ -6,12 +6,12 @@ use crate::game::fixture::pairing_of;
 use crate::game::{BotId, Pairing, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
-use crate::store::rules::FixtureList;
+use crate::store::rules::FixedGameSchedule;
 use crate::store::settings::MAX_ROUNDS;
 
 /// The number of rounds that one pairing plays in a row, at least, so that its bots' processes are
 /// reused instead of restarted.
-const MIN_ROUNDS_PER_BLOCK: u64 = 16;
+const MIN_CONSECUTIVE_PAIRING_ROUNDS: u64 = 16;
 
 /// The mapping between a round robin's game numbers and its games. Games are numbered from 1 by
 /// round, then by pairing, then by colour.
@@ -34,14 +34,15 @@ impl GameNumbering {
     ) -> GameNumbering {
         let can_end_early =
             plain.early_stopping_test().is_some() || settings.max_forfeits.is_some();
-        let wants_batches = bots.iter().any(|bot| bot.batching() == BatchRequestSupport::Wanted);
+        let wants_batches =
+            bots.iter().any(|bot| bot.batch_request_support() == BatchRequestSupport::Wanted);
         let rounds_in_batch =
             if wants_batches { settings.capacity.batch_size_limit() / 2 } else { 0 };
-        let rounds_in_block = MIN_ROUNDS_PER_BLOCK.max(rounds_in_batch as u64);
+        let rounds_in_block = MIN_CONSECUTIVE_PAIRING_ROUNDS.max(rounds_in_batch as u64);
         GameNumbering {
             pairings: plain.pairings(bots.len()),
             last_round: settings.rounds.unwrap_or(MAX_ROUNDS),
-            shard: plain.shard.unwrap_or(Shard::WHOLE),
+            shard: plain.shard.unwrap_or(Shard::WHOLE_RUN),
             rounds_in_block: if can_end_early { 1 } else { rounds_in_block },
             pairs_share_seeds: settings.pairs_share_seeds,
         }
@@ -66,7 +67,7 @@ impl GameNumbering {
     }
 
     /// Returns the round, the bots and the colours of the game with this number.
-    pub fn fixture(&self, number: u64) -> ScheduledGame {
+    pub fn game_with_number(&self, number: u64) -> ScheduledGame {
         let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
         let [first, second] = self.pairings[pairing];
         let (black, white) = if number % 2 == 1 { (first, second) } else { (second, first) };
@@ -77,14 +78,14 @@ impl GameNumbering {
 
     /// Returns the game at index `place`, counted from 0, in the order of play. With only one
     /// pairing, games are played in the order of their numbers.
-    pub fn fixture_in_play_order(&self, place: u64) -> ScheduledGame {
+    pub fn nth_game_in_play_order(&self, place: u64) -> ScheduledGame {
         let games_in_block = self.rounds_in_block * self.games_in_round();
         let rounds_before = place / games_in_block * self.rounds_in_block;
         let games_for_pairing = 2 * self.rounds_in_block.min(self.round_count() - rounds_before);
         let pairing = place % games_in_block / games_for_pairing;
         let place = place % games_in_block % games_for_pairing;
         let round = self.shard.index + (rounds_before + place / 2) * self.shard.count;
-        self.fixture((round - 1) * self.games_in_round() + 2 * pairing + place % 2 + 1)
+        self.game_with_number((round - 1) * self.games_in_round() + 2 * pairing + place % 2 + 1)
     }
 
     fn games_in_round(&self) -> u64 {
@@ -92,13 +93,13 @@ impl GameNumbering {
     }
 }
 
-impl FixtureList for GameNumbering {
+impl FixedGameSchedule for GameNumbering {
     fn pairings(&self) -> &[Pairing] {
         &self.pairings
     }
 
-    fn fixture_by_number(&self, number: u64) -> Option<ScheduledGame> {
-        self.contains(number).then(|| self.fixture(number))
+    fn game_with_number(&self, number: u64) -> Option<ScheduledGame> {
+        self.contains(number).then(|| self.game_with_number(number))
     }
 
     fn game_number(&self, round: u64, ByColor { black, white }: ByColor<BotId>) -> u64 {
@@ -117,16 +118,16 @@ mod tests {
             pairings,
             last_round,
             shard,
-            rounds_in_block: MIN_ROUNDS_PER_BLOCK,
+            rounds_in_block: MIN_CONSECUTIVE_PAIRING_ROUNDS,
             pairs_share_seeds: true,
         }
     }
 
     #[test]
     fn games_are_numbered_by_round_then_pairing_then_colour() {
-        let schedule = numbering_for_three_bots(2, Shard::WHOLE);
+        let schedule = numbering_for_three_bots(2, Shard::WHOLE_RUN);
         let games = (1..=7)
-            .map(|number| schedule.fixture(number))
+            .map(|number| schedule.game_with_number(number))
             .map(|game| (game.round, game.bots.black.0, game.bots.white.0));
         assert!(games.eq([
             (1, 0, 1),
@@ -141,8 +142,8 @@ mod tests {
 
     #[test]
     fn a_games_number_follows_from_its_round_and_seats() {
-        let schedule = numbering_for_three_bots(2, Shard::WHOLE);
-        for game in (1..=12).map(|number| schedule.fixture(number)) {
+        let schedule = numbering_for_three_bots(2, Shard::WHOLE_RUN);
+        for game in (1..=12).map(|number| schedule.game_with_number(number)) {
             assert_eq!(schedule.game_number(game.round, game.bots), game.number);
         }
     }
@@ -154,7 +155,7 @@ mod tests {
             for index in 1..=count {
                 let shard = numbering_for_three_bots(rounds, Shard { index, count });
                 let mut numbers: Vec<u64> = (0..shard.game_count())
-                    .map(|place| shard.fixture_in_play_order(place).number)
+                    .map(|place| shard.nth_game_in_play_order(place).number)
                     .collect();
                 numbers.sort();
                 assert!(

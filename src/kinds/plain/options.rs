@@ -45,7 +45,7 @@ impl PairingOptions {
     /// Returns the round-robin settings from these flags, taking any option that was not given from
     /// `referee.toml`.
     pub fn into_settings(mut self, config: &Config) -> Result<RoundRobinSettings> {
-        let file: PairingOptions = config.parse_kind_options()?;
+        let file: PairingOptions = config.parse_run_kind_options()?;
         let tunes_sprt = self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some();
         fill_unset_from!(self from file: sprt, alpha, beta, sprt_model, shard; gauntlet);
         if tunes_sprt && self.sprt.is_none() {
@@ -65,7 +65,7 @@ impl PairingOptions {
     }
 
     /// Returns the first given flag that only a round robin accepts, such as `--gauntlet`.
-    pub fn round_robin_only_flag(&self) -> Option<&'static str> {
+    pub fn first_given_round_robin_flag(&self) -> Option<&'static str> {
         let given = [
             ("--gauntlet", self.gauntlet),
             ("--sprt", self.sprt.is_some()),

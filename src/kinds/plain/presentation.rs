@@ -11,23 +11,23 @@ use crate::game::BotId;
 use crate::report::caveats::Caveat;
 use crate::report::sections::standings;
 use crate::report::wording::{
-    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, format_llr, wins_draws_losses,
+    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, format_llr, format_wins_draws_losses,
 };
 use crate::report::{
-    Block, Card, Chart, ChartColor, KindReport, KindReportSource, RunOverview, Series, Table,
-    format_decimal, format_percent, format_signed,
+    Card, Chart, ChartColor, DocumentBlock, RunKindReport, RunKindReportSource, RunOverview,
+    Series, Table, format_decimal, format_percent, format_signed,
 };
-use crate::results::standings::{HeadToHeadResult, SequentialTest, Verdict};
+use crate::results::standings::{HeadToHeadResult, SequentialTest, SequentialTestVerdict};
 use crate::stats::sprt::Hypothesis;
 use crate::store::Settings;
-use crate::store::rules::FixtureList;
+use crate::store::rules::FixedGameSchedule;
 
 /// The most pairings that the terminal prints as a list. More are printed as a matrix, which is
 /// then easier to read.
 const MAX_LISTED_PAIRINGS: usize = 10;
 
 /// The most bots in the terminal's matrix of head-to-head scores.
-const MAX_BOTS_IN_MATRIX: usize = 16;
+const MAX_BOTS_IN_HEAD_TO_HEAD_MATRIX: usize = 16;
 
 /// Returns the line that says how many games the run will play, or which sequential test will end
 /// it.
@@ -54,23 +54,26 @@ pub fn describe_schedule(
     )
 }
 
-impl KindReportSource for RoundRobinSettings {
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+impl RunKindReportSource for RoundRobinSettings {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let tally = overview.rankings.tally;
         let title = match tally.bots.len() {
             2 => format!("{} against {}", overview.bot_name(BotId(0)), overview.bot_name(BotId(1))),
             bots => format!("A tournament of {bots} bots"),
         };
-        let mut report =
-            KindReport::new(overview, title, verdict::describe_round_robin_result(overview, self));
+        let mut report = RunKindReport::new(
+            overview,
+            title,
+            verdict::describe_round_robin_result(overview, self),
+        );
         // The warning that some bots won or lost every game is given only for three or more bots.
         // With two bots, the run's conclusion already says so.
         report
             .caveats
-            .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
-        report
-            .blocks
-            .extend(tally.sequential_test.iter().map(sequential_test_card).map(Block::Card));
+            .extend(Caveat::find_all_win_or_all_loss_group(tally).filter(|_| tally.bots.len() > 2));
+        report.blocks.extend(
+            tally.sequential_test.iter().map(sequential_test_card).map(DocumentBlock::Card),
+        );
         // The Elo column compares each bot with the average of all bots. It is left out for two
         // bots, where a gap of 100 Elo would confusingly be shown as +50 and -50.
         let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
@@ -83,30 +86,33 @@ impl KindReportSource for RoundRobinSettings {
         .right_column("as White", |own| format_percent(own.score_as_white))
         .right_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
         let pairings = match self.gauntlet || tally.pairings.len() <= MAX_LISTED_PAIRINGS {
-            true => list_of_pairings(overview, self),
-            false => matrix_of_pairings(overview),
+            true => head_to_head_list_table(overview, self),
+            false => head_to_head_matrix_table(overview),
         };
         report.blocks.extend([
-            Block::Card(standings::build_standings_card(
+            DocumentBlock::Card(standings::build_standings_card(
                 overview,
                 standings::RELATIVE_ELO_NOTE,
                 |_| "",
             )),
-            Block::Table(ranking.build()),
-            Block::Table(pairings),
+            DocumentBlock::Table(ranking.build()),
+            DocumentBlock::Table(pairings),
         ]);
-        let verdict = match tally.verdict().filter(|_| tally.bot_over_forfeit_limit.is_none()) {
-            Some(Verdict::Accepted(Hypothesis::H1)) => Some("h1"),
-            Some(Verdict::Accepted(Hypothesis::H0)) => Some("h0"),
+        let verdict = match tally
+            .sequential_test_verdict()
+            .filter(|_| tally.bot_over_forfeit_limit.is_none())
+        {
+            Some(SequentialTestVerdict::Accepted(Hypothesis::H1)) => Some("h1"),
+            Some(SequentialTestVerdict::Accepted(Hypothesis::H0)) => Some("h0"),
             _ => self.sprt.map(|_| "undecided"),
         };
-        report.blocks.push(Block::Json("verdict", verdict.into()));
+        report.blocks.push(DocumentBlock::Json("verdict", verdict.into()));
         Ok(report)
     }
 }
 
 /// Returns the terminal's head-to-head table, with one row for each pair of bots.
-fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table {
+fn head_to_head_list_table(overview: &RunOverview, plain: &RoundRobinSettings) -> Table {
     let place = |bot: BotId| overview.standings().position(|standing| standing.bot == bot);
     let is_shown = |head_to_head: &HeadToHeadResult| match plain.gauntlet || plain.sprt.is_some() {
         true => head_to_head.bot == BotId(0),
@@ -116,7 +122,7 @@ fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table
         .left_column("Head to head", |met| {
             format!("{} vs {}", overview.bot_name(met.bot), overview.bot_name(met.opponent))
         })
-        .right_column("W-D-L", |met| wins_draws_losses(&met.score_stats))
+        .right_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
         .right_column("score", |met| format_percent(met.score_stats.score))
         .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
         .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
@@ -126,8 +132,9 @@ fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table
 }
 
 /// Returns the terminal's head-to-head matrix, with a row and a column for each of the top bots.
-fn matrix_of_pairings(overview: &RunOverview) -> Table {
-    let shown = || (1..=MAX_BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
+fn head_to_head_matrix_table(overview: &RunOverview) -> Table {
+    let shown =
+        || (1..=MAX_BOTS_IN_HEAD_TO_HEAD_MATRIX).zip(overview.standings().map(|own| own.bot));
     let mut table = Table::of(shown())
         .right_column("", |row| row.0)
         .left_column("", |row| overview.bot_name(row.1));
@@ -138,8 +145,10 @@ fn matrix_of_pairings(overview: &RunOverview) -> Table {
     }
     let mut caption =
         "Head to head: the score of each row's bot against each column's bot, in %".to_owned();
-    if overview.standings().count() > MAX_BOTS_IN_MATRIX {
-        caption += &format!(" (the first {MAX_BOTS_IN_MATRIX} bots; pairings.csv has all of them)");
+    if overview.standings().count() > MAX_BOTS_IN_HEAD_TO_HEAD_MATRIX {
+        caption += &format!(
+            " (the first {MAX_BOTS_IN_HEAD_TO_HEAD_MATRIX} bots; pairings.csv has all of them)"
+        );
     }
     table.build().with_caption(&caption)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::numbering::GameNumbering;
 use super::settings::RoundRobinSettings;
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::game::record::GameRecord;
 use crate::runner::{NextGame, Scheduler};
 use crate::store::Manifest;
@@ -17,7 +17,7 @@ pub struct RoundRobinScheduler {
     /// Whether the run has a set number of rounds. A sequential test may have none.
     has_round_limit: bool,
     /// The numbers of the games that have been played.
-    played: NumberSet,
+    played: SparseBitSet,
     /// The index, in the order of play, of the next game to consider.
     next_play_index: u64,
 }
@@ -28,7 +28,7 @@ impl RoundRobinScheduler {
             settings,
             numbering: GameNumbering::new(&settings, manifest),
             has_round_limit: manifest.settings.rounds.is_some(),
-            played: NumberSet::default(),
+            played: SparseBitSet::default(),
             next_play_index: 0,
         }
     }
@@ -42,7 +42,7 @@ impl Scheduler for RoundRobinScheduler {
 
     fn next(&mut self) -> NextGame {
         while self.next_play_index < self.numbering.game_count() {
-            let fixture = self.numbering.fixture_in_play_order(self.next_play_index);
+            let fixture = self.numbering.nth_game_in_play_order(self.next_play_index);
             self.next_play_index += 1;
             if !self.played.contains(fixture.number) {
                 return NextGame::Play(fixture.into());

@@ -80,7 +80,7 @@ pub struct Shard {
 
 impl Shard {
     /// The shard that covers a whole run.
-    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
+    pub const WHOLE_RUN: Shard = Shard { index: 1, count: 1 };
 }
 
 serde_as_text!(Shard);

@@ -13,14 +13,15 @@ use crate::bots::{Bot, BotProgram};
 use crate::classes::ExpectedFolderContents;
 use crate::report::terminal::console;
 use crate::results::standings::scale;
-use crate::session::options::DEFAULT_ELO_MARGIN;
-use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
+use crate::session::options::DEFAULT_ELO_MARGIN_OF_ERROR;
+use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 use crate::store::Manifest;
 
 /// The time limit for the built-in `level:N` bots, against which other bots are rated. It is very
 /// long so that those bots never lose on time, which would make their fixed ratings wrong. The
 /// extra time does not make them stronger, because their moves do not depend on the limit.
-const LEVEL_TIME_CONTROL: TimeControl = TimeControl::MoveTime(TimeSpan(Duration::from_secs(60)));
+const REFERENCE_BOT_TIME_CONTROL: TimeControl =
+    TimeControl::MoveTime(TimeSpan(Duration::from_secs(60)));
 
 /// Rate bots by playing them against the built-in levels, whose ratings are fixed
 #[derive(Parser)]
@@ -32,14 +33,14 @@ pub struct Arguments {
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
     /// Play until each bot's rating is known to within this many Elo, with 95% confidence
-    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_ELO_MARGIN, allow_negative_numbers = true)]
+    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_ELO_MARGIN_OF_ERROR, allow_negative_numbers = true)]
     within: f64,
     #[command(flatten)]
     shared: RunArguments,
 }
 
-impl KindCommand for Arguments {
-    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+impl RunKindSubcommand for Arguments {
+    fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus> {
         let Arguments { bots, within, shared } = self;
         let rounds = shared.run.rounds;
         let mut request = shared.load(kinds)?;
@@ -57,13 +58,13 @@ impl KindCommand for Arguments {
         if entered == 0 {
             refuse!("name a bot to rate, as in `referee rate mine.py`.");
         }
-        for level in scale::fixed_scale_bots() {
+        for level in scale::rating_reference_bots() {
             let mut name = level.to_string();
             while bots.iter().any(|bot| bot.name == name) {
                 name += "*";
             }
             bots.push(Bot {
-                time: Some(LEVEL_TIME_CONTROL),
+                time: Some(REFERENCE_BOT_TIME_CONTROL),
                 ..Bot::new(name, BotProgram::Builtin(level))
             });
         }

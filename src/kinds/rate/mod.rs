@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::report::wording::describe_game_pair_limit;
 use crate::results::standings::scale;
 use crate::runner::{StagedScheduler, StoredGames};
@@ -22,7 +22,7 @@ use schedule::RatingPlanner;
 use settings::RatingSettings;
 
 /// The entry for rating runs in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind =
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
     RegisteredRunKind::of::<RatingSettings>().with_command::<command::Arguments>();
 
 impl RunKind for RatingSettings {
@@ -33,7 +33,7 @@ impl RunKind for RatingSettings {
 
     /// Returns the number of bots to check against the maximum for a run. Only the bots that the
     /// user entered count, and not the built-in opponents that `referee rate` adds.
-    fn bot_count_for_limit(&self, _: &Manifest) -> usize {
+    fn bots_counted_toward_limit(&self, _: &Manifest) -> usize {
         self.entered
     }
 
@@ -42,7 +42,9 @@ impl RunKind for RatingSettings {
     }
 
     fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
-        if manifest.bots.len().checked_sub(scale::fixed_scale_bots().len()) != Some(self.entered) {
+        if manifest.bots.len().checked_sub(scale::rating_reference_bots().len())
+            != Some(self.entered)
+        {
             refuse!("its list of bots lacks some of the built-in levels that a rating needs");
         }
         let schedule_description = format!(
@@ -58,15 +60,16 @@ impl RunKind for RatingSettings {
         })
     }
 
-    fn difference_from(&self, other: &RatingSettings) -> Option<&'static str> {
+    fn first_differing_setting(&self, other: &RatingSettings) -> Option<&'static str> {
         (self.within != other.within).then_some("--within")
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
-        history.replay_into(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
+        history
+            .feed_results_to_scheduler(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -7,10 +7,10 @@ use crate::base::text::count_with_noun;
 use crate::engine::builtin::Builtin;
 use crate::othello::Size;
 use crate::report::sections::standings::{format_fixed_scale_rating, format_rating_interval};
-use crate::report::wording::{REPEATED_GAMES_ADVICE, format_rating, wins_draws_losses};
+use crate::report::wording::{REPEATED_GAMES_ADVICE, format_rating, format_wins_draws_losses};
 use crate::report::{
-    Block, HeadToHeadDisplay, KindReport, KindReportSource, RunOverview, SheetValue, Table,
-    format_percent,
+    DocumentBlock, HeadToHeadDisplay, RunKindReport, RunKindReportSource, RunOverview, SheetValue,
+    Table, format_percent,
 };
 use crate::results::analysis::{Accuracy, Analysis, AnalysisSettings, analyze_games};
 use crate::results::standings::{Rankings, RunTally, ScoreStats, Standing, scale};
@@ -18,9 +18,9 @@ use crate::stats::scale::FixedScaleRating;
 
 /// The most bots for which the conclusion of `referee rate` describes every bot's rating. With more
 /// bots, it describes only the best bot and the bots whose rating is incomplete.
-const MAX_BOTS_DESCRIBED: usize = 5;
+const MAX_BOTS_WITH_RATING_SENTENCE: usize = 5;
 
-impl KindReportSource for RatingProgress {
+impl RunKindReportSource for RatingProgress {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(self.bots_by_rating.iter().copied().zip(1..)));
@@ -30,20 +30,20 @@ impl KindReportSource for RatingProgress {
     /// Returns the report of `referee rate`: a table of ratings and sentences about the bots.
     /// Nothing is added to the HTML page, which already shows the ratings whenever a built-in
     /// `level:N` bot plays.
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let size = overview.board_size();
         let title =
             format!("Rating {} on the {size} board", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
         let mut report =
-            KindReport::new(overview, title, describe_all_ratings(overview, self, &perfect));
+            RunKindReport::new(overview, title, describe_all_ratings(overview, self, &perfect));
         // The HTML page has no heat map of head-to-head scores, because each bot plays only a few
         // of the built-in `level:N` bots.
         report.head_to_head_display = HeadToHeadDisplay::PerBot;
-        let mut table = Table::of(overview.standings_with_games())
+        let mut table = Table::of(overview.standings_of_bots_that_played())
             .left_column("bot", |own| overview.bot_name(own.bot))
             .right_column("games", |own| own.score_stats.games)
-            .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats))
+            .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
             .right_column("score", |own| format_percent(own.score_stats.score))
             .right_column(&format!("rating on {size}"), format_fixed_scale_rating)
             .right_column("95% interval", format_rating_interval);
@@ -52,7 +52,7 @@ impl KindReportSource for RatingProgress {
             let share = move |own: &Standing| SheetValue::decimal(perfect[own.bot], 6);
             report.standings_columns = report.standings_columns.column("perfect_moves", share);
         }
-        report.blocks.push(Block::Table(table.build()));
+        report.blocks.push(DocumentBlock::Table(table.build()));
         Ok(report)
     }
 }
@@ -82,7 +82,7 @@ fn describe_all_ratings(
         .iter()
         .filter_map(|standing| Some((standing, *ratings.statuses.get(standing.bot.0)?)));
     let is_told = |&(place, (_, progress)): &(usize, (&Standing, RatingStatus))| {
-        ratings.statuses.len() <= MAX_BOTS_DESCRIBED
+        ratings.statuses.len() <= MAX_BOTS_WITH_RATING_SENTENCE
             || place == 0
             || progress != RatingStatus::Rated
     };
@@ -122,7 +122,7 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
                 format_rating(rating),
                 format_rating(low),
                 format_rating(high),
-                describe_position_on_scale(rating, size)
+                describe_place_on_rating_scale(rating, size)
             )
         }
         Some(FixedScaleRating::AtLeast(low)) => {
@@ -153,24 +153,24 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
 /// for a lower bound.
 fn describe_rating_bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
-        if is_least { ("above", scale::fixed_scale_bots().len()) } else { ("below", 0) };
-    match count_levels_below(end, size) == end_of_scale {
-        true => format!("{}, off the end of the scale", describe_position_on_scale(end, size)),
-        false => format!("{}, or anywhere {side} that", describe_position_on_scale(end, size)),
+        if is_least { ("above", scale::rating_reference_bots().len()) } else { ("below", 0) };
+    match count_reference_bots_at_or_below(end, size) == end_of_scale {
+        true => format!("{}, off the end of the scale", describe_place_on_rating_scale(end, size)),
+        false => format!("{}, or anywhere {side} that", describe_place_on_rating_scale(end, size)),
     }
 }
 
 /// Counts the built-in bots with fixed ratings (`random` and each `level:N`) whose rating is at
 /// most `rating`.
-fn count_levels_below(rating: f64, size: Size) -> usize {
-    scale::fixed_scale_bots()
+fn count_reference_bots_at_or_below(rating: f64, size: Size) -> usize {
+    scale::rating_reference_bots()
         .partition_point(|level| level.rating(size).is_some_and(|own| own <= rating))
 }
 
 /// Describes where a rating lies among the built-in levels, such as "between level 3 and level 4".
-fn describe_position_on_scale(rating: f64, size: Size) -> String {
-    let levels = scale::fixed_scale_bots();
-    let below = count_levels_below(rating, size);
+fn describe_place_on_rating_scale(rating: f64, size: Size) -> String {
+    let levels = scale::rating_reference_bots();
+    let below = count_reference_bots_at_or_below(rating, size);
     let name = |level: Builtin| level.to_string().replace(':', " ");
     match (below.checked_sub(1).map(|place| levels[place]), levels.get(below)) {
         (Some(lower), Some(&upper)) => format!("between {} and {}", name(lower), name(upper)),

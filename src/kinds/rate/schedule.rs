@@ -10,7 +10,7 @@ use crate::results::failure_counts::{self, FailureCounts};
 use crate::results::standings::{OpeningCoverage, PairingTallies, PairingTally, scale};
 use crate::runner::{GamePair, StagePlanner};
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
-use crate::stats::scale::FixedScale;
+use crate::stats::scale::FixedRatingScale;
 use crate::store::Manifest;
 
 /// The progress of one bot's rating, as of the last complete batch of games.
@@ -61,7 +61,7 @@ impl RatingPlanner {
         let settings = &manifest.settings;
         RatingPlanner {
             settings: rate,
-            level_ratings: scale::fixed_scale_elos(settings.conditions.size),
+            level_ratings: scale::rating_reference_bot_elos(settings.conditions.size),
             fixed_ratings: scale::fixed_ratings_of_bots(manifest),
             max_pairs: settings.rounds.unwrap_or(u64::MAX),
             pairings: PairingTallies::new(
@@ -84,11 +84,11 @@ impl RatingPlanner {
         rating: Option<Rating>,
     ) -> (Vec<BotId>, RatingStatus) {
         let failure_counts = self.failures_by_bot[bot];
-        if failure_counts.is_broken() || failure_counts.mostly_fails_to_start() {
+        if failure_counts.is_bot_broken() || failure_counts.mostly_fails_to_start() {
             return (Vec::new(), RatingStatus::CannotBeRated);
         }
         let played = self.rounds_by_bot[bot];
-        let levels = FixedScale(&self.level_ratings).next_levels_to_play(
+        let levels = FixedRatingScale(&self.level_ratings).next_reference_bots_to_play(
             rating,
             played,
             self.settings.within,
@@ -121,7 +121,7 @@ impl StagePlanner for RatingPlanner {
     }
 
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
-        let pairing_totals = self.pairings.totals_for_rating();
+        let pairing_totals = self.pairings.totals_for_elo_fit();
         let mut elos = self.fixed_ratings.clone();
         let mut pairs = Vec::new();
         let mut left = self.max_pairs - self.rounds_by_bot.iter().sum::<u64>();

@@ -13,7 +13,7 @@ use crate::base::text::closest_spelling;
 use crate::bots::Bot;
 use crate::game::opening::{OpeningBook, seeded_opening_count};
 use crate::session::kind::to_stored_settings;
-use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
+use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 use crate::store::Manifest;
 use crate::store::openings::OpeningSource;
 
@@ -43,8 +43,8 @@ pub struct Arguments {
     shared: RunArguments,
 }
 
-impl KindCommand for Arguments {
-    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+impl RunKindSubcommand for Arguments {
+    fn run(self, kinds: RunKindRegistry) -> Result<ExitStatus> {
         let Arguments { bot, param, params, match_rounds, shared } = self;
         let mut request = shared.load(kinds)?;
         let from_file = params.as_deref().map(read_parameters).transpose()?.unwrap_or_default();

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::KindReportSource;
+use crate::report::RunKindReportSource;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunRules, Settings};
@@ -26,7 +26,7 @@ const MAX_GAME_PAIRS: u64 = 1_000_000;
 const MAX_PARAMETERS: usize = 1000;
 
 /// The entry for tuning runs in the list of kinds of run.
-pub const REGISTRY_ENTRY: RegisteredRunKind =
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
     RegisteredRunKind::of::<TuningSettings>().with_command::<command::Arguments>();
 
 impl RunKind for TuningSettings {
@@ -66,7 +66,7 @@ impl RunKind for TuningSettings {
         Ok(())
     }
 
-    fn difference_from(&self, other: &TuningSettings) -> Option<&'static str> {
+    fn first_differing_setting(&self, other: &TuningSettings) -> Option<&'static str> {
         let what =
             if self.parameters == other.parameters { "--match-rounds" } else { "parameters" };
         ((&self.parameters, self.match_rounds) != (&other.parameters, other.match_rounds))
@@ -83,10 +83,13 @@ impl RunKind for TuningSettings {
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
-        history.replay_into(StagedScheduler::new(TuningPlanner::new(&self, &manifest.settings), 1)?)
+        history.feed_results_to_scheduler(StagedScheduler::new(
+            TuningPlanner::new(&self, &manifest.settings),
+            1,
+        )?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -212,7 +212,7 @@ const COLUMN_TITLES: [&[&str]; 8] = [
     // none of these lists is an error, so that a misspelt column is not silently ignored.
     &["note", "notes", "remark", "remarks", "comment", "comments", "description"],
 ];
-const TYPE_COLUMN: usize = 1;
+const PARAMETER_TYPE_COLUMN_INDEX: usize = 1;
 
 /// The header line of a parameter file, stored as the position in the file of each column in
 /// `COLUMN_TITLES`.
@@ -241,9 +241,9 @@ impl HeaderRow {
         // is accepted even if the header has no column for the type. It is taken out here, so that
         // the other cells line up with the header.
         let is_type = |field: &String| ["int", "float"].contains(&field.to_lowercase().as_str());
-        let untitled_type = (self.0[TYPE_COLUMN].is_none()
-            && fields.get(TYPE_COLUMN).is_some_and(is_type))
-        .then(|| fields.remove(TYPE_COLUMN));
+        let untitled_type = (self.0[PARAMETER_TYPE_COLUMN_INDEX].is_none()
+            && fields.get(PARAMETER_TYPE_COLUMN_INDEX).is_some_and(is_type))
+        .then(|| fields.remove(PARAMETER_TYPE_COLUMN_INDEX));
         if fields.len() > self.0.iter().flatten().count() {
             return Err(ParameterError::TooManyCells);
         }
@@ -251,9 +251,9 @@ impl HeaderRow {
         let [read @ .., _notes] = self.0;
         let mut ordered = Vec::from(read.map(|place| cell(place).unwrap_or_default()));
         if let Some(kind) = untitled_type {
-            ordered[TYPE_COLUMN] = kind;
-        } else if ordered[TYPE_COLUMN].is_empty() {
-            ordered.remove(TYPE_COLUMN);
+            ordered[PARAMETER_TYPE_COLUMN_INDEX] = kind;
+        } else if ordered[PARAMETER_TYPE_COLUMN_INDEX].is_empty() {
+            ordered.remove(PARAMETER_TYPE_COLUMN_INDEX);
         }
         Parameter::from_fields(&ordered)
     }

@@ -10,15 +10,15 @@ use crate::base::files::write_atomically;
 use crate::base::text::count_with_noun;
 use crate::report::sections::head_to_head;
 use crate::report::{
-    Block, Card, CardContent, Cell, Chart, ChartColor, DataSheet, HeadToHeadDisplay, KindReport,
-    KindReportSource, RunOverview, Series, SheetValue, Table, TableBuilder, format_percent,
-    format_signed,
+    Card, CardContent, Cell, Chart, ChartColor, DataSheet, DocumentBlock, HeadToHeadDisplay,
+    RunKindReport, RunKindReportSource, RunOverview, Series, SheetValue, Table, TableBuilder,
+    format_percent, format_signed,
 };
 use crate::store::{Manifest, Run};
 
 /// A tuned value is flagged if it is within this fraction of its range from the minimum or the
 /// maximum, because the best value may lie outside the range.
-const NEAR_RANGE_LIMIT_FRACTION: f64 = 0.02;
+const RANGE_EDGE_WARNING_FRACTION: f64 = 0.02;
 
 const TUNED_VALUES_FILE: &str = "tuned.json";
 /// The most charts that are shown together. With more parameters, a menu shows one chart at a time.
@@ -29,7 +29,7 @@ const MAX_CHART_POINTS: usize = 250;
 /// Returns the line that says how many rounds the tuning and its final match will play.
 pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String {
     let pairs = manifest.settings.rounds.unwrap_or(1);
-    let match_length = tuning.final_match_pairs(pairs);
+    let match_length = tuning.game_pairs_in_final_match(pairs);
     format!(
         "Tuning {} for {}. The tuned values then play the starting values for {}, which makes {} \
          games in all",
@@ -40,11 +40,12 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
     )
 }
 
-impl KindReportSource for TuningProgress {
-    fn build_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+impl RunKindReportSource for TuningProgress {
+    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
         let title =
             format!("Results of tuning {}", count_with_noun(self.parameters.len(), "parameter"));
-        let mut report = KindReport::new(overview, title, describe_tuning_result(overview, self));
+        let mut report =
+            RunKindReport::new(overview, title, describe_tuning_result(overview, self));
         // The HTML page shows no head-to-head results. The two copies of the bot that try out
         // parameter values, `plus` and `minus`, keep changing those values, so their ratings mean
         // nothing.
@@ -52,18 +53,18 @@ impl KindReportSource for TuningProgress {
         let printed =
             parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {
                 let is_at_an_end =
-                    (value - min).min(max - value) <= NEAR_RANGE_LIMIT_FRACTION * (max - min);
+                    (value - min).min(max - value) <= RANGE_EDGE_WARNING_FRACTION * (max - min);
                 if is_at_an_end && value != start { "at an end of its range" } else { "" }
             });
         let files = format!(
             "{TUNED_VALUES_FILE} has these values, and tuning.csv shows how they changed during the tuning."
         );
         report.blocks = vec![
-            Block::Card(build_parameters_card(self)),
-            Block::Card(build_final_match_card(overview)),
-            Block::Table(printed.build().with_footnote(&files)),
-            Block::CsvOnlySheet(parameter_history_csv(self)),
-            Block::Json("tuned", tuned_values_json(self)),
+            DocumentBlock::Card(build_parameters_card(self)),
+            DocumentBlock::Card(build_final_match_card(overview)),
+            DocumentBlock::Table(printed.build().with_footnote(&files)),
+            DocumentBlock::CsvOnlySheet(parameter_history_csv(self)),
+            DocumentBlock::Json("tuned", tuned_values_json(self)),
         ];
         Ok(report)
     }
@@ -109,7 +110,8 @@ fn tuned_values_json(progress: &TuningProgress) -> Value {
 }
 
 fn build_parameters_card(progress: &TuningProgress) -> Card {
-    let charts = (0..progress.parameters.len()).map(|index| history_chart(progress, index));
+    let charts =
+        (0..progress.parameters.len()).map(|index| parameter_history_chart(progress, index));
     let card = Card::new("tuning", "Parameters")
         .with_note("The dashed line is the starting value. If a parameter is still rising or falling at the end, tune it for more rounds.")
         .with_content(parameters_table(progress).build().capitalized());
@@ -121,7 +123,7 @@ fn build_parameters_card(progress: &TuningProgress) -> Card {
 }
 
 /// Returns a chart of how the estimate of the parameter at `index` changed over the rounds.
-fn history_chart(progress: &TuningProgress, index: usize) -> Chart {
+fn parameter_history_chart(progress: &TuningProgress, index: usize) -> Chart {
     let Parameter { name, start, min, max, .. } = &progress.parameters[index];
     let stride = progress.history.len().div_ceil(MAX_CHART_POINTS);
     let points = progress.history.iter().step_by(stride).chain(progress.history.last());

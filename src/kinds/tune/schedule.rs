@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::parameter::Parameter;
 use super::settings::TuningSettings;
-use super::spsa::{Probe, Spsa};
+use super::spsa::{Perturbation, Spsa};
 use crate::base::seed::SeededRng;
 use crate::game::ScheduledGame;
 use crate::game::record::GameResult;
@@ -18,17 +18,17 @@ use crate::store::rules::ParameterValues;
 
 /// The number of pairs of games in one probe, which is a short match between two sets of parameter
 /// values. It is more than one because new values require restarting the bot's processes.
-const PAIRS_PER_PROBE: u64 = 4;
+const GAME_PAIRS_PER_PERTURBATION: u64 = 4;
 /// The most probes (short matches between two sets of parameter values) that are played in parallel
 /// before the estimate of the best values is updated. More probes keep more cores busy, but delay
 /// the update.
-const MAX_PROBES_PER_STAGE: u64 = 16;
+const MAX_PERTURBATIONS_PER_UPDATE: u64 = 16;
 /// The fewest times that a tuning should update its estimate of the best values, if it has enough
 /// games. The batches of games between updates (stages) are kept short enough for that.
-const MIN_STAGES: u64 = 200;
+const MIN_ESTIMATE_UPDATES: u64 = 200;
 /// About how many past estimates are kept for `tuning.csv` and the charts, however long the tuning
 /// is.
-const MAX_HISTORY_POINTS: u64 = 2000;
+const MAX_ESTIMATE_HISTORY_POINTS: u64 = 2000;
 
 /// The progress of a tuning: its current values, their history, and how many pairs of games it has
 /// played.
@@ -58,15 +58,15 @@ pub struct TuningPlanner {
     is_match_planned: bool,
     /// The probes (short matches between two sets of parameter values) in the current batch of
     /// games, with their results so far.
-    stage_probes: Vec<ProbeResult>,
+    stage_probes: Vec<PerturbationResult>,
     /// For each round in the current batch of games, the index in `stage_probes` of the two sets of
     /// parameter values that play each other in that round.
     probe_of_round: HashMap<u64, usize>,
 }
 
 /// One probe (two sets of parameter values that play each other) and its score so far.
-struct ProbeResult {
-    probe: Probe,
+struct PerturbationResult {
+    probe: Perturbation,
     /// The two sets of parameter values that play each other: first those for the copy of the bot
     /// named `plus`, and then those for the copy named `minus`.
     values: [Option<ParameterValues>; 2],
@@ -108,7 +108,7 @@ impl TuningPlanner {
             rng,
             progress,
             opening_count: tuning.openings,
-            final_match_pairs: tuning.final_match_pairs(total_pairs),
+            final_match_pairs: tuning.game_pairs_in_final_match(total_pairs),
             is_match_planned: false,
             stage_probes: Vec::new(),
             probe_of_round: HashMap::new(),
@@ -117,28 +117,29 @@ impl TuningPlanner {
 
     /// Returns how many openings the tuning games use. The openings after those are reserved for
     /// the final match of the tuned values against the starting values.
-    fn probe_opening_count(&self) -> u64 {
+    fn opening_count_for_tuning_games(&self) -> u64 {
         self.progress.total_pairs.min(self.opening_count - self.final_match_pairs)
     }
 
-    fn pairs_in_a_stage(&self) -> u64 {
-        let probes = self.progress.total_pairs / MIN_STAGES / PAIRS_PER_PROBE;
-        probes.clamp(1, MAX_PROBES_PER_STAGE) * PAIRS_PER_PROBE
+    fn game_pairs_per_estimate_update(&self) -> u64 {
+        let probes = self.progress.total_pairs / MIN_ESTIMATE_UPDATES / GAME_PAIRS_PER_PERTURBATION;
+        probes.clamp(1, MAX_PERTURBATIONS_PER_UPDATE) * GAME_PAIRS_PER_PERTURBATION
     }
 
     /// Updates the estimate from the results of the stage that has just ended, and adds it to the
     /// history.
-    fn end_stage(&mut self) {
+    fn update_estimate_after_stage(&mut self) {
         let progress = &mut self.progress;
         for trial in self.stage_probes.drain(..) {
             self.spsa.update_estimate(&trial.probe, trial.plus_net_wins);
         }
         progress.pairs_played += self.probe_of_round.drain().count() as u64;
         progress.values = self.spsa.rounded_estimate();
-        // The history is limited to about `MAX_HISTORY_POINTS` evenly spaced points. If the last
-        // point is still too close to the point before it, the new point replaces the last point.
+        // The history is limited to about `MAX_ESTIMATE_HISTORY_POINTS` evenly spaced points. If
+        // the last point is still too close to the point before it, the new point replaces the last
+        // point.
         if let [.., (before, _), (latest, _)] = progress.history[..]
-            && latest - before < progress.total_pairs / MAX_HISTORY_POINTS
+            && latest - before < progress.total_pairs / MAX_ESTIMATE_HISTORY_POINTS
         {
             progress.history.pop();
         }
@@ -147,17 +148,17 @@ impl TuningPlanner {
 
     /// Chooses the sets of parameter values that play each other in the next batch of games, and
     /// returns their pairs of games.
-    fn plan_probes(&mut self) -> Vec<GamePair> {
+    fn plan_perturbation_games(&mut self) -> Vec<GamePair> {
         let TuningProgress { total_pairs, pairs_played, .. } = self.progress;
-        let end = total_pairs.min(pairs_played + self.pairs_in_a_stage());
+        let end = total_pairs.min(pairs_played + self.game_pairs_per_estimate_update());
 
         let mut stage = Vec::new();
         for index in pairs_played..end {
-            if index % PAIRS_PER_PROBE == 0 {
-                let probe = self.spsa.next_probe(index + 1, &mut self.rng);
+            if index % GAME_PAIRS_PER_PERTURBATION == 0 {
+                let probe = self.spsa.next_perturbation(index + 1, &mut self.rng);
                 let [plus, minus] = [&probe.plus, &probe.minus]
                     .map(|side| parameter_values_by_name(&self.progress.parameters, side));
-                self.stage_probes.push(ProbeResult {
+                self.stage_probes.push(PerturbationResult {
                     probe,
                     values: [Some(plus), Some(minus)],
                     plus_net_wins: 0,
@@ -166,8 +167,8 @@ impl TuningPlanner {
             // A game's round number selects its opening. The last openings in the list are reserved
             // for the final match, so the round numbers skip those openings on each pass through
             // the list.
-            let round = index / self.probe_opening_count() * self.opening_count
-                + index % self.probe_opening_count()
+            let round = index / self.opening_count_for_tuning_games() * self.opening_count
+                + index % self.opening_count_for_tuning_games()
                 + 1;
             self.probe_of_round.insert(round, self.stage_probes.len() - 1);
             let values = self.stage_probes[self.stage_probes.len() - 1].values.clone();
@@ -182,7 +183,7 @@ impl TuningPlanner {
 
     /// Returns the index in `stage_probes` of the two sets of parameter values that a game
     /// compares, or `None` for a game of the final match.
-    fn probe_index_of(&self, fixture: &ScheduledGame) -> Option<usize> {
+    fn perturbation_index_of_game(&self, fixture: &ScheduledGame) -> Option<usize> {
         self.probe_of_round.get(&fixture.round).copied()
     }
 }
@@ -193,7 +194,7 @@ impl StagePlanner for TuningPlanner {
         // values can make a bot slow or crash. The exception is a timeout caused by an overloaded
         // computer, which says nothing about the values and is ignored.
         if let Some(trial) =
-            self.probe_index_of(&result.fixture).filter(|_| !result.was_cpu_starved)
+            self.perturbation_index_of_game(&result.fixture).filter(|_| !result.was_cpu_starved)
             && let Some(winner) = result.outcome.winner()
         {
             self.stage_probes[trial].plus_net_wins +=
@@ -207,15 +208,16 @@ impl StagePlanner for TuningPlanner {
 
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
         if !self.stage_probes.is_empty() {
-            self.end_stage();
+            self.update_estimate_after_stage();
         }
         if self.progress.pairs_played < self.progress.total_pairs {
-            return Ok(self.plan_probes());
+            return Ok(self.plan_perturbation_games());
         }
         if std::mem::replace(&mut self.is_match_planned, true) {
             return Ok(Vec::new());
         }
-        let rounds = (self.probe_opening_count() + 1..).take(self.final_match_pairs as usize);
+        let rounds =
+            (self.opening_count_for_tuning_games() + 1..).take(self.final_match_pairs as usize);
         let TuningProgress { parameters, values, .. } = &self.progress;
         let values =
             [parameter_values_by_name(parameters, values), starting_values(parameters)].map(Some);

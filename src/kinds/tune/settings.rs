@@ -31,7 +31,7 @@ impl TuningSettings {
 
     /// Returns the number of pairs of games in the final match, for a tuning of `pairs` pairs. The
     /// number is limited so that each pair has an opening that no other pair uses.
-    pub fn final_match_pairs(&self, pairs: u64) -> u64 {
+    pub fn game_pairs_in_final_match(&self, pairs: u64) -> u64 {
         let wanted = self.match_rounds.unwrap_or((pairs / 10).clamp(100, 1000));
         let left_over = self.openings.saturating_sub(pairs);
         wanted.min(left_over.max(self.openings.div_ceil(4)))

@@ -12,7 +12,7 @@ const STEP_DECAY_EXPONENT: f64 = 0.602;
 const PERTURBATION_DECAY_EXPONENT: f64 = 0.101;
 /// SPSA's stability constant (Spall's A), as a fraction of the number of pairs. It keeps the first
 /// updates from being too large.
-const STABILITY_CONSTANT_FRACTION: f64 = 0.1;
+const SPSA_STABILITY_OFFSET_FRACTION: f64 = 0.1;
 
 /// The default perturbation size `c_end`, as a fraction of a parameter's range.
 const DEFAULT_PERTURBATION_FRACTION: f64 = 0.08;
@@ -34,7 +34,7 @@ pub struct Spsa {
 }
 
 /// Two sets of parameter values that play each other, on opposite sides of the current estimate.
-pub struct Probe {
+pub struct Perturbation {
     pub plus: Vec<f64>,
     pub minus: Vec<f64>,
     /// For each parameter, the step by which its estimate moves once this probe has been played.
@@ -51,16 +51,16 @@ impl Spsa {
 
     /// Chooses the two sets of values to try in pair number `pair`, counted from 1. Each parameter
     /// is moved up in one set and down in the other, at random.
-    pub fn next_probe(&self, pair: u64, rng: &mut SeededRng) -> Probe {
+    pub fn next_perturbation(&self, pair: u64, rng: &mut SeededRng) -> Perturbation {
         let Spsa { total_pairs, .. } = *self;
         let pair = pair as f64;
         let widening = libm::pow(total_pairs / pair, PERTURBATION_DECAY_EXPONENT);
         let step_scale = libm::pow(
-            (STABILITY_CONSTANT_FRACTION * total_pairs + total_pairs)
-                / (STABILITY_CONSTANT_FRACTION * total_pairs + pair),
+            (SPSA_STABILITY_OFFSET_FRACTION * total_pairs + total_pairs)
+                / (SPSA_STABILITY_OFFSET_FRACTION * total_pairs + pair),
             STEP_DECAY_EXPONENT,
         );
-        let mut probe = Probe { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
+        let mut probe = Perturbation { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
         for (parameter, &centre) in self.parameters.iter().zip(&self.estimate) {
             let c_end = final_perturbation_size(parameter);
             let r_end = parameter.r_end.unwrap_or(
@@ -78,7 +78,7 @@ impl Spsa {
 
     /// Moves the estimate toward the set of values that won. `lead` is the wins of `probe.plus`
     /// minus its losses.
-    pub fn update_estimate(&mut self, probe: &Probe, lead: i64) {
+    pub fn update_estimate(&mut self, probe: &Perturbation, lead: i64) {
         for ((value, parameter), step) in
             self.estimate.iter_mut().zip(&self.parameters).zip(&probe.steps)
         {
@@ -109,13 +109,13 @@ fn perturbed_values(
     reach: f64,
     rng: &mut SeededRng,
 ) -> [f64; 2] {
-    const RANDOM_FRACTION_RESOLUTION: usize = 1 << 20;
+    const RANDOM_ROUNDING_RESOLUTION: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
     if !parameter.is_whole {
         return ends.map(|value| round_parameter_value(parameter, value));
     }
     let draw =
-        rng.random_below(RANDOM_FRACTION_RESOLUTION) as f64 / RANDOM_FRACTION_RESOLUTION as f64;
+        rng.random_below(RANDOM_ROUNDING_RESOLUTION) as f64 / RANDOM_ROUNDING_RESOLUTION as f64;
     let [low, high] = ends.map(|value| (value + draw).floor());
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }
@@ -143,7 +143,7 @@ mod tests {
     fn the_steps_are_fishtests() {
         for (pair, pairs) in [(1, 10), (10, 10), (7, 1000), (9000, 10_000)] {
             let mut spsa = spsa(&["x=0.0,-1000,1000,4,0.002"], pairs);
-            let probe = spsa.next_probe(pair, &mut SeededRng::new(pair));
+            let probe = spsa.next_perturbation(pair, &mut SeededRng::new(pair));
             spsa.update_estimate(&probe, 3);
             let [k, n] = [pair, pairs].map(|count| count as f64);
             let c = 4.0 * n.powf(0.101) / k.powf(0.101);
@@ -163,7 +163,7 @@ mod tests {
                 spsa.estimate[0] = centre;
                 let mut sum = 0.0;
                 for _ in 0..2000 {
-                    let Probe { plus, minus, steps } = spsa.next_probe(100, &mut rng);
+                    let Perturbation { plus, minus, steps } = spsa.next_perturbation(100, &mut rng);
                     let sides = [plus[0], minus[0]];
                     assert!(
                         sides.iter().all(|x| x.fract() == 0.0 && (0.0..=max.into()).contains(x))
@@ -189,7 +189,7 @@ mod tests {
             let mut rng = SeededRng::new(seed);
             assert!(elo(&spsa.rounded_estimate()) < -600.0);
             for pair in 1..=3000 {
-                let probe = spsa.next_probe(pair, &mut rng);
+                let probe = spsa.next_perturbation(pair, &mut rng);
                 let chance =
                     1.0 / (1.0 + 10f64.powf((elo(&probe.minus) - elo(&probe.plus)) / 400.0));
                 let game =

@@ -11,7 +11,7 @@ use crate::process::stopwatch::Stopwatch;
 
 /// The longest that the referee waits for a process's exit or output when a busy machine keeps the
 /// process from running.
-const MAX_EXTENDED_WAIT: Duration = Duration::from_secs(5);
+const MAX_EXIT_WAIT_ON_BUSY_MACHINE: Duration = Duration::from_secs(5);
 
 impl ProcessLink {
     /// Closes the process's stdin, which tells a bot to exit. A paused process is resumed first.
@@ -23,13 +23,13 @@ impl ProcessLink {
     /// Collects the process's output until the process exits or `timeout` passes. Returns how the
     /// process ended, or `None` if it is still running.
     pub fn await_exit(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
-        self.collect_output_with_grace(timeout, |_| false)
+        self.collect_output_extending_timeout(timeout, |_| false)
     }
 
     /// Collects the process's output until a whole line has arrived, the process exits, or
     /// `timeout` passes. Returns how the process ended, if it has.
     pub fn await_more_output(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
-        self.collect_output_with_grace(timeout, ProcessLink::has_line_waiting)
+        self.collect_output_extending_timeout(timeout, ProcessLink::has_line_waiting)
     }
 
     /// Returns whether a whole line that is not blank has been read from stdout and not yet
@@ -40,7 +40,7 @@ impl ProcessLink {
 
     /// Collects output until the process exits, `is_enough` returns true, or `timeout` passes. The
     /// timeout is extended while a busy machine keeps the process waiting for a CPU core.
-    fn collect_output_with_grace(
+    fn collect_output_extending_timeout(
         &mut self,
         timeout: Duration,
         is_enough: fn(&ProcessLink) -> bool,
@@ -52,9 +52,10 @@ impl ProcessLink {
         let began = Instant::now();
         let mut meter = CpuMeter::start(self.child.sample_cpu(), Duration::ZERO, false);
         exit = self.collect_output(timeout - POLL_INTERVAL, is_enough)?;
-        while exit.is_none() && !is_enough(self) && began.elapsed() < MAX_EXTENDED_WAIT {
+        while exit.is_none() && !is_enough(self) && began.elapsed() < MAX_EXIT_WAIT_ON_BUSY_MACHINE
+        {
             let now = self.child.sample_cpu();
-            let is_busy = now.busy_threads() > 0;
+            let is_busy = now.busy_thread_count() > 0;
             meter.add_sample(now, began.elapsed(), false);
             if !is_busy || meter.total().running >= timeout / 4 {
                 break;
@@ -91,7 +92,7 @@ impl ProcessLink {
                     .max(self.consumed_bytes);
                 self.read_stdout()?;
             }
-            watch.lap(slice);
+            watch.record_lap(slice);
             if (exit.is_some() && !has_output) || is_enough(self) || watch.remaining().is_zero() {
                 return Ok(exit);
             }
@@ -108,7 +109,7 @@ impl ProcessLink {
         if exit.is_some_and(ProcessExit::is_from_termination_signal) {
             std::thread::sleep(EXIT_TIMEOUT);
         }
-        self.cancel_token.check()?;
+        self.cancel_token.ensure_not_cancelled()?;
         Ok(exit)
     }
 }

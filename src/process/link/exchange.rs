@@ -9,13 +9,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::request_timer::{
-    CpuSampleMoment, MIN_TIME_TO_COUNT_AS_THINKING, POLL_INTERVAL, RequestTimer,
+    CpuSampleMoment, DELAY_BEFORE_PAUSING_OPPONENT, POLL_INTERVAL, RequestTimer,
 };
 use super::resource_monitor::ResourceMonitor;
 use crate::base::text::format_short_duration;
 use crate::process::Pipe;
 use crate::process::launch::LaunchSpec;
-use crate::process::machine::CoreShortage;
+use crate::process::machine::CpuCoreShortage;
 use crate::process::os::{Child, Pipes, yield_core};
 use crate::process::signals::CancelToken;
 use crate::process::traffic_recorder::{TrafficKind, TrafficRecorder};
@@ -28,7 +28,7 @@ const STDERR_TAIL_BYTES: usize = 4096;
 /// The number of quick answers in a row after which the referee gives up its CPU core (yields)
 /// straight after sending each request. A fast bot on the same core can then answer at once, which
 /// speeds up the games.
-const QUICK_REPLIES_BEFORE_YIELDING: u32 = 256;
+const QUICK_REPLIES_BEFORE_CPU_YIELD: u32 = 256;
 /// The time below which a bot's answer counts as quick, so that the bot's CPU counters are not
 /// sampled when the answer arrives. A delay caused by a busy machine is also treated as negligible
 /// if it is shorter than this.
@@ -130,9 +130,9 @@ impl ProcessLink {
     /// of `timer`.
     #[inline(always)]
     pub fn send(&mut self, mut bytes: &[u8], timer: &mut RequestTimer) -> Result<(), LinkError> {
-        self.cancel_token.check()?;
-        if !timer.has_cpu_samples() && (self.was_delayed || timer.has_short_limit()) {
-            timer.add_sample(|| self.child.sample_cpu(), CpuSampleMoment::Request);
+        self.cancel_token.ensure_not_cancelled()?;
+        if !timer.has_cpu_samples() && (self.was_delayed || timer.has_short_time_limit()) {
+            timer.add_cpu_sample(|| self.child.sample_cpu(), CpuSampleMoment::Request);
         }
         self.child.resume();
         if self.records_exchanges {
@@ -142,7 +142,7 @@ impl ProcessLink {
             match self.pipes.write(bytes) {
                 Ok(written) => bytes = &bytes[written..],
                 Err(error) => match error.kind() {
-                    io::ErrorKind::WouldBlock => self.await_pipe(Pipe::Stdin, timer)?,
+                    io::ErrorKind::WouldBlock => self.await_pipe_ready(Pipe::Stdin, timer)?,
                     io::ErrorKind::BrokenPipe => return Err(LinkError::Disconnected),
                     _ => return Err(error.into()),
                 },
@@ -158,10 +158,10 @@ impl ProcessLink {
         // it waits for the answer. A bot on the same core then answers at once, which saves a
         // `poll` call and a wake-up. If another program takes the core instead, the answer is slow,
         // which resets `quick_answers` and so turns the optimization off.
-        if self.quick_answers >= QUICK_REPLIES_BEFORE_YIELDING && self.unread_stdout().is_empty() {
+        if self.quick_answers >= QUICK_REPLIES_BEFORE_CPU_YIELD && self.unread_stdout().is_empty() {
             yield_core();
         }
-        let mut may_have_more = timer.is_too_quick_to_count_as_thinking();
+        let mut may_have_more = timer.is_too_early_to_pause_opponent();
         let length = loop {
             match self.unread_stdout().iter().position(|&byte| byte == b'\n') {
                 Some(length) if length <= self.max_line_bytes => break length,
@@ -169,12 +169,12 @@ impl ProcessLink {
                     return Err(LinkError::LineTooLong);
                 }
                 _ if !self.pipes.is_stdout_open() => return Err(LinkError::Disconnected),
-                _ if !may_have_more => self.await_pipe(Pipe::Stdout, timer)?,
+                _ if !may_have_more => self.await_pipe_ready(Pipe::Stdout, timer)?,
                 _ => {}
             }
             may_have_more = false;
             if self.read_stdout()? {
-                timer.stopwatch.lap(Duration::ZERO);
+                timer.stopwatch.record_lap(Duration::ZERO);
                 self.check_memory()?;
             }
         };
@@ -198,12 +198,12 @@ impl ProcessLink {
     /// Returns the time to charge the bot for the answer that it has just given. Time that the bot
     /// spent waiting for a CPU core is left out.
     #[inline(always)]
-    pub fn measure_charged_time(&mut self, timer: &mut RequestTimer) -> Duration {
+    pub fn measure_time_charged_to_bot(&mut self, timer: &mut RequestTimer) -> Duration {
         if timer.has_cpu_samples() && timer.stopwatch.elapsed() >= QUICK_REPLY_THRESHOLD {
-            timer.add_sample(|| self.child.sample_cpu(), CpuSampleMoment::Answer);
+            timer.add_cpu_sample(|| self.child.sample_cpu(), CpuSampleMoment::Answer);
         }
-        self.was_delayed = timer.uncharged_time() >= QUICK_REPLY_THRESHOLD;
-        timer.charged_time()
+        self.was_delayed = timer.time_lost_to_busy_machine() >= QUICK_REPLY_THRESHOLD;
+        timer.time_charged_to_bot()
     }
 
     /// Returns the bytes of memory that the child and its descendants use. The measurement takes up
@@ -212,9 +212,9 @@ impl ProcessLink {
         self.child.memory_in_use()
     }
 
-    /// Returns a [`CoreShortage`] if the child has been seen to keep several threads busy while it
-    /// is restricted to one CPU core.
-    pub fn core_shortage(&self) -> Option<CoreShortage> {
+    /// Returns a [`CpuCoreShortage`] if the child has been seen to keep several threads busy while
+    /// it is restricted to one CPU core.
+    pub fn detected_cpu_core_shortage(&self) -> Option<CpuCoreShortage> {
         self.usage.shortage
     }
 
@@ -248,7 +248,7 @@ impl ProcessLink {
 
     /// Returns whether the process is still running and has written nothing to stdout since its
     /// last answer.
-    pub fn is_idle(&mut self) -> anyhow::Result<bool> {
+    pub fn is_running_and_silent(&mut self) -> anyhow::Result<bool> {
         if self.poll_pipes(Pipe::Stdout, Duration::ZERO)? {
             self.read_stdout()?;
         }
@@ -274,10 +274,10 @@ impl ProcessLink {
 
     /// Waits until `pipe` is ready: until stdin has room, or stdout has data. Fails if the time
     /// limit passes, the process exits or uses too much memory, or the run is cancelled.
-    fn await_pipe(&mut self, pipe: Pipe, timer: &mut RequestTimer) -> Result<(), LinkError> {
+    fn await_pipe_ready(&mut self, pipe: Pipe, timer: &mut RequestTimer) -> Result<(), LinkError> {
         loop {
-            self.cancel_token.check()?;
-            if timer.is_sample_due() {
+            self.cancel_token.ensure_not_cancelled()?;
+            if timer.is_cpu_sample_due() {
                 self.sample_cpu(timer)?;
             }
             // When the deadline has passed, the pipe is polled once more before a timeout is
@@ -288,20 +288,19 @@ impl ProcessLink {
                 return Err(LinkError::TimedOut);
             }
             let mut has_exited = false;
-            if !timer.is_too_quick_to_count_as_thinking() {
+            if !timer.is_too_early_to_pause_opponent() {
                 timer.on_thinking.iter_mut().for_each(|notify| notify());
                 has_exited = self.child.exit_status().is_some();
             }
 
-            let slice = if timer.is_too_quick_to_count_as_thinking() && timer.on_thinking.is_some()
-            {
-                MIN_TIME_TO_COUNT_AS_THINKING
+            let slice = if timer.is_too_early_to_pause_opponent() && timer.on_thinking.is_some() {
+                DELAY_BEFORE_PAUSING_OPPONENT
             } else {
                 POLL_INTERVAL
             };
             let slice = slice.min(timer.remaining());
             let is_ready = self.poll_pipes(pipe, slice)?;
-            timer.stopwatch.lap(slice);
+            timer.stopwatch.record_lap(slice);
             self.check_memory()?;
             match (is_ready, has_exited) {
                 (true, _) => return Ok(()),
@@ -320,22 +319,22 @@ impl ProcessLink {
         let take = || {
             let activity = self.child.sample_cpu();
             if !is_counted {
-                self.usage.record_busy_threads(activity.busy_threads());
+                self.usage.record_busy_threads(activity.busy_thread_count());
             }
             activity
         };
-        timer.add_sample(take, CpuSampleMoment::Waiting);
+        timer.add_cpu_sample(take, CpuSampleMoment::Waiting);
         anyhow::ensure!(
             !timer.is_machine_too_busy() || self.child.is_blocked_by_seccomp_listener(),
             "the machine is too busy to give bots their time: a bot has waited {} for a core. Stop other programs, or play fewer games at once with -j.",
-            format_short_duration(timer.uncharged_time())
+            format_short_duration(timer.time_lost_to_busy_machine())
         );
         Ok(())
     }
 
     #[inline(always)]
     fn check_memory(&mut self) -> Result<(), LinkError> {
-        let excess = self.usage.excess_memory(&self.child);
+        let excess = self.usage.memory_use_and_limit_if_exceeded(&self.child);
         excess.map_or(Ok(()), |(used, limit)| Err(LinkError::OverMemory { used, limit }))
     }
 

@@ -15,7 +15,7 @@ pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long a bot may take to answer before it counts as thinking. The opponent of a thinking bot
 /// is paused, so that the two do not compete for a CPU core.
-pub(super) const MIN_TIME_TO_COUNT_AS_THINKING: Duration = Duration::from_millis(2);
+pub(super) const DELAY_BEFORE_PAUSING_OPPONENT: Duration = Duration::from_millis(2);
 
 /// The pause after sampling a bot's CPU counters, as a multiple of the time that the sample took.
 /// Sampling uses the bot's CPU core, so slow samples are taken less often.
@@ -23,11 +23,11 @@ const CPU_SAMPLE_BACKOFF_FACTOR: u32 = 100;
 const MAX_CPU_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
-/// because the machine is too busy. `BASE_CORE_WAIT_ALLOWANCE` is added to the product.
-const MAX_CORE_WAIT_PER_TIME_LIMIT: u32 = 20;
+/// because the machine is too busy. `BASE_CPU_WAIT_ALLOWANCE` is added to the product.
+const MAX_CPU_WAIT_TO_TIME_LIMIT_RATIO: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
-const BASE_CORE_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
+const BASE_CPU_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
 
 /// A timer for one request and its answer, which holds the time limit and does not charge the bot
 /// for waiting for a CPU core.
@@ -66,7 +66,7 @@ impl<'a> RequestTimer<'a> {
 
     /// Starts a timer that calls `on_thinking` repeatedly while the bot is slow to answer.
     #[inline]
-    pub fn with_thinking_callback(
+    pub fn with_slow_reply_callback(
         limit: Duration,
         on_thinking: &'a mut dyn FnMut(),
     ) -> RequestTimer<'a> {
@@ -76,19 +76,19 @@ impl<'a> RequestTimer<'a> {
     /// Returns the time to charge the bot: the elapsed time, minus the time that it waited for a
     /// CPU core.
     #[inline]
-    pub fn charged_time(&self) -> Duration {
-        self.stopwatch.elapsed().saturating_sub(self.uncharged_time())
+    pub fn time_charged_to_bot(&self) -> Duration {
+        self.stopwatch.elapsed().saturating_sub(self.time_lost_to_busy_machine())
     }
 
     /// Returns whether the bot is within its time limit only because it is not charged for waiting
     /// for a CPU core.
-    pub fn was_saved_from_timeout(&self) -> bool {
+    pub fn is_overrun_excused_by_cpu_wait(&self) -> bool {
         self.stopwatch.remaining().is_zero() && !self.remaining().is_zero()
     }
 
     /// Returns whether so little time has passed that the bot does not count as thinking.
-    pub fn is_too_quick_to_count_as_thinking(&self) -> bool {
-        self.stopwatch.elapsed() < MIN_TIME_TO_COUNT_AS_THINKING
+    pub fn is_too_early_to_pause_opponent(&self) -> bool {
+        self.stopwatch.elapsed() < DELAY_BEFORE_PAUSING_OPPONENT
     }
 
     /// Returns how long the bot's threads ran and waited for a core, from the first CPU sample to
@@ -100,7 +100,7 @@ impl<'a> RequestTimer<'a> {
     /// Returns the part of the elapsed time that is not charged to the bot, because the machine was
     /// busy.
     #[inline]
-    pub(super) fn uncharged_time(&self) -> Duration {
+    pub(super) fn time_lost_to_busy_machine(&self) -> Duration {
         match &self.meter {
             Some(meter) => self.first_sample_delay + meter.total().lost_to_other_programs,
             // The bot's CPU counters have not been sampled yet. The first sample is due after
@@ -111,13 +111,14 @@ impl<'a> RequestTimer<'a> {
     }
 
     pub(super) fn remaining(&self) -> Duration {
-        self.stopwatch.limit_with_grace().saturating_sub(self.charged_time())
+        self.stopwatch.time_limit_with_suspension_grace().saturating_sub(self.time_charged_to_bot())
     }
 
     /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
     /// busy to play on.
     pub(super) fn is_machine_too_busy(&self) -> bool {
-        self.uncharged_time() > MAX_CORE_WAIT_PER_TIME_LIMIT * self.limit + BASE_CORE_WAIT_ALLOWANCE
+        self.time_lost_to_busy_machine()
+            > MAX_CPU_WAIT_TO_TIME_LIMIT_RATIO * self.limit + BASE_CPU_WAIT_ALLOWANCE
     }
 
     pub(super) fn has_cpu_samples(&self) -> bool {
@@ -127,17 +128,17 @@ impl<'a> RequestTimer<'a> {
     /// Returns whether the time limit is so short that the bot's waiting for a CPU core, for which
     /// it is not charged, must be measured from the start of the request. With longer limits, the
     /// measuring starts only after `POLL_INTERVAL`, which saves its cost for quick answers.
-    pub(super) fn has_short_limit(&self) -> bool {
+    pub(super) fn has_short_time_limit(&self) -> bool {
         self.limit < 4 * POLL_INTERVAL
     }
 
-    pub(super) fn is_sample_due(&self) -> bool {
+    pub(super) fn is_cpu_sample_due(&self) -> bool {
         self.stopwatch.elapsed() >= self.sample_due || self.remaining().is_zero()
     }
 
     /// Calls `take` to sample the bot's CPU counters, adds the sample to the totals, and schedules
     /// the next sample.
-    pub(super) fn add_sample(
+    pub(super) fn add_cpu_sample(
         &mut self,
         take: impl FnOnce() -> CpuSample,
         occasion: CpuSampleMoment,
@@ -150,7 +151,7 @@ impl<'a> RequestTimer<'a> {
         // sample. That is skipped if the bot has already answered, because the bot's time ended
         // when its answer arrived.
         if occasion != CpuSampleMoment::Answer {
-            self.stopwatch.lap(Duration::ZERO);
+            self.stopwatch.record_lap(Duration::ZERO);
         }
         let elapsed = self.stopwatch.elapsed();
         self.sample_due = elapsed + rest;
@@ -158,7 +159,8 @@ impl<'a> RequestTimer<'a> {
             meter.add_sample(sample, elapsed, occasion == CpuSampleMoment::Answer);
         } else {
             let is_waking = occasion == CpuSampleMoment::Request;
-            self.first_sample_delay = if is_waking { elapsed } else { self.uncharged_time() };
+            self.first_sample_delay =
+                if is_waking { elapsed } else { self.time_lost_to_busy_machine() };
             self.meter = Some(CpuMeter::start(sample, elapsed, is_waking));
         }
     }
@@ -185,9 +187,9 @@ mod tests {
             timer.stopwatch.add_lap(
                 ms(elapsed),
                 ms(elapsed),
-                crate::process::signals::resume_count(),
+                crate::process::signals::sigcont_count(),
             );
-            assert_eq!(timer.was_saved_from_timeout(), is_saved, "{elapsed} ms of {limit}");
+            assert_eq!(timer.is_overrun_excused_by_cpu_wait(), is_saved, "{elapsed} ms of {limit}");
         }
     }
 }

@@ -19,7 +19,7 @@ const SELF_TEST_TIMEOUT: Duration = Duration::from_secs(60);
 const INSTALL_ADVICE: &str =
     "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
-const NO_SANDBOX_ADVICE: &str =
+const DISABLE_SANDBOX_ADVICE: &str =
     "Bots that you trust can run without the sandbox: give --no-sandbox.";
 
 /// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
@@ -36,7 +36,7 @@ Or allow them to every program, until the next restart:
 impl Bubblewrap {
     /// Finds bubblewrap and tests it by running `true` in a sandbox. If the test fails, the error
     /// tells the user how to fix the problem.
-    pub fn find_working() -> Result<Bubblewrap> {
+    pub fn find_and_verify() -> Result<Bubblewrap> {
         // The result is cached, because `referee grade` calls this function once for each student.
         static VERIFIED_BUBBLEWRAP: OnceLock<Bubblewrap> = OnceLock::new();
         if let Some(known) = VERIFIED_BUBBLEWRAP.get() {
@@ -49,7 +49,7 @@ impl Bubblewrap {
             let is_apparmor = APPARMOR_ERRORS.iter().any(|sign| failure.to_string().contains(sign));
             let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL_ADVICE };
             refuse!(
-                "the sandbox needs a working bubblewrap, and bwrap {failure}\n{fix}\n{NO_SANDBOX_ADVICE}"
+                "the sandbox needs a working bubblewrap, and bwrap {failure}\n{fix}\n{DISABLE_SANDBOX_ADVICE}"
             );
         }
         Ok(VERIFIED_BUBBLEWRAP.get_or_init(|| bubblewrap).clone())
@@ -59,12 +59,12 @@ impl Bubblewrap {
     fn find() -> Result<Bubblewrap> {
         if !cfg!(target_os = "linux") {
             refuse!(
-                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine.\n{NO_SANDBOX_ADVICE}"
+                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine.\n{DISABLE_SANDBOX_ADVICE}"
             );
         }
         let Ok(path) = which::which("bwrap") else {
             refuse!(
-                "the sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL_ADVICE}\n{NO_SANDBOX_ADVICE}"
+                "the sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL_ADVICE}\n{DISABLE_SANDBOX_ADVICE}"
             )
         };
         let path = std::path::absolute(path)?;
@@ -100,7 +100,7 @@ pub fn unenforced_limit_warnings() -> Vec<String> {
                 .into(),
         );
     }
-    if !os::can_limit_tasks() {
+    if !os::can_limit_process_count() {
         gaps.push(format!(
             "this version of Linux cannot limit a bot to {MAX_PROCESSES_AND_THREADS} processes and threads. To \
              get that limit, use Linux 5.14 or later"

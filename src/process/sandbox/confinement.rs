@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::folder_copy::FolderCopyPlan;
-use super::limits::{SANDBOX_HOME_FOLDER, SCRATCH_SPACE_BYTES, USER_NAME};
+use super::limits::{SANDBOX_HOME_FOLDER, SANDBOX_USER_NAME, SCRATCH_SPACE_BYTES};
 use crate::base::files::path_to_string;
 use crate::process::launch::LaunchSpec;
 use crate::process::os;
 
 /// The size of `/tmp` and of `/dev/shm` for a sandboxed build. It is larger than for a bot, because
 /// compilers keep large intermediate files in `/tmp`.
-const BUILD_SCRATCH_BYTES: u64 = 1 << 30;
+const BUILD_TEMP_FOLDER_BYTES: u64 = 1 << 30;
 
 const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 /// The folders that numerical libraries read to learn about the CPU cores and their caches.
 const CPU_INFO_FOLDERS: [&str; 2] = ["/sys/devices/system/cpu", "/sys/devices/system/node"];
-const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
+const SYSTEM_PROGRAM_SEARCH_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
 
 /// The name prefixes of the entries of `/etc` that the sandbox shows, because programs need them to
 /// start. The rest of `/etc` is hidden, since it may hold secrets.
-const VISIBLE_ETC_PREFIXES: [&str; 8] = [
+const VISIBLE_ETC_ENTRY_PREFIXES: [&str; 8] = [
     "alternatives",
     "ld.so",
     "localtime",
@@ -105,7 +105,7 @@ pub fn wrap_in_sandbox(
         false => Vec::new(),
     };
     let scratch_bytes =
-        if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_SPACE_BYTES };
+        if access.writable.is_some() { BUILD_TEMP_FOLDER_BYTES } else { SCRATCH_SPACE_BYTES };
     for scratch in [SANDBOX_HOME_FOLDER, "/dev/shm"] {
         sized(scratch_bytes).iter().for_each(|word| add(&[word]));
         add(&["--tmpfs", scratch]);
@@ -141,7 +141,7 @@ pub fn wrap_in_sandbox(
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
-    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::command_prefix));
+    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::copy_then_exec_arguments));
     argv.extend_from_slice(&launch.argv);
     LaunchSpec {
         is_sandboxed: true,
@@ -156,14 +156,14 @@ pub(super) fn sandbox_environment_variables(
     access: &SandboxAccess,
 ) -> Vec<(String, String)> {
     let folders = access.extra_path_folders.iter().map(|folder| format!("{}:", folder.display()));
-    let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
+    let path: String = folders.chain([SYSTEM_PROGRAM_SEARCH_PATH.to_owned()]).collect();
     let basics = [
         ("PATH", path.as_str()),
         ("HOME", SANDBOX_HOME_FOLDER),
         ("TMPDIR", SANDBOX_HOME_FOLDER),
         ("LANG", "C.UTF-8"),
-        ("USER", USER_NAME),
-        ("LOGNAME", USER_NAME),
+        ("USER", SANDBOX_USER_NAME),
+        ("LOGNAME", SANDBOX_USER_NAME),
     ];
     let basics = basics.map(|(name, value)| (name.to_owned(), value.to_owned()));
     let packages =
@@ -176,7 +176,7 @@ pub(super) fn sandbox_environment_variables(
 fn plan_mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| {
-        VISIBLE_ETC_PREFIXES
+        VISIBLE_ETC_ENTRY_PREFIXES
             .iter()
             .any(|name| entry.file_name().to_string_lossy().starts_with(name))
     });

@@ -6,12 +6,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::limits::{MAX_COPIED_BYTES, SCRATCH_SPACE_BYTES};
+use super::limits::{MAX_BOT_FOLDER_COPY_BYTES, SCRATCH_SPACE_BYTES};
 use super::quota::folder_size;
 use crate::base::files::{path_to_string, rebase_path};
 
 /// The path inside the sandbox at which the bot's original files are mounted, to be copied from.
-const ORIGINALS_MOUNT_POINT: &str = "/.submitted";
+const ORIGINAL_FILES_MOUNT_POINT: &str = "/.submitted";
 
 /// The most entries of a bot's folder that are mounted one by one. Bubblewrap accepts only a few
 /// thousand mounts, and is slow with that many.
@@ -50,15 +50,16 @@ impl<'a> FolderCopyPlan<'a> {
     /// Plans a copy of only these `entries` of the folder at `path`. The smallest entries are
     /// copied until the size limit is reached, and the rest are mounted read-only.
     pub fn for_selected_paths(path: &'a Path, entries: Vec<PathBuf>) -> FolderCopyPlan<'a> {
-        let size_of =
-            |entry: &Path| folder_size(entry, MAX_COPIED_BYTES).unwrap_or(MAX_COPIED_BYTES);
+        let size_of = |entry: &Path| {
+            folder_size(entry, MAX_BOT_FOLDER_COPY_BYTES).unwrap_or(MAX_BOT_FOLDER_COPY_BYTES)
+        };
         let mut entries = Vec::from_iter(entries.into_iter().map(|it| (size_of(&it), it)));
         entries.sort();
         let (copied, read_only) = Default::default();
         let mut folder =
             FolderCopyPlan { path, is_whole: false, copied, copied_bytes: 0, read_only };
         for (bytes, entry) in entries {
-            if folder.copied_bytes + bytes >= MAX_COPIED_BYTES {
+            if folder.copied_bytes + bytes >= MAX_BOT_FOLDER_COPY_BYTES {
                 folder.read_only.push(entry);
             } else {
                 folder.copied.push(entry);
@@ -98,24 +99,24 @@ impl<'a> FolderCopyPlan<'a> {
             return vec![[
                 "--ro-bind".into(),
                 path_to_string(self.path),
-                ORIGINALS_MOUNT_POINT.into(),
+                ORIGINAL_FILES_MOUNT_POINT.into(),
             ]];
         }
         let original =
-            |entry: &Path| rebase_path(entry, self.path, Path::new(ORIGINALS_MOUNT_POINT));
+            |entry: &Path| rebase_path(entry, self.path, Path::new(ORIGINAL_FILES_MOUNT_POINT));
         let originals = self.copied.iter().map(|entry| show(entry, &original(entry)));
         originals.chain(self.read_only.iter().map(|entry| show(entry, entry))).collect()
     }
 
     /// Returns the arguments to put before the bot's command, so that its folder is copied inside
     /// the sandbox before the bot starts.
-    pub fn command_prefix(&self) -> Vec<String> {
+    pub fn copy_then_exec_arguments(&self) -> Vec<String> {
         let words = [
             "/bin/sh",
             "-c",
             COPY_THEN_EXEC_SCRIPT,
             "sh",
-            ORIGINALS_MOUNT_POINT,
+            ORIGINAL_FILES_MOUNT_POINT,
             &path_to_string(self.path),
         ];
         if self.copied.is_empty() { Vec::new() } else { words.map(str::to_owned).into() }

@@ -1,7 +1,7 @@
 //! Defines the user name, the home folder and the resource limits of a sandboxed program.
 
 /// The name of the user that a sandboxed program runs as.
-pub const USER_NAME: &str = "bot";
+pub const SANDBOX_USER_NAME: &str = "bot";
 
 /// A sandboxed program's home folder, which is also its folder for temporary files.
 pub const SANDBOX_HOME_FOLDER: &str = "/tmp";
@@ -15,7 +15,7 @@ pub const SCRATCH_SPACE_BYTES: u64 = 64 << 20;
 
 /// The most bytes of a bot's folder that are copied for each of its sandboxed processes. Files that
 /// do not fit are mounted read-only.
-pub const MAX_COPIED_BYTES: u64 = 256 << 20;
+pub const MAX_BOT_FOLDER_COPY_BYTES: u64 = 256 << 20;
 
 /// How many bytes a sandboxed build may add to its folder.
-pub const MAX_BUILD_BYTES: u64 = 1 << 30;
+pub const MAX_BYTES_ADDED_BY_BUILD: u64 = 1 << 30;

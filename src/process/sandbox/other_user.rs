@@ -24,7 +24,7 @@ pub struct UnprivilegedUser {
 
 impl UnprivilegedUser {
     /// Returns the user with this `id`, after checking that a test command can be run as that user.
-    pub fn find_working(id: u32, cache: PathBuf) -> Result<UnprivilegedUser> {
+    pub fn new_verified(id: u32, cache: PathBuf) -> Result<UnprivilegedUser> {
         let user = UnprivilegedUser { id, cache };
         let trial = user.wrap_command(
             &LaunchSpec::new(vec!["true".into()], Path::new("/")),

@@ -8,11 +8,11 @@ use std::time::Instant;
 use bytesize::ByteSize;
 use walkdir::WalkDir;
 
-use super::limits::MAX_BUILD_BYTES;
+use super::limits::MAX_BYTES_ADDED_BY_BUILD;
 
 /// The size of a disk block. Each file's size is rounded up to whole blocks, and an empty file
 /// counts as one block.
-const BLOCK_BYTES: u64 = 4096;
+const DISK_BLOCK_BYTES: u64 = 4096;
 
 /// The pause after measuring the folder's size, as a multiple of the time that the measurement
 /// took. A large folder is thus measured less often, and the build keeps most of the CPU time.
@@ -30,7 +30,7 @@ impl BuildDiskQuota<'_> {
     /// Measures the folder's present size, which does not count towards the limit. Call this
     /// function before the build starts.
     pub fn new(folder: &Path) -> BuildDiskQuota<'_> {
-        let max_bytes = folder_size(folder, u64::MAX).unwrap_or(0) + MAX_BUILD_BYTES;
+        let max_bytes = folder_size(folder, u64::MAX).unwrap_or(0) + MAX_BYTES_ADDED_BY_BUILD;
         BuildDiskQuota { folder, max_bytes, check_due: Instant::now() }
     }
 
@@ -46,7 +46,7 @@ impl BuildDiskQuota<'_> {
             return Some("was stopped because it made a folder that cannot be read".into());
         };
         self.check_due = Instant::now() + began.elapsed() * SIZE_CHECK_BACKOFF_FACTOR;
-        let limit = ByteSize(MAX_BUILD_BYTES);
+        let limit = ByteSize(MAX_BYTES_ADDED_BY_BUILD);
         (size >= self.max_bytes)
             .then(|| format!("was stopped because it wrote {limit}, the limit in the sandbox"))
     }
@@ -58,7 +58,7 @@ pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
     let mut total = 0;
     for entry in WalkDir::new(folder).follow_root_links(false) {
         match entry.and_then(|entry| entry.metadata()) {
-            Ok(about) => total += about.len().max(1).next_multiple_of(BLOCK_BYTES),
+            Ok(about) => total += about.len().max(1).next_multiple_of(DISK_BLOCK_BYTES),
             Err(error) if is_transient_error(&error) => {}
             Err(_) => return None,
         }

@@ -44,7 +44,7 @@ impl Child {
         let observer = launch
             .observer
             .clone()
-            .filter(|it| it.should_observe() && system::can_observe_file_use());
+            .filter(|it| it.should_observe_next_process() && system::can_observe_file_use());
         let seccomp_listener = observer.map(SeccompListener::start).transpose()?;
         let pid = match system::fork(launch, &ends, seccomp_listener.as_ref(), cancel_token) {
             Some(pid) => pid,
@@ -55,7 +55,7 @@ impl Child {
                 seccomp_listener
                     .iter()
                     .for_each(|seccomp_listener| seccomp_listener.attach_to(&mut command));
-                Pid::from_child(&orphans::spawn_and_register(&mut command)?)
+                Pid::from_child(&orphans::spawn_and_register_child(&mut command)?)
             }
         };
         let stopped = HashSet::new();
@@ -66,14 +66,14 @@ impl Child {
             is_all_stopped: false,
             seccomp_listener,
         };
-        sandbox_setup.map(SandboxSetup::limit_tasks_and_start).transpose()?;
+        sandbox_setup.map(SandboxSetup::limit_process_count_and_start).transpose()?;
         Ok((child, pipes))
     }
 
     /// Stops the program and its descendants with `SIGSTOP`. Calling this method again is cheap,
     /// and catches a process that was being forked during the first call.
     pub fn pause(&mut self) {
-        let now = Some(signals::resume_count());
+        let now = Some(signals::sigcont_count());
         if std::mem::replace(&mut self.resume_count_at_pause, now) != now {
             let _ = kill_process_group(self.pid, Signal::STOP);
             self.stopped.clear();
@@ -171,7 +171,7 @@ fn process_tree(root: Pid) -> impl Iterator<Item = Pid> {
 impl Drop for Child {
     fn drop(&mut self) {
         let _ = kill_process_group(self.pid, Signal::KILL);
-        orphans::kill_with_orphans(self.pid);
+        orphans::kill_child_and_its_orphans(self.pid);
     }
 }
 
@@ -185,7 +185,7 @@ fn build_command(launch: &LaunchSpec, sandbox_setup: Option<&SandboxSetup>) -> C
         // The sandbox's setup must run before the call to `die_with_parent` below. The setup may
         // change the process's user, and Linux then forgets a request to kill the process when its
         // parent dies.
-        setup.prepare(&mut command);
+        setup.configure_command(&mut command);
     }
     command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir).process_group(0);
 

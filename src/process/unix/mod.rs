@@ -24,8 +24,9 @@ pub(super) use rustix::thread::sched_yield as yield_core;
 #[cfg(not(target_os = "linux"))]
 pub(super) use std::thread::yield_now as yield_core;
 pub use system::{
-    CAN_MEASURE_MEMORY, WriteCounter, allowed_cores, can_limit_tasks, can_observe_file_use,
-    is_host_root, kill_fork_servers, memory_bytes, pin_to_cores,
+    CAN_MEASURE_MEMORY, FileWriteCounter, allowed_cores, can_limit_process_count,
+    can_observe_file_use, is_host_root, kill_fork_servers, machine_memory_limit_bytes,
+    pin_to_cores,
 };
 
 /// Prepares the referee's own process, and must be called first in `main`. If this copy of the

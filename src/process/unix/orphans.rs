@@ -36,7 +36,7 @@ pub fn adopt_orphans() -> io::Result<()> {
 }
 
 /// Spawns `command`, and records the new child so that it is not killed as an orphan.
-pub fn spawn_and_register(command: &mut Command) -> io::Result<Child> {
+pub fn spawn_and_register_child(command: &mut Command) -> io::Result<Child> {
     // The lock is held during the spawn, so that no other thread mistakes the new child for an
     // orphan.
     let mut known = lock_known_children();
@@ -49,7 +49,7 @@ pub fn spawn_and_register(command: &mut Command) -> io::Result<Child> {
 /// so that it is not killed as an orphan. Returns `None` if `fork` fails, or if [`adopt_orphans`]
 /// has not been called.
 #[cfg(target_os = "linux")]
-pub fn fork_and_register(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
+pub fn fork_and_register_child(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
     let mut known = lock_known_children();
     let known = known.as_mut()?;
     fork().inspect(|&child| known.push(child))
@@ -57,7 +57,7 @@ pub fn fork_and_register(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
 
 /// Kills a child process and waits for it, and then does the same to every orphan that it leaves
 /// behind.
-pub fn kill_with_orphans(child: Pid) {
+pub fn kill_child_and_its_orphans(child: Pid) {
     let _ = kill_process(child, Signal::KILL);
     let _ = retry_on_intr(|| waitpid(Some(child), WaitOptions::empty()));
     let mut known = lock_known_children();

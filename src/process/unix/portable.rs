@@ -53,11 +53,11 @@ impl SandboxSetup {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    pub fn prepare(&self, _: &mut Command) {
+    pub fn configure_command(&self, _: &mut Command) {
         match *self {}
     }
 
-    pub fn limit_tasks_and_start(self) -> io::Result<()> {
+    pub fn limit_process_count_and_start(self) -> io::Result<()> {
         match self {}
     }
 }
@@ -66,7 +66,7 @@ pub fn is_host_root() -> bool {
     false
 }
 
-pub fn can_limit_tasks() -> bool {
+pub fn can_limit_process_count() -> bool {
     false
 }
 
@@ -85,7 +85,7 @@ pub fn kill_fork_servers() {}
 
 /// Returns `None` for the machine's memory size, because this system cannot measure a bot's memory
 /// to compare with it.
-pub fn memory_bytes() -> Option<u64> {
+pub fn machine_memory_limit_bytes() -> Option<u64> {
     None
 }
 
@@ -128,10 +128,10 @@ pub fn pin_to_cores(_: &[usize]) -> io::Result<()> {
 /// A stub for the counter of writes to a file, which only Linux supports. No value of this type can
 /// exist.
 #[derive(Debug)]
-pub enum WriteCounter {}
+pub enum FileWriteCounter {}
 
-impl WriteCounter {
-    pub fn start(_: &std::path::Path) -> Option<WriteCounter> {
+impl FileWriteCounter {
+    pub fn start(_: &std::path::Path) -> Option<FileWriteCounter> {
         None
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{register, signal_name};
 
-use crate::process::signals::{INTERRUPTED, RESUME_COUNT};
+use crate::process::signals::{INTERRUPTED, SIGCONT_COUNT};
 
 /// The signals that a job scheduler, a shutdown or a closing terminal sends to stop a job.
 pub const TERMINATION_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGKILL];
@@ -44,7 +44,7 @@ pub fn install_handlers() -> io::Result<()> {
         for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup) {
             register(signal, || INTERRUPTED.store(true, Relaxed))?;
         }
-        register(SIGCONT, || _ = RESUME_COUNT.fetch_add(1, Relaxed))?;
+        register(SIGCONT, || _ = SIGCONT_COUNT.fetch_add(1, Relaxed))?;
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
     }
     Ok(())

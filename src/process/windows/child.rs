@@ -85,7 +85,7 @@ impl Child {
     }
 
     pub fn memory_in_use(&self) -> u64 {
-        self.job.members().map(|member| member.private_bytes()).sum()
+        self.job.member_processes().map(|member| member.private_bytes()).sum()
     }
 
     pub fn sample_cpu(&self) -> CpuSample {

@@ -14,7 +14,7 @@ use crate::base::files::{extension_of, file_name_of, parent_folder};
 
 /// The start of the text in a small file that replaces a link, on disks that do not support
 /// junctions. The name of the target folder follows this text.
-const LINK_FILE_PREFIX: &str = "This file stands for the folder ";
+const LINK_SUBSTITUTE_TEXT_PREFIX: &str = "This file stands for the folder ";
 
 /// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
@@ -44,7 +44,7 @@ pub fn set_folder_link(link: &Path, target: Option<&Path>) {
     let Some(target) = target.filter(|_| link.symlink_metadata().is_err()) else { return };
     if junction::create(parent_folder(link).join(target), link).is_err() {
         let _ = fs::remove_dir(link);
-        let _ = fs::write(link, format!("{LINK_FILE_PREFIX}{}", target.display()));
+        let _ = fs::write(link, format!("{LINK_SUBSTITUTE_TEXT_PREFIX}{}", target.display()));
     }
 }
 
@@ -62,7 +62,7 @@ pub fn link_target(link: &Path) -> Option<PathBuf> {
     }
     let mut text = String::new();
     File::open(link).ok()?.take(4096).read_to_string(&mut text).ok()?;
-    text.strip_prefix(LINK_FILE_PREFIX).map(PathBuf::from)
+    text.strip_prefix(LINK_SUBSTITUTE_TEXT_PREFIX).map(PathBuf::from)
 }
 
 pub fn is_executable(file: &Path) -> bool {

@@ -93,7 +93,7 @@ impl Job {
         list.ids.iter().take(list.listed as usize).map(|&id| id as u32).collect()
     }
 
-    pub fn members(&self) -> impl Iterator<Item = JobProcess> + use<> {
+    pub fn member_processes(&self) -> impl Iterator<Item = JobProcess> + use<> {
         self.process_ids().into_iter().filter_map(JobProcess::open)
     }
 
@@ -123,7 +123,7 @@ impl Drop for Job {
     /// Kills the job's processes and waits for them to be gone, because their files cannot be
     /// removed until then.
     fn drop(&mut self) {
-        let members: Vec<JobProcess> = self.members().collect();
+        let members: Vec<JobProcess> = self.member_processes().collect();
         // SAFETY: all the handles are open.
         unsafe {
             TerminateJobObject(self.0.as_raw_handle(), 1);

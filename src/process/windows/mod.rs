@@ -46,7 +46,7 @@ pub fn adopt_orphans() -> io::Result<()> {
 pub fn kill_fork_servers() {}
 
 /// Returns the size of the machine's physical memory in bytes.
-pub fn memory_bytes() -> Option<u64> {
+pub fn machine_memory_limit_bytes() -> Option<u64> {
     let mut status =
         MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
     // SAFETY: `status` outlives the call, and has its own length in it.
@@ -73,17 +73,17 @@ pub fn can_observe_file_use() -> bool {
     false
 }
 
-pub fn can_limit_tasks() -> bool {
+pub fn can_limit_process_count() -> bool {
     false
 }
 
 /// A stub for the counter of writes to a file, which only Linux supports. No value of this type can
 /// exist.
 #[derive(Debug)]
-pub enum WriteCounter {}
+pub enum FileWriteCounter {}
 
-impl WriteCounter {
-    pub fn start(_: &std::path::Path) -> Option<WriteCounter> {
+impl FileWriteCounter {
+    pub fn start(_: &std::path::Path) -> Option<FileWriteCounter> {
         None
     }
 

@@ -20,7 +20,7 @@ use windows_sys::core::BOOL;
 
 use super::calls::{check_success, take_handle};
 
-const PIPE_BYTES: u32 = 64 * 1024;
+const PIPE_BUFFER_BYTES: u32 = 64 * 1024;
 
 /// The referee's end of a named pipe, on which one read or write at a time runs in the background.
 pub(super) struct OverlappedPipe {
@@ -36,22 +36,22 @@ pub(super) struct OverlappedPipe {
 impl OverlappedPipe {
     /// Creates a pipe for a child's stdout or stderr, and returns the referee's end and the child's
     /// end.
-    pub fn from_child() -> io::Result<(OverlappedPipe, File)> {
+    pub fn for_child_output() -> io::Result<(OverlappedPipe, File)> {
         // The child needs `FILE_READ_ATTRIBUTES`, because language runtimes ask what kind of file
         // their output is.
         let rights = GENERIC_WRITE | FILE_READ_ATTRIBUTES;
         let (mut transfer, theirs) = OverlappedPipe::new(
             PIPE_ACCESS_INBOUND,
-            PIPE_BYTES,
+            PIPE_BUFFER_BYTES,
             OpenOptions::new().access_mode(rights),
         )?;
-        transfer.buffer.resize(PIPE_BYTES as usize, 0);
+        transfer.buffer.resize(PIPE_BUFFER_BYTES as usize, 0);
         Ok((transfer, theirs))
     }
 
     /// Creates a pipe for a child's stdin, and returns the referee's end and the child's end. The
     /// pipe has no buffer, so a write stays pending until the child has read it.
-    pub fn to_child() -> io::Result<(OverlappedPipe, File)> {
+    pub fn for_child_stdin() -> io::Result<(OverlappedPipe, File)> {
         OverlappedPipe::new(PIPE_ACCESS_OUTBOUND, 0, OpenOptions::new().read(true))
     }
 
@@ -76,7 +76,7 @@ impl OverlappedPipe {
     }
 
     /// Returns the event that Windows signals when the pending read or write has ended.
-    pub fn event(&self) -> RawHandle {
+    pub fn completion_event(&self) -> RawHandle {
         self.event.as_raw_handle()
     }
 
@@ -91,10 +91,10 @@ impl OverlappedPipe {
         }
         let pipe = self.pipe.as_raw_handle();
         let buffer = self.buffer.as_mut_ptr();
-        // SAFETY: the buffer holds `PIPE_BYTES` bytes. Neither the buffer nor `overlapped` moves
-        // until the read has ended.
+        // SAFETY: the buffer holds `PIPE_BUFFER_BYTES` bytes. Neither the buffer nor `overlapped`
+        // moves until the read has ended.
         self.mark_pending(unsafe {
-            ReadFile(pipe, buffer, PIPE_BYTES, null_mut(), self.overlapped)
+            ReadFile(pipe, buffer, PIPE_BUFFER_BYTES, null_mut(), self.overlapped)
         })
     }
 

@@ -22,9 +22,9 @@ impl Pipes {
     /// Creates named pipes for the stdin, stdout and stderr of `command`, and returns the referee's
     /// ends. The standard library's pipes are not used, because they do not support timeouts.
     pub(super) fn connect(command: &mut Command) -> io::Result<Pipes> {
-        let (stdin, their_stdin) = OverlappedPipe::to_child()?;
-        let (stdout, their_stdout) = OverlappedPipe::from_child()?;
-        let (stderr, their_stderr) = OverlappedPipe::from_child()?;
+        let (stdin, their_stdin) = OverlappedPipe::for_child_stdin()?;
+        let (stdout, their_stdout) = OverlappedPipe::for_child_output()?;
+        let (stderr, their_stderr) = OverlappedPipe::for_child_output()?;
         command.stdin(their_stdin).stdout(their_stdout).stderr(their_stderr);
         Ok(Pipes { stdin: Some(stdin), stdout: Some(stdout), stderr: Some(stderr) })
     }
@@ -78,7 +78,7 @@ impl Pipes {
         let (places, events): (Vec<usize>, Vec<_>) = [wanted, &self.stderr]
             .iter()
             .enumerate()
-            .filter_map(|(place, pipe)| Some((place, pipe.as_ref()?.event())))
+            .filter_map(|(place, pipe)| Some((place, pipe.as_ref()?.completion_event())))
             .unzip();
         if events.is_empty() {
             std::thread::sleep(timeout);

@@ -9,11 +9,11 @@ use crate::bots::Bot;
 use crate::game::BotId;
 use crate::game::record::GameRecord;
 use crate::report::cards::{Card, CardContent};
-use crate::report::document::Block;
+use crate::report::document::DocumentBlock;
 use crate::report::number_format::{format_decimal, format_percent};
 use crate::report::overview::RunOverview;
 use crate::report::table::{Cell, Table};
-use crate::results::analysis::{Accuracy, Analysis, DiscLoss, GameAnalysis, Mistake};
+use crate::results::analysis::{Accuracy, Analysis, DiscsLostOverMoves, GameAnalysis, Mistake};
 use crate::store::{Manifest, Run};
 
 /// The note for the table of discs lost in each phase, when some of its numbers are estimates.
@@ -44,9 +44,11 @@ fn discs_lost_by_phase_table<'a>(
     rows: impl Iterator<Item = BotAccuracyRow<'a>>,
     analysis: &Analysis,
 ) -> Table {
-    let has = |loss: fn(&Accuracy) -> DiscLoss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
-    let mark = if analysis.has_estimates() { "~" } else { "" };
-    let a_game = |mark: &str, own: &Accuracy, loss: DiscLoss| {
+    let has = |loss: fn(&Accuracy) -> DiscsLostOverMoves| {
+        analysis.bots.iter().any(|bot| loss(bot).moves > 0)
+    };
+    let mark = if analysis.has_estimated_disc_losses() { "~" } else { "" };
+    let a_game = |mark: &str, own: &Accuracy, loss: DiscsLostOverMoves| {
         own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
     Table::of(rows)
@@ -57,10 +59,10 @@ fn discs_lost_by_phase_table<'a>(
         .add_columns_if(has(|bot| bot.midgame), |table| {
             table.right_column("midgame", |(_, own)| a_game("~", own, own.midgame))
         })
-        .add_columns_if(analysis.has_estimates(), |table| {
-            table.right_column("endgame", |(_, own)| a_game("", own, own.endgame_loss()))
+        .add_columns_if(analysis.has_estimated_disc_losses(), |table| {
+            table.right_column("endgame", |(_, own)| a_game("", own, own.discs_lost_in_endgame()))
         })
-        .right_column("whole game", |(_, own)| a_game(mark, own, own.whole_game_loss()))
+        .right_column("whole game", |(_, own)| a_game(mark, own, own.discs_lost_in_all_phases()))
         .left_column("worst habit", |(_, own)| match own.costliest_mistake_kind() {
             Some((habit, share)) => format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share),
             None => "none stands out".into(),
@@ -79,7 +81,11 @@ fn describe_analysed_moves(analysis: &Analysis) -> String {
 
 /// Returns the note that says which numbers in the table of phases are exact.
 fn note_on_exact_or_estimated(analysis: &Analysis) -> &'static str {
-    if analysis.has_estimates() { ESTIMATED_LOSSES_NOTE } else { "Every figure is exact." }
+    if analysis.has_estimated_disc_losses() {
+        ESTIMATED_LOSSES_NOTE
+    } else {
+        "Every figure is exact."
+    }
 }
 
 /// Returns each bot's accuracy for the output of `--json`. The discs lost are averages per game.
@@ -92,8 +98,8 @@ pub fn accuracy_as_json(manifest: &Manifest, analysis: &Analysis) -> Value {
             "games_thrown": own.games_thrown,
             "lost_in_opening": own.discs_lost_per_game(own.opening),
             "lost_in_midgame": own.discs_lost_per_game(own.midgame),
-            "lost_in_endgame": own.discs_lost_per_game(own.endgame_loss()),
-            "lost_in_all": own.discs_lost_per_game(own.whole_game_loss()),
+            "lost_in_endgame": own.discs_lost_per_game(own.discs_lost_in_endgame()),
+            "lost_in_all": own.discs_lost_per_game(own.discs_lost_in_all_phases()),
             "worst_habit": own.costliest_mistake_kind().map(|(habit, _)| habit.to_string()),
         });
         (bot.name.clone(), figures)
@@ -107,18 +113,18 @@ pub fn accuracy_as_json(manifest: &Manifest, analysis: &Analysis) -> Value {
 pub fn accuracy_blocks_for_terminal(
     manifest: &Manifest,
     analysis: &Analysis,
-) -> Vec<Block<'static>> {
+) -> Vec<DocumentBlock<'static>> {
     let rows = || manifest.bots.iter().zip(&analysis.bots).filter(|(_, own)| own.games > 0);
     let mut blocks = vec![
-        Block::Paragraph(describe_analysed_moves(analysis) + ":"),
-        Block::Table(endgame_accuracy_table(rows(), "perfect")),
+        DocumentBlock::Paragraph(describe_analysed_moves(analysis) + ":"),
+        DocumentBlock::Table(endgame_accuracy_table(rows(), "perfect")),
     ];
     if analysis.is_whole {
-        blocks.push(Block::Paragraph(format!(
+        blocks.push(DocumentBlock::Paragraph(format!(
             "Discs lost per game. {}",
             note_on_exact_or_estimated(analysis)
         )));
-        blocks.push(Block::Table(discs_lost_by_phase_table(rows(), analysis)));
+        blocks.push(DocumentBlock::Table(discs_lost_by_phase_table(rows(), analysis)));
     }
     blocks
 }
@@ -130,7 +136,7 @@ pub fn build_accuracy_cards(
 ) -> impl Iterator<Item = Card> {
     let played = overview.rankings.tally.finished_games.len();
     let row = |bot: BotId| Some((&overview.run.manifest.bots[bot], analysis.bots.get(bot.0)?));
-    let rows = || overview.standings_with_games().filter_map(|own| row(own.bot));
+    let rows = || overview.standings_of_bots_that_played().filter_map(|own| row(own.bot));
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
             CardContent::Warning(format!(
@@ -156,10 +162,10 @@ pub fn build_accuracy_cards(
 
 /// Returns a paragraph that says how many of the games were lost by forfeit, which the analysis of
 /// their moves does not explain. Returns `None` if there was no such game.
-pub fn forfeits_note(records: &[GameRecord]) -> Option<Block<'static>> {
+pub fn forfeits_note(records: &[GameRecord]) -> Option<DocumentBlock<'static>> {
     let forfeits = records.iter().filter(|record| record.ending.is_forfeit()).count();
     (forfeits > 0).then(|| {
-        Block::Paragraph(format!(
+        DocumentBlock::Paragraph(format!(
             "{forfeits} of the {} ended in a forfeit, such as a crash or a timeout, and not because \
              of a bad move. The run's report.html says why.",
             count_with_noun(records.len(), "game")
@@ -173,7 +179,7 @@ pub fn worst_move_blocks(
     run: &Run,
     records: &[GameRecord],
     reviews: &[GameAnalysis],
-) -> Vec<Block<'static>> {
+) -> Vec<DocumentBlock<'static>> {
     let mut worst = BTreeMap::<BotId, (u64, Mistake)>::new();
     for (record, review) in records.iter().zip(reviews) {
         let winner = record.outcome.winner().filter(|_| !record.ending.is_forfeit());
@@ -201,7 +207,7 @@ pub fn worst_move_blocks(
             format!("referee replay {folder} {game} --ply {}", it.ply)
         });
     vec![
-        Block::Paragraph("Each bot's worst move in a game that it lost:".into()),
-        Block::Table(table.build()),
+        DocumentBlock::Paragraph("Each bot's worst move in a game that it lost:".into()),
+        DocumentBlock::Table(table.build()),
     ]
 }

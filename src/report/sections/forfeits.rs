@@ -2,13 +2,13 @@
 
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::game::BotId;
-use crate::game::evidence::{MAX_DETAIL_LENGTH, sandbox_advice};
+use crate::game::evidence::{MAX_FORFEIT_CAUSE_LENGTH, sandbox_advice};
 use crate::report::cards::Card;
 use crate::report::overview::RunOverview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
-use crate::report::wording::run_folder_for_page;
-use crate::results::standings::{Forfeits, Rankings, RunTally};
+use crate::report::wording::run_folder_in_suggested_commands;
+use crate::results::standings::{ForfeitTally, Rankings, RunTally};
 use crate::store::Run;
 use crate::store::settings::MAX_BOTS;
 
@@ -24,7 +24,7 @@ pub fn build_forfeits_card(overview: &RunOverview) -> Option<Card> {
         return None;
     }
     let table = Table::of(rows)
-        .left_column("Bot", |&(bot, ..)| overview.name_cell(bot))
+        .left_column("Bot", |&(bot, ..)| overview.bot_name_table_cell(bot))
         .left_column("Forfeits", |&(_, ending, it)| {
             Cell::Tag(format!("{} × {}", it.count, ending_label(ending)))
         })
@@ -33,7 +33,7 @@ pub fn build_forfeits_card(overview: &RunOverview) -> Option<Card> {
             Err(_) => format!("Game {}", it.first_game).into(),
         })
         .left_column("Cause", |(.., it)| {
-            Cell::Prose(truncate_with_ellipsis(&it.first_cause, MAX_DETAIL_LENGTH))
+            Cell::Prose(truncate_with_ellipsis(&it.first_cause, MAX_FORFEIT_CAUSE_LENGTH))
         });
     let note = match overview.run.manifest.settings.anonymize {
         true => "Each row shows a bot's first forfeit of one kind.",
@@ -58,9 +58,9 @@ pub fn forfeits_paragraph(run: &Run, rankings: &Rankings) -> String {
             .map(|(ending, forfeits)| format!("{} {ending}", forfeits.count))
             .collect();
         lines.push(format!("  {}: {}", bot.name, counts.join(", ")));
-        for (ending, Forfeits { first_game, first_cause, .. }) in &own.forfeits {
+        for (ending, ForfeitTally { first_game, first_cause, .. }) in &own.forfeits {
             lines.push(format!("    first {ending} in game {first_game}: {first_cause}"));
-            let evidence = run.evidence_path(*first_game);
+            let evidence = run.forfeit_evidence_text_path(*first_game);
             lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
         }
         if own.cpu_starved_timeouts > 0 {
@@ -76,20 +76,20 @@ pub fn forfeits_paragraph(run: &Run, rankings: &Rankings) -> String {
 
 /// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
 /// it. Returns `None` for any other run.
-pub fn forfeit_stop_summary(overview: &RunOverview) -> Option<String> {
-    let reason = reason_for_stop(overview.run, overview.rankings.tally)?;
+pub fn conclusion_if_stopped_by_forfeits(overview: &RunOverview) -> Option<String> {
+    let reason = describe_exceeded_forfeit_limit(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,
         false => format!(
             "{reason} Fix the bot, or continue with a higher limit: referee resume {} --max-forfeits N",
-            run_folder_for_page(overview.run)
+            run_folder_in_suggested_commands(overview.run)
         ),
     })
 }
 
 /// Returns a sentence that names the bot whose forfeits stopped the run, or `None` if
 /// `--max-forfeits` has not stopped the run.
-pub fn reason_for_stop(run: &Run, tally: &RunTally) -> Option<String> {
+pub fn describe_exceeded_forfeit_limit(run: &Run, tally: &RunTally) -> Option<String> {
     let (bot, limit) = tally.bot_over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
     Some(format!(
         "Stopped: {} has forfeited {}, and --max-forfeits is {limit}.",

@@ -13,34 +13,34 @@ use crate::report::overview::RunOverview;
 use crate::report::replay::{MoveTimesAndEvals, Replay};
 use crate::results::analysis::Analysis;
 use crate::results::standings::RunTally;
-use crate::results::standings::performance::Performance;
+use crate::results::standings::performance::GameAndPairResults;
 use crate::store::moves;
 
 /// The most forfeited games for which a page includes the full explanation of the forfeit, in
 /// addition to each bot's first forfeit of each kind.
-const MAX_GAMES_WITH_EVIDENCE: usize = 150;
+const MAX_GAMES_WITH_FORFEIT_DETAILS: usize = 150;
 /// The most games for which a page includes each move's time and evaluation. Those numbers take
 /// several times as much space as the moves.
 pub const MAX_GAMES_WITH_MOVE_TIMES: usize = 1000;
 /// The most pairings for which a page includes separate totals.
-const MAX_PAIRINGS_COUNTED: usize = 20_000;
+const MAX_PAIRINGS_WITH_OWN_TOTALS: usize = 20_000;
 
 /// The thinking time and the evaluation of each move, keyed by game number.
 pub type TimesAndEvalsByGame = BTreeMap<u64, MoveTimesAndEvals>;
 
 /// One bot's numbers of games won, drawn, lost, forfeited, and won by the opponent's forfeit, in
 /// that order.
-type ResultTotals = [u64; 5];
+type BotResultCounts = [u64; 5];
 
 /// The number of games with each result in the whole run, including the games that the page does
 /// not include.
 #[derive(Serialize)]
 pub struct RunResultCounts {
     /// Each bot's totals, indexed by bot id.
-    bots: Vec<ResultTotals>,
+    bots: Vec<BotResultCounts>,
     /// The two bot ids of each pairing, and the first bot's totals against the second. It is `None`
     /// if there are too many pairings to list.
-    pairings: Option<Vec<(usize, usize, ResultTotals)>>,
+    pairings: Option<Vec<(usize, usize, BotResultCounts)>>,
     /// The number of games in which neither bot could start. No other count includes these games.
     void: u64,
     /// The results, such as "A beat B", that occurred in the run but in none of the games that the
@@ -51,7 +51,7 @@ pub struct RunResultCounts {
 
 impl RunResultCounts {
     pub fn new(tally: &RunTally) -> RunResultCounts {
-        let totals = |own: Performance| {
+        let totals = |own: GameAndPairResults| {
             let [lost, drawn, won] = own.results.0;
             [won, drawn, lost, own.forfeits, own.forfeit_wins]
         };
@@ -62,9 +62,13 @@ impl RunResultCounts {
         });
         RunResultCounts {
             bots: bots.map(totals).collect(),
-            pairings: (tally.pairings.iter().count() <= MAX_PAIRINGS_COUNTED)
+            pairings: (tally.pairings.iter().count() <= MAX_PAIRINGS_WITH_OWN_TOTALS)
                 .then(|| pairings.collect()),
-            unheld: tally.samples.groups_without_sample().take(3 * MAX_PAIRINGS_COUNTED).collect(),
+            unheld: tally
+                .samples
+                .groups_without_sample()
+                .take(3 * MAX_PAIRINGS_WITH_OWN_TOTALS)
+                .collect(),
             void: tally.finished_games.len() - tally.black_results.games(),
         }
     }
@@ -82,7 +86,7 @@ pub fn build_game_replays(
     let forfeits = tally.bots.iter().flat_map(|bot| bot.forfeits.values());
     let firsts = forfeits.map(|forfeits| forfeits.first_game);
     let others = tally.samples.games().filter(|record| record.ending.is_forfeit());
-    let others = others.map(|record| record.fixture.number).take(MAX_GAMES_WITH_EVIDENCE);
+    let others = others.map(|record| record.fixture.number).take(MAX_GAMES_WITH_FORFEIT_DETAILS);
     let games_with_evidence: BTreeSet<u64> = firsts.chain(others).collect();
     let replay = |(place, record): (usize, &GameRecord)| {
         let number = record.fixture.number;
@@ -105,8 +109,10 @@ pub fn build_game_replays(
         if run.manifest.settings.anonymize {
             return replay;
         }
-        if let Some(evidence) =
-            games_with_evidence.contains(&number).then(|| run.load_evidence(number)).flatten()
+        if let Some(evidence) = games_with_evidence
+            .contains(&number)
+            .then(|| run.load_forfeit_evidence(number))
+            .flatten()
         {
             replay = replay.with_forfeit_evidence(&evidence);
         } else if record.ending.is_forfeit() {

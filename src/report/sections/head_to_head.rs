@@ -14,7 +14,7 @@ use crate::report::overview::RunOverview;
 use crate::report::sheet::{DataSheet, SheetValue};
 use crate::report::table::{Cell, Table};
 use crate::report::wording::{
-    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, wins_draws_losses,
+    LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, format_wins_draws_losses,
 };
 use crate::results::standings::{HeadToHeadResult, Rankings, RunTally};
 use crate::stats::score_interval::ScoreInterval;
@@ -61,13 +61,13 @@ fn head_to_head_if_played(
 }
 
 /// Returns the URL fragment that opens the page's list of games between two bots.
-pub fn games_link(bot: BotId, opponent: BotId) -> String {
+pub fn games_list_url_fragment(bot: BotId, opponent: BotId) -> String {
     format!("bot-{}-{}", bot.0, opponent.0)
 }
 
 /// Returns a sentence that says that only the top bots are shown, or an empty string if all bots
 /// are shown.
-fn truncation_note(overview: &RunOverview) -> String {
+fn only_top_bots_shown_note(overview: &RunOverview) -> String {
     if overview.rankings.standings.len() > MAX_BOTS_SHOWN {
         format!(" Only the first {MAX_BOTS_SHOWN} bots are shown. pairings.csv has all of them.")
     } else {
@@ -78,12 +78,12 @@ fn truncation_note(overview: &RunOverview) -> String {
 /// Returns the card with a coloured grid of each top bot's score against each other top bot.
 pub fn build_heat_map_card(overview: &RunOverview) -> Card {
     let heat = |HeadToHeadResult { bot, opponent, score_stats, .. }| {
-        let record = wins_draws_losses(&score_stats);
+        let record = format_wins_draws_losses(&score_stats);
         Some(HeatMapCell {
             percent: format!("{:.0}", 100.0 * score_stats.score?),
             is_clear: score_stats.score_interval.is_some_and(|estimate| estimate.is_significant()),
             record: format!("{record}, Elo {}", format_elo_interval(&score_stats)),
-            link: games_link(bot, opponent),
+            link: games_list_url_fragment(bot, opponent),
         })
     };
     let row = |bot| {
@@ -93,7 +93,7 @@ pub fn build_heat_map_card(overview: &RunOverview) -> Card {
     };
     let note = "Each cell is the score of the row's bot against the column's bot, in percent. Bold means that the difference is too large to be luck. Click a cell to see its games.";
     Card::new("head-to-head", "Head to head")
-        .with_note(note.to_owned() + &truncation_note(overview))
+        .with_note(note.to_owned() + &only_top_bots_shown_note(overview))
         .half_width_if(fits_narrow_card(overview))
         .with_content(CardContent::HeatMap(top_bots(overview).map(row).collect()))
 }
@@ -102,7 +102,7 @@ pub fn build_heat_map_card(overview: &RunOverview) -> Card {
 /// opponents.
 pub fn bot_details_card(overview: &RunOverview) -> Card {
     let item = |bot| (overview.bot_name(bot), bot_charts_and_opponents_table(overview, bot).into());
-    let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
+    let mut played = Vec::from_iter(overview.standings_of_bots_that_played().map(|own| own.bot));
     // The built-in `level:N` bots go last in the menu, because they play only so that other bots
     // can be rated.
     played.sort_by_key(|&bot| {
@@ -110,15 +110,17 @@ pub fn bot_details_card(overview: &RunOverview) -> Card {
     });
     let played = played.into_iter().take(MAX_BOTS_SHOWN);
     Card::new("bot-by-bot", "Bot by bot")
-        .with_note(LIKELIHOOD_OF_SUPERIORITY_NOTE.to_owned() + &truncation_note(overview))
+        .with_note(LIKELIHOOD_OF_SUPERIORITY_NOTE.to_owned() + &only_top_bots_shown_note(overview))
         .with_content(CardContent::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
 /// Returns one bot's charts, and the table of its results against each opponent.
 pub fn bot_charts_and_opponents_table(overview: &RunOverview, bot: BotId) -> [CardContent; 2] {
     let size = overview.run.manifest.settings.conditions.size;
-    let charts =
-        [score_chart(&overview.rankings, bot), margin_chart(overview.rankings.tally, bot, size)];
+    let charts = [
+        cumulative_score_chart(&overview.rankings, bot),
+        disc_margin_histogram(overview.rankings.tally, bot, size),
+    ];
     [CardContent::Row(charts.map(CardContent::from).into()), opponents_table(overview, bot).into()]
 }
 
@@ -126,24 +128,24 @@ fn opponents_table(overview: &RunOverview, bot: BotId) -> Table {
     let meetings =
         overview.standings().filter_map(|other| head_to_head_if_played(overview, bot, other.bot));
     Table::of(meetings.take(MAX_BOTS_SHOWN))
-        .left_column("Against", |met| overview.name_cell(met.opponent))
+        .left_column("Against", |met| overview.bot_name_table_cell(met.opponent))
         .right_column("Score", |met| format_percent(met.score_stats.score))
         .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
         .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
-        .right_column("W-D-L", |met| wins_draws_losses(&met.score_stats))
+        .right_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
         .right_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
         .right_column("", |met| Cell::Link {
             text: "Games".into(),
-            to: games_link(bot, met.opponent),
+            to: games_list_url_fragment(bot, met.opponent),
         })
         .build()
         .wrap_after_columns(3)
 }
 
 /// Returns a chart of a bot's cumulative score after each round, with its 95% confidence interval.
-fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
-    let points = rankings.timeline(bot).filter_map(|(round, pairs)| {
-        let score = pairs.moments()?.mean;
+fn cumulative_score_chart(rankings: &Rankings, bot: BotId) -> Chart {
+    let points = rankings.cumulative_results_by_round(bot).filter_map(|(round, pairs)| {
+        let score = pairs.score_mean_and_variance()?.mean;
         let ScoreInterval { low, high, .. } = ScoreInterval::new(score, &pairs)?;
         let [score, low, high] = [score, low, high].map(|share| (share * 1e3).round() / 10.0);
         Some([round.min(rankings.tally.last_round_played) as f64, score, low, high])
@@ -154,13 +156,13 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
         unit: "%",
         reach: vec![45.0, 55.0],
         levels: vec![(50.0, String::new(), ChartColor::Faint)],
-        series: vec![Series::with_band(points)],
+        series: vec![Series::line_with_shaded_interval(points)],
         ..Chart::default()
     }
 }
 
 /// Returns a histogram of the disc margins by which a bot won or lost its finished games.
-fn margin_chart(tally: &RunTally, bot: BotId, size: Size) -> Chart {
+fn disc_margin_histogram(tally: &RunTally, bot: BotId, size: Size) -> Chart {
     let width = if size == Size::Eight { 4 } else { 2 };
     let mut bins = BTreeMap::<i8, u64>::new();
     for (&margin, &games) in &tally.bots[bot].games_by_margin {

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::base::csv_cells::text_cell;
+use crate::base::csv_cells::escape_spreadsheet_formulas;
 use crate::report::overview::RunOverview;
 use crate::report::table::Table;
 use crate::store::moves::{self, MOVES_FILE};
 
 /// Sums over one bot's recorded moves, from which its mean search depth and speed are computed.
 #[derive(Default)]
-struct SearchTotals {
+struct SearchStatTotals {
     moves: u64,
     /// The number of moves for which the bot reported a search depth.
     moves_with_depth: f64,
@@ -29,7 +29,7 @@ pub fn search_stats_table(overview: &RunOverview) -> Result<Option<Table>> {
     if !run.manifest.settings.record_moves {
         return Ok(None);
     }
-    let mut by_name: HashMap<String, SearchTotals> = HashMap::new();
+    let mut by_name: HashMap<String, SearchStatTotals> = HashMap::new();
     moves::for_each_move_row(run, |row| {
         if rankings.tally.finished_games.contains(row.game) {
             let totals = by_name.entry(row.bot).or_default();
@@ -46,7 +46,8 @@ pub fn search_stats_table(overview: &RunOverview) -> Result<Option<Table>> {
         _ => format!("{:.places$}", sum / count),
     };
     let names = overview.standings().map(|own| overview.bot_name(own.bot));
-    let rows = names.filter_map(|name| Some((by_name.get(&text_cell(&name))?, name)));
+    let rows =
+        names.filter_map(|name| Some((by_name.get(&escape_spreadsheet_formulas(&name))?, name)));
     let table = Table::of(rows)
         .left_column(&format!("Searches in {MOVES_FILE}"), |(_, name)| name.clone())
         .right_column("moves", |(it, _)| it.moves)

@@ -6,7 +6,7 @@ use crate::report::number_format::{format_decimal, format_percent, format_signed
 use crate::report::overview::RunOverview;
 use crate::report::sheet::{DataSheet, SheetBuilder, SheetValue};
 use crate::report::table::{Cell, Table, TableBuilder};
-use crate::report::wording::{format_elo_interval, format_rating, wins_draws_losses};
+use crate::report::wording::{format_elo_interval, format_rating, format_wins_draws_losses};
 use crate::results::standings::{ScoreStats, Standing};
 use crate::stats::scale::FixedScaleRating;
 
@@ -80,7 +80,7 @@ pub fn terminal_standings_table(
         .right_column("#", |own| own.rank)
         .left_column("bot", |own| overview.bot_name(own.bot))
         .right_column("games", |own| own.score_stats.games)
-        .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats))
+        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
         .right_column("score", |own| format_percent(own.score_stats.score))
         .add_columns_if(elo_title.is_some(), |table| {
             table
@@ -124,7 +124,7 @@ pub fn build_standings_card_with_names(
         .right_column("Elo", |own| format_signed(own.score_stats.elo, 0))
         .right_column("", |own| bar(&own.score_stats))
         .left_column("95% interval", |own| format_elo_interval(&own.score_stats))
-        .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats))
+        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
         .right_column("Black", |own| format_percent(own.score_as_black))
         .right_column("White", |own| format_percent(own.score_as_white))
         .right_column("Discs", |own| format_signed(own.mean_disc_lead, 1));
@@ -139,14 +139,14 @@ pub fn build_standings_card_with_names(
 
 /// Returns the page section that rates each bot against the built-in `level:N` bots, whose ratings
 /// are fixed. Returns `None` if no such bot has played.
-pub fn fixed_scale_ratings_card(overview: &RunOverview) -> Option<Card> {
-    overview.standings_with_games().find(|own| own.fixed_scale_rating.is_some())?;
-    let table = Table::of(overview.standings_with_games())
-        .left_column("Bot", |own| overview.name_cell(own.bot))
+pub fn ratings_vs_reference_bots_card(overview: &RunOverview) -> Option<Card> {
+    overview.standings_of_bots_that_played().find(|own| own.fixed_scale_rating.is_some())?;
+    let table = Table::of(overview.standings_of_bots_that_played())
+        .left_column("Bot", |own| overview.bot_name_table_cell(own.bot))
         .right_column("Rating", format_fixed_scale_rating)
         .right_column("95% interval", format_rating_interval)
         .right_column("Score", |own| format_percent(own.score_stats.score))
-        .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats));
+        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats));
     let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.board_size()))
         .with_note("The built-in levels have fixed ratings, and the bot `random` is rated 0. Each board size has its own scale.");
     Some(card.with_content(table.build().wrap_after_columns(2)))
@@ -159,8 +159,8 @@ pub fn move_times_card(overview: &RunOverview) -> Card {
         let to = (100.0 * own.ms_per_move.unwrap_or(0.0) / slowest) as f32;
         Cell::Bar { from: 0.0, to, point: None, zero: None }
     };
-    let table = Table::of(overview.standings_with_games())
-        .left_column("Bot", |own| overview.name_cell(own.bot))
+    let table = Table::of(overview.standings_of_bots_that_played())
+        .left_column("Bot", |own| overview.bot_name_table_cell(own.bot))
         .right_column("", bar)
         .right_column("Mean", |own| format_decimal(own.ms_per_move, 2))
         .right_column("Longest", |own| format_decimal(own.max_ms, 2));

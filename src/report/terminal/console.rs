@@ -11,28 +11,28 @@ use serde_json::json;
 use crate::base::text::printable_lines;
 
 /// Whether stdout is kept for JSON output, so that messages must go to stderr.
-static IS_STDOUT_RESERVED: AtomicBool = AtomicBool::new(false);
+static IS_STDOUT_RESERVED_FOR_DATA: AtomicBool = AtomicBool::new(false);
 
 /// Sends all later messages to stderr, so that stdout holds only output for a program to read.
-pub fn reserve_stdout() {
-    IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
+pub fn reserve_stdout_for_data() {
+    IS_STDOUT_RESERVED_FOR_DATA.store(true, Ordering::Relaxed);
 }
 
 /// Returns whether stdout is kept for the JSON that `--json` asks for.
-pub fn is_stdout_reserved() -> bool {
-    IS_STDOUT_RESERVED.load(Ordering::Relaxed)
+pub fn is_stdout_reserved_for_data() -> bool {
+    IS_STDOUT_RESERVED_FOR_DATA.load(Ordering::Relaxed)
 }
 
 /// Prints a result on stdout, or on stderr if stdout is reserved for JSON. A closed pipe, as after
 /// `| head`, is not an error, so it does not stop a run.
 pub fn print_result(text: impl AsRef<str>) -> Result<()> {
-    print_result_as(MessageKind::Note, text)
+    print_result_with_message_kind(MessageKind::Note, text)
 }
 
 /// Prints a result as [`print_result`] does. If stdout is reserved, the result goes to stderr as a
 /// message of this `kind`.
-pub fn print_result_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
-    if is_stdout_reserved() {
+pub fn print_result_with_message_kind(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
+    if is_stdout_reserved_for_data() {
         print_message(kind, text);
         return Ok(());
     }

@@ -3,7 +3,7 @@
 use crate::base::text::count_with_noun;
 use crate::game::evidence;
 use crate::game::record::{GameEnding, GameRecord, Outcome};
-use crate::othello::{ByColor, Color, Game, Position, Square, Step};
+use crate::othello::{ByColor, Color, Game, PlayedMove, Position, Square};
 
 /// Returns a drawing of the board, with each side's number of discs under it.
 pub fn draw_board(position: &Position, last_move: Option<Square>) -> String {
@@ -18,7 +18,7 @@ pub fn describe_disc_counts(position: &Position) -> String {
 }
 
 /// Describes one move and how many discs it flips, and says if the opponent must then pass.
-pub fn describe_move(step: &Step) -> String {
+pub fn describe_move(step: &PlayedMove) -> String {
     let pass = if step.forces_pass() {
         format!("\n{} has no legal move and passes.", !step.mover())
     } else {
@@ -28,7 +28,7 @@ pub fn describe_move(step: &Step) -> String {
         "{} plays {}, flipping {}.{pass}",
         step.mover(),
         step.square,
-        count_with_noun(step.flipped().len(), "disc")
+        count_with_noun(step.flipped_squares().len(), "disc")
     )
 }
 
@@ -42,7 +42,7 @@ pub fn describe_ending(record: &GameRecord) -> String {
 }
 
 /// Returns a drawing of the final board, with a description of how the game ended under it.
-pub fn last_board_and_ending(record: &GameRecord) -> String {
+pub fn draw_final_board_with_ending(record: &GameRecord) -> String {
     let board = record.game.position().diagram(record.game.moves().last().copied());
     format!("{board}\n{}", describe_ending(record))
 }
@@ -69,7 +69,11 @@ pub fn describe_outcome(outcome: Outcome) -> String {
 }
 
 /// Returns the heading of a game: its number, its players and any opening moves.
-pub fn heading_with_opening(number: u64, names: ByColor<&str>, opening: &Game) -> String {
+pub fn game_heading_with_opening_moves(
+    number: u64,
+    names: ByColor<&str>,
+    opening: &Game,
+) -> String {
     let opening = if opening.moves().is_empty() {
         String::new()
     } else {
@@ -82,7 +86,7 @@ pub fn heading_with_opening(number: u64, names: ByColor<&str>, opening: &Game) -
 pub fn describe_game(record: &GameRecord, names: ByColor<&str>) -> String {
     let opening = record.game.truncated(record.opening_plies);
     let mut parts = vec![
-        heading_with_opening(record.fixture.number, names, &opening),
+        game_heading_with_opening_moves(record.fixture.number, names, &opening),
         draw_board(opening.position(), opening.moves().last().copied()),
     ];
     for (ply, made) in (1..).zip(record.game.steps()).skip(record.opening_plies) {

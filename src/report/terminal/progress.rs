@@ -11,9 +11,9 @@ use super::console::{self, MessageKind};
 pub const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// The delay before the first progress line when stderr is not a terminal. Later lines come further
 /// and further apart, so that the log of a long run stays short.
-const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
+const FIRST_PROGRESS_LINE_DELAY: Duration = Duration::from_secs(5);
 /// The longest wait between two progress lines when stderr is not a terminal.
-const MAX_LINE_INTERVAL: Duration = Duration::from_secs(600);
+const MAX_PROGRESS_LINE_INTERVAL: Duration = Duration::from_secs(600);
 
 /// The progress of one job, which is shown on stderr.
 pub struct Progress {
@@ -42,7 +42,7 @@ impl Progress {
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
         let next_update_at =
-            if is_relayed || !bar.is_hidden() { Duration::ZERO } else { FIRST_LINE_AFTER };
+            if is_relayed || !bar.is_hidden() { Duration::ZERO } else { FIRST_PROGRESS_LINE_DELAY };
         Progress { bar, started_at: Instant::now(), next_update_at, done_before: done }
     }
 
@@ -79,7 +79,7 @@ impl Progress {
             self.bar.set_position(done);
             self.bar.set_message(message());
         } else {
-            let plain_gap = elapsed.min(MAX_LINE_INTERVAL);
+            let plain_gap = elapsed.min(MAX_PROGRESS_LINE_INTERVAL);
             let is_relayed = console::uses_json_messages();
             self.next_update_at =
                 elapsed + if is_relayed { 2 * REDRAW_INTERVAL } else { plain_gap };

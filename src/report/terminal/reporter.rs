@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::console::{self, MessageKind};
 use super::progress::Progress;
 use crate::base::text::{count_with_noun, format_short_duration};
-use crate::process::{CoreShortage, machine};
+use crate::process::{CpuCoreShortage, machine};
 use crate::report::format_signed;
 use crate::report::wording::{describe_run_settings, format_elo_interval, format_llr};
 use crate::results::standings::{ScoreStats, SequentialTest};
@@ -13,7 +13,7 @@ use crate::runner::{Event, Listener, RunView};
 
 /// A listener that prints a run's progress and events on the terminal.
 #[derive(Default)]
-pub struct Reporter(Option<ProgressState>);
+pub struct TerminalProgressReporter(Option<ProgressState>);
 
 /// The progress bar and the counters that the reporter keeps while games are being played.
 struct ProgressState {
@@ -26,7 +26,7 @@ struct ProgressState {
     excused_timeouts: u64,
 }
 
-impl Listener for Reporter {
+impl Listener for TerminalProgressReporter {
     fn on_event(&mut self, event: &Event) {
         match *event {
             // A listener cannot return an error, so a failure to print this notice is ignored. If
@@ -49,7 +49,7 @@ impl Listener for Reporter {
                 );
                 self.print_message(MessageKind::Note, &message)
             }
-            Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => {
+            Event::CoreShortage { bot, core_shortage: CpuCoreShortage { threads, jobs } } => {
                 let message = format!(
                     "{bot} keeps {threads} threads busy, but each game is limited to one CPU core. To give it more cores, play fewer games at once with -j {jobs}."
                 );
@@ -66,9 +66,9 @@ impl Listener for Reporter {
             }
             Event::Progress { view, .. } => {
                 if let Some(playing) = &mut self.0 {
-                    playing
-                        .progress
-                        .show_games_done(view.tally.finished_games.len(), || progress_detail(view));
+                    playing.progress.show_games_done(view.tally.finished_games.len(), || {
+                        sprt_or_score_progress_text(view)
+                    });
                 }
             }
             Event::Ended(view) => {
@@ -98,7 +98,7 @@ impl Listener for Reporter {
     }
 }
 
-impl Reporter {
+impl TerminalProgressReporter {
     /// Starts the progress bar, and warns if more games will run at once than there are CPU cores.
     fn start_progress_bar(&mut self, view: RunView) {
         let workers = view.run.manifest.settings.capacity.workers();
@@ -129,7 +129,7 @@ impl Reporter {
 
 /// Returns the text that follows the progress count: the state of the sequential test, or the first
 /// bot's score in a run of two bots.
-fn progress_detail(RunView { run, tally, .. }: RunView) -> Option<String> {
+fn sprt_or_score_progress_text(RunView { run, tally, .. }: RunView) -> Option<String> {
     match (&tally.sequential_test, &tally.bots[..]) {
         (Some(sequential), _) => Some(describe_sprt_state(sequential)),
         (None, [first, _]) => {
@@ -143,7 +143,7 @@ fn progress_detail(RunView { run, tally, .. }: RunView) -> Option<String> {
 /// Returns a sequential test's log-likelihood ratio, its Elo estimate, and how many pairs of games
 /// gave the new bot 0, 0.5, 1, 1.5 and 2 points.
 fn describe_sprt_state(test: &SequentialTest) -> String {
-    let performance = test.counted_totals().performance();
+    let performance = test.tally_of_counted_games().performance();
     let figures = ScoreStats::new(&performance);
     let (elo, interval) = (format_signed(figures.elo, 0), format_elo_interval(&figures));
     format!("{}, Elo {elo} ({interval}), pairs {:?}", format_llr(test), performance.pairs.counts)

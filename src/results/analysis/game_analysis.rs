@@ -16,18 +16,18 @@ use crate::base::sync::lock_ignoring_poison;
 use crate::engine::best_move::{Engine, EngineMove};
 use crate::engine::solver::{Solver, max_solvable_empties};
 use crate::game::record::GameRecord;
-use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
+use crate::othello::{ByColor, Color, PlayedMove, Position, Size, Square, Squares};
 
 /// To save time, the engine looks for a better move than the played move with a shallow search
 /// first, and searches deeper only if needed. This is how many moves shallower that first search is
 /// than the deepest search.
-const FIRST_SEARCH_DEPTH_REDUCTION: u8 = 4;
+const SHALLOW_SEARCH_DEPTH_REDUCTION: u8 = 4;
 /// If a shallow search finds that every other move is at least this many discs worse than the
 /// played move, the analysis saves time by not searching deeper.
-const CLEARLY_WORSE_DISCS: f64 = 2.0;
+const CLEARLY_WORSE_MOVE_DISC_MARGIN: f64 = 2.0;
 /// If another move seems at least this many discs better than the played move, the played move
 /// counts as a mistake without being confirmed by the engine's deepest search.
-const CLEARLY_BETTER_DISCS: f64 = 8.0;
+const CLEARLY_BETTER_MOVE_DISC_MARGIN: f64 = 8.0;
 
 /// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
 /// the other moves.
@@ -87,7 +87,7 @@ pub struct Mistake {
     pub best_margin: i8,
     pub played_margin: i8,
     /// Whether the two margins were proved by the solver, and are not the engine's estimates.
-    #[serde(default = "default_mistake_is_exact")]
+    #[serde(default = "serde_default_for_exact_field")]
     pub exact: bool,
     #[serde(skip)]
     pub habit: Option<MistakeKind>,
@@ -95,7 +95,7 @@ pub struct Mistake {
 
 /// Returns the default for `Mistake::exact`. An analysis saved in version 1 of the run folder's
 /// format lacks that key, and holds only mistakes that the solver proved.
-fn default_mistake_is_exact() -> bool {
+fn serde_default_for_exact_field() -> bool {
     true
 }
 
@@ -115,7 +115,7 @@ impl Mistake {
 
 /// Returns the last of `mistakes` that turned a won position into a drawn or lost position. Pass
 /// the mistakes of a side that did not win.
-pub fn deciding_move(mistakes: &[Mistake]) -> Option<&Mistake> {
+pub fn last_mistake_giving_up_a_win(mistakes: &[Mistake]) -> Option<&Mistake> {
     mistakes.iter().rfind(|mistake| mistake.gives_up_a_win())
 }
 
@@ -123,9 +123,10 @@ pub fn deciding_move(mistakes: &[Mistake]) -> Option<&Mistake> {
 /// move that turned a won position into a draw or a loss. If there is no such move, or the engine
 /// only estimates that it lost a few discs, the move that lost the most discs is returned instead.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
-    let is_sure = |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER_DISCS;
+    let is_sure =
+        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER_MOVE_DISC_MARGIN;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
-    deciding_move(mistakes).filter(is_sure).or_else(costliest)
+    last_mistake_giving_up_a_win(mistakes).filter(is_sure).or_else(costliest)
 }
 
 /// One point of a game's evaluation chart: the number of moves played, Black's final lead under
@@ -171,7 +172,7 @@ struct GameAnalyzer {
 impl GameAnalyzer {
     fn new(scope: AnalysisSettings) -> GameAnalyzer {
         let engines = scope.depth.map(|deepest| {
-            [FIRST_SEARCH_DEPTH_REDUCTION, FIRST_SEARCH_DEPTH_REDUCTION / 2, 0]
+            [SHALLOW_SEARCH_DEPTH_REDUCTION, SHALLOW_SEARCH_DEPTH_REDUCTION / 2, 0]
                 .map(|less| Engine::new(deepest.saturating_sub(less).max(1)))
         });
         GameAnalyzer {
@@ -186,12 +187,12 @@ impl GameAnalyzer {
     fn analyze_game(&mut self, record: &GameRecord) -> GameAnalysis {
         let mut review = GameAnalysis::default();
         let steps = (1..).zip(record.game.steps()).skip(record.opening_plies);
-        let is_judged = |(_, step): &(usize, Step)| {
+        let is_judged = |(_, step): &(usize, PlayedMove)| {
             self.engines.is_some() || step.before.empties() <= self.exact_empties
         };
         let steps = Vec::from_iter(steps.filter(is_judged));
         let Some((last_ply, last)) = steps.last() else { return review };
-        let (margin, is_exact) = self.margin_at_the_end(&last.after);
+        let (margin, is_exact) = self.disc_lead_in_last_position(&last.after);
         let mut black_lead = negate_if_white(last.after.turn(), margin);
         review.evaluations.push((*last_ply as u8, black_lead, is_exact));
         for (ply, step) in steps.iter().rev() {
@@ -223,7 +224,7 @@ impl GameAnalyzer {
 
     /// Returns the final lead of the side to move in a game's last position, and whether that lead
     /// is exact. It is an estimate if the game was forfeited with too many empty squares to solve.
-    fn margin_at_the_end(&mut self, end: &Position) -> (i8, bool) {
+    fn disc_lead_in_last_position(&mut self, end: &Position) -> (i8, bool) {
         match &mut self.engines {
             Some([.., deepest]) if end.empties() > self.exact_empties && !end.is_over() => {
                 let is_pass = end.legal_moves().is_empty();
@@ -239,25 +240,35 @@ impl GameAnalyzer {
 
     /// Returns the best move and its exact final lead, if the solver finds a move that is better
     /// than the played move.
-    fn better_move_by_solver(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
+    fn better_move_by_solver(
+        &mut self,
+        step: &PlayedMove,
+        played_margin: i8,
+    ) -> Option<(Square, i8)> {
         let margin =
             Some(self.solver.solve_margin(&step.before)).filter(|&it| it > played_margin)?;
-        Some((self.solver.first_move_with_margin(&step.before, margin)?, margin))
+        Some((self.solver.first_move_achieving_disc_margin(&step.before, margin)?, margin))
     }
 
     /// Returns the best move and its estimated final lead, if the engine finds a move that is
     /// better than the played move. The closer an alternative seems to the played move, the deeper
     /// it is searched.
-    fn better_move_by_engine(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
+    fn better_move_by_engine(
+        &mut self,
+        step: &PlayedMove,
+        played_margin: i8,
+    ) -> Option<(Square, i8)> {
         let [shallow, middle, deepest] = self.engines.as_mut()?;
-        let others = || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bit());
+        let others =
+            || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bitboard_mask());
         let gain = |advice: EngineMove| advice.margin - f64::from(played_margin);
         let mut best = shallow.best_move_among(&step.before, others());
-        if gain(best) > -CLEARLY_WORSE_DISCS && !best.is_exact {
+        if gain(best) > -CLEARLY_WORSE_MOVE_DISC_MARGIN && !best.is_exact {
             best = middle.best_move_among(&step.before, others());
         }
-        if (0.5..CLEARLY_BETTER_DISCS).contains(&gain(best)) && !best.is_exact {
-            best = deepest.best_move_among(&step.before, Squares::from_bits(best.square.bit()));
+        if (0.5..CLEARLY_BETTER_MOVE_DISC_MARGIN).contains(&gain(best)) && !best.is_exact {
+            best = deepest
+                .best_move_among(&step.before, Squares::from_bits(best.square.bitboard_mask()));
         }
         Some((best.square, best.margin.round() as i8)).filter(|&(_, margin)| margin > played_margin)
     }

@@ -29,7 +29,7 @@ impl MistakeKind {
     /// `best`, or `None` if no kind applies.
     pub fn classify(position: &Position, played: Square, best: Square) -> Option<MistakeKind> {
         let corners = position.size().corners();
-        let is_corner = |square: Square| square.bit() & corners != 0;
+        let is_corner = |square: Square| square.bitboard_mask() & corners != 0;
         let opens_a_corner =
             |square| position.play(square).is_ok_and(|next| next.legal_moves().any(is_corner));
         let is_beside_an_empty_corner = |square: Square| {

@@ -15,8 +15,8 @@ use crate::store::Run;
 use game_analysis::Phase;
 
 pub use game_analysis::{
-    AnalysisSettings, EvaluationPoint, GameAnalysis, Mistake, analyze_games, deciding_move,
-    worst_move,
+    AnalysisSettings, EvaluationPoint, GameAnalysis, Mistake, analyze_games,
+    last_mistake_giving_up_a_win, worst_move,
 };
 pub use mistake_kind::MistakeKind;
 
@@ -30,7 +30,7 @@ const RECURRING_MISTAKE_MIN_DISCS_PER_GAME: f64 = 2.0;
 
 /// A number of analysed moves, and the total discs that they lost compared with the best moves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct DiscLoss {
+pub struct DiscsLostOverMoves {
     pub moves: u64,
     pub discs: u64,
 }
@@ -48,10 +48,10 @@ pub struct Accuracy {
     pub discs_lost: u64,
     /// The number of games in which the bot had a won endgame, gave the win away, and did not win.
     pub games_thrown: u64,
-    pub opening: DiscLoss,
-    pub midgame: DiscLoss,
+    pub opening: DiscsLostOverMoves,
+    pub midgame: DiscsLostOverMoves,
     /// The moves and lost discs for each kind of mistake, in the order of `MistakeKind::ALL`.
-    habits: [DiscLoss; MistakeKind::ALL.len()],
+    habits: [DiscsLostOverMoves; MistakeKind::ALL.len()],
 }
 
 impl Accuracy {
@@ -85,22 +85,22 @@ impl Accuracy {
 
     /// Returns the number of endgame moves that were compared with perfect play, and the discs that
     /// they lost.
-    pub fn endgame_loss(&self) -> DiscLoss {
-        DiscLoss { moves: self.moves, discs: self.discs_lost }
+    pub fn discs_lost_in_endgame(&self) -> DiscsLostOverMoves {
+        DiscsLostOverMoves { moves: self.moves, discs: self.discs_lost }
     }
 
     /// Returns the discs that the bot's moves lost in the opening, the midgame and the endgame
     /// together. Moves are not counted for this total, so the result's `moves` field holds the
     /// number of games instead.
-    pub fn whole_game_loss(&self) -> DiscLoss {
-        DiscLoss {
+    pub fn discs_lost_in_all_phases(&self) -> DiscsLostOverMoves {
+        DiscsLostOverMoves {
             moves: self.games,
             discs: self.opening.discs + self.midgame.discs + self.discs_lost,
         }
     }
 
     /// Returns the mean number of discs per game in `loss`, or `None` if no move was analysed.
-    pub fn discs_lost_per_game(&self, loss: DiscLoss) -> Option<f64> {
+    pub fn discs_lost_per_game(&self, loss: DiscsLostOverMoves) -> Option<f64> {
         (loss.moves > 0).then(|| loss.discs as f64 / self.games as f64)
     }
 
@@ -115,7 +115,7 @@ impl Accuracy {
     pub fn costliest_mistake_kind(&self) -> Option<(MistakeKind, f64)> {
         let (habit, loss) =
             MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
-        let share = loss.discs as f64 / self.whole_game_loss().discs as f64;
+        let share = loss.discs as f64 / self.discs_lost_in_all_phases().discs as f64;
         let is_costly =
             loss.discs as f64 >= RECURRING_MISTAKE_MIN_DISCS_PER_GAME * self.games as f64;
         (loss.moves >= RECURRING_MISTAKE_MIN_COUNT
@@ -144,7 +144,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn has_estimates(&self) -> bool {
+    pub fn has_estimated_disc_losses(&self) -> bool {
         self.bots.iter().any(|bot| bot.opening.moves + bot.midgame.moves > 0)
     }
 

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::ScoredReply;
-use crate::game::quiz::POSITION_GROUP_COUNT;
+use crate::game::quiz::TEST_POSITION_GROUP_COUNT;
 use crate::game::test_positions::TestPosition;
 use crate::stats::speed_ratio::SpeedRatio;
 
@@ -45,11 +45,11 @@ impl<'a> BenchComparison<'a> {
         let nodes_differ = |[one, other]: [&ScoredReply; 2]| {
             count_nodes && one.reply.figures.nodes != other.reply.figures.nodes
         };
-        let mut seconds = [[0.0; 2]; POSITION_GROUP_COUNT];
+        let mut seconds = [[0.0; 2]; TEST_POSITION_GROUP_COUNT];
         for (place, pair) in
             pairs.iter().filter(|(_, pair)| pair.iter().all(|it| it.reply.square.is_ok()))
         {
-            for (sum, answer) in seconds[place % POSITION_GROUP_COUNT].iter_mut().zip(pair) {
+            for (sum, answer) in seconds[place % TEST_POSITION_GROUP_COUNT].iter_mut().zip(pair) {
                 *sum += answer.reply.time.as_secs_f64();
             }
         }
@@ -60,7 +60,7 @@ impl<'a> BenchComparison<'a> {
             differing_node_counts: count_nodes
                 .then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),
             first_difference: pairs().find(|&pair| moves_differ(pair) || nodes_differ(pair)),
-            speed_ratio: SpeedRatio::from_run_ratios(
+            speed_ratio: SpeedRatio::from_ratios_of_repeated_runs(
                 &seconds.map(|[first, second]| second / first),
             ),
         }

@@ -18,7 +18,7 @@ use crate::othello::{Position, Square, Squares};
 use crate::process::signals::CancelToken;
 
 /// The engine's search depth for scoring moves in positions that are not solved exactly.
-const SCORING_DEPTH: u8 = 8;
+const MOVE_SCORING_SEARCH_DEPTH: u8 = 8;
 
 /// One bot's reply in one test position, with the value of its move.
 #[derive(Clone)]
@@ -26,13 +26,13 @@ pub struct ScoredReply {
     pub test_position: TestPosition,
     pub reply: QuizReply,
     /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
-    pub move_value: Option<MoveValue>,
+    pub move_value: Option<MoveValueVersusBest>,
 }
 
 /// The value of a bot's move beside the value of the best move. Each value is the mover's final
 /// lead in discs.
 #[derive(Clone, Copy)]
-pub struct MoveValue {
+pub struct MoveValueVersusBest {
     pub margin: i8,
     pub best_move: Square,
     pub best_margin: i8,
@@ -54,7 +54,7 @@ impl ScoredReply {
     }
 
     /// Returns whether the bot gave no legal move, or wrongly claimed to have solved the position.
-    pub fn has_no_legal_move_or_false_claim(&self) -> bool {
+    pub fn is_invalid_or_falsely_solved(&self) -> bool {
         self.reply.square.is_err() || self.is_solved_claim_correct() == Some(false)
     }
 }
@@ -81,7 +81,7 @@ pub fn score_replies(
     for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
         let (left, size) = (empties(&alike[0]), test_positions[alike[0]].position().size());
         let is_trusted = Vec::from_iter(answers.iter().map(|own: &Vec<ScoredReply>| {
-            !own.iter().any(ScoredReply::has_no_legal_move_or_false_claim)
+            !own.iter().any(ScoredReply::is_invalid_or_falsely_solved)
         }));
         let is_exact = |place: usize| {
             let has_claim = |(own, &is_trusted): (&Vec<Option<QuizReply>>, &bool)| {
@@ -92,9 +92,14 @@ pub fn score_replies(
         };
         let memory = if alike.iter().any(|&place| is_exact(place)) { left.min(24) } else { 0 };
         let judged = alike.par_iter().map_init(
-            || (Solver::new(memory), Engine::with_exact_empties(SCORING_DEPTH, 0)),
+            || {
+                (
+                    Solver::new(memory),
+                    Engine::with_endgame_solve_threshold(MOVE_SCORING_SEARCH_DEPTH, 0),
+                )
+            },
             |(solver, engine), &place| {
-                cancel_token.check()?;
+                cancel_token.ensure_not_cancelled()?;
                 let test_position = test_positions[place];
                 let mut answer = |reply: &QuizReply| {
                     let move_value =
@@ -118,26 +123,39 @@ pub fn score_replies(
 }
 
 /// Returns the exact values of the move `square` and of the best move, from the solver.
-fn exact_move_value(solver: &mut Solver, position: &Position, square: Square) -> MoveValue {
+fn exact_move_value(
+    solver: &mut Solver,
+    position: &Position,
+    square: Square,
+) -> MoveValueVersusBest {
     let best_margin = solver.solve_margin(position);
     let margin = match solver.move_achieves_margin(position, square, best_margin) {
         true => best_margin,
         false => position.play(square).map_or(best_margin, |next| -solver.solve_margin(&next)),
     };
-    let better =
-        (margin < best_margin).then(|| solver.first_move_with_margin(position, best_margin));
-    MoveValue { margin, best_move: better.flatten().unwrap_or(square), best_margin, is_exact: true }
+    let better = (margin < best_margin)
+        .then(|| solver.first_move_achieving_disc_margin(position, best_margin));
+    MoveValueVersusBest {
+        margin,
+        best_move: better.flatten().unwrap_or(square),
+        best_margin,
+        is_exact: true,
+    }
 }
 
 /// Returns the engine's estimates for the move `square` and for the best move.
-fn estimated_move_value(engine: &mut Engine, position: &Position, square: Square) -> MoveValue {
+fn estimated_move_value(
+    engine: &mut Engine,
+    position: &Position,
+    square: Square,
+) -> MoveValueVersusBest {
     let best = engine.best_move(position);
     let own = if best.square == square {
         best
     } else {
-        engine.best_move_among(position, Squares::from_bits(square.bit()))
+        engine.best_move_among(position, Squares::from_bits(square.bitboard_mask()))
     };
     let [margin, best_margin] = [own, best].map(|it| it.margin.round() as i8);
     let best_move = if best_margin > margin { best.square } else { square };
-    MoveValue { margin, best_move, best_margin: best_margin.max(margin), is_exact: false }
+    MoveValueVersusBest { margin, best_move, best_margin: best_margin.max(margin), is_exact: false }
 }

@@ -8,7 +8,7 @@ use super::ScoredReply;
 /// The width of one row's range in the table of a bot's accuracy by number of empty squares. It
 /// applies to positions that the engine estimated. Positions that were solved exactly get a row for
 /// each number of empty squares.
-const EMPTIES_PER_ROW: u8 = 10;
+const EMPTY_SQUARE_SPAN_PER_TABLE_ROW: u8 = 10;
 
 /// One bot's accuracy and speed over a set of test positions.
 #[derive(Clone, Copy, Serialize)]
@@ -77,7 +77,7 @@ impl BenchSummary {
 
     /// Returns a summary for each number of empty squares that was solved exactly, and for each
     /// range of ten above that. `answers` must be sorted by number of empty squares.
-    pub fn by_empties(answers: &[ScoredReply]) -> Vec<BenchSummary> {
+    pub fn grouped_by_empty_squares(answers: &[ScoredReply]) -> Vec<BenchSummary> {
         let empties = |it: &ScoredReply| it.test_position.position().empties();
         let solved = answers
             .iter()
@@ -88,7 +88,7 @@ impl BenchSummary {
             if Some(empties(it)) <= solved {
                 (0, empties(it))
             } else {
-                (1, (empties(it) - 1) / EMPTIES_PER_ROW)
+                (1, (empties(it) - 1) / EMPTY_SQUARE_SPAN_PER_TABLE_ROW)
             }
         };
         answers.chunk_by(|one, other| row(one) == row(other)).map(BenchSummary::of).collect()

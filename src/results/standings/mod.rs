@@ -13,5 +13,5 @@ mod timeline;
 pub use pairings::{OpeningCoverage, PairingTallies, PairingTally};
 pub use performance::OutcomeCounts;
 pub use rankings::{HeadToHeadResult, Rankings, ScoreStats, Standing};
-pub use sequential::{BASELINE_BOT, NEW_BOT, SequentialTest, Verdict};
-pub use tally::{Forfeits, RunTally};
+pub use sequential::{BASELINE_BOT, BOT_UNDER_TEST, SequentialTest, SequentialTestVerdict};
+pub use tally::{ForfeitTally, RunTally};

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::performance::Performance;
+use super::performance::GameAndPairResults;
 use crate::game::Pairing;
-use crate::game::opening::{default_plies, seeded_opening_count};
+use crate::game::opening::{default_opening_plies, seeded_opening_count};
 use crate::game::record::{EarlyGameHashes, GameRecord, GameResult};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::PairingTotals;
@@ -23,7 +23,7 @@ const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 /// first.
 #[derive(Clone, Debug, Default)]
 pub struct PairingTally {
-    performance: Performance,
+    performance: GameAndPairResults,
     pub distinct_games: u64,
     /// Whether the two bots have been seen to play differently from each other. It is set when the
     /// two games of a colour-swapped pair have different moves, or when either game is forfeited.
@@ -34,18 +34,19 @@ pub struct PairingTally {
 }
 
 impl PairingTally {
-    pub fn repeated_openings(&self) -> RepeatedOpeningStats {
+    pub fn repeated_opening_stats(&self) -> RepeatedOpeningStats {
         self.repeated_openings.as_deref().copied().unwrap_or_default()
     }
 
     /// Returns the results by pairs of games, with less statistical weight for pairs that replay an
     /// opening.
-    pub fn pairs(&self) -> GamePairCounts {
-        self.repeated_openings().counts_with_correlation(self.performance.pairs.counts)
+    pub fn game_pair_counts(&self) -> GamePairCounts {
+        self.repeated_opening_stats()
+            .pair_counts_adjusted_for_replays(self.performance.pairs.counts)
     }
 
-    pub fn performance(&self) -> Performance {
-        Performance { pairs: self.pairs(), ..self.performance }
+    pub fn performance(&self) -> GameAndPairResults {
+        GameAndPairResults { pairs: self.game_pair_counts(), ..self.performance }
     }
 
     /// Returns whether the two bots made exactly the same moves as each other in every pair of
@@ -55,7 +56,7 @@ impl PairingTally {
     }
 
     pub fn has_used_up_its_openings(&self) -> bool {
-        self.repeated_openings().are_openings_used_up(&self.performance.pairs)
+        self.repeated_opening_stats().are_openings_used_up(&self.performance.pairs)
     }
 }
 
@@ -64,7 +65,7 @@ pub struct PairingTallies {
     tallies: BTreeMap<Pairing, PairingTally>,
     /// The games whose colour-swapped partner has not been added yet, keyed by round and pairing.
     /// The value is `None` for a game that counts for neither bot.
-    half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
+    half_pairs: HashMap<(u64, Pairing), Option<UnpairedGame>>,
     opening_supply: OpeningCoverage,
     /// The hashes of the games, and of the pairs of games, seen so far. It is a B-tree because a
     /// tree's memory grows steadily, whereas a hash table's doubles.
@@ -77,7 +78,7 @@ pub struct PairingTallies {
 
 /// One game of a colour-swapped pair, kept until the other game is added.
 #[derive(Clone, Copy)]
-struct HalfPair {
+struct UnpairedGame {
     half_points: u8,
     fingerprint: u64,
     /// A hash of the game's moves, for checking whether both games of the pair were identical. It
@@ -108,7 +109,7 @@ impl OpeningCoverage {
             OpeningSource::Seeded { plies } if last_round <= seeded_opening_count(size, plies) => {
                 OpeningCoverage::NeverReplayed
             }
-            OpeningSource::Seeded { plies } if plies >= default_plies(size) => {
+            OpeningSource::Seeded { plies } if plies >= default_opening_plies(size) => {
                 OpeningCoverage::Complete
             }
             OpeningSource::Seeded { .. }
@@ -147,12 +148,12 @@ impl PairingTallies {
     }
 
     /// Returns the games and points between every two bots, as the input for computing Elo ratings.
-    pub fn totals_for_rating(&self) -> Vec<PairingTotals> {
+    pub fn totals_for_elo_fit(&self) -> Vec<PairingTotals> {
         let totals = |(bots, pairing): (Pairing, &PairingTally)| PairingTotals {
             bots: bots.map(|bot| bot.0),
             games: pairing.performance.results.games() as f64,
             points: pairing.performance.results.points(),
-            pairs: pairing.pairs(),
+            pairs: pairing.game_pair_counts(),
         };
         self.iter().map(totals).collect()
     }
@@ -225,7 +226,7 @@ impl PairingTallies {
     /// Adds one game to its pairing's totals, and notes whether the game, or its first half,
     /// repeats an earlier game. Returns what must be kept until the other game of the pair is
     /// added.
-    fn add_game(&mut self, game: &GameResult, half_points: u8) -> HalfPair {
+    fn add_game(&mut self, game: &GameResult, half_points: u8) -> UnpairedGame {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
         let first_half =
             hash_with_bot_ids(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
@@ -247,10 +248,10 @@ impl PairingTallies {
             pairing
                 .repeated_openings
                 .get_or_insert_default()
-                .record_repeated_first_half_of_game(agreements);
+                .record_duplicate_first_half(agreements);
         }
         let moves_hash = (!game.ending.is_forfeit()).then_some(game.fingerprint);
-        HalfPair { half_points, fingerprint, moves_hash }
+        UnpairedGame { half_points, fingerprint, moves_hash }
     }
 
     /// Counts another occurrence of a hash that has been seen before, and returns the number of its

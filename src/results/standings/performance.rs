@@ -25,14 +25,14 @@ impl OutcomeCounts {
 /// A bot's results against one opponent or against all: by single games, by pairs of games, and by
 /// forfeits.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Performance {
+pub struct GameAndPairResults {
     pub results: OutcomeCounts,
     pub pairs: GamePairCounts,
     pub forfeits: u64,
     pub forfeit_wins: u64,
 }
 
-impl Performance {
+impl GameAndPairResults {
     pub(super) fn add(&mut self, half_points: u8, ending: GameEnding) {
         self.results.0[usize::from(half_points)] += 1;
         self.forfeits += u64::from(ending.is_forfeit() && half_points == 0);
@@ -40,10 +40,10 @@ impl Performance {
     }
 
     /// Returns the same results from the opponent's point of view.
-    pub fn reversed(mut self) -> Performance {
+    pub fn as_seen_by_opponent(mut self) -> GameAndPairResults {
         self.results.0.reverse();
-        Performance {
-            pairs: self.pairs.reversed(),
+        GameAndPairResults {
+            pairs: self.pairs.as_seen_by_opponent(),
             forfeits: self.forfeit_wins,
             forfeit_wins: self.forfeits,
             ..self

@@ -1,13 +1,13 @@
 //! Computes the standings and the head-to-head statistics from a run's totals.
 
-use super::performance::Performance;
-use super::scale::fixed_scale_elos;
+use super::performance::GameAndPairResults;
+use super::scale::rating_reference_bot_elos;
 use super::tally::{BotTally, RunTally};
 use crate::game::BotId;
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fixed_scale};
 use crate::stats::repeated_openings::RepeatedOpeningStats;
-use crate::stats::scale::{FixedScale, FixedScaleRating};
+use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
 use crate::stats::score_interval::ScoreInterval;
 use crate::stats::{NotConverged, elo};
 
@@ -31,15 +31,15 @@ pub struct ScoreStats {
 impl ScoreStats {
     /// Computes the statistics of `performance`. The Elo values treat all the opponents as a single
     /// opponent.
-    pub fn new(performance: &Performance) -> ScoreStats {
+    pub fn new(performance: &GameAndPairResults) -> ScoreStats {
         let [losses, draws, wins] = performance.results.0;
         let games = performance.results.games();
         let score = performance.results.score();
         let score_interval = score.and_then(|score| ScoreInterval::new(score, &performance.pairs));
         let [elo, elo_low, elo_high] =
             [score, score_interval.map(|it| it.low), score_interval.map(|it| it.high)]
-                .map(|score| score.and_then(elo::difference_from_score));
-        let Performance { forfeits, forfeit_wins, .. } = *performance;
+                .map(|score| score.and_then(elo::elo_difference_from_score));
+        let GameAndPairResults { forfeits, forfeit_wins, .. } = *performance;
         ScoreStats {
             games,
             wins,
@@ -104,7 +104,7 @@ impl HeadToHeadResult {
         self.score_stats.score_interval.map(|estimate| estimate.los)
     }
 
-    pub fn is_mostly_repeats(&self) -> bool {
+    pub fn has_mostly_duplicate_games(&self) -> bool {
         2 * self.distinct_games < self.score_stats.games
     }
 }
@@ -123,7 +123,7 @@ pub struct Rankings<'a> {
 
 impl<'a> Rankings<'a> {
     pub fn new(tally: &'a RunTally) -> anyhow::Result<Rankings<'a>> {
-        let pairing_totals = tally.pairings.totals_for_rating();
+        let pairing_totals = tally.pairings.totals_for_elo_fit();
         Rankings::from_ratings(
             tally,
             &fit_ratings(tally.bots.len(), &pairing_totals)?,
@@ -141,7 +141,7 @@ impl<'a> Rankings<'a> {
         let readings = fixed_scale_ratings(tally, totals)?;
         let mut correlation_sums = vec![0.0; tally.bots.len()];
         for (bots, pairing) in tally.pairings.iter() {
-            let overlap = pairing.pairs().correlation_sum;
+            let overlap = pairing.game_pair_counts().correlation_sum;
             bots.into_iter().for_each(|bot| correlation_sums[bot] += overlap);
         }
         let standing = |bot: BotId| {
@@ -157,7 +157,7 @@ impl<'a> Rankings<'a> {
             Standing {
                 rank: 0,
                 bot,
-                score_stats: ScoreStats::new(&Performance { pairs, ..own.performance })
+                score_stats: ScoreStats::new(&GameAndPairResults { pairs, ..own.performance })
                     .with_rating(ratings[bot.0]),
                 score_as_black: own.by_color.black.score(),
                 score_as_white: own.by_color.white.score(),
@@ -189,12 +189,15 @@ impl<'a> Rankings<'a> {
 
     /// Returns evenly spaced round numbers, each with the cumulative results of `bot` up to that
     /// round.
-    pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, GamePairCounts)> {
+    pub fn cumulative_results_by_round(
+        &self,
+        bot: BotId,
+    ) -> impl Iterator<Item = (u64, GamePairCounts)> {
         let in_all = self.tally.bots[bot].performance.pairs.total().max(1) as f64;
         // Replayed openings widen the confidence interval through `correlation_sum`, which is known
         // only for the run as a whole. That sum grows with the square of the number of pairs of
         // games, so it is scaled down accordingly to estimate its value at each earlier round.
-        self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
+        self.tally.timeline.cumulative_totals(bot).map(move |(round, pairs)| {
             let correlation_sum =
                 self.correlation_sums[bot] * (pairs.total() as f64 / in_all).powi(2);
             (round, GamePairCounts { correlation_sum, ..pairs })
@@ -216,8 +219,11 @@ impl<'a> Rankings<'a> {
     /// pair them.
     pub fn head_to_head(&self, bot: BotId, opponent: BotId) -> Option<HeadToHeadResult> {
         let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
-        let performance =
-            if bot < opponent { pairing.performance() } else { pairing.performance().reversed() };
+        let performance = if bot < opponent {
+            pairing.performance()
+        } else {
+            pairing.performance().as_seen_by_opponent()
+        };
         Some(HeadToHeadResult {
             bot,
             opponent,
@@ -226,9 +232,9 @@ impl<'a> Rankings<'a> {
             pairs: performance.pairs,
             has_played_identically: pairing.has_played_identically(),
             repeated_openings: if bot < opponent {
-                pairing.repeated_openings()
+                pairing.repeated_opening_stats()
             } else {
-                pairing.repeated_openings().reversed()
+                pairing.repeated_opening_stats().as_seen_by_opponent()
             },
         })
     }
@@ -268,12 +274,12 @@ fn fixed_scale_ratings(
     if known.iter().all(Option::is_none) {
         return Ok(vec![None; known.len()]);
     }
-    let scale = fixed_scale_elos(tally.size);
+    let scale = rating_reference_bot_elos(tally.size);
     let ratings = fit_ratings_on_fixed_scale(&known, pairing_totals)?;
     let read = |(rating, own): (Option<Rating>, &BotTally)| {
-        let Performance { results, forfeits, forfeit_wins, .. } = own.performance;
+        let GameAndPairResults { results, forfeits, forfeit_wins, .. } = own.performance;
         let mostly_forfeits = 2 * forfeits > results.games() - forfeit_wins;
-        FixedScale(&scale).reported_rating(rating.filter(|_| !mostly_forfeits)?)
+        FixedRatingScale(&scale).reported_rating(rating.filter(|_| !mostly_forfeits)?)
     };
     Ok(ratings.into_iter().zip(&tally.bots).map(read).collect())
 }

@@ -13,7 +13,7 @@ const SOFT_MAX_SAMPLED_GAMES: usize = 1000;
 const HARD_MAX_SAMPLED_GAMES: usize = 5000;
 
 /// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
-type SampleGroup = (Pairing, GameEnding, Option<BotId>);
+type GameSampleGroupKey = (Pairing, GameEnding, Option<BotId>);
 
 /// The sort key that decides which games are kept for the report. Games with lower keys are kept
 /// first.
@@ -51,20 +51,20 @@ impl SamplingPriority {
 #[derive(Clone, Default)]
 pub struct SampledGames {
     /// The kept games of each group, sorted by game number. No list is empty.
-    groups: BTreeMap<SampleGroup, Vec<GameRecord>>,
+    groups: BTreeMap<GameSampleGroupKey, Vec<GameRecord>>,
     /// The priority of each group's last kept game, for finding the game to drop next.
-    eviction_order: BTreeMap<SamplingPriority, SampleGroup>,
+    eviction_order: BTreeMap<SamplingPriority, GameSampleGroupKey>,
     count: usize,
     /// For each combination of bots, ending and winner whose first game did not fit in the sample,
     /// the number of that game. The report uses it to point to a game that it cannot replay.
-    dropped_first_games: BTreeMap<SampleGroup, u64>,
+    dropped_first_games: BTreeMap<GameSampleGroupKey, u64>,
 }
 
 impl SampledGames {
     /// Adds `record` to the sample if its priority is good enough, and drops other games if the
     /// sample is then too large.
     pub fn consider_game(&mut self, record: GameRecord) {
-        let group = sample_group_of(&record);
+        let group = sample_group_key_of(&record);
         let (Ok(place) | Err(place)) = self.find_game_index_in_group(&record);
         let priority = SamplingPriority::new(place, &record);
         let is_weakest =
@@ -81,7 +81,7 @@ impl SampledGames {
         }
     }
 
-    fn record_dropped_game(&mut self, group: SampleGroup, priority: SamplingPriority) {
+    fn record_dropped_game(&mut self, group: GameSampleGroupKey, priority: SamplingPriority) {
         if priority.index_in_group == 0 {
             let first = self.dropped_first_games.entry(group).or_insert(priority.game_number);
             *first = priority.game_number.min(*first);
@@ -110,13 +110,17 @@ impl SampledGames {
     /// Searches for `record` among the kept games of its group. Returns its index, or as an error
     /// the index at which it would be inserted.
     fn find_game_index_in_group(&self, record: &GameRecord) -> Result<usize, usize> {
-        let games = self.groups.get(&sample_group_of(record)).map_or(&[][..], Vec::as_slice);
+        let games = self.groups.get(&sample_group_key_of(record)).map_or(&[][..], Vec::as_slice);
         games.binary_search_by_key(&record.fixture.number, |kept| kept.fixture.number)
     }
 
     /// Applies `change` to the kept games of `group`, and updates the total count and the index of
     /// priorities.
-    fn update_group(&mut self, group: SampleGroup, change: impl FnOnce(&mut Vec<GameRecord>)) {
+    fn update_group(
+        &mut self,
+        group: GameSampleGroupKey,
+        change: impl FnOnce(&mut Vec<GameRecord>),
+    ) {
         let last_priority = |games: &[GameRecord]| {
             Some(SamplingPriority::new(games.len().checked_sub(1)?, games.last()?))
         };
@@ -137,7 +141,7 @@ impl SampledGames {
     }
 }
 
-fn sample_group_of(record: &GameRecord) -> SampleGroup {
+fn sample_group_key_of(record: &GameRecord) -> GameSampleGroupKey {
     (
         record.fixture.pairing(),
         record.ending,
@@ -175,10 +179,10 @@ mod tests {
     }
 
     fn expected_sample(games: &[GameRecord]) -> BTreeSet<u64> {
-        let mut counts = BTreeMap::<SampleGroup, usize>::new();
+        let mut counts = BTreeMap::<GameSampleGroupKey, usize>::new();
         let mut claims = Vec::new();
         for record in games {
-            let count = counts.entry(sample_group_of(record)).or_default();
+            let count = counts.entry(sample_group_key_of(record)).or_default();
             claims.push(SamplingPriority::new(*count, record));
             *count += 1;
         }

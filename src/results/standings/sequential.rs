@@ -12,13 +12,13 @@ use crate::stats::sprt::{Hypothesis, Sprt};
 /// The most points that are kept for the chart of the log-likelihood ratio.
 const MAX_LLR_HISTORY_POINTS: usize = 256;
 /// The bot that a sequential test is about, which is listed first.
-pub const NEW_BOT: BotId = BotId(0);
+pub const BOT_UNDER_TEST: BotId = BotId(0);
 /// The bot that a sequential test compares the new bot with, which is listed second.
 pub const BASELINE_BOT: BotId = BotId(1);
 
 /// The reason why a sequential test stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum SequentialTestVerdict {
     /// The log-likelihood ratio reached the bound for this hypothesis.
     Accepted(Hypothesis),
     /// The test is undecided, because more rounds would only replay openings and add no
@@ -36,7 +36,7 @@ pub struct SequentialTest {
     pub rounds: u64,
     /// The log-likelihood ratio after the rounds counted so far.
     pub llr: f64,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<SequentialTestVerdict>,
     /// The history of the test for its chart: evenly spaced round numbers, each with the
     /// log-likelihood ratio after that round.
     pub llr_history: Vec<(u64, f64)>,
@@ -89,8 +89,8 @@ impl SequentialTest {
     }
 
     /// Returns the totals of the games that the test has counted in its log-likelihood ratio.
-    pub fn counted_totals(&self) -> PairingTally {
-        self.counted_games.get(&[NEW_BOT, BASELINE_BOT]).cloned().unwrap_or_default()
+    pub fn tally_of_counted_games(&self) -> PairingTally {
+        self.counted_games.get(&[BOT_UNDER_TEST, BASELINE_BOT]).cloned().unwrap_or_default()
     }
 
     pub(super) fn add(&mut self, game: GameResult) -> Result<(), NotConverged> {
@@ -103,14 +103,14 @@ impl SequentialTest {
             && next.get().len() == 2
         {
             let pair = next.remove();
-            self.count_pair(&pair)?;
+            self.add_game_pair_to_test(&pair)?;
         }
         Ok(())
     }
 
     /// Adds the next round's pair of games to the test, and updates the log-likelihood ratio and
     /// the verdict. The pair is not counted if a bot is over `--max-forfeits`.
-    fn count_pair(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+    fn add_game_pair_to_test(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
         for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;
         }
@@ -122,15 +122,19 @@ impl SequentialTest {
         if is_counted {
             self.forfeited_pairs +=
                 u64::from(pair.iter().any(|game| game.forfeiter() == Some(BASELINE_BOT)));
-            let counted = self.counted_totals();
-            let pairs = counted.pairs();
-            self.llr = self.sprt.llr_adjusted_for_replays(&pairs)?;
+            let counted = self.tally_of_counted_games();
+            let pairs = counted.game_pair_counts();
+            self.llr = self.sprt.llr_adjusted_for_repeated_openings(&pairs)?;
             let is_tainted =
                 self.max_forfeits.is_none() && 10 * self.forfeited_pairs > pairs.total();
             self.verdict = match self.sprt.accepted_hypothesis(self.llr) {
-                Some(Hypothesis::H1) if is_tainted => Some(Verdict::TooManyBaselineForfeits),
-                Some(hypothesis) => Some(Verdict::Accepted(hypothesis)),
-                None => counted.has_used_up_its_openings().then_some(Verdict::OpeningsUsedUp),
+                Some(Hypothesis::H1) if is_tainted => {
+                    Some(SequentialTestVerdict::TooManyBaselineForfeits)
+                }
+                Some(hypothesis) => Some(SequentialTestVerdict::Accepted(hypothesis)),
+                None => counted
+                    .has_used_up_its_openings()
+                    .then_some(SequentialTestVerdict::OpeningsUsedUp),
             };
         }
         self.extend_llr_history();

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::pairings::{OpeningCoverage, PairingTallies};
-use super::performance::{OutcomeCounts, Performance};
+use super::performance::{GameAndPairResults, OutcomeCounts};
 use super::samples::SampledGames;
-use super::sequential::{SequentialTest, Verdict};
+use super::sequential::{SequentialTest, SequentialTestVerdict};
 use super::timeline::ResultsTimeline;
-use crate::base::number_set::NumberSet;
+use crate::base::number_set::SparseBitSet;
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameRecord, MoveTimeTotals};
 use crate::othello::{ByColor, Color, Size};
@@ -16,13 +16,13 @@ use crate::store::Manifest;
 /// The running totals of one bot against all its opponents.
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
-    pub performance: Performance,
+    pub performance: GameAndPairResults,
     pub by_color: ByColor<OutcomeCounts>,
     pub move_times: MoveTimeTotals,
     /// For each final lead in discs, the number of games that the bot played to the end with that
     /// lead.
     pub games_by_margin: BTreeMap<i8, u64>,
-    pub forfeits: BTreeMap<GameEnding, Forfeits>,
+    pub forfeits: BTreeMap<GameEnding, ForfeitTally>,
     /// The number of the bot's timeouts in which it was ready to run but got little CPU time.
     pub cpu_starved_timeouts: u64,
 }
@@ -30,7 +30,7 @@ pub struct BotTally {
 /// The count of one bot's forfeits of one kind, with the number and the cause of the first such
 /// game.
 #[derive(Clone, Debug)]
-pub struct Forfeits {
+pub struct ForfeitTally {
     pub count: u64,
     pub first_game: u64,
     pub first_cause: String,
@@ -39,7 +39,7 @@ pub struct Forfeits {
 /// The running totals of a run, from which its standings and reports are made.
 pub struct RunTally {
     /// The numbers of the games that have been counted.
-    pub finished_games: NumberSet,
+    pub finished_games: SparseBitSet,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
     /// The totals for every two bots that have played each other or are scheduled to.
@@ -69,7 +69,7 @@ impl RunTally {
         let limit_for =
             |bot| settings.max_forfeits.filter(|_| !rules.exempt_from_max_forfeits.contains(&bot));
         RunTally {
-            finished_games: NumberSet::default(),
+            finished_games: SparseBitSet::default(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
             pairings: PairingTallies::new(pairings, list),
@@ -101,14 +101,14 @@ impl RunTally {
         }
     }
 
-    pub fn verdict(&self) -> Option<Verdict> {
+    pub fn sequential_test_verdict(&self) -> Option<SequentialTestVerdict> {
         self.sequential_test.as_ref()?.verdict
     }
 
     /// Returns whether the run must stop even if games are left, because the sequential test has a
     /// verdict or a bot is over the forfeit limit.
     pub fn should_stop_run(&self) -> bool {
-        self.verdict().is_some() || self.bot_over_forfeit_limit.is_some()
+        self.sequential_test_verdict().is_some() || self.bot_over_forfeit_limit.is_some()
     }
 
     /// Adds a finished game to the totals. Fails only if the sequential test's log-likelihood ratio
@@ -133,7 +133,7 @@ impl RunTally {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
                 self.bots[bot].performance.pairs.add_pair(half_points);
-                self.timeline.span_results_mut(bot, fixture.round).add_pair(half_points);
+                self.timeline.results_in_round_bucket_mut(bot, fixture.round).add_pair(half_points);
             }
         }
         if let Some(sequential) = &mut self.sequential_test {
@@ -174,7 +174,7 @@ impl BotTally {
         // A game that neither bot could start has no winner, and counts as a forfeit for neither
         // bot.
         if record.ending.is_forfeit() && record.outcome.winner() == Some(!color) {
-            let first = || Forfeits {
+            let first = || ForfeitTally {
                 count: 0,
                 first_game: record.fixture.number,
                 first_cause: record.detail.clone(),

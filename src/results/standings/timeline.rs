@@ -3,10 +3,10 @@
 use crate::game::BotId;
 use crate::stats::pairs::GamePairCounts;
 
-const MAX_ROUND_SPANS: u64 = 128;
+const MAX_TIMELINE_BUCKETS: u64 = 128;
 
 /// Each bot's results, grouped into spans of consecutive rounds. Neighbouring spans are merged when
-/// there would be more than `MAX_ROUND_SPANS`.
+/// there would be more than `MAX_TIMELINE_BUCKETS`.
 #[derive(Clone)]
 pub struct ResultsTimeline {
     rounds_in_span: u64,
@@ -20,8 +20,12 @@ impl ResultsTimeline {
 
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
-    pub(super) fn span_results_mut(&mut self, bot: BotId, round: u64) -> &mut GamePairCounts {
-        while round > self.rounds_in_span * MAX_ROUND_SPANS {
+    pub(super) fn results_in_round_bucket_mut(
+        &mut self,
+        bot: BotId,
+        round: u64,
+    ) -> &mut GamePairCounts {
+        while round > self.rounds_in_span * MAX_TIMELINE_BUCKETS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {
                 *spans = spans
@@ -39,7 +43,10 @@ impl ResultsTimeline {
     }
 
     /// Returns the last round of each span, with the cumulative results of `bot` up to that round.
-    pub(super) fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, GamePairCounts)> {
+    pub(super) fn cumulative_totals(
+        &self,
+        bot: BotId,
+    ) -> impl Iterator<Item = (u64, GamePairCounts)> {
         (1..).zip(&self.spans_by_bot[bot]).scan(
             GamePairCounts::default(),
             |total, (span, &pairs)| {

@@ -1,12 +1,12 @@
 //! Fits a league's ratings, and decides for each bot whether its rating is precise enough or needs
 //! more games. The answer depends only on the totals of the games so far.
 
-use super::input::{LeagueInput, SchedulingRole};
-use super::ladder::Ladder;
+use super::input::{LeagueSchedulingInput, SchedulingRole};
+use super::ladder::RatingLadder;
 use crate::stats::NotConverged;
 use crate::stats::elo::ELO_PER_LOG_ODDS;
 use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
-use crate::stats::rating::groups::component_labels;
+use crate::stats::rating::groups::connected_component_labels;
 use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_error};
 
 /// The limit on how uncertain the rating gap between two groups of bots may be, as a share of the
@@ -34,7 +34,7 @@ pub enum PrecisionStatus {
 
 /// A league's fitted ratings, with a decision for each bot on whether it needs more games.
 pub struct LeagueAssessment<'a> {
-    pub(super) league: &'a LeagueInput<'a>,
+    pub(super) league: &'a LeagueSchedulingInput<'a>,
     /// Each bot's rating relative to the mean of the league, indexed by bot number.
     pub ratings: Vec<Option<Rating>>,
     /// Each bot's rating relative to the anchor bot, or `None` unless the league has an anchor that
@@ -46,12 +46,12 @@ pub struct LeagueAssessment<'a> {
     /// The bots whose average is defined as 0 Elo in `ratings`, or `None` if the average of all
     /// bots is used.
     pub bots_in_mean: Option<Vec<usize>>,
-    pub(super) ladder: Ladder,
+    pub(super) ladder: RatingLadder,
     /// The rated bots that need more games.
     pub(super) imprecise_ratings: Vec<ImpreciseRating>,
 }
 
-impl LeagueInput<'_> {
+impl LeagueSchedulingInput<'_> {
     /// Fits the league's ratings, and decides for each current bot whether it needs more games.
     pub fn assess(&self) -> Result<LeagueAssessment<'_>, NotConverged> {
         let field = self.largest_connected_pool();
@@ -71,14 +71,14 @@ impl LeagueInput<'_> {
                 .iter()
                 .map(|&role| (role == SchedulingRole::Current).then_some(unrated))
                 .collect(),
-            ladder: Ladder::new(self, &ratings),
+            ladder: RatingLadder::new(self, &ratings),
             ratings,
             anchored_ratings: None,
             bots_in_mean: None,
             imprecise_ratings: Vec::new(),
         };
         if let Some(fit) = &fit {
-            let middle = assessment.choose_reference_mean(&field, fit);
+            let middle = assessment.choose_rating_zero_point(&field, fit);
             match self.fit_on_fixed_scale(&field)? {
                 Some((fit, level)) => {
                     assessment.set_precision_statuses(&field, &fit, &fit.mean_strength_of(&[level]))
@@ -110,7 +110,8 @@ impl LeagueInput<'_> {
     /// Returns the connected group of bots that has the most active members.
     fn largest_connected_pool(&self) -> RatingPool {
         let played = || self.pairing_totals.iter().copied().filter(|totals| totals.games > 0.0);
-        let labels = component_labels(self.roles.len(), played().map(|totals| totals.bots));
+        let labels =
+            connected_component_labels(self.roles.len(), played().map(|totals| totals.bots));
         let mut playing = vec![0; labels.len()];
         for (&label, &role) in labels.iter().zip(self.roles) {
             playing[label] += usize::from(role != SchedulingRole::Retired);
@@ -126,7 +127,7 @@ impl LeagueAssessment<'_> {
     /// average of all bots. If bots far stronger or weaker than the rest make that average too
     /// uncertain, the average of the largest group of closely matched bots is used, and all ratings
     /// are shifted to match.
-    fn choose_reference_mean(&mut self, field: &RatingPool, fit: &RatingFit) -> MeanStrength {
+    fn choose_rating_zero_point(&mut self, field: &RatingPool, fit: &RatingFit) -> MeanStrength {
         let middle = mean_strength_of_bots(&field.members, field, fit);
         let largest = self.ladder.connected_groups().into_iter().max_by_key(Vec::len);
         let Some(largest) = largest.filter(|bots| bots.len() > 1) else { return middle };
@@ -134,7 +135,7 @@ impl LeagueAssessment<'_> {
         // The average of all bots (`middle`) is used unless it is too uncertain. That happens when,
         // for example, one bot wins every game, so that its rating is only a guess. Measuring from
         // such an average would widen every other bot's confidence interval.
-        if !self.is_gap_too_uncertain(&core, &middle) {
+        if !self.is_strength_gap_too_uncertain(&core, &middle) {
             return middle;
         }
         self.bots_in_mean = Some(largest);
@@ -144,7 +145,7 @@ impl LeagueAssessment<'_> {
 
     /// Returns whether the difference between two groups' mean strengths is so uncertain that the
     /// target precision cannot be reached across it.
-    fn is_gap_too_uncertain(&self, one: &MeanStrength, other: &MeanStrength) -> bool {
+    fn is_strength_gap_too_uncertain(&self, one: &MeanStrength, other: &MeanStrength) -> bool {
         elo_margin_of_error(one.variance_of_difference(other))
             > MAX_IRREDUCIBLE_ERROR_SHARE * self.league.target_elo_margin
     }
@@ -163,16 +164,16 @@ impl LeagueAssessment<'_> {
             |&bot: &usize| self.league.fixed_ratings.get(bot).is_some_and(Option::is_some);
         for neighbours in &self.ladder.connected_groups() {
             let own = mean_strength_of_bots(neighbours, field, fit);
-            let is_gap_uncertain =
-                !neighbours.iter().any(is_level) && self.is_gap_too_uncertain(&own, middle);
+            let is_gap_uncertain = !neighbours.iter().any(is_level)
+                && self.is_strength_gap_too_uncertain(&own, middle);
             let centre = if is_gap_uncertain { &own } else { middle };
             for &bot in
                 neighbours.iter().filter(|&&bot| self.league.roles[bot] == SchedulingRole::Current)
             {
                 let (response, variance) =
-                    fit.lead_gradient_and_variance(field.member_index(bot), centre);
+                    fit.gradient_and_variance_vs_mean(field.member_index(bot), centre);
                 let place = if elo_margin_of_error(
-                    fit.lead_gradient_and_variance(field.member_index(bot), middle).1,
+                    fit.gradient_and_variance_vs_mean(field.member_index(bot), middle).1,
                 ) <= within
                 {
                     PrecisionStatus::PreciseEnough
@@ -183,7 +184,7 @@ impl LeagueAssessment<'_> {
                 } else if elo_margin_of_error(variance) <= within {
                     PrecisionStatus::PreciseOnlyWithinGroup
                 } else {
-                    let gradient = reindex_by_bot(&response, field, self.ratings.len());
+                    let gradient = pool_values_to_bot_order(&response, field, self.ratings.len());
                     self.imprecise_ratings.push(ImpreciseRating {
                         bot,
                         elo_margin: elo_margin_of_error(variance),
@@ -202,7 +203,7 @@ impl LeagueAssessment<'_> {
         for (bot, rating) in self.ratings.iter_mut().enumerate() {
             let Some(rating) = rating else { continue };
             let margin = elo_margin_of_error(
-                fit.lead_gradient_and_variance(field.member_index(bot), centre).1,
+                fit.gradient_and_variance_vs_mean(field.member_index(bot), centre).1,
             );
             rating.elo -= centre.strength * ELO_PER_LOG_ODDS;
             rating.low = rating.low.map(|_| rating.elo - margin);
@@ -217,7 +218,7 @@ fn mean_strength_of_bots(bots: &[usize], field: &RatingPool, fit: &RatingFit) ->
 
 /// Converts a list that is indexed like `field.members` to a list that is indexed by bot number.
 /// Bots without games get 0.
-fn reindex_by_bot(by_member: &[f64], field: &RatingPool, bots: usize) -> Vec<f64> {
+fn pool_values_to_bot_order(by_member: &[f64], field: &RatingPool, bots: usize) -> Vec<f64> {
     let mut values = vec![0.0; bots];
     field.members.iter().zip(by_member).for_each(|(&bot, &value)| values[bot] = value);
     values

@@ -10,7 +10,7 @@ pub const MAX_USEFUL_ELO_GAP: f64 = 240.8;
 
 /// The most games that a league spends on measuring a gap between neighbouring bots that is wider
 /// than [`MAX_USEFUL_ELO_GAP`].
-pub const MAX_GAMES_ACROSS_WIDE_GAP: f64 = 500.0;
+pub const MAX_GAMES_ACROSS_WIDE_ELO_GAP: f64 = 500.0;
 
 /// The part that a bot plays when a league's games are scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum SchedulingRole {
 
 /// The input to a league's ratings and scheduling: the bots' roles, their results so far, and the
 /// target precision.
-pub struct LeagueInput<'a> {
+pub struct LeagueSchedulingInput<'a> {
     pub roles: &'a [SchedulingRole],
     pub pairing_totals: &'a [PairingTotals],
     /// The pairs of bots for which more games would add no information, because those games would

@@ -3,13 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use super::input::{LeagueInput, MAX_GAMES_ACROSS_WIDE_GAP, MAX_USEFUL_ELO_GAP, SchedulingRole};
+use super::input::{
+    LeagueSchedulingInput, MAX_GAMES_ACROSS_WIDE_ELO_GAP, MAX_USEFUL_ELO_GAP, SchedulingRole,
+};
 use crate::stats::rating::Rating;
-use crate::stats::rating::groups::component_labels;
+use crate::stats::rating::groups::connected_component_labels;
 
 /// A league's rated, active bots in order of rating, with the pairings among them that are worth
 /// playing.
-pub struct Ladder {
+pub struct RatingLadder {
     /// The rated bots that have not retired, weakest first.
     pub bots_by_rating: Vec<RatedBot>,
     pub candidate_pairings: Vec<CandidatePairing>,
@@ -38,8 +40,8 @@ pub struct CandidatePairing {
     pub wide_gap_index: Option<usize>,
 }
 
-impl Ladder {
-    pub fn new(league: &LeagueInput, ratings: &[Option<Rating>]) -> Ladder {
+impl RatingLadder {
+    pub fn new(league: &LeagueSchedulingInput, ratings: &[Option<Rating>]) -> RatingLadder {
         let playing =
             (0..ratings.len()).filter(|&bot| league.roles[bot] != SchedulingRole::Retired);
         let mut levels: Vec<RatedBot> =
@@ -64,10 +66,13 @@ impl Ladder {
             .filter(|(_, two)| two[1].elo - two[0].elo > MAX_USEFUL_ELO_GAP);
         let games_left_by_gap = wide_gaps
             .map(|(below, two)| {
-                (below, MAX_GAMES_ACROSS_WIDE_GAP - games_across(two[0].elo.midpoint(two[1].elo)))
+                (
+                    below,
+                    MAX_GAMES_ACROSS_WIDE_ELO_GAP - games_across(two[0].elo.midpoint(two[1].elo)),
+                )
             })
             .collect();
-        let mut ladder = Ladder {
+        let mut ladder = RatingLadder {
             bots_by_rating: levels,
             candidate_pairings: Vec::new(),
             games_left_by_gap,
@@ -109,7 +114,7 @@ impl Ladder {
     /// Returns the groups of bots that are connected by pairings close enough in rating to be worth
     /// playing. Within such a group, more games can make every rating difference more precise.
     pub fn connected_groups(&self) -> Vec<Vec<usize>> {
-        let labels = component_labels(
+        let labels = connected_component_labels(
             self.games_by_bot.len(),
             self.candidate_pairings.iter().map(|pairing| pairing.bots),
         );
@@ -122,13 +127,14 @@ impl Ladder {
 
     /// Returns the bot whose rating is nearest to that of `bot`, but only if the gap between them
     /// is over `MAX_USEFUL_ELO_GAP` and `bot` has already played at least
-    /// `MAX_GAMES_ACROSS_WIDE_GAP` games.
+    /// `MAX_GAMES_ACROSS_WIDE_ELO_GAP` games.
     pub fn nearest_bot_if_isolated(&self, bot: usize) -> Option<usize> {
         let own = self.bots_by_rating.iter().find(|level| level.bot == bot)?;
         let gap = |other: &RatedBot| (other.elo - own.elo).abs();
         let others = self.bots_by_rating.iter().filter(|level| level.bot != bot);
         let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-        (gap(nearest) > MAX_USEFUL_ELO_GAP && self.games_by_bot[bot] >= MAX_GAMES_ACROSS_WIDE_GAP)
+        (gap(nearest) > MAX_USEFUL_ELO_GAP
+            && self.games_by_bot[bot] >= MAX_GAMES_ACROSS_WIDE_ELO_GAP)
             .then_some(nearest.bot)
     }
 }

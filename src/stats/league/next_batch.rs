@@ -8,22 +8,22 @@ use super::input::SchedulingRole;
 use super::ladder::CandidatePairing;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::GamePairCounts;
-use crate::stats::rating::pairs_in_next_batch;
+use crate::stats::rating::game_pairs_in_next_batch;
 
 /// The number of pairs of games that a new bot plays first, against opponents from the whole range
 /// of ratings.
 const INITIAL_GAME_PAIRS: usize = 8;
 /// The most pairings among which the games planned for one bot in a batch are shared.
-const SHORTLIST_LENGTH: usize = 12;
+const MAX_SHORTLISTED_PAIRINGS: usize = 12;
 /// The assumed effect, in Elo, of playing style on the result between two particular bots. Because
 /// of this effect, more games against the same opponent say less and less about a bot's general
 /// strength. The planner uses the value to spread a bot's games over several opponents.
-const PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
+const ASSUMED_MATCHUP_DEVIATION_ELO: f64 = 50.0;
 
 /// The factor by which the planner reduces the usefulness of a pairing that has not played yet,
 /// when bots are slow to start. Favouring opponents that a bot has already met saves starting more
 /// bots.
-const UNPLAYED_PAIRING_DISCOUNT: f64 = 0.4;
+const UNPLAYED_PAIRING_VALUE_FACTOR: f64 = 0.4;
 
 /// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
 /// pair of games.
@@ -38,7 +38,7 @@ impl LeagueAssessment<'_> {
                 && self.ratings[bot].is_none()
         };
         let newcomers: Vec<usize> = (0..self.statuses.len()).filter(is_new).collect();
-        let mut batch = self.first_pairs_for_new_bots(&newcomers);
+        let mut batch = self.first_game_pairs_for_new_bots(&newcomers);
         if batch.is_empty() {
             batch = BatchPlanner::new(self).plan(most);
         }
@@ -49,7 +49,7 @@ impl LeagueAssessment<'_> {
 
     /// Returns the first pairs of games for the bots that have no rating yet. These newcomers take
     /// turns in the list, so that a batch that is cut short is still fair.
-    fn first_pairs_for_new_bots(&self, newcomers: &[usize]) -> PairingBatch {
+    fn first_game_pairs_for_new_bots(&self, newcomers: &[usize]) -> PairingBatch {
         let mut pool: Vec<usize> =
             self.ladder.bots_by_rating.iter().map(|level| level.bot).collect();
         let rated = pool.len();
@@ -100,7 +100,10 @@ impl<'a> BatchPlanner<'a> {
         let describe = |candidate: &CandidatePairing| {
             let pairs = played.get(&candidate.bots).copied().unwrap_or_default();
             let score = expected_score(candidate.elo_gap);
-            (pairs.total() as f64, 2.0 * score * (1.0 - score) / pairs.design_effect().powi(2))
+            (
+                pairs.total() as f64,
+                2.0 * score * (1.0 - score) / pairs.variance_inflation_factor().powi(2),
+            )
         };
         let (pair_counts, information) =
             assessment.ladder.candidate_pairings.iter().map(describe).unzip();
@@ -118,9 +121,10 @@ impl<'a> BatchPlanner<'a> {
     fn plan(mut self, most: usize) -> PairingBatch {
         let mut needs: Vec<&ImpreciseRating> = self.assessment.imprecise_ratings.iter().collect();
         needs.sort_by(|a, b| b.elo_margin.total_cmp(&a.elo_margin));
-        let shortlists: Vec<Vec<usize>> = needs.iter().map(|need| self.shortlist(need)).collect();
+        let shortlists: Vec<Vec<usize>> =
+            needs.iter().map(|need| self.most_informative_pairings(need)).collect();
         let mut owed = vec![0; self.assessment.statuses.len()];
-        needs.iter().for_each(|need| owed[need.bot] = self.pair_quota(need));
+        needs.iter().for_each(|need| owed[need.bot] = self.game_pairs_to_plan_for_bot(need));
 
         let mut batch = PairingBatch::new();
         while batch.len() < most && owed.iter().any(|&pairs| pairs > 0) {
@@ -144,24 +148,24 @@ impl<'a> BatchPlanner<'a> {
 
     /// Returns how many pairs of games to plan for a bot: about half of what it seems to need. The
     /// number is capped at what the bot has already played, because its rating may still change.
-    fn pair_quota(&self, need: &ImpreciseRating) -> usize {
+    fn game_pairs_to_plan_for_bot(&self, need: &ImpreciseRating) -> usize {
         let within = self.assessment.league.target_elo_margin;
         let played = self.assessment.ladder.games_by_bot[need.bot] / 2.0;
-        pairs_in_next_batch(need.elo_margin, within, played)
+        game_pairs_in_next_batch(need.elo_margin, within, played)
     }
 
     /// Returns the indices of the candidate pairings that would most improve one bot's rating, best
     /// first. Most involve the bot itself, but a poorly measured link between it and the rest of
     /// the league can be listed too.
-    fn shortlist(&self, need: &ImpreciseRating) -> Vec<usize> {
+    fn most_informative_pairings(&self, need: &ImpreciseRating) -> Vec<usize> {
         let mut worths: Vec<(f64, usize)> = (0..self.pair_counts.len())
             .map(|candidate| (self.variance_reduction(need, candidate), candidate))
             .collect();
         let best_first =
             |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        if worths.len() > SHORTLIST_LENGTH {
-            worths.select_nth_unstable_by(SHORTLIST_LENGTH, best_first);
-            worths.truncate(SHORTLIST_LENGTH);
+        if worths.len() > MAX_SHORTLISTED_PAIRINGS {
+            worths.select_nth_unstable_by(MAX_SHORTLISTED_PAIRINGS, best_first);
+            worths.truncate(MAX_SHORTLISTED_PAIRINGS);
         }
         worths.sort_by(best_first);
         worths.into_iter().map(|(_, candidate)| candidate).collect()
@@ -198,10 +202,10 @@ impl<'a> BatchPlanner<'a> {
         let staleness = 1.0
             + self.pair_counts[candidate]
                 * information
-                * (PLAYING_STYLE_EFFECT_ELO / ELO_PER_LOG_ODDS).powi(2);
+                * (ASSUMED_MATCHUP_DEVIATION_ELO / ELO_PER_LOG_ODDS).powi(2);
         let needs_slow_start =
             self.assessment.league.starts_are_slow && self.pair_counts[candidate] == 0.0;
-        let share = if needs_slow_start { UNPLAYED_PAIRING_DISCOUNT } else { 1.0 };
+        let share = if needs_slow_start { UNPLAYED_PAIRING_VALUE_FACTOR } else { 1.0 };
         share * information * ((need.gradient[a] - need.gradient[b]) / staleness).powi(2)
     }
 }

@@ -8,7 +8,7 @@ use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 
 /// The number of virtual draws that are added to each bot's results, shared among its opponents.
 /// They keep the rating of a bot that won or lost every game finite.
-pub const VIRTUAL_DRAWS: f64 = 2.0;
+pub const PRIOR_DRAWS_PER_BOT: f64 = 2.0;
 const MAX_NEWTON_STEPS: usize = 500;
 const NOT_CONVERGED: NotConverged = NotConverged("the ratings");
 
@@ -30,7 +30,7 @@ impl VarianceMethod {
     fn variance(self, totals: &PairingTotals, score: f64) -> f64 {
         let PairingTotals { games, pairs, .. } = totals;
         let coin = score * (1.0 - score);
-        match (self, pairs.moments()) {
+        match (self, pairs.score_mean_and_variance()) {
             (VarianceMethod::Unbiased, Some(moments)) => {
                 // A variance measured on a few pairs of games is unreliable, so it is blended with
                 // that of some imaginary pairs of independent games. There are three such pairs for
@@ -74,11 +74,11 @@ impl RatingFit {
         let strengths = model.solve().ok_or(NOT_CONVERGED)?;
         let mut inverse_information =
             model.information_matrix(&strengths).cholesky().ok_or(NOT_CONVERGED)?.inverse();
-        model.fixed_bots().for_each(|bot| inverse_information[(bot, bot)] = 0.0);
+        model.bots_with_fixed_strength().for_each(|bot| inverse_information[(bot, bot)] = 0.0);
         let noise = model.laplacian(|met| spread.variance(met, predicted_score(&strengths, met)));
         Ok(RatingFit {
             strengths,
-            covariance_times_inverse: noise.times(&inverse_information),
+            covariance_times_inverse: noise.times_matrix(&inverse_information),
             inverse_information,
         })
     }
@@ -102,7 +102,11 @@ impl RatingFit {
 
     /// Returns two facts about the lead of `bot` over the mean strength `centre`: how much the lead
     /// changes with each bot's points, and the lead's variance.
-    pub fn lead_gradient_and_variance(&self, bot: usize, centre: &MeanStrength) -> (Vec<f64>, f64) {
+    pub fn gradient_and_variance_vs_mean(
+        &self,
+        bot: usize,
+        centre: &MeanStrength,
+    ) -> (Vec<f64>, f64) {
         let response = difference(self.inverse_information.column(bot), &centre.gradient);
         let variance = dot(
             &response,
@@ -157,14 +161,14 @@ impl<'a> BradleyTerryModel<'a> {
     }
 
     /// Returns the bots whose strength is known, and so is held fixed during the fit.
-    fn fixed_bots(&self) -> impl Iterator<Item = usize> {
+    fn bots_with_fixed_strength(&self) -> impl Iterator<Item = usize> {
         (0..self.fixed_strengths.len()).filter(|&bot| self.fixed_strengths[bot].is_some())
     }
 
     /// Returns the maximum-likelihood strengths, or `None` if Newton's method does not converge.
     fn solve(&self) -> Option<Vec<f64>> {
         let middle = self.fixed_strengths.iter().flatten().sum::<f64>()
-            / self.fixed_bots().count().max(1) as f64;
+            / self.bots_with_fixed_strength().count().max(1) as f64;
         let start = self.fixed_strengths.iter().map(|known| known.unwrap_or(middle));
         let mut strengths = Vec::from_iter(start);
         for _ in 0..MAX_NEWTON_STEPS {
@@ -196,22 +200,22 @@ impl<'a> BradleyTerryModel<'a> {
     fn log_likelihood_gradient(&self, strengths: &[f64]) -> Vec<f64> {
         let mut surplus = vec![0.0; self.fixed_strengths.len()];
         for totals in self.pairing_totals {
-            let draws = self.virtual_draws(totals);
+            let draws = self.prior_draws_for_pairing(totals);
             let unexpected = totals.points + draws / 2.0
                 - (totals.games + draws) * predicted_score(strengths, totals);
             surplus[totals.bots[0]] += unexpected;
             surplus[totals.bots[1]] -= unexpected;
         }
-        self.fixed_bots().for_each(|bot| surplus[bot] = 0.0);
+        self.bots_with_fixed_strength().for_each(|bot| surplus[bot] = 0.0);
         surplus
     }
 
-    fn virtual_draws(&self, totals: &PairingTotals) -> f64 {
+    fn prior_draws_for_pairing(&self, totals: &PairingTotals) -> f64 {
         // Imaginary draws are added to keep a rating finite when a bot wins or loses every game. A
         // bot whose strength is fixed in advance needs no such draws, so only the other bots add
         // them.
         let free = totals.bots.iter().filter(|&&bot| self.fixed_strengths[bot].is_none());
-        free.map(|&bot| VIRTUAL_DRAWS / self.opponent_counts[bot]).sum::<f64>() / 2.0
+        free.map(|&bot| PRIOR_DRAWS_PER_BOT / self.opponent_counts[bot]).sum::<f64>() / 2.0
     }
 
     /// Returns the Fisher information matrix at `strengths`, adjusted so that it can be inverted
@@ -219,14 +223,14 @@ impl<'a> BradleyTerryModel<'a> {
     fn information_matrix(&self, strengths: &[f64]) -> Matrix {
         let mut information = self.laplacian(|totals| {
             let fitted = predicted_score(strengths, totals);
-            (totals.games + self.virtual_draws(totals)) * fitted * (1.0 - fitted)
+            (totals.games + self.prior_draws_for_pairing(totals)) * fitted * (1.0 - fitted)
         });
-        if self.fixed_bots().next().is_none() {
+        if self.bots_with_fixed_strength().next().is_none() {
             // Adding a constant to every entry fixes the mean strength, which makes the matrix
             // invertible.
             information.add_to_all(1.0);
         }
-        for bot in self.fixed_bots() {
+        for bot in self.bots_with_fixed_strength() {
             for other in 0..self.fixed_strengths.len() {
                 (information[(bot, other)], information[(other, bot)]) = (0.0, 0.0);
             }

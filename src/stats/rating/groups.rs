@@ -10,7 +10,10 @@ use super::PairingTotals;
 
 /// Returns a connected-component label for each bot. Two bots have the same label if a chain of
 /// `links` joins them.
-pub fn component_labels(bots: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<usize> {
+pub fn connected_component_labels(
+    bots: usize,
+    links: impl IntoIterator<Item = [usize; 2]>,
+) -> Vec<usize> {
     let mut sets = UnionFind::new(bots);
     for [bot, opponent] in links {
         sets.union(bot, opponent);
@@ -22,7 +25,7 @@ pub fn component_labels(bots: usize, links: impl IntoIterator<Item = [usize; 2]>
 /// strongly connected component. Rating differences are finite within a group, and have no bound
 /// between two groups.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MutuallyScoringBots {
+pub struct StronglyConnectedBotGroup {
     pub bots: Vec<usize>,
     /// Whether a bot in the group has won or drawn against a bot outside the group.
     pub has_scored_outside: bool,
@@ -30,27 +33,30 @@ pub struct MutuallyScoringBots {
     pub has_conceded_outside: bool,
 }
 
-impl MutuallyScoringBots {
-    pub fn won_every_game_outside(&self) -> bool {
+impl StronglyConnectedBotGroup {
+    pub fn won_all_against_other_groups(&self) -> bool {
         self.has_scored_outside && !self.has_conceded_outside
     }
 
-    pub fn lost_every_game_outside(&self) -> bool {
+    pub fn lost_all_against_other_groups(&self) -> bool {
         self.has_conceded_outside && !self.has_scored_outside
     }
 }
 
 /// Splits the bots that have played into groups whose members have taken points from each other.
 /// The groups are ordered so that no group took a point from an earlier group.
-pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<MutuallyScoringBots> {
-    let graph = build_scored_against_graph(bots, pairing_totals);
+pub fn strongly_connected_bot_groups(
+    bots: usize,
+    pairing_totals: &[PairingTotals],
+) -> Vec<StronglyConnectedBotGroup> {
+    let graph = build_who_scored_on_whom_graph(bots, pairing_totals);
     let mut groups = Vec::new();
     let mut group_of = vec![0; bots];
     for component in kosaraju_scc(&graph).into_iter().rev() {
         let mut bots: Vec<usize> = component.into_iter().map(NodeIndex::index).collect();
         bots.sort_unstable();
         bots.iter().for_each(|&bot| group_of[bot] = groups.len());
-        groups.push(MutuallyScoringBots {
+        groups.push(StronglyConnectedBotGroup {
             bots,
             has_scored_outside: false,
             has_conceded_outside: false,
@@ -71,8 +77,11 @@ pub fn scoring_groups(bots: usize, pairing_totals: &[PairingTotals]) -> Vec<Mutu
 
 /// Returns, for each bot, whether the games give its rating a lower bound and an upper bound,
 /// relative to the bots whose rating is `known`.
-pub fn has_rating_bounds(known: &[bool], pairing_totals: &[PairingTotals]) -> Vec<[bool; 2]> {
-    let mut graph = build_scored_against_graph(known.len(), pairing_totals);
+pub fn rating_bound_flags_by_bot(
+    known: &[bool],
+    pairing_totals: &[PairingTotals],
+) -> Vec<[bool; 2]> {
+    let mut graph = build_who_scored_on_whom_graph(known.len(), pairing_totals);
     let [below, above] = [(); 2].map(|()| {
         // This closure runs twice, and reverses the graph each time. The first run finds the bots
         // that took points from a bot with a known rating, directly or through others, and so have
@@ -89,7 +98,10 @@ pub fn has_rating_bounds(known: &[bool], pairing_totals: &[PairingTotals]) -> Ve
 
 /// Builds a directed graph with an edge from each bot to every opponent that it has taken points
 /// from.
-fn build_scored_against_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
+fn build_who_scored_on_whom_graph(
+    bots: usize,
+    pairing_totals: &[PairingTotals],
+) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = (0..bots).map(|_| graph.add_node(())).collect();
     for totals in pairing_totals {

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 /// The largest matrix size at which a product is computed column by column, instead of by the
 /// `matrixmultiply` crate.
-const MAX_SIZE_FOR_SIMPLE_PRODUCT: usize = 5;
+const MAX_SIZE_FOR_NAIVE_MULTIPLY: usize = 5;
 
 /// A square matrix of floating-point numbers.
 #[derive(Clone)]
@@ -34,16 +34,16 @@ impl Matrix {
     pub fn times_vector(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; self.size];
         for (column, &factor) in vector.iter().enumerate() {
-            add_multiple(&mut product, factor, self.column(column));
+            add_scaled_vector(&mut product, factor, self.column(column));
         }
         product
     }
 
     #[allow(unsafe_code)]
-    pub fn times(&self, other: &Matrix) -> Matrix {
+    pub fn times_matrix(&self, other: &Matrix) -> Matrix {
         let size = self.size;
         assert_eq!(size, other.size);
-        if size <= MAX_SIZE_FOR_SIMPLE_PRODUCT {
+        if size <= MAX_SIZE_FOR_NAIVE_MULTIPLY {
             let cells = (0..size).flat_map(|column| self.times_vector(other.column(column)));
             return Matrix { size, cells: cells.collect() };
         }
@@ -69,7 +69,7 @@ impl Matrix {
             let (done, rest) = self.cells.split_at_mut(place * size);
             let column = &mut rest[place..size];
             for earlier in done.chunks_exact(size) {
-                add_multiple(column, -earlier[place], &earlier[place..]);
+                add_scaled_vector(column, -earlier[place], &earlier[place..]);
             }
             let root = Some(column[0]).filter(|&diagonal| diagonal > 0.0)?.sqrt();
             column.iter_mut().for_each(|cell| *cell /= root);
@@ -105,7 +105,7 @@ impl Cholesky {
             let column = self.0.column(place);
             vector[place] /= column[place];
             let factor = -vector[place];
-            add_multiple(&mut vector[place + 1..], factor, &column[place + 1..]);
+            add_scaled_vector(&mut vector[place + 1..], factor, &column[place + 1..]);
         }
         for place in (0..vector.len()).rev() {
             let column = self.0.column(place);
@@ -125,7 +125,7 @@ impl Cholesky {
 }
 
 /// Adds `factor` times `vector` to `sum`.
-fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
+fn add_scaled_vector(sum: &mut [f64], factor: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
 }
 
@@ -163,7 +163,7 @@ mod tests {
                 (matrix[(row, column)], matrix[(column, row)]) = (value, value);
             }
             let inverse = matrix.clone().cholesky().unwrap().inverse();
-            let product = matrix.times(&inverse);
+            let product = matrix.times_matrix(&inverse);
             for (row, column) in
                 (0..size).flat_map(|row| (0..size).map(move |column| (row, column)))
             {

@@ -39,7 +39,7 @@ pub fn fit_ratings(
     pairing_totals: &[PairingTotals],
 ) -> Result<Vec<Option<Rating>>, NotConverged> {
     let field = RatingPool::new(bots, pairing_totals.iter().copied());
-    let labels = groups::component_labels(
+    let labels = groups::connected_component_labels(
         field.members.len(),
         field.pairing_totals.iter().map(|met| met.bots),
     );
@@ -56,7 +56,8 @@ pub fn fit_ratings_on_fixed_scale(
     encounters: &[PairingTotals],
 ) -> Result<Vec<Option<Rating>>, NotConverged> {
     let played = || encounters.iter().copied().filter(|totals| totals.games > 0.0);
-    let labels = groups::component_labels(known.len(), played().map(|totals| totals.bots));
+    let labels =
+        groups::connected_component_labels(known.len(), played().map(|totals| totals.bots));
     let on_scale: Vec<usize> =
         (0..known.len()).filter(|&bot| known[bot].is_some()).map(|bot| labels[bot]).collect();
     let linked = played().filter(|totals| on_scale.contains(&labels[totals.bots[0]]));
@@ -70,9 +71,9 @@ pub fn fit_ratings_on_fixed_scale(
         field.members.iter().map(|&bot| known[bot].map(|elo| elo / ELO_PER_LOG_ODDS)).collect();
     let fit = RatingFit::new(&field.pairing_totals, &strengths, VarianceMethod::Conservative)?;
     let is_known: Vec<bool> = strengths.iter().map(Option::is_some).collect();
-    let bounded = groups::has_rating_bounds(&is_known, &field.pairing_totals);
+    let bounded = groups::rating_bound_flags_by_bot(&is_known, &field.pairing_totals);
     for (member, &bot) in field.members.iter().enumerate() {
-        ratings[bot].get_or_insert_with(|| member_rating(&fit, member, bounded[member]));
+        ratings[bot].get_or_insert_with(|| rating_of_pool_member(&fit, member, bounded[member]));
     }
     Ok(ratings)
 }
@@ -120,13 +121,13 @@ impl RatingPool {
     ) -> Option<Vec<Option<Rating>>> {
         let is_anchor: Vec<bool> = self.members.iter().map(|&bot| bot == anchor).collect();
         let centre = fit.mean_strength_of(&[self.members.binary_search(&anchor).ok()?]);
-        let bounded = groups::has_rating_bounds(&is_anchor, &self.pairing_totals);
+        let bounded = groups::rating_bound_flags_by_bot(&is_anchor, &self.pairing_totals);
         let mut ratings = vec![None; self.run_bot_count];
         for (member, &bot) in self.members.iter().enumerate() {
             let elo = elo + (fit.strengths[member] - centre.strength) * ELO_PER_LOG_ODDS;
             ratings[bot] = Some(Rating::new(
                 elo,
-                fit.lead_gradient_and_variance(member, &centre).1,
+                fit.gradient_and_variance_vs_mean(member, &centre).1,
                 bounded[member],
             ));
         }
@@ -136,7 +137,8 @@ impl RatingPool {
     /// Returns the ratings relative to the members' mean, indexed by the bots' original numbers.
     pub fn ratings(&self, fit: &RatingFit) -> Vec<Option<Rating>> {
         let mut ratings = vec![None; self.run_bot_count];
-        let groups = groups::scoring_groups(self.members.len(), &self.pairing_totals);
+        let groups =
+            groups::strongly_connected_bot_groups(self.members.len(), &self.pairing_totals);
         let bots_in_groups: usize =
             groups.iter().map(|group| group.bots.len()).filter(|&size| size > 1).sum();
         for group in groups {
@@ -145,17 +147,18 @@ impl RatingPool {
             // of the bots, is exempt. Otherwise a few bots that lose every game would leave all the
             // others without an upper bound.
             let is_main_group = group.bots.len() > 1 && 2 * group.bots.len() > bots_in_groups;
-            let bounded = [group.lost_every_game_outside(), group.won_every_game_outside()]
-                .map(|is_open| is_main_group || !is_open);
+            let bounded =
+                [group.lost_all_against_other_groups(), group.won_all_against_other_groups()]
+                    .map(|is_open| is_main_group || !is_open);
             for member in group.bots {
-                ratings[self.members[member]] = Some(member_rating(fit, member, bounded));
+                ratings[self.members[member]] = Some(rating_of_pool_member(fit, member, bounded));
             }
         }
         ratings
     }
 }
 
-fn member_rating(fit: &RatingFit, member: usize, bounded: [bool; 2]) -> Rating {
+fn rating_of_pool_member(fit: &RatingFit, member: usize, bounded: [bool; 2]) -> Rating {
     Rating::new(fit.strengths[member] * ELO_PER_LOG_ODDS, fit.variance(member), bounded)
 }
 
@@ -179,7 +182,7 @@ pub fn is_clearly_best(best: Rating, other: Rating, rating_count: usize) -> bool
 /// Returns how many pairs of games a bot should play next, if its rating has the margin of error
 /// `margin` and should reach `target_margin`. The batch has half of the pairs that seem to be
 /// lacking, and at most `most` pairs, but never fewer than four.
-pub fn pairs_in_next_batch(margin: f64, target_margin: f64, most: f64) -> usize {
+pub fn game_pairs_in_next_batch(margin: f64, target_margin: f64, most: f64) -> usize {
     let pairs_between_equals = (elo_margin_of_error(2.0) / target_margin).powi(2);
     let lacking = pairs_between_equals * (1.0 - (target_margin / margin).powi(2));
     (lacking / 2.0).max(pairs_between_equals / 25.0).min(most).max(4.0) as usize

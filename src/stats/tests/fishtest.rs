@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use crate::base::testing::read_external_test_data;
 use crate::stats::elo;
-use crate::stats::pairs::{GamePairCounts, Moments};
-use crate::stats::score_interval::{ScoreInterval, large_sample_los};
+use crate::stats::pairs::{GamePairCounts, MeanAndVariance};
+use crate::stats::score_interval::{ScoreInterval, approx_likelihood_of_superiority};
 use crate::stats::sprt::{EloModel, Sprt};
 
 /// A set of game results, with the statistics that fishtest computed for it.
@@ -50,14 +50,16 @@ impl Case {
         if counts.contains(&0) {
             return false;
         }
-        let score = Moments::of(&counts.map(|count| count as f64)).mean;
+        let score = MeanAndVariance::of(&counts.map(|count| count as f64)).mean;
         self.assert_close("score", score, self.score);
-        self.assert_close("Elo", elo::difference_from_score(score).unwrap(), self.elo);
+        self.assert_close("Elo", elo::elo_difference_from_score(score).unwrap(), self.elo);
         let los = match <[u64; 5]>::try_from(&counts[..]) {
             Ok(counts) => {
-                ScoreInterval::new(score, &GamePairCounts::uncorrelated(counts)).unwrap().los
+                ScoreInterval::new(score, &GamePairCounts::from_independent_pairs(counts))
+                    .unwrap()
+                    .los
             }
-            Err(_) => large_sample_los(&counts, 1.0),
+            Err(_) => approx_likelihood_of_superiority(&counts, 1.0),
         };
         self.assert_close("LOS", los, self.los);
         true

@@ -44,8 +44,8 @@ fn check_against_slow_interval(counts: [u64; 5]) {
     let is_open = low <= 0.5 && 0.5 <= high;
     let los = if is_open { slow_normal_cdf(z).clamp(0.025, 0.975) } else { slow_normal_cdf(z) };
 
-    let pairs = GamePairCounts::uncorrelated(counts);
-    let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+    let pairs = GamePairCounts::from_independent_pairs(counts);
+    let found = ScoreInterval::new(pairs.score_mean_and_variance().unwrap().mean, &pairs).unwrap();
     let errors = [found.low - low, found.high - high, found.los - los];
     assert!(errors.iter().all(|error| error.abs() < 1e-6), "{counts:?}: {found:?}, {errors:?}");
     assert_eq!(found.is_significant(), !is_open, "{counts:?}");
@@ -71,7 +71,7 @@ fn elo_and_score_convert_both_ways() {
     for gap in (-2000..=2000).map(f64::from) {
         let score = 1.0 / (1.0 + 10f64.powf(-gap / 400.0));
         assert!((elo::expected_score(gap) - score).abs() < 1e-12);
-        assert!((elo::difference_from_score(score).unwrap() - gap).abs() < 1e-6);
+        assert!((elo::elo_difference_from_score(score).unwrap() - gap).abs() < 1e-6);
     }
-    assert_eq!([0.0, 1.0].map(elo::difference_from_score), [None, None]);
+    assert_eq!([0.0, 1.0].map(elo::elo_difference_from_score), [None, None]);
 }

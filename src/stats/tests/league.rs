@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generators::{simulate_pairs, totals_from_pairs, uniform};
 use crate::base::seed::SeededRng;
-use crate::stats::league::{LeagueInput, PrecisionStatus, SchedulingRole};
+use crate::stats::league::{LeagueSchedulingInput, PrecisionStatus, SchedulingRole};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
-use crate::stats::scale::{FixedScale, FixedScaleRating};
+use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
 
 /// A simulated league of bots whose true Elo ratings are known.
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ impl SimulatedLeague {
         loop {
             let totals = pairing_totals_of(&self.played);
             let exhausted_pairings = &BTreeSet::new();
-            let league = LeagueInput {
+            let league = LeagueSchedulingInput {
                 fixed_ratings: &[],
                 roles: &self.roles,
                 pairing_totals: &totals,
@@ -220,7 +220,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
         roles: vec![SchedulingRole::Retired],
         ..SimulatedLeague::default()
     };
-    vague.played.insert([0, 1], GamePairCounts::uncorrelated([0, 0, 1, 0, 0]));
+    vague.played.insert([0, 1], GamePairCounts::from_independent_pairs([0, 0, 1, 0, 0]));
     assert!(vague.add_bots_and_play(&[0.0, 0.0], &mut rng) < 200);
     assert_eq!(
         (vague.statuses[1], vague.bots_in_mean.map(|core| core.len())),
@@ -240,10 +240,10 @@ fn simulation_of_ratings_against_the_levels() {
             let rating =
                 fit_ratings_on_fixed_scale(&known, &pairing_totals_of(&played)).unwrap()[0];
             let pairs = played.values().map(GamePairCounts::total).sum();
-            let batch = FixedScale(&levels).next_levels_to_play(rating, pairs, 50.0);
+            let batch = FixedRatingScale(&levels).next_reference_bots_to_play(rating, pairs, 50.0);
             if batch.is_empty() {
                 return (
-                    FixedScale(&levels).reported_rating(rating.unwrap()).unwrap(),
+                    FixedRatingScale(&levels).reported_rating(rating.unwrap()).unwrap(),
                     2 * pairs as usize,
                 );
             }
@@ -299,7 +299,7 @@ fn intervals_against_an_anchor_hold_the_gap_to_it() {
         let simulated = SimulatedLeague::with_random_ratings(&mut rng, bots, 200.0);
         let (pairing_totals, exhausted_pairings) =
             (&pairing_totals_of(&simulated.played), &BTreeSet::new());
-        let league = LeagueInput {
+        let league = LeagueSchedulingInput {
             fixed_ratings: &[],
             roles: &simulated.roles,
             pairing_totals,

@@ -6,11 +6,11 @@ use crate::base::seed::SeededRng;
 use crate::stats::Z_SCORE_95_PERCENT;
 use crate::stats::elo::expected_score;
 use crate::stats::pairs::GamePairCounts;
-use crate::stats::rating::groups::scoring_groups;
+use crate::stats::rating::groups::strongly_connected_bot_groups;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fixed_scale};
 
 fn totals_from_counts(bots: [usize; 2], counts: [u64; 5]) -> PairingTotals {
-    totals_from_pairs(bots, GamePairCounts::uncorrelated(counts))
+    totals_from_pairs(bots, GamePairCounts::from_independent_pairs(counts))
 }
 
 fn ratings(known: &[Option<f64>], pairing_totals: &[PairingTotals]) -> Vec<Rating> {
@@ -139,7 +139,7 @@ fn groups_are_the_bots_that_reach_each_other_in_every_field_of_four() {
             reaches[a][b] |= reaches[a][via] && reaches[via][b];
         }
         let mut earlier: Vec<usize> = Vec::new();
-        for group in scoring_groups(4, &field) {
+        for group in strongly_connected_bot_groups(4, &field) {
             let own = group.bots[0];
             let is_inside = |bot: usize| bot == own || reaches[own][bot] && reaches[bot][own];
             assert!((0..4).filter(|&bot| is_inside(bot)).eq(group.bots.iter().copied()));

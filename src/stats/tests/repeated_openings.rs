@@ -74,7 +74,7 @@ impl SimulatedMatch {
                 sample_pair_outcome(rng, &self.outcome_probabilities)
             };
             if is_usual && self.repeats_its_moves {
-                self.replays.record_repeated_first_half_of_game(2 * opening.usual_pairs);
+                self.replays.record_duplicate_first_half(2 * opening.usual_pairs);
                 opening.usual_pairs += 1;
             }
             if let Some(earlier) = opening.totals.add(result) {
@@ -82,7 +82,7 @@ impl SimulatedMatch {
             }
             self.pair_counts.add_pair(result);
         }
-        self.replays.counts_with_correlation(self.pair_counts.counts)
+        self.replays.pair_counts_adjusted_for_replays(self.pair_counts.counts)
     }
 }
 
@@ -116,10 +116,10 @@ fn the_running_sums_give_the_variance_between_openings() {
             Some(found) => assert!((found - clustered / unrelated).abs() < 1e-6, "{results:?}"),
             None => assert!(results.len() == 1 || unrelated == 0.0),
         }
-        let worth = replays.counts_with_correlation(pairs.counts).independent_pair_count();
+        let worth = replays.pair_counts_adjusted_for_replays(pairs.counts).independent_pair_count();
         let from_other_side = replays
-            .reversed()
-            .counts_with_correlation(pairs.reversed().counts)
+            .as_seen_by_opponent()
+            .pair_counts_adjusted_for_replays(pairs.as_seen_by_opponent().counts)
             .independent_pair_count();
         assert!((worth - from_other_side).abs() < 1e-6, "{results:?}");
         assert!(1.0 / shares - 1e-9 <= worth && worth <= total, "{results:?}");
@@ -154,7 +154,7 @@ fn no_rounds_are_advised_that_the_list_cannot_use() {
     let mut needed = |listed: usize, fixedness, rounds| {
         let mut games = SimulatedMatch::new(&mut rng, 0.0, listed, fixedness, true);
         let pairs = games.play(&mut rng, rounds);
-        games.replays.pairs_needed(&pairs, 80.0, listed as u64)
+        games.replays.game_pairs_for_effective_sample(&pairs, 80.0, listed as u64)
     };
     assert_eq!([needed(100, 1.0, 3), needed(1, 0.0, 10)], [Some(80.0); 2]);
     assert_eq!([needed(3, 1.0, 3), needed(3, 1.0, 9), needed(50, 0.95, 200)], [None; 3]);
@@ -169,7 +169,9 @@ fn simulation_of_intervals_on_short_lists() {
                 let elo = [0.0, 100.0][trial % 2];
                 let mut games = SimulatedMatch::new(&mut rng, elo, listed, fixedness, shows);
                 let pairs = games.play(&mut rng, listed * replays);
-                let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+                let found =
+                    ScoreInterval::new(pairs.score_mean_and_variance().unwrap().mean, &pairs)
+                        .unwrap();
                 (found.low..=found.high).contains(&expected_score(elo))
             });
             let share = covered.count() as f64 / trials as f64;
@@ -192,8 +194,9 @@ fn simulation_of_sequential_tests_on_short_lists() {
                     let mut games = SimulatedMatch::new(&mut rng, elo, listed, fixedness, shows);
                     loop {
                         let pairs = games.play(&mut rng, 1);
-                        let accepted = sprt
-                            .accepted_hypothesis(sprt.llr_adjusted_for_replays(&pairs).unwrap());
+                        let accepted = sprt.accepted_hypothesis(
+                            sprt.llr_adjusted_for_repeated_openings(&pairs).unwrap(),
+                        );
                         if accepted.is_some() || games.replays.are_openings_used_up(&pairs) {
                             return accepted.map(|accepted| accepted == truth);
                         }

@@ -6,7 +6,7 @@ use super::generators::{
 };
 use crate::base::seed::SeededRng;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
-use crate::stats::pairs::{GamePairCounts, Moments};
+use crate::stats::pairs::{GamePairCounts, MeanAndVariance};
 use crate::stats::rating::fit_ratings;
 use crate::stats::score_interval::ScoreInterval;
 use crate::stats::sprt::{EloModel, Hypothesis, Sprt};
@@ -27,7 +27,9 @@ fn pairing_intervals_cover_the_true_score() {
         expect_coverage(&format!("pairing, gap {elo}"), |rounds| {
             let covered = (0..trials).filter(|_| {
                 let pairs = simulate_pairs(&mut rng, elo, rounds);
-                let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+                let found =
+                    ScoreInterval::new(pairs.score_mean_and_variance().unwrap().mean, &pairs)
+                        .unwrap();
                 (found.low..=found.high).contains(&expected_score(elo))
             });
             covered.count() as f64 / f64::from(trials)
@@ -74,7 +76,7 @@ fn the_sprt_errs_no_more_often_than_it_promises() {
     let mut rng = SeededRng::new(3);
     let trials = 2000;
     let better = pair_outcome_probabilities(40.0);
-    let Moments { mean, variance } = Moments::of(&better);
+    let MeanAndVariance { mean, variance } = MeanAndVariance::of(&better);
     let normalized = 2.0 * ELO_PER_LOG_ODDS * (mean - 0.5) / (2.0 * variance).sqrt();
     for (model, elo1) in [(EloModel::Logistic, 40.0), (EloModel::Normalized, normalized)] {
         let sprt = Sprt { elo0: 0.0, elo1, alpha: 0.05, beta: 0.05, model };

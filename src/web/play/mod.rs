@@ -19,8 +19,8 @@ use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, GameSetup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::CancelToken;
-use crate::report::replay::EvidenceExcerpt;
-use shared_game::{BrowserPlayer, NewGameSettings, OpponentOption, SharedGame};
+use crate::report::replay::ForfeitEvidenceExcerpt;
+use shared_game::{BrowserPlayer, NewGameSettings, OpponentMenuEntry, SharedGame};
 
 /// A bot or a second person that the page offers to play against.
 pub struct Opponent {
@@ -53,7 +53,7 @@ impl PlayServer<'_> {
     /// Starts the server, passes the page's address to `on_listening`, and plays games until
     /// interrupted. If `port` is 0, any free port is used.
     pub fn serve(&self, port: u16, on_listening: impl FnOnce(&str) -> Result<()>) -> Result<()> {
-        let offers = self.opponents.iter().map(|opponent| OpponentOption {
+        let offers = self.opponents.iter().map(|opponent| OpponentMenuEntry {
             name: opponent.name().map(str::to_owned),
             sizes: opponent.sizes.clone(),
         });
@@ -109,14 +109,14 @@ impl PlayServer<'_> {
         let start = Game::new(choice.size);
         let setup = GameSetup::standalone(number, self.seed, &start, time);
         let mut person = new_browser_player();
-        let players = ByColor::<&mut dyn Player>::from_color_and_opponent(
+        let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
             choice.color,
             &mut person,
             other.as_mut(),
         );
         let played = game::play(&setup, players, |made| shared_game.show_move(number, &made.step))?;
         let record = evidence::game_record_with_forfeit_cause(&played);
-        let names = ByColor::from_color_and_opponent(
+        let names = ByColor::from_own_and_opponent_values(
             choice.color,
             "you",
             opponent.name().unwrap_or_default(),
@@ -124,7 +124,7 @@ impl PlayServer<'_> {
         let evidence = record
             .ending
             .is_forfeit()
-            .then(|| EvidenceExcerpt::new(&ForfeitEvidence::of(&played, names)));
+            .then(|| ForfeitEvidenceExcerpt::new(&ForfeitEvidence::of(&played, names)));
         shared_game.show_ending(number, &record, evidence);
         Ok(())
     }

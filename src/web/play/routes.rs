@@ -19,7 +19,7 @@ const PLAY_PAGE_TEMPLATE: PageTemplate = PageTemplate {
 /// The body of a `POST /new` request, which asks for a new game.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct NewGame {
+struct NewGameRequest {
     size: Size,
     color: String,
     /// The index of the chosen opponent in the list `opponents` that the page was sent.
@@ -30,7 +30,7 @@ struct NewGame {
 /// The body of a `POST /move` request, which plays a move.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Move {
+struct MoveRequest {
     square: Square,
 }
 
@@ -40,19 +40,18 @@ pub fn handle_request(request: &HttpRequest, shared_game: &SharedGame) -> Result
         ("GET", "/") => return Ok(Response::html(PLAY_PAGE_TEMPLATE.render(&())?)),
         ("GET", "/state") => {
             return Ok(Response::json(serde_json::to_string(
-                &shared_game.await_changed_view(request.page_data_version()),
+                &shared_game.await_page_state_change(request.data_version_seen_by_page()),
             )?));
         }
         ("POST", "/new") => {
-            parse_json_body(request).and_then(|NewGame { size, color, opponent }| {
+            parse_json_body(request).and_then(|NewGameRequest { size, color, opponent }| {
                 let color = Color::BOTH.into_iter().find(|side| side.lowercase_name() == color);
                 let color = color.ok_or(RequestError::UnknownColor)?;
                 shared_game.request_new_game(NewGameSettings { size, color, opponent })
             })
         }
-        ("POST", "/move") => {
-            parse_json_body(request).and_then(|Move { square }| shared_game.submit_move(square))
-        }
+        ("POST", "/move") => parse_json_body(request)
+            .and_then(|MoveRequest { square }| shared_game.submit_move(square)),
         ("POST", "/hint") => shared_game.give_hint(),
         _ => return Ok(Response::not_found()),
     };

@@ -12,10 +12,10 @@ use crate::base::sync::lock_ignoring_poison;
 use crate::engine::builtin::hint_move;
 use crate::game::player::{Player, TurnOutcome};
 use crate::game::record::GameRecord;
-use crate::othello::{Color, IllegalMove, Position, Size, Square, Step};
+use crate::othello::{Color, IllegalMove, PlayedMove, Position, Size, Square};
 use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
-use crate::report::replay::{EncodedMoves, EvidenceExcerpt, describe_early_end};
+use crate::report::replay::{EncodedMoves, ForfeitEvidenceExcerpt, describe_early_end};
 use crate::report::terminal::narration;
 
 /// How long the game loop waits for the page before it checks for Ctrl-C, since a signal does not
@@ -52,14 +52,14 @@ pub struct NewGameSettings {
 
 /// An opponent that the page lists in its menu. `name` is `None` for a second person.
 #[derive(Clone, Serialize)]
-pub struct OpponentOption {
+pub struct OpponentMenuEntry {
     pub name: Option<String>,
     pub sizes: Vec<Size>,
 }
 
 /// The state of the current game, as it is sent to the page in JSON.
 #[derive(Clone, Serialize)]
-pub struct GameView {
+pub struct PlayPageState {
     /// A random number that differs each time the referee starts, so that a page can detect a
     /// restart.
     server: u32,
@@ -69,14 +69,14 @@ pub struct GameView {
     version: u64,
     /// The number of the current game, counted from 1.
     game: u64,
-    opponents: Vec<OpponentOption>,
+    opponents: Vec<OpponentMenuEntry>,
     #[serde(flatten)]
-    play: CurrentGameView,
+    play: PlayPageGameState,
 }
 
 /// The part of the page's state that belongs to one game, and is reset for each new game.
 #[derive(Clone, Default, Serialize)]
-struct CurrentGameView {
+struct PlayPageGameState {
     size: Size,
     color: &'static str,
     opponent: Option<String>,
@@ -92,7 +92,7 @@ struct CurrentGameView {
     winner: Option<&'static str>,
     /// Why the game ended early, if it did.
     detail: Option<String>,
-    evidence: Option<EvidenceExcerpt>,
+    evidence: Option<ForfeitEvidenceExcerpt>,
     /// The position in which the game is waiting for a person's move, if it is waiting.
     #[serde(skip)]
     asked: Option<Position>,
@@ -101,13 +101,13 @@ struct CurrentGameView {
     answer: Option<Square>,
 }
 
-impl CurrentGameView {
-    fn new(choice: NewGameSettings, opponent: &OpponentOption) -> CurrentGameView {
-        let mut play = CurrentGameView {
+impl PlayPageGameState {
+    fn new(choice: NewGameSettings, opponent: &OpponentMenuEntry) -> PlayPageGameState {
+        let mut play = PlayPageGameState {
             size: choice.size,
             color: choice.color.lowercase_name(),
             opponent: opponent.name.clone(),
-            ..CurrentGameView::default()
+            ..PlayPageGameState::default()
         };
         play.set_position(Position::start(choice.size));
         play
@@ -118,11 +118,13 @@ impl CurrentGameView {
     fn set_position(&mut self, position: Position) {
         self.turn = position.turn().lowercase_name();
         let is_persons_turn = self.opponent.is_none() || self.turn == self.color;
-        self.set_awaited_position((is_persons_turn && !position.is_over()).then_some(position));
+        self.set_position_awaiting_human_move(
+            (is_persons_turn && !position.is_over()).then_some(position),
+        );
     }
 
     /// Sets the position in which a person's move is awaited, or `None` if no move is awaited.
-    fn set_awaited_position(&mut self, position: Option<Position>) {
+    fn set_position_awaiting_human_move(&mut self, position: Option<Position>) {
         self.asked = position;
         self.hint = None;
         self.legal = position.iter().flat_map(Position::legal_moves).collect();
@@ -131,7 +133,7 @@ impl CurrentGameView {
 
 /// The data of a [`SharedGame`] that its mutex protects.
 struct GameState {
-    view: GameView,
+    view: PlayPageState,
     /// A game that the page has asked for, and that has not begun.
     requested_game: Option<NewGameSettings>,
     /// The token that cancels the current game when the page asks for a new one.
@@ -145,9 +147,9 @@ pub struct SharedGame {
 }
 
 impl SharedGame {
-    pub fn new(opponents: Vec<OpponentOption>, first: NewGameSettings) -> SharedGame {
-        let play = CurrentGameView::new(first, &opponents[first.opponent]);
-        let view = GameView {
+    pub fn new(opponents: Vec<OpponentMenuEntry>, first: NewGameSettings) -> SharedGame {
+        let play = PlayPageGameState::new(first, &opponents[first.opponent]);
+        let view = PlayPageState {
             server: seed::random_run_seed() as u32,
             port: 0,
             version: 0,
@@ -161,7 +163,7 @@ impl SharedGame {
     }
 
     /// Returns the game's state once its version differs from `seen`, or after a timeout.
-    pub fn await_changed_view(&self, seen: Option<u64>) -> GameView {
+    pub fn await_page_state_change(&self, seen: Option<u64>) -> PlayPageState {
         self.wait_while(|view| Some(view.version) == seen).view.clone()
     }
 
@@ -178,7 +180,8 @@ impl SharedGame {
             state.requested_game = Some(choice);
             view.game += 1;
             let is_preparing = choice.opponent == 0 && opponent.name.is_some();
-            view.play = CurrentGameView { is_preparing, ..CurrentGameView::new(choice, opponent) };
+            view.play =
+                PlayPageGameState { is_preparing, ..PlayPageGameState::new(choice, opponent) };
             Ok(())
         })
     }
@@ -189,7 +192,7 @@ impl SharedGame {
     pub fn submit_move(&self, square: Square) -> Result<(), RequestError> {
         let before = self.update_state(|GameState { view, .. }| {
             view.play.asked.ok_or(RequestError::NotYourTurn)?.flips(square)?;
-            view.play.set_awaited_position(None);
+            view.play.set_position_awaiting_human_move(None);
             view.play.answer = Some(square);
             Ok::<_, RequestError>((view.game, view.play.moves.count()))
         })?;
@@ -229,16 +232,21 @@ impl SharedGame {
         self.update_game(game, |play| play.is_preparing = false);
     }
 
-    pub fn show_move(&self, game: u64, step: &Step) {
+    pub fn show_move(&self, game: u64, step: &PlayedMove) {
         self.update_game(game, |play| {
             play.moves.push(step);
             play.set_position(step.after);
         });
     }
 
-    pub fn show_ending(&self, game: u64, record: &GameRecord, evidence: Option<EvidenceExcerpt>) {
+    pub fn show_ending(
+        &self,
+        game: u64,
+        record: &GameRecord,
+        evidence: Option<ForfeitEvidenceExcerpt>,
+    ) {
         self.update_game(game, |play| {
-            play.set_awaited_position(None);
+            play.set_position_awaiting_human_move(None);
             play.result = Some(narration::describe_outcome(record.outcome));
             play.winner = record.outcome.winner().map(Color::lowercase_name);
             play.detail = describe_early_end(record);
@@ -260,13 +268,13 @@ impl SharedGame {
     }
 
     /// Applies `change` to game number `game`, unless the page has moved on to another game.
-    fn update_game(&self, game: u64, change: impl FnOnce(&mut CurrentGameView)) {
+    fn update_game(&self, game: u64, change: impl FnOnce(&mut PlayPageGameState)) {
         self.update_state(|GameState { view, .. }| {
             (view.game == game).then(|| change(&mut view.play))
         });
     }
 
-    fn wait_while(&self, holds: impl Fn(&GameView) -> bool) -> MutexGuard<'_, GameState> {
+    fn wait_while(&self, holds: impl Fn(&PlayPageState) -> bool) -> MutexGuard<'_, GameState> {
         let waited = self
             .changed
             .wait_timeout_while(self.lock(), LONG_POLL_TIMEOUT, |state| holds(&state.view));
@@ -281,7 +289,7 @@ impl SharedGame {
     ) -> Result<T> {
         let mut state = self.lock();
         loop {
-            cancel_token.check()?;
+            cancel_token.ensure_not_cancelled()?;
             if let Some(taken) = take(&mut state) {
                 return Ok(taken);
             }

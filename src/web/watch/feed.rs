@@ -15,7 +15,7 @@ use crate::report::sections::games::{MAX_GAMES_WITH_MOVE_TIMES, TimesAndEvalsByG
 use crate::runner::{GameInPlay, RunView};
 
 const MAX_RECENT_GAMES: usize = 12;
-const MAX_GAMES_IN_PLAY: usize = 16;
+const MAX_ONGOING_GAMES_SHOWN: usize = 16;
 
 /// A buffer of finished games that have not yet been added to the games that the `--watch` page
 /// shows.
@@ -61,12 +61,12 @@ impl GameFeed {
         in_play: Vec<GameInPlay>,
     ) {
         if self.names.is_empty() {
-            self.names = view.run.manifest.bots.iter().map(Bot::name_with_label).collect();
+            self.names = view.run.manifest.bots.iter().map(Bot::name_with_version_label).collect();
         }
         self.games_played = view.tally.finished_games.len();
         self.in_play = in_play;
         self.in_play.sort_by_key(|game| game.fixture.number);
-        self.in_play.truncate(MAX_GAMES_IN_PLAY);
+        self.in_play.truncate(MAX_ONGOING_GAMES_SHOWN);
         self.figures.append(&mut finished_games.figures);
         self.recent.append(&mut finished_games.recent);
         self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT_GAMES));

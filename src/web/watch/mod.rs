@@ -20,9 +20,9 @@ use crate::base::text::{printable_lines, truncate_with_ellipsis};
 use crate::report::ReportSourceFactory;
 use crate::report::document::run_page_template;
 use crate::report::run_snapshot::RunSnapshot;
-use crate::report::sections::forfeits::reason_for_stop;
+use crate::report::sections::forfeits::describe_exceeded_forfeit_limit;
 use crate::report::terminal::console::{self, MessageKind};
-use crate::report::wording::run_folder_for_page;
+use crate::report::wording::run_folder_in_suggested_commands;
 use crate::runner::{Event, Listener, RunView};
 use feed::FinishedGameBuffer;
 use shared_state::{SharedWatchState, StopNotice, WatchedRunIdentity};
@@ -53,7 +53,7 @@ impl WatchServer {
         let (address, port) =
             server::listen(port, move |request| handle_request(request, &served))?;
         let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
-        console::print_result_as(MessageKind::Address, invitation)?;
+        console::print_result_with_message_kind(MessageKind::Address, invitation)?;
         Ok(WatchServer {
             address,
             port,
@@ -81,20 +81,21 @@ impl WatchServer {
             )))
             .unwrap_or_default(),
             is_resumed,
-            command: self.command_to_resume(&run_folder_for_page(view.run)),
+            command: self.command_to_resume(&run_folder_in_suggested_commands(view.run)),
         })
     }
 
     /// Publishes the final results, and waits briefly for each open page to fetch them.
     pub fn finish(&mut self, view: RunView) -> Result<()> {
         let command = &self.get_or_init_run_identity(view, false).command;
-        let alarm = reason_for_stop(view.run, view.tally).map(|reason| StopNotice {
-            headline: format!(
-                "{reason} To play on, with this page, give a higher limit: \
+        let alarm =
+            describe_exceeded_forfeit_limit(view.run, view.tally).map(|reason| StopNotice {
+                headline: format!(
+                    "{reason} To play on, with this page, give a higher limit: \
                  {command} --max-forfeits N"
-            ),
-            details: String::new(),
-        });
+                ),
+                details: String::new(),
+            });
         self.shared_state.flush_finished_games(&mut self.finished_games, view);
         self.shared_state.finish(Some(RunSnapshot::of(view, self.presenter)), alarm)
     }
@@ -124,7 +125,7 @@ impl Listener for WatchServer {
             Event::Progress { view, in_play } if Instant::now() >= self.feed_update_due => {
                 let games = view.tally.finished_games.len();
                 if self.games_at_last_copy != Some(games)
-                    && self.shared_state.copy_run_if_wanted(view, self.presenter)
+                    && self.shared_state.snapshot_run_if_page_is_waiting(view, self.presenter)
                 {
                     self.games_at_last_copy = Some(games);
                 }
@@ -145,7 +146,8 @@ fn handle_request(request: &HttpRequest, shared_state: &SharedWatchState) -> Res
     Ok(match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => Response::html(run_page_template(include_str!("watch.js")).render(&())?),
         ("GET", "/report") => {
-            let [seen, page] = ["seen", "page"].map(|key| request.query_number(key).unwrap_or(0));
+            let [seen, page] =
+                ["seen", "page"].map(|key| request.numeric_query_parameter(key).unwrap_or(0));
             Response::json(shared_state.await_new_report(seen, page)?)
         }
         ("GET", "/games") => Response::json(shared_state.games_json()?),

@@ -37,7 +37,7 @@ pub struct SharedWatchState {
     /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
     /// The copy of the run's state from which the next report will be built.
-    pending_copy: Mutex<Option<SnapshotWithCopyTime>>,
+    pending_copy: Mutex<Option<SnapshotWithCopyDuration>>,
     latest_report: Mutex<PublishedReport>,
     /// The ids of the open pages that have asked for a report and do not have the final report yet.
     /// Each page chooses a random id for itself.
@@ -69,7 +69,7 @@ pub struct StopNotice {
 }
 
 /// A copy of the run's state for the next report, with the time that copying it took.
-struct SnapshotWithCopyTime {
+struct SnapshotWithCopyDuration {
     run: RunSnapshot,
     copy_time: Duration,
 }
@@ -100,13 +100,17 @@ impl SharedWatchState {
 
     /// Copies the run's state for a new report if a page is waiting for one. Returns whether it
     /// made a copy.
-    pub fn copy_run_if_wanted(&self, view: RunView, presenter: ReportSourceFactory) -> bool {
+    pub fn snapshot_run_if_page_is_waiting(
+        &self,
+        view: RunView,
+        presenter: ReportSourceFactory,
+    ) -> bool {
         let Ok(mut copy) = self.pending_copy.try_lock() else { return false };
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
         if is_wanted {
             let began = Instant::now();
             let run = RunSnapshot::of(view, presenter);
-            *copy = Some(SnapshotWithCopyTime { run, copy_time: began.elapsed() });
+            *copy = Some(SnapshotWithCopyDuration { run, copy_time: began.elapsed() });
         }
         is_wanted
     }
@@ -175,7 +179,7 @@ impl SharedWatchState {
     /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
     fn publish_report_from_snapshot(
         &self,
-        copy: SnapshotWithCopyTime,
+        copy: SnapshotWithCopyDuration,
         latest_report: &mut PublishedReport,
     ) -> Result<()> {
         let began = Instant::now();

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::settings::{self, BOT_TOML};
-use crate::base::files::{file_name_of, parent_folder, read_source_or_empty, stem_of};
+use crate::base::files::{file_name_of, parent_folder, read_source_code_or_empty, stem_of};
 use crate::bots::cache;
 use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::driver::Driver;
@@ -52,7 +52,8 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
             });
             retain_if_any_match(&mut worth_trying, |source| driver.mentions_file(&source.file));
         } else {
-            let is_named = |source: &ProgramFile| source.has_main_name() || is_listed(source);
+            let is_named =
+                |source: &ProgramFile| source.is_top_level_main_or_bot_file() || is_listed(source);
             retain_if_any_match(&mut worth_trying, |it| {
                 is_named(it) || it.has_entry_point(imported.contains(&it.file))
             });
@@ -67,7 +68,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     // so with only the first list a test could displace the real program.
     let worth_trying = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main =
-        sources.iter().any(|it| it.has_main_name() && it.is_numbered_duplicate());
+        sources.iter().any(|it| it.is_top_level_main_or_bot_file() && it.is_numbered_duplicate());
     let mut found = Vec::new();
     for source in &sources {
         let mut parts =
@@ -79,7 +80,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
                 |it| it.is_intended_driver_for(&source.file),
             ),
             has_protocol_keys_itself: source.mentions_protocol(),
-            has_main_name: source.has_main_name() && !has_numbered_main,
+            has_main_name: source.is_top_level_main_or_bot_file() && !has_numbered_main,
             is_unedited_starter: source.is_unedited_starter(),
             is_test: is_test_path(&source.relative_path),
             file: source.file.clone(),
@@ -89,8 +90,10 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
                 .flatten(),
         };
         let home = source.working_folder(folder);
-        found.push(source.to_candidate_running_in(&home, traits.clone()));
-        found.extend((home != folder).then(|| source.to_candidate_running_in(folder, traits)));
+        found.push(source.to_candidate_with_working_folder(&home, traits.clone()));
+        found.extend(
+            (home != folder).then(|| source.to_candidate_with_working_folder(folder, traits)),
+        );
     }
     found.extend(
         listed.iter().filter(|entry| !sources.iter().any(|it| it.is_run_by(entry))).cloned(),
@@ -111,7 +114,7 @@ pub fn has_program_using_protocol(path: &Path) -> bool {
     let files = non_junk_files_under(path).take(MAX_SCANNED_FILES).chain([path.to_owned()]);
     files
         .filter(|file| file.is_file() && is_program_file(file))
-        .any(|file| mentions_protocol_keys(&read_source_or_empty(&file)))
+        .any(|file| mentions_protocol_keys(&read_source_code_or_empty(&file)))
 }
 
 /// Returns whether source `text` mentions the JSON protocol's keys. The keys must be in quotes,
@@ -152,7 +155,7 @@ fn read_program_files(folder: &Path, driver: Option<&Driver>) -> Vec<ProgramFile
     files.sort_by_key(|file| file.iter().count());
     let read = |file: PathBuf| ProgramFile {
         relative_path: file.strip_prefix(folder).unwrap_or(&file).to_owned(),
-        text: read_source_or_empty(&file),
+        text: read_source_code_or_empty(&file),
         file_and_imports: file_and_guessed_imports(&file),
         file,
     };
@@ -185,7 +188,7 @@ fn imported_files(sources: &[ProgramFile]) -> BTreeSet<&PathBuf> {
 impl ProgramFile {
     /// Returns the file's lower-case name without its extension, and without the `-1` or ` (1)`
     /// that websites and browsers add to a duplicate name.
-    fn original_stem(&self) -> String {
+    fn stem_without_duplicate_number(&self) -> String {
         let stem = stem_of(&self.relative_path).to_lowercase();
         let split = stem.strip_suffix(')').map_or(stem.rsplit_once('-'), |it| it.rsplit_once('('));
         split
@@ -195,11 +198,11 @@ impl ProgramFile {
     }
 
     fn is_numbered_duplicate(&self) -> bool {
-        self.original_stem() != stem_of(&self.relative_path).to_lowercase()
+        self.stem_without_duplicate_number() != stem_of(&self.relative_path).to_lowercase()
     }
 
-    fn has_main_name(&self) -> bool {
-        ["main", "bot"].contains(&self.original_stem().as_str())
+    fn is_top_level_main_or_bot_file(&self) -> bool {
+        ["main", "bot"].contains(&self.stem_without_duplicate_number().as_str())
             && self.relative_path.iter().count() == 1
     }
 
@@ -218,7 +221,7 @@ impl ProgramFile {
     fn is_unedited_starter(&self) -> bool {
         let starters = Language::from_extension(&self.file)
             .into_iter()
-            .flat_map(|it| [it.starter_source(), it.search_starter_source()]);
+            .flat_map(|it| [it.starter_source(), it.example_search_bot_source()]);
         starters
             .flatten()
             .any(|starter| starter.split_whitespace().eq(self.text.split_whitespace()))
@@ -279,7 +282,11 @@ impl ProgramFile {
         root.unwrap_or_else(|| parent_folder(&self.file).into())
     }
 
-    fn to_candidate_running_in(&self, dir: &Path, clues: SourceCodeClues) -> CandidateProgram {
+    fn to_candidate_with_working_folder(
+        &self,
+        dir: &Path,
+        clues: SourceCodeClues,
+    ) -> CandidateProgram {
         let file = self.file.strip_prefix(dir).unwrap_or(&self.file).to_string_lossy().into_owned();
         CandidateProgram {
             label: self.relative_path.to_string_lossy().into_owned(),

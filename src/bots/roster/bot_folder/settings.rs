@@ -30,12 +30,12 @@ struct BotToml {
 /// The part of a bot author's own `referee.toml` that is read: its `[[bot]]` tables.
 #[derive(Deserialize)]
 struct AuthorsRefereeToml {
-    bot: Vec<AuthorsBotTable>,
+    bot: Vec<SubmittedBotTomlTable>,
 }
 
 /// The keys of a `[[bot]]` table that are read from a bot author's own `referee.toml`.
 #[derive(Deserialize)]
-struct AuthorsBotTable {
+struct SubmittedBotTomlTable {
     command: CommandLine,
     dir: Option<String>,
     build: Option<CommandLine>,
@@ -93,7 +93,7 @@ pub fn programs_from_bot_toml(
 /// Returns the programs in the `[[bot]]` tables of the author's own `referee.toml`. Only tables
 /// that have a build, or that run a file inside the folder, count.
 pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
-    let read = |table: AuthorsBotTable| {
+    let read = |table: SubmittedBotTomlTable| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
         let mut found = candidate_from_command(&table.command, &dir)
             .ok()

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use anyhow::Result;
 
-use super::names::count_squares;
+use super::names::count_square_names;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::non_comment_lines;
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
-use crate::game::opening::{OpeningBook, default_plies};
+use crate::game::opening::{OpeningBook, default_opening_plies};
 use crate::othello::{Game, Size};
 
 const MAX_OPENINGS_PER_FILE: usize = 1_000_000;
@@ -80,7 +80,7 @@ impl OpeningCollector {
             (None, MovesToKeep::Opening) => refuse!(
                 "{}, {place}: the game is already over. To use the first moves of whole games, add --opening-plies {}.",
                 self.file,
-                default_plies(self.size)
+                default_opening_plies(self.size)
             ),
         }
         self.check_opening_count_limit(self.openings.len())
@@ -88,8 +88,10 @@ impl OpeningCollector {
 
     /// Fails if a line of `text`, which the parser is about to skip, names two or more squares.
     /// Such a line is probably an opening that would be silently lost.
-    pub fn ensure_no_moves_in(&self, text: &str, place: &str) -> Result<()> {
-        if let Some((_, line)) = non_comment_lines(text).find(|(_, line)| count_squares(line) > 1) {
+    pub fn ensure_no_moves_in_skipped_text(&self, text: &str, place: &str) -> Result<()> {
+        if let Some((_, line)) =
+            non_comment_lines(text).find(|(_, line)| count_square_names(line) > 1)
+        {
             refuse!(
                 "{} has moves {place}, where they would not be read: {}. Fix or remove them, or put # before them.",
                 self.file,
@@ -99,7 +101,7 @@ impl OpeningCollector {
         Ok(())
     }
 
-    pub fn parse_error(
+    pub fn make_parse_error(
         &self,
         place: impl Display,
         problem: impl Display,

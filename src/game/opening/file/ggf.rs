@@ -8,7 +8,7 @@ use crate::base::error::bad_input;
 use crate::base::files::non_comment_lines;
 use crate::base::text::truncate_with_ellipsis;
 use crate::othello::{Game, Size};
-use crate::protocol::ggf::start_board;
+use crate::protocol::ggf::ggf_initial_board_text;
 
 pub fn matches_format(text: &str) -> bool {
     non_comment_lines(text).any(|(_, line)| line.contains("(;")) && text.contains('[')
@@ -18,11 +18,11 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     let mut rest = text;
     for number in 1.. {
         let (outside, body) = rest.split_at(rest.find("(;").unwrap_or(rest.len()));
-        reader.ensure_no_moves_in(outside, "outside any `(;` and `;)`")?;
+        reader.ensure_no_moves_in_skipped_text(outside, "outside any `(;` and `;)`")?;
         let Some(body) = body.strip_prefix("(;") else { break };
         let place = format!("game {number}");
         let mistake =
-            |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
+            |problem: String| reader.make_parse_error(&place, problem, "Fix or remove the game");
         let (tags, after) = parse_tags(body).map_err(|flaw| match flaw {
             GgfError::Sgf => bad_input!(
                 "{} is in SGF, a game format that the referee cannot read. {flaw}",
@@ -84,7 +84,7 @@ fn parse_tags(mut text: &str) -> Result<(Vec<GgfTag<'_>>, &str), GgfError> {
 fn begins_at_start_position(tags: &[GgfTag], size: Size) -> bool {
     let squeezed = |board: &str| board.split_whitespace().collect::<String>().to_uppercase();
     let mut boards = tags.iter().filter(|(name, _)| name.eq_ignore_ascii_case("BO"));
-    boards.all(|(_, board)| squeezed(board) == squeezed(&start_board(size)))
+    boards.all(|(_, board)| squeezed(board) == squeezed(&ggf_initial_board_text(size)))
 }
 
 fn transcript_from_tags(tags: &[GgfTag]) -> String {

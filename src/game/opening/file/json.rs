@@ -21,7 +21,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let place = format!("line {number}");
         let mistake =
-            |problem: String| reader.parse_error(&place, problem, "Fix or remove the line");
+            |problem: String| reader.make_parse_error(&place, problem, "Fix or remove the line");
         let line: OpeningJsonLine =
             serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
         let game = Game::from_transcript(reader.size, &line.moves);

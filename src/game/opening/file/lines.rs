@@ -28,7 +28,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
             ),
             Err(error) => {
                 let fix = "Fix the moves, put # before any text that is not a move";
-                return Err(reader.parse_error(place, error, fix));
+                return Err(reader.make_parse_error(place, error, fix));
             }
         }
     }

@@ -37,7 +37,7 @@ pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
         let is_name = match gap(last, first) {
             // A word with several squares in it is not a name, but a second opening or the rest of
             // the first opening.
-            _ if name.iter().any(|word| count_squares(word) > 1) => false,
+            _ if name.iter().any(|word| count_square_names(word) > 1) => false,
             _ if is_number_or_game_result(name[0]) => {
                 // A number after the moves is normally a score. But in a line such as `f5 d6 3`,
                 // where the moves are written apart, the number may be a move whose letter is
@@ -49,7 +49,7 @@ pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
                         .into_iter()
                         .chain(inner_gaps)
                         .any(|it| it == gap(last, first));
-                count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
+                count_square_names(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
             }
             // The supposed name is set off from the moves by a single space. This split is accepted
             // only if no wider gap lies between the moves, because the name may really begin at
@@ -77,7 +77,7 @@ fn is_number_or_game_result(word: &str) -> bool {
 }
 
 /// Counts the squares named in `text`. Only words that consist entirely of moves are counted.
-pub fn count_squares(text: &str) -> usize {
+pub fn count_square_names(text: &str) -> usize {
     let words =
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| is_only_squares_and_passes(word));
     words.map(|word| word.matches(|c: char| c.is_ascii_digit()).count()).sum()

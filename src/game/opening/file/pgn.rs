@@ -41,7 +41,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
             (Some(entry), Some(name)) => entry.tags.push(name),
             (Some(entry), None) => entry.moves.extend([line, "\n"]),
             // Text above the first tag is a title, which is skipped unless it contains moves.
-            (None, _) => reader.ensure_no_moves_in(line, "above the first tag")?,
+            (None, _) => reader.ensure_no_moves_in_skipped_text(line, "above the first tag")?,
         }
     }
     for (number, entry) in (1..).zip(entries).filter(|(_, entry)| !entry.moves.is_empty()) {
@@ -51,9 +51,9 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
         }
         let place = format!("game {number}");
         let mistake =
-            |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
-        let line =
-            main_line(&entry.moves).ok_or_else(|| mistake("a bracket is left open".into()))?;
+            |problem: String| reader.make_parse_error(&place, problem, "Fix or remove the game");
+        let line = strip_comments_and_variations(&entry.moves)
+            .ok_or_else(|| mistake("a bracket is left open".into()))?;
         let game = Game::from_transcript(reader.size, &transcript_from_movetext(&line))
             .map_err(|error| mistake(error.to_string()))?;
         reader.add(game, &place)?;
@@ -62,7 +62,7 @@ pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
 }
 
 /// Returns PGN move text without its comments and variations, or `None` if a bracket is unmatched.
-fn main_line(text: &str) -> Option<String> {
+fn strip_comments_and_variations(text: &str) -> Option<String> {
     let mut kept = String::new();
     let mut depth = 0_usize;
     let mut letters = text.chars();

@@ -4,21 +4,24 @@ use anyhow::Result;
 
 use super::collector::{MovesToKeep, OpeningCollector};
 use super::lines::is_separator_line;
-use crate::base::saved_table::TitleRow;
+use crate::base::saved_table::CsvHeaderRow;
 use crate::othello::Game;
 
-pub fn find_header_row(text: &str) -> Option<TitleRow> {
-    TitleRow::find(text.as_bytes(), |row| {
+pub fn find_header_row(text: &str) -> Option<CsvHeaderRow> {
+    CsvHeaderRow::find(text.as_bytes(), |row| {
         row.titles.len() > 1 && !row.titles[0].starts_with('#') && moves_column(row).is_some()
     })
 }
 
-fn moves_column(header: &TitleRow) -> Option<usize> {
+fn moves_column(header: &CsvHeaderRow) -> Option<usize> {
     header.column("moves").or(header.column("transcript"))
 }
 
-pub fn read(text: &str, header: &TitleRow, reader: &mut OpeningCollector) -> Result<()> {
-    reader.ensure_no_moves_in(&text[..header.byte_offset], "above the titles of the columns")?;
+pub fn read(text: &str, header: &CsvHeaderRow, reader: &mut OpeningCollector) -> Result<()> {
+    reader.ensure_no_moves_in_skipped_text(
+        &text[..header.byte_offset],
+        "above the titles of the columns",
+    )?;
     // A table with both a `game` and a `round` column is taken for a run's `games.csv`. Only there
     // can moves be read from the `opening` column, because other tables use that column for the
     // opening's name.
@@ -38,7 +41,11 @@ pub fn read(text: &str, header: &TitleRow, reader: &mut OpeningCollector) -> Res
             continue;
         }
         let mistake = |problem: String| {
-            reader.parse_error(format_args!("row {row_number}"), problem, "Fix or remove the row")
+            reader.make_parse_error(
+                format_args!("row {row_number}"),
+                problem,
+                "Fix or remove the row",
+            )
         };
         let moves =
             row.get(column).filter(|moves| game_column.is_some() || !moves.trim().is_empty());

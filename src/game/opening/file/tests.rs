@@ -5,7 +5,7 @@ use super::*;
 use crate::base::error::BadInput;
 use crate::base::testing::{random_game, read_external_test_data, seeded_proptest_config};
 use crate::othello::Game;
-use crate::protocol::ggf::board_and_moves;
+use crate::protocol::ggf::format_ggf_board_and_moves;
 
 const SHORTEST_GAME: &str = "e6f4e3f6g5d6e7f5c5";
 
@@ -175,7 +175,7 @@ fn a_runs_table_gives_its_openings_in_the_order_of_its_games() {
 
 #[test]
 fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
-    let start = crate::protocol::ggf::start_board(Size::Eight);
+    let start = crate::protocol::ggf::ggf_initial_board_text(Size::Eight);
     let game =
         |board: &str, moves| format!("1 (;GM[Othello]PB[d3]RB[2200]\nBO[{board}]{moves};)\n");
     let usual = game(&start.replace(' ', ""), "B[F5//0.01]W[d6/-2.5/1]");
@@ -247,7 +247,7 @@ proptest! {
         let expected = format!("{}\n", cut.transcript());
         for text in [
             format!("{} Long name", game.transcript()),
-            format!("(;GM[Othello]{};)", board_and_moves(&game)),
+            format!("(;GM[Othello]{};)", format_ggf_board_and_moves(&game)),
             format!("[Event \"x\"]\n{}*", String::from_iter(game.moves().iter().map(|square| format!("1. {square}\n")))),
             format!("{{\"detail\":\"(;[#\",\"moves\":\"{}\"}}", game.transcript()),
             format!("transcript,score\n{},3", game.transcript()),

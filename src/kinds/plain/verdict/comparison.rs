@@ -10,7 +10,10 @@ use crate::store::{Manifest, Run};
 
 /// Returns a sentence that says which of two bots is stronger, or that the result is too close to
 /// call. Returns `None` until the bots have finished a pair of games.
-pub fn describe_comparison(run: &Run, head_to_head: &HeadToHeadResult) -> Option<String> {
+pub fn describe_which_bot_is_stronger(
+    run: &Run,
+    head_to_head: &HeadToHeadResult,
+) -> Option<String> {
     let figures = head_to_head.score_stats;
     let estimate = figures.score_interval?;
     let score = figures.score?;
@@ -41,7 +44,8 @@ pub fn describe_comparison(run: &Run, head_to_head: &HeadToHeadResult) -> Option
         return Some(format!("{ahead} is stronger than {behind} {size}.{forfeits}"));
     }
     let lead = format!("{ahead} scored {:.1}%", 100.0 * score.max(1.0 - score));
-    let outlook = describe_games_needed(run, head_to_head, &lead, estimate.pairs_for_significance);
+    let outlook =
+        describe_games_needed_to_decide(run, head_to_head, &lead, estimate.pairs_for_significance);
     Some(format!("{bot} against {opponent} is too close to call: {outlook}{forfeits}"))
 }
 
@@ -58,15 +62,15 @@ pub fn describe_identical_play(manifest: &Manifest, head_to_head: &HeadToHeadRes
 
 /// Says how many more rounds or openings would decide a close result, or why more rounds will not
 /// help. `to_settle` is the number of independent pairs of games needed.
-fn describe_games_needed(
+fn describe_games_needed_to_decide(
     run: &Run,
     head_to_head: &HeadToHeadResult,
     lead: &str,
     to_settle: Option<f64>,
 ) -> String {
     let HeadToHeadResult { pairs, repeated_openings, .. } = head_to_head;
-    let is_stuck =
-        repeated_openings.correlation(pairs) == Some(1.0) && head_to_head.is_mostly_repeats();
+    let is_stuck = repeated_openings.same_opening_result_correlation(pairs) == Some(1.0)
+        && head_to_head.has_mostly_duplicate_games();
     if is_stuck || repeated_openings.are_openings_used_up(pairs) {
         return format!(
             "{}, so more rounds will not help. {REPEATED_GAMES_ADVICE}",
@@ -78,24 +82,24 @@ fn describe_games_needed(
     };
     let listed =
         distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
-    match repeated_openings.pairs_needed(pairs, wanted, listed) {
+    match repeated_openings.game_pairs_for_effective_sample(pairs, wanted, listed) {
         Some(needed) => {
             let more = count_with_noun(
-                round_up_to_two_digits(needed - pairs.total() as f64),
+                ceil_to_two_significant_digits(needed - pairs.total() as f64),
                 "more round",
             );
             format!("{lead}, and about {more} would show whether a lead of that size is real.")
         }
         None => format!(
             "{lead}. Confirming a lead of that size takes about {} different openings, and this run has {listed}. {REPEATED_GAMES_ADVICE}",
-            round_up_to_two_digits(wanted.max(listed as f64 + 1.0))
+            ceil_to_two_significant_digits(wanted.max(listed as f64 + 1.0))
         ),
     }
 }
 
 /// Returns a phrase that says why more rounds between two bots would add no information.
 pub fn why_more_rounds_cannot_help(head_to_head: &HeadToHeadResult) -> String {
-    if head_to_head.is_mostly_repeats() {
+    if head_to_head.has_mostly_duplicate_games() {
         return "most pairs of games repeat earlier ones".to_owned();
     }
     let openings = count_with_noun(
@@ -116,8 +120,8 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
         // An imported openings file is normally stored without duplicates, so its openings only
         // need counting. A run begun in version 1 of the run folder's format kept the duplicates,
         // so the next arm loads that run's openings and removes the duplicates first.
-        OpeningSource::File { .. } if !run.manifest.began_in_format_1() => {
-            settings.openings.count_stored(&run.folder)
+        OpeningSource::File { .. } if !run.manifest.was_created_in_storage_format_1() => {
+            settings.openings.stored_opening_count(&run.folder)
         }
         OpeningSource::File { .. } | OpeningSource::Balanced { .. } => {
             Some(run.load_opening_book().ok()?.deduplicate().0.count())
@@ -147,7 +151,7 @@ pub fn describe_forfeits(manifest: &Manifest, head_to_head: &HeadToHeadResult) -
 }
 
 /// Rounds a rough estimate up to two significant digits.
-fn round_up_to_two_digits(value: f64) -> u64 {
+fn ceil_to_two_significant_digits(value: f64) -> u64 {
     let whole = (value.ceil() as u64).max(1);
     whole.next_multiple_of(10u64.pow(whole.ilog10().saturating_sub(1)))
 }

@@ -5,7 +5,7 @@ mod sequential;
 
 use super::settings::RoundRobinSettings;
 use crate::report::RunOverview;
-use crate::report::wording::describe_leaders_losses;
+use crate::report::wording::describe_leaders_worst_matchup;
 use crate::results::standings::HeadToHeadResult;
 
 /// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
@@ -27,7 +27,7 @@ pub fn describe_round_robin_result(overview: &RunOverview, plain: &RoundRobinSet
 
 /// Returns a sentence that compares the two highest-ranked bots by their games against each other.
 fn compare_top_two(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
-    comparison::describe_comparison(
+    comparison::describe_which_bot_is_stronger(
         run,
         &rankings.head_to_head(rankings.standings[0].bot, rankings.standings[1].bot)?,
     )
@@ -53,7 +53,7 @@ fn describe_leader(overview: &RunOverview) -> Option<String> {
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
     let upsets: String =
-        leaders.map(|leader| describe_leaders_losses(overview, leader.bot)).collect();
+        leaders.map(|leader| describe_leaders_worst_matchup(overview, leader.bot)).collect();
     Some(format!("{lead}. {head_to_head}{upsets}"))
 }
 
@@ -71,7 +71,7 @@ fn describe_gauntlet(RunOverview { run, rankings, .. }: &RunOverview) -> Option<
         head_to_head.score_stats.score.map_or(1.0, |score| (score - 0.5).abs())
     };
     let closest = rankings.all_head_to_heads().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-    let closest = comparison::describe_comparison(run, &closest)?;
+    let closest = comparison::describe_which_bot_is_stronger(run, &closest)?;
     let bots = &run.manifest.bots;
     Some(format!(
         "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}. The closest match: {closest}",

@@ -7,7 +7,8 @@ use crate::base::text::count_with_noun;
 use crate::report::wording::REPEATED_GAMES_ADVICE;
 use crate::report::{RunOverview, format_percent, format_signed};
 use crate::results::standings::{
-    BASELINE_BOT, HeadToHeadResult, NEW_BOT, ScoreStats, SequentialTest, Verdict,
+    BASELINE_BOT, BOT_UNDER_TEST, HeadToHeadResult, ScoreStats, SequentialTest,
+    SequentialTestVerdict,
 };
 use crate::stats::sprt::{EloModel, Hypothesis};
 
@@ -22,8 +23,8 @@ pub fn describe_sprt_verdict(
     sequential: &SequentialTest,
 ) -> Option<String> {
     let manifest = &overview.run.manifest;
-    let head_to_head = overview.rankings.head_to_head(NEW_BOT, BASELINE_BOT)?;
-    let [new, old] = [NEW_BOT, BASELINE_BOT].map(|bot| &manifest.bots[bot].name);
+    let head_to_head = overview.rankings.head_to_head(BOT_UNDER_TEST, BASELINE_BOT)?;
+    let [new, old] = [BOT_UNDER_TEST, BASELINE_BOT].map(|bot| &manifest.bots[bot].name);
     let sprt = sequential.sprt;
     let rounds = count_with_noun(sequential.rounds, "round");
     if head_to_head.has_played_identically {
@@ -38,7 +39,7 @@ pub fn describe_sprt_verdict(
         EloModel::Normalized => "normalized Elo",
     };
     let measured = || {
-        let figures = ScoreStats::new(&sequential.counted_totals().performance());
+        let figures = ScoreStats::new(&sequential.tally_of_counted_games().performance());
         match figures.elo {
             Some(elo) => {
                 format!("{new} measured {} Elo against {old}", format_signed(Some(elo), 0))
@@ -47,29 +48,29 @@ pub fn describe_sprt_verdict(
         }
     };
     let verdict = match sequential.verdict {
-        Some(Verdict::Accepted(Hypothesis::H1)) => format!(
+        Some(SequentialTestVerdict::Accepted(Hypothesis::H1)) => format!(
             "The change passes: {}. The test compared two hypotheses: that {new} gains {elo0} \
              {unit} (H0), and that it gains {elo1} (H1). The games favour {elo1} (H1 accepted \
              after {rounds}).",
             measured()
         ),
-        Some(Verdict::Accepted(Hypothesis::H0)) => format!(
+        Some(SequentialTestVerdict::Accepted(Hypothesis::H0)) => format!(
             "The change fails: {}. The test compared two hypotheses: that {new} gains {elo0} \
              {unit} (H0), and that it gains {elo1} (H1). The games favour {elo0} (H0 accepted \
              after {rounds}).",
             measured()
         ),
-        Some(Verdict::TooManyBaselineForfeits) => {
+        Some(SequentialTestVerdict::TooManyBaselineForfeits) => {
             let kinds = &overview.rankings.tally.bots[BASELINE_BOT].forfeits;
             let (ending, commonest) = kinds.iter().max_by_key(|(_, forfeits)| forfeits.count)?;
             return Some(format!(
                 "Undecided after {rounds}: {new} may lead only because of its opponent's failures. {old} forfeited in {} of the {} pairs of games, most often by {ending} ({}). Fix {old} and test again, or allow its forfeits with --max-forfeits N.",
                 sequential.forfeited_pairs,
-                sequential.counted_totals().pairs().total(),
+                sequential.tally_of_counted_games().game_pair_counts().total(),
                 commonest.first_cause
             ));
         }
-        Some(Verdict::OpeningsUsedUp) => {
+        Some(SequentialTestVerdict::OpeningsUsedUp) => {
             format!(
                 "Undecided after {rounds}: {}. {REPEATED_GAMES_ADVICE}",
                 why_more_rounds_cannot_help(&head_to_head)
@@ -93,7 +94,8 @@ pub fn describe_sprt_verdict(
 fn advice_at_round_limit(overview: &RunOverview, head_to_head: &HeadToHeadResult) -> String {
     let has_fresh_openings = distinct_opening_count(overview.run)
         .is_some_and(|listed| listed > head_to_head.pairs.total());
-    let correlation = head_to_head.repeated_openings.correlation(&head_to_head.pairs);
+    let correlation =
+        head_to_head.repeated_openings.same_opening_result_correlation(&head_to_head.pairs);
     if has_fresh_openings || correlation.is_some_and(|found| found < HIGH_SAME_OPENING_CORRELATION)
     {
         return "The test needs more games than --rounds allows. Resume the run with a higher --rounds.".to_owned();

@@ -26,7 +26,7 @@ pub(super) const NATIVE_AUDIT_ARCH: Option<u32> = match std::env::consts::ARCH.a
 
 /// The position of a file path among a system call's arguments.
 #[derive(Clone, Copy)]
-enum PathArgument {
+enum PathArgumentPosition {
     /// The path is the argument at this index, and a relative path starts from the working folder.
     FromWorkingFolder(usize),
     /// The path is the argument at this index, and a relative path starts from the folder whose
@@ -36,7 +36,7 @@ enum PathArgument {
 
 /// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
-enum FileUseRule {
+enum SyscallAccessKindRule {
     /// The system call always makes this kind of access.
     Always(FileUse),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
@@ -47,89 +47,161 @@ enum FileUseRule {
 
 /// The system calls that take a file path. A call has one row for each access that it makes, so a
 /// rename has three.
-const PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
-    (libc::SYS_openat, PathArgument::FromFolderDescriptor(1), FileUseRule::Flags),
-    (libc::SYS_openat2, PathArgument::FromFolderDescriptor(1), FileUseRule::FlagsInMemory),
-    (libc::SYS_execve, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Run)),
-    (libc::SYS_chdir, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
+const SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
+    (libc::SYS_openat, PathArgumentPosition::FromFolderDescriptor(1), SyscallAccessKindRule::Flags),
+    (
+        libc::SYS_openat2,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::FlagsInMemory,
+    ),
+    (
+        libc::SYS_execve,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Run),
+    ),
+    (
+        libc::SYS_chdir,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Test),
+    ),
     (
         libc::SYS_newfstatat,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Test),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Test),
     ),
-    (libc::SYS_statx, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Test)),
+    (
+        libc::SYS_statx,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Test),
+    ),
     (
         libc::SYS_faccessat,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Test),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_faccessat2,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Test),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Test),
     ),
-    (libc::SYS_truncate, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Append)),
+    (
+        libc::SYS_truncate,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Append),
+    ),
     (
         libc::SYS_mkdirat,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Overwrite),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Overwrite),
     ),
     (
         libc::SYS_unlinkat,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Remove),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat2,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Read),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Read),
     ),
     (
         libc::SYS_renameat2,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Remove),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat2,
-        PathArgument::FromFolderDescriptor(3),
-        FileUseRule::Always(FileUse::Remove),
+        PathArgumentPosition::FromFolderDescriptor(3),
+        SyscallAccessKindRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
 /// architectures share.
 #[cfg(target_arch = "x86_64")]
-const LEGACY_PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
-    (libc::SYS_open, PathArgument::FromWorkingFolder(0), FileUseRule::Flags),
-    (libc::SYS_stat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
-    (libc::SYS_lstat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
-    (libc::SYS_access, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Test)),
-    (libc::SYS_creat, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Overwrite)),
-    (libc::SYS_mkdir, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Overwrite)),
-    (libc::SYS_unlink, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Remove)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Read)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), FileUseRule::Always(FileUse::Remove)),
-    (libc::SYS_rename, PathArgument::FromWorkingFolder(1), FileUseRule::Always(FileUse::Remove)),
-    (libc::SYS_renameat, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Read)),
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
+    (libc::SYS_open, PathArgumentPosition::FromWorkingFolder(0), SyscallAccessKindRule::Flags),
     (
-        libc::SYS_renameat,
-        PathArgument::FromFolderDescriptor(1),
-        FileUseRule::Always(FileUse::Remove),
+        libc::SYS_stat,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Test),
+    ),
+    (
+        libc::SYS_lstat,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Test),
+    ),
+    (
+        libc::SYS_access,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Test),
+    ),
+    (
+        libc::SYS_creat,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Overwrite),
+    ),
+    (
+        libc::SYS_mkdir,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Overwrite),
+    ),
+    (
+        libc::SYS_unlink,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Remove),
+    ),
+    (
+        libc::SYS_rename,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Read),
+    ),
+    (
+        libc::SYS_rename,
+        PathArgumentPosition::FromWorkingFolder(0),
+        SyscallAccessKindRule::Always(FileUse::Remove),
+    ),
+    (
+        libc::SYS_rename,
+        PathArgumentPosition::FromWorkingFolder(1),
+        SyscallAccessKindRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat,
-        PathArgument::FromFolderDescriptor(3),
-        FileUseRule::Always(FileUse::Remove),
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Read),
+    ),
+    (
+        libc::SYS_renameat,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Remove),
+    ),
+    (
+        libc::SYS_renameat,
+        PathArgumentPosition::FromFolderDescriptor(3),
+        SyscallAccessKindRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
-const LEGACY_PATH_SYSCALLS: &[(c_long, PathArgument, FileUseRule)] = &[
-    (38, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Read)),
-    (38, PathArgument::FromFolderDescriptor(1), FileUseRule::Always(FileUse::Remove)),
-    (38, PathArgument::FromFolderDescriptor(3), FileUseRule::Always(FileUse::Remove)),
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
+    (
+        38,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Read),
+    ),
+    (
+        38,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallAccessKindRule::Always(FileUse::Remove),
+    ),
+    (
+        38,
+        PathArgumentPosition::FromFolderDescriptor(3),
+        SyscallAccessKindRule::Always(FileUse::Remove),
+    ),
 ];
 
 /// Returns a seccomp filter that blocks each system call that takes a file path until the referee
@@ -139,8 +211,8 @@ pub(super) fn build_path_syscall_filter(with_tests: bool) -> Vec<sock_filter> {
     let allow = bpf_return(libc::SECCOMP_RET_ALLOW);
     let rule = |call: c_long, action| [bpf_skip_unless_equal(call as u32, 1), bpf_return(action)];
     let mut rules = vec![bpf_load_word(SYSCALL_NUMBER_OFFSET)];
-    for (call, _, purpose) in PATH_SYSCALLS.iter().chain(LEGACY_PATH_SYSCALLS) {
-        if with_tests || !matches!(purpose, FileUseRule::Always(FileUse::Test)) {
+    for (call, _, purpose) in SYSCALLS_TAKING_PATHS.iter().chain(LEGACY_SYSCALLS_TAKING_PATHS) {
+        if with_tests || !matches!(purpose, SyscallAccessKindRule::Always(FileUse::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
@@ -161,19 +233,21 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let memory = File::open(process.join("mem"))?;
     let arguments = call.data.args;
-    let rows = PATH_SYSCALLS
+    let rows = SYSCALLS_TAKING_PATHS
         .iter()
-        .chain(LEGACY_PATH_SYSCALLS)
+        .chain(LEGACY_SYSCALLS_TAKING_PATHS)
         .filter(|row| row.0 == c_long::from(call.data.nr));
-    let read = |&(_, name, purpose): &(c_long, PathArgument, FileUseRule)| {
+    let read = |&(_, name, purpose): &(c_long, PathArgumentPosition, SyscallAccessKindRule)| {
         let (place, folder) = match name {
-            PathArgument::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
-            PathArgument::FromFolderDescriptor(place) => (place, arguments[place - 1] as i32),
+            PathArgumentPosition::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
+            PathArgumentPosition::FromFolderDescriptor(place) => {
+                (place, arguments[place - 1] as i32)
+            }
         };
         let how = match purpose {
-            FileUseRule::Always(how) => how,
-            FileUseRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
-            FileUseRule::FlagsInMemory => {
+            SyscallAccessKindRule::Always(how) => how,
+            SyscallAccessKindRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
+            SyscallAccessKindRule::FlagsInMemory => {
                 let mut flags = [0; 8];
                 memory.read_exact_at(&mut flags, arguments[place + 1])?;
                 file_use_from_flags(u64::from_ne_bytes(flags) as i32)

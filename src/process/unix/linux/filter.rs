@@ -5,7 +5,7 @@ use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
 
 /// For each CPU architecture, the code by which seccomp identifies it (`AUDIT_ARCH_*`) and the
 /// number of its `sched_setaffinity` system call.
-const SET_AFFINITY_SYSCALLS: [(u32, u32); 8] = [
+const SETAFFINITY_NUMBER_BY_ARCH: [(u32, u32); 8] = [
     (0xc000_003e, 203),               // x86-64
     (0xc000_003e, 203 | 0x4000_0000), // x32
     (0x4000_0003, 241),               // x86
@@ -24,8 +24,8 @@ pub(super) const ARCHITECTURE_OFFSET: u32 = 4;
 /// Returns a seccomp filter under which `sched_setaffinity` does nothing, so that a bot cannot
 /// leave its cores. The call still reports success, because an engine that pins its threads may
 /// abort on an error.
-pub(super) fn ignore_affinity_filter() -> Vec<u8> {
-    let rules = SET_AFFINITY_SYSCALLS.into_iter().flat_map(|(architecture, call)| {
+pub(super) fn build_setaffinity_noop_filter() -> Vec<u8> {
+    let rules = SETAFFINITY_NUMBER_BY_ARCH.into_iter().flat_map(|(architecture, call)| {
         [
             bpf_load_word(ARCHITECTURE_OFFSET),
             bpf_skip_unless_equal(architecture, 3),

@@ -34,7 +34,7 @@ const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 /// The fork servers that are running, from the least to the most recently used.
 static SERVERS: Mutex<Vec<Server>> = Mutex::new(Vec::new());
 /// The commands whose fork server failed to answer. No server is started for these commands again.
-static FAILED_COMMANDS: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
+static FAILED_FORK_SERVER_COMMANDS: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
 
 /// A running fork server: a Python process that has imported a bot's libraries, and forks on
 /// request. Dropping the value kills the server.
@@ -73,7 +73,7 @@ pub fn fork(
 ) -> Option<Pid> {
     let command = launch.fork_server.as_ref()?;
     let mut servers = lock_ignoring_poison(&SERVERS);
-    if lock_ignoring_poison(&FAILED_COMMANDS).contains(command) {
+    if lock_ignoring_poison(&FAILED_FORK_SERVER_COMMANDS).contains(command) {
         return None;
     }
     let cores = allowed_cores();
@@ -94,14 +94,14 @@ pub fn fork(
                 untried = place;
             }
             // The run was cancelled, which does not show that the fork server is faulty, so the
-            // command is not added to `FAILED_COMMANDS`.
-            _ if cancel_token.check().is_err() => return None,
+            // command is not added to `FAILED_FORK_SERVER_COMMANDS`.
+            _ if cancel_token.ensure_not_cancelled().is_err() => return None,
             // A fork server that was already running did not answer, and has probably died. Its
             // command worked before, so the loop tries another server instead of marking the
             // command as failed.
             (None, Some(place)) => untried = place,
             _ => {
-                lock_ignoring_poison(&FAILED_COMMANDS).push(command.clone());
+                lock_ignoring_poison(&FAILED_FORK_SERVER_COMMANDS).push(command.clone());
                 return None;
             }
         }
@@ -139,7 +139,8 @@ impl Server {
             Ok(())
         };
         // SAFETY: `mark` only makes system calls; it neither allocates nor locks.
-        let pid = Pid::from_child(&orphans::spawn_and_register(unsafe { python.pre_exec(mark) })?);
+        let pid =
+            Pid::from_child(&orphans::spawn_and_register_child(unsafe { python.pre_exec(mark) })?);
         Ok(Server { command: command.clone(), cores, pid, socket })
     }
 
@@ -160,7 +161,7 @@ impl Server {
         let descriptors =
             ends.iter().map(AsFd::as_fd).chain(seccomp_listener.map(|it| it.socket.as_fd()));
         let descriptors = Vec::from_iter(descriptors);
-        orphans::fork_and_register(|| {
+        orphans::fork_and_register_child(|| {
             match self.send_and_await_reply(&order, &descriptors, &CancelToken::default())? {
                 ForkServerReply::Forked(pid) => Pid::from_raw(pid),
                 ForkServerReply::Ready
@@ -187,7 +188,7 @@ impl Server {
         let deadline = Instant::now() + self.command.import_timeout.max(Duration::from_secs(1));
         let mut socket = [PollFd::new(&self.socket, PollFlags::IN)];
         while retry_on_intr(|| poll(&mut socket, Some(&POLL_INTERVAL))).ok()? == 0 {
-            if cancel_token.check().is_err() || Instant::now() > deadline {
+            if cancel_token.ensure_not_cancelled().is_err() || Instant::now() > deadline {
                 return None;
             }
         }
@@ -199,6 +200,6 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        orphans::kill_with_orphans(self.pid);
+        orphans::kill_child_and_its_orphans(self.pid);
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::Pid;
 
-use crate::process::cpu_meter::{CpuSample, ThreadCounters};
+use crate::process::cpu_meter::{CpuSample, ThreadCpuCounters};
 
 /// The positions of the CPU times `utime`, `stime`, `cutime` and `cstime` in `/proc/PID/stat`,
 /// where the process's state is field 0.
@@ -44,7 +44,7 @@ pub fn proportional_set_size_bytes(pid: Pid) -> u64 {
 
 /// Returns the bytes of memory that the referee may use: the machine's total, or the lower cgroup
 /// limit of a container or a cluster job.
-pub fn memory_bytes() -> Option<u64> {
+pub fn machine_memory_limit_bytes() -> Option<u64> {
     let in_all = parse_numbers(&read_or_empty(Path::new("/proc/meminfo"))).first()? * 1024;
     let groups = read_or_empty(Path::new("/proc/self/cgroup"));
     let groups = groups.lines().filter_map(|line| Some(Path::new(line.split_once(":/")?.1)));
@@ -73,7 +73,7 @@ pub fn sample_cpu(processes: impl Iterator<Item = Pid>) -> CpuSample {
         ticks += times.flat_map(str::parse::<u64>).sum::<u64>();
         all_threads.extend(
             thread_ids_and_folders(pid)
-                .filter_map(|(id, folder)| Some((id, read_thread_counters(&folder)?))),
+                .filter_map(|(id, folder)| Some((id, read_thread_cpu_counters(&folder)?))),
         );
     }
     let running = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
@@ -83,8 +83,8 @@ pub fn sample_cpu(processes: impl Iterator<Item = Pid>) -> CpuSample {
 }
 
 /// Returns the CPU counters of the referee's own thread with this `id`.
-pub fn referee_thread_counters(id: u32) -> Option<ThreadCounters> {
-    read_thread_counters(Path::new(&format!("/proc/self/task/{id}")))
+pub fn referee_thread_cpu_counters(id: u32) -> Option<ThreadCpuCounters> {
+    read_thread_cpu_counters(Path::new(&format!("/proc/self/task/{id}")))
 }
 
 pub fn is_kernel_at_least(wanted: [u32; 2]) -> bool {
@@ -95,9 +95,13 @@ pub fn is_kernel_at_least(wanted: [u32; 2]) -> bool {
         .ge(wanted)
 }
 
-fn read_thread_counters(folder: &Path) -> Option<ThreadCounters> {
+fn read_thread_cpu_counters(folder: &Path) -> Option<ThreadCpuCounters> {
     let (running, queued) = read_schedstat(folder)?;
-    Some(ThreadCounters { running, queued, is_runnable: read_stat_fields(folder).starts_with('R') })
+    Some(ThreadCpuCounters {
+        running,
+        queued,
+        is_runnable: read_stat_fields(folder).starts_with('R'),
+    })
 }
 
 /// Returns how long a thread has run, and how long it has waited for a CPU core. `folder` is the

@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 use super::{filter, pin_to_cores, procfs, user_namespace};
 use crate::process::sandbox::limits::{
-    MAX_BUILD_BYTES, MAX_PROCESSES_AND_THREADS, SANDBOX_HOME_FOLDER, USER_NAME,
+    MAX_BYTES_ADDED_BY_BUILD, MAX_PROCESSES_AND_THREADS, SANDBOX_HOME_FOLDER, SANDBOX_USER_NAME,
 };
 use crate::process::{LaunchSpec, machine};
 
@@ -60,14 +60,14 @@ impl SandboxSetup {
             ),
             _ => error,
         })?;
-        let filter = pipe_with_content(filter::ignore_affinity_filter())?;
+        let filter = pipe_with_content(filter::build_setaffinity_noop_filter())?;
         // The sandbox keeps the referee's user and group ids, so its `/etc/passwd` and `/etc/group`
         // name those ids.
         let (user, group) = (getuid().as_raw(), getgid().as_raw());
         let passwd = pipe_with_content(format!(
-            "{USER_NAME}:x:{user}:{group}::{SANDBOX_HOME_FOLDER}:/bin/sh\n"
+            "{SANDBOX_USER_NAME}:x:{user}:{group}::{SANDBOX_HOME_FOLDER}:/bin/sh\n"
         ))?;
-        let group = pipe_with_content(format!("{USER_NAME}:x:{group}:\n"))?;
+        let group = pipe_with_content(format!("{SANDBOX_USER_NAME}:x:{group}:\n"))?;
         let (report, report_writer) = io::pipe()?;
         let (go_ahead_reader, go_ahead) = io::pipe()?;
         Ok(SandboxSetup {
@@ -86,8 +86,9 @@ impl SandboxSetup {
     }
 
     /// Adds bubblewrap's first arguments to `command`, and makes the new process set its limits
-    /// before `exec`. Spawn the command before calling [`SandboxSetup::limit_tasks_and_start`].
-    pub fn prepare(&self, command: &mut Command) {
+    /// before `exec`. Spawn the command before calling
+    /// [`SandboxSetup::limit_process_count_and_start`].
+    pub fn configure_command(&self, command: &mut Command) {
         let handed = [
             ("--seccomp", self.for_bubblewrap.filter.as_raw_fd(), None),
             ("--file", self.for_bubblewrap.passwd.as_raw_fd(), Some("/etc/passwd")),
@@ -113,7 +114,10 @@ impl SandboxSetup {
                 pin_to_cores(&cores)?;
             }
             if is_build {
-                setrlimit(Resource::Fsize, capped_rlimit(Resource::Fsize, MAX_BUILD_BYTES))?;
+                setrlimit(
+                    Resource::Fsize,
+                    capped_rlimit(Resource::Fsize, MAX_BYTES_ADDED_BY_BUILD),
+                )?;
             }
             detach_from_terminal()?;
             namespace.map(borrow).map_or(Ok(()), user_namespace::enter_namespace)
@@ -125,7 +129,7 @@ impl SandboxSetup {
     /// Limits the number of processes in the new sandbox, and then lets the sandboxed program
     /// start. If the limit were set any earlier, it would count the user's processes outside the
     /// sandbox too.
-    pub fn limit_tasks_and_start(mut self) -> io::Result<()> {
+    pub fn limit_process_count_and_start(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.info_pipe));
         // If bubblewrap failed before it reported the sandbox's process id, there is nothing to
@@ -137,7 +141,7 @@ impl SandboxSetup {
         // The report is read to its end, because bubblewrap would die of a broken pipe if it could
         // not write the rest.
         let _ = report.end();
-        if let Some(pid) = Pid::from_raw(first_process).filter(|_| can_limit_tasks()) {
+        if let Some(pid) = Pid::from_raw(first_process).filter(|_| can_limit_process_count()) {
             match prlimit(
                 Some(pid),
                 Resource::Nproc,
@@ -161,7 +165,7 @@ fn pipe_with_content(content: impl AsRef<[u8]>) -> io::Result<PipeReader> {
 
 /// Returns whether the kernel can limit the number of processes in one sandbox. The limit needs a
 /// separate count for each user namespace, which Linux 5.14 added.
-pub fn can_limit_tasks() -> bool {
+pub fn can_limit_process_count() -> bool {
     procfs::is_kernel_at_least([5, 14])
 }
 

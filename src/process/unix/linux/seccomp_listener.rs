@@ -29,10 +29,10 @@ use rustix::net::{
 };
 
 use super::{file_calls, procfs};
-use crate::process::cpu_meter::{CpuSample, ThreadCounters};
+use crate::process::cpu_meter::{CpuSample, ThreadCpuCounters};
 use crate::process::observer::{FileObserver, FileUse};
 
-const CONTROL_BUFFER_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
+const FD_PASSING_BUFFER_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
 
 /// The seccomp flags that install a filter with a listener. Without `SPEC_ALLOW`, older kernels
 /// would slow the bot down with their defences against speculative execution attacks.
@@ -69,13 +69,13 @@ pub struct SeccompListener {
     /// referee.
     pub(super) socket: UnixStream,
     pub(super) filter: Vec<sock_filter>,
-    state: Arc<ThreadState>,
+    state: Arc<ListenerThreadState>,
     thread: Option<JoinHandle<()>>,
 }
 
 /// The state that the seccomp listener's thread shares with the thread that owns the child process.
 #[derive(Default)]
-struct ThreadState {
+struct ListenerThreadState {
     /// The kernel's id of the listener's thread.
     id: AtomicU32,
     /// Whether the child is blocked in a system call that the listener's thread is examining.
@@ -88,7 +88,7 @@ impl SeccompListener {
     pub fn start(observer: Arc<dyn FileObserver>) -> io::Result<SeccompListener> {
         let filter = file_calls::build_path_syscall_filter(observer.wants_existence_checks());
         let (socket, threads_end) = UnixStream::pair()?;
-        let state = Arc::new(ThreadState::default());
+        let state = Arc::new(ListenerThreadState::default());
         let shared = state.clone();
         let thread = thread::Builder::new().spawn(move || {
             shared.id.store(rustix::thread::gettid().as_raw_nonzero().get() as u32, Relaxed);
@@ -121,8 +121,8 @@ impl SeccompListener {
     /// as if it were a thread of the bot that spent all of its time waiting for a CPU core.
     pub fn add_to_cpu_sample(&self, activity: &mut CpuSample) {
         let id = self.state.id.load(Relaxed);
-        let own = procfs::referee_thread_counters(id).unwrap_or_default();
-        let waiting = ThreadCounters {
+        let own = procfs::referee_thread_cpu_counters(id).unwrap_or_default();
+        let waiting = ThreadCpuCounters {
             running: Duration::ZERO,
             queued: own.running + own.queued,
             is_runnable: own.is_runnable || self.is_blocking_a_syscall(),
@@ -162,14 +162,14 @@ pub(super) fn send_with_descriptors(
     message: &[u8],
     descriptors: &[BorrowedFd],
 ) -> io::Result<()> {
-    let mut room = [MaybeUninit::uninit(); CONTROL_BUFFER_BYTES];
+    let mut room = [MaybeUninit::uninit(); FD_PASSING_BUFFER_BYTES];
     let mut control = SendAncillaryBuffer::new(&mut room);
     control.push(SendAncillaryMessage::ScmRights(descriptors));
     Ok(sendmsg(socket, &[IoSlice::new(message)], &mut control, SendFlags::NOSIGNAL).map(drop)?)
 }
 
 fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
-    let mut room = [MaybeUninit::uninit(); CONTROL_BUFFER_BYTES];
+    let mut room = [MaybeUninit::uninit(); FD_PASSING_BUFFER_BYTES];
     let mut control = RecvAncillaryBuffer::new(&mut room);
     let flags = RecvFlags::CMSG_CLOEXEC;
     retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags))
@@ -187,7 +187,7 @@ fn handle_notifications(
     listener: &OwnedFd,
     stop: &UnixStream,
     observer: &dyn FileObserver,
-    state: &ThreadState,
+    state: &ListenerThreadState,
 ) {
     loop {
         let mut ends = [PollFd::new(listener, PollFlags::IN), PollFd::new(stop, PollFlags::IN)];
@@ -222,14 +222,14 @@ fn report_syscall(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
     match file_calls::read_syscall_paths(call) {
         Ok(paths) => {
             for (path, how) in paths {
-                if how == FileUse::Run && gains_privileges(&path) {
+                if how == FileUse::Run && is_privileged_program(&path) {
                     observer.record_privileged_program();
                 }
                 observer.record_use(&path, how);
             }
         }
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            observer.mark_unobservable()
+            observer.mark_file_use_unobservable()
         }
         // Other errors are ignored. They mean that the process has died, or that its system call is
         // about to fail too.
@@ -239,7 +239,7 @@ fn report_syscall(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
 
 /// Returns whether `program` gains privileges when it is run, as `sudo` does through its setuid
 /// bit. Such a program cannot gain them under a seccomp filter.
-fn gains_privileges(program: &Path) -> bool {
+fn is_privileged_program(program: &Path) -> bool {
     let is_set_id = |mode| Mode::from_raw_mode(mode).intersects(Mode::SUID | Mode::SGID);
     rustix::fs::stat(program).is_ok_and(|about| is_set_id(about.st_mode))
         || rustix::fs::getxattr(program, "security.capability", &mut [0_u8; 64]).is_ok()

@@ -23,7 +23,7 @@ use crate::process::os::orphans;
 /// count.
 const SANDBOX_UID_MAP: &str = "0 65534 1\n1 0 1\n";
 /// A `uid_map` or `gid_map` that maps every id to itself, as outside any container.
-const IDENTITY_ID_MAP: &str = "0 0 4294967295";
+const IDENTITY_UID_GID_MAP: &str = "0 0 4294967295";
 
 /// Returns whether the referee runs as the machine's real root. The root of a rootless container
 /// does not count, because the kernel treats it as an ordinary user.
@@ -31,7 +31,7 @@ pub fn is_host_root() -> bool {
     static IS_HOST_ROOT: LazyLock<bool> = LazyLock::new(|| {
         let users = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
         rustix::process::getuid().is_root()
-            && users.split_whitespace().eq(IDENTITY_ID_MAP.split(' '))
+            && users.split_whitespace().eq(IDENTITY_UID_GID_MAP.split(' '))
     });
     *IS_HOST_ROOT
 }
@@ -49,12 +49,12 @@ pub(super) fn new_namespace() -> io::Result<File> {
             _ => Err(io::Error::last_os_error()),
         })
     };
-    let holder = orphans::spawn_and_register(&mut command)?;
+    let holder = orphans::spawn_and_register_child(&mut command)?;
     let file = |name| format!("/proc/{}/{name}", holder.id());
     let namespace = fs::write(file("uid_map"), SANDBOX_UID_MAP)
-        .and_then(|()| fs::write(file("gid_map"), IDENTITY_ID_MAP))
+        .and_then(|()| fs::write(file("gid_map"), IDENTITY_UID_GID_MAP))
         .and_then(|()| File::open(file("ns/user")));
-    orphans::kill_with_orphans(Pid::from_child(&holder));
+    orphans::kill_child_and_its_orphans(Pid::from_child(&holder));
     namespace
 }
 

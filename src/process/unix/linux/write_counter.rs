@@ -12,22 +12,22 @@ use crate::base::files::parent_folder;
 
 /// A counter of the finished writes to one file. The count can be too low, but is never too high.
 #[derive(Debug)]
-pub struct WriteCounter {
+pub struct FileWriteCounter {
     events: OwnedFd,
     name: OsString,
     count: u64,
 }
 
-impl WriteCounter {
+impl FileWriteCounter {
     /// Starts counting the writes to `file`. Returns `None` if the file cannot be watched, as when
     /// the user has no inotify watches left.
-    pub fn start(file: &Path) -> Option<WriteCounter> {
+    pub fn start(file: &Path) -> Option<FileWriteCounter> {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
         // The kernel merges identical events that follow each other. Watching opens too puts an
         // event between two closes, so that both are counted.
         let wanted = WatchFlags::OPEN | WatchFlags::CLOSE_WRITE;
         inotify::add_watch(&events, parent_folder(file), wanted).ok()?;
-        Some(WriteCounter { events, name: file.file_name()?.to_owned(), count: 0 })
+        Some(FileWriteCounter { events, name: file.file_name()?.to_owned(), count: 0 })
     }
 
     /// Returns how many times the file has been closed after writing since the counter was started.
