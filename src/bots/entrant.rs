@@ -70,9 +70,9 @@ impl Entrant {
     pub fn check_files_after_failure(&self) -> Result<()> {
         if let Some(file) = self.tracker.find_deleted_file() {
             anyhow::bail!(
-                "{}, which {} runs from, was removed during the run. The file is part of the \
-                 referee's own copy of the bot. Resume the run or repeat the command, and the \
-                 referee will make a new copy.",
+                "{} was removed during the run. That file is part of the referee's own copy of the \
+                 bot {}. Resume the run or repeat the command, and the referee will make a new \
+                 copy.",
                 file.display(),
                 self.name
             );

@@ -126,10 +126,10 @@ impl FromStr for BoardAndMoveForm {
             };
             if !is_new {
                 return Err(format!(
-                    "a form says how a function takes the board and returns its move. It has up \
-                     to three words, as in `numpy 0,1,-1 index`: the board's type (one of {}); \
-                     the values for an empty square, Black, White and any border; and how a move \
-                     is written (one of {})",
+                    "a form says how a function takes the board and returns its move. It has up to \
+                     three words, as in `numpy 0,1,-1 index`. One is the board's type, one \
+                     of: {}. Another lists the values for an empty square, Black, White and any \
+                     border. A third says how a move is written, one of: {}",
                     PYTHON_BOARD_TYPES.join(" "),
                     spellings.join(" ")
                 ));

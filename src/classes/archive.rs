@@ -195,7 +195,7 @@ impl Archive {
             // byte past that size.
             if io::copy(&mut file.take(member.size + 1), &mut copy)? != member.size {
                 return Err(ZipError::InvalidArchive(
-                    "the file's size differs from the size that the zip states".into(),
+                    "a file in the zip is not the size that the zip says it is".into(),
                 ));
             }
             modified.map_or(Ok(()), |time| copy.set_modified(time))?;

@@ -30,8 +30,8 @@ pub fn keep_one_bot_per_student(
         let reason = match is_unordered {
             true => {
                 "the times of the student's attempts cannot be read, so the newest is not known. \
-                 Run `referee grade` on the download, which lets you choose an attempt. Then \
-                 repeat this command with the marks folder in place of the download"
+                 To choose an attempt, run `referee grade` on the download. That writes a marks \
+                 folder. Then repeat this command with that folder in place of the download"
                     .to_owned()
             }
             false => format!(

@@ -180,7 +180,8 @@ fn parameter_values_in_game(run: &Run, number: u64) -> Result<ByColor<Option<Par
         }
     }
     refuse!(
-        "the bots' parameter values in game {number} depend on earlier games that are missing from games.csv. Resume the run first."
+        "game {number} cannot be played again yet. The bots' parameter values in it depend on \
+         earlier games that are missing from games.csv. Resume the run first."
     )
 }
 

@@ -251,7 +251,10 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         if others.len() > MAX_PROGRAMS_TRIED {
             let examples = join_program_labels(others.into_iter().take(3), ", ");
             return Ok(undecided_program_choice(
-                format!("the submission has too many programs to try, such as {examples}"),
+                format!(
+                    "the submission has too many programs to try, such as {examples}. The referee \
+                     tries at most {MAX_PROGRAMS_TRIED}"
+                ),
                 [],
             ));
         }
@@ -314,7 +317,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {
                 Some(broken) => undecided_program_choice(
                     format!(
-                        "{} answers requests and {} does not, but the second program may be the \
+                        "{} answers requests and {} does not, but the one that fails may be the \
                          student's real work",
                         chosen.label, broken.program.label
                     ),

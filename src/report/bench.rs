@@ -72,8 +72,8 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
     let rest = match unchecked_claims {
         0 => String::new(),
         deep => format!(
-            " {} by the bot about the final score went unchecked, in positions with too many empty \
-             squares for the solver.",
+            " {} by the bot about the final score went unchecked. The solver cannot check \
+             positions that have too many empty squares.",
             count_with_noun(deep, "claim")
         ),
     };

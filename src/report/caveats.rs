@@ -138,8 +138,8 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
     };
     let discount = match worth.round() < played as f64 {
         true => format!(
-            " Games from the same opening tend to end alike, so the {played} pairs of games give \
-             only as much evidence as {worth:.0} would with no opening repeated."
+            " Games from the same opening tend to end alike. So these {played} pairs of games tell \
+             you only as much as {worth:.0} would if each pair had its own opening."
         ),
         false => String::new(),
     };

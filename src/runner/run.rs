@@ -168,8 +168,8 @@ fn reopen_stored_run(
     let Manifest { settings, rules, .. } = &run.manifest;
     if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
         refuse!(
-            "{} is {}, whose games depend on its --rounds, so the number of rounds cannot \
-             change. Keep the original --rounds, or start a new run.",
+            "{} is {}. Its games are planned from --rounds, so the number of rounds cannot change. \
+             Keep the original --rounds, or start a new run.",
             run.folder.display(),
             rules.kind_name
         );

@@ -168,7 +168,7 @@ impl GamesFile {
         anyhow::ensure!(
             is_untouched,
             "{} was saved over or removed while games were being added to it. While a run is \
-             playing, edit only a copy of that file.",
+             playing, leave that file alone. If you want to edit it, make a copy.",
             self.path.display()
         );
         Ok(())

@@ -92,8 +92,7 @@ impl Manifest {
         }
         let mut current = upgrade_to_current(stored, format).ok_or_else(|| {
             damaged(&format!(
-                "part of the run's description is missing from it (the file's format number is \
-                 {format})"
+                "it lacks some details of the run that a file in format {format} must have"
             ))
         })?;
         upgrade_student_records(&mut current, parent_folder(path));

@@ -103,7 +103,10 @@ pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
     let mut head = Vec::new();
     while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
         if source.read_until(b'\n', &mut head)? == 0 {
-            return Err(invalid_data_error("the request is cut short, or over 1 MiB"));
+            return Err(invalid_data_error(
+                "the browser's request to the referee ended early, or is over the limit of 1 MiB. \
+                 Reload the page",
+            ));
         }
     }
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
@@ -138,7 +141,8 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
         source.read_until(b'\n', &mut line)?;
         let Ok(Status::Complete((_, length))) = httparse::parse_chunk_size(&line) else {
             return Err(invalid_data_error(
-                "the web request is malformed: a chunk of its body has no length",
+                "the browser's request to the referee is damaged: one part does not state its \
+                 length. Reload the page",
             ));
         };
         read_body_bytes(source, length, body)?;
@@ -152,7 +156,10 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
 /// Appends the next `length` bytes to `body`, or fails if the body would exceed its size limit.
 fn read_body_bytes(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> io::Result<()> {
     if length > MAX_BODY_BYTES - body.len() as u64 {
-        return Err(invalid_data_error("the request's body is over 1 KiB"));
+        return Err(invalid_data_error(
+            "the browser sent the referee over 1 KiB of data, the limit for one request. Reload \
+             the page",
+        ));
     }
     let start = body.len();
     body.resize(start + length as usize, 0);

@@ -98,7 +98,7 @@ fn an_event_is_the_same_at_any_concurrency_and_from_any_stored_row() {
             lab.ok("resume run");
             assert_eq!(whole("run"), whole("one"));
         }
-        lab.run("resume run --rounds 2").refuses("depend on its --rounds");
+        lab.run("resume run --rounds 2").refuses("planned from --rounds");
         for command in
             ["report run", "replay run 1 --rerun", "export run", "analyze run --empties 6"]
         {

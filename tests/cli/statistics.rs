@@ -141,11 +141,11 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))
         .prints("is based on 14 openings")
-        .prints("42 pairs of games give only as much evidence as 14 would")
+        .prints("42 pairs of games tell you only as much as 14 would")
         .prints("more rounds will not help");
     Lab::with_fixtures()
         .ok("'./misfit first' './misfit first 2' --size 4 --rounds 90 --seed 1")
-        .prints("90 pairs of games give only as much evidence as 30 would");
+        .prints("90 pairs of games tell you only as much as 30 would");
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
         lab.ok(carry_on);
         expect_the_same();
     }
-    lab.run("resume run --rounds 30").refuses("a tuning, whose games depend on its --rounds");
+    lab.run("resume run --rounds 30").refuses("a tuning. Its games are planned from --rounds");
     lab.run(&format!("{} --out run --continue", run.replace("=10,", "=11,"))).refuses("parameters");
 }
 

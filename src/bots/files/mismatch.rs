@@ -81,14 +81,14 @@ impl BotChangedError {
                  referee save the file with future versions, name it in the bot's command."
             ),
             FileMismatch::DiffersFromCommit(file) => format!(
-                "{bot} is played from a git commit, but it reads {file} from outside the \
-                 referee's copy of that commit, and that file has changed. Put the old file \
-                 back, or test a commit in which the bot opens the file by a relative path. In a \
-                 league, you can also add --retire {version}."
+                "{bot} is played from a copy of a git commit. It reads {file} from outside that \
+                 copy, and the file has changed. Put the old file back, or test a commit in which \
+                 the bot opens the file by a relative path. In a league, you can also add --retire \
+                 {version}."
             ),
             FileMismatch::ChangedBeforeUse(file) => format!(
-                "{bot} needs {file}, which was not saved with the bot's other files, and which \
-                 has changed since the bot was entered. In a league, remove this version with \
+                "{bot} needs {file}, which was not saved with the bot's other files. That file has \
+                 changed since the bot was entered. In a league, remove this version with \
                  --retire. To save the file with each version, {}.",
                 add(file)
             ),
@@ -98,16 +98,16 @@ impl BotChangedError {
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
             FileMismatch::IgnoredByGit(files) => format!(
-                "{bot} needs {}, which git ignores and so is in no commit. To use the copy that \
-                 you have now, {}. That suits data such as weights. For a file that is built \
+                "{bot} needs {}, which git ignores. An ignored file is not saved in any commit. If \
+                 it is data, such as weights, you can use your current copy: {}. If it is built \
                  from the bot's code, set `build` in the bot's [[bot]] table to the command that \
                  builds it.",
                 files.join(" and "),
                 add_all(files)
             ),
             FileMismatch::ProgramOutsideCopy(file) => format!(
-                "{bot} runs {file}, which is outside the referee's copy of the bot's project, \
-                 and so may have been built from another version of the code. Change the bot's \
+                "{bot} runs {file}, which is outside the referee's copy of the bot's project. That \
+                 program may have been built from another version of the code. Change the bot's \
                  `build` to put the program inside the bot's folder. If no build makes the \
                  program, add it to `files` in the bot's [[bot]] table."
             ),

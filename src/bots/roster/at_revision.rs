@@ -108,9 +108,9 @@ impl BotSpec {
                 words[place] = what.to_owned();
                 words[program] += &format!("@{rev}");
                 refuse!(
-                    "in `{}`, @{} would be a part of the last argument, and would not choose a \
-                     git revision. To play that revision, write \"{}\". To pass the argument to \
-                     the bot unchanged, give the command as an array in a [[bot]] table.",
+                    "in `{}`, @{} is in the wrong place to choose a git revision. To play that \
+                     revision, write \"{}\". If the @ is part of an argument for the bot, give the \
+                     command as an array in a [[bot]] table.",
                     excerpt_for_message(text),
                     excerpt_for_message(rev),
                     excerpt_for_message(&words.join(" "))

@@ -166,9 +166,8 @@ impl BotSpec {
             .or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(CHECKPOINT_PLACEHOLDER)));
         name.ok_or_else(|| {
             bad_input!(
-                "the checkpoints (the saved files that --each matches) are rated as versions of \
-                 one bot, and that bot needs a name. Put a name before the command, as in \
-                 \"net={}\".",
+                "the files that --each matches are rated as versions of one bot, and that bot \
+                 needs a name. Put a name before the command, as in \"net={}\".",
                 excerpt_for_message(&words.join(" "))
             )
         })

@@ -68,8 +68,8 @@ impl BotSpec {
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
-                "`form` is for a Python function (it says how the function takes the board), but \
-                 this bot does not name a function. Add `function` to its [[bot]] table, or \
+                "`form` is for a Python function, but this bot does not name a function. A form \
+                 says how a function takes the board. Add `function` to its [[bot]] table, or \
                  write the bot as FILE.py:NAME."
             ),
             (_, None) => {}

@@ -83,7 +83,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     } else {
         format!(
             "{no_answer}, and the bot was idle: it may be too slow or stuck waiting for more \
-             input, or its output is not flushed"
+             input, or its output is not flushed; read one line, answer it, and then flush stdout"
         )
     }
 }

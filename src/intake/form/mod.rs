@@ -222,8 +222,8 @@ fn detect_form_by_trial(
         }
         BoardAndMoveFormSearchResult::IgnoresDiscColours(form) => HowToCallFunctionQuestion {
             summary: format!(
-                "{call} reads the board, but chooses the same moves when the colours are \
-                 swapped, so it may not recognise the discs in the form `{form}`{hint}"
+                "{call} reads the board, but chooses the same moves when the colours are swapped. \
+                 It may expect other values for the discs than those in the form `{form}`{hint}"
             ),
             kind: HowToCallFunctionQuestionKind::IgnoresDiscColours(form),
             evidence: String::new(),
@@ -261,8 +261,8 @@ fn detect_form_by_trial(
             }
             HowToCallFunctionQuestion {
                 summary: format!(
-                    "{call} does not give legal moves in any form that was tried, that is, with \
-                     any way of writing the board and the move ({last}){hint}"
+                    "{call} does not give legal moves in any form that was tried ({last}). A form \
+                     is a way of writing the board and the move{hint}"
                 ),
                 kind: HowToCallFunctionQuestionKind::NoFormFits {
                     nearest: form.clone(),

@@ -86,8 +86,9 @@ impl RunKindSubcommand for Arguments {
         };
         if grade_request.work_paths.len() > 1 || !parent_folder(&results).is_dir() {
             refuse!(
-                "--gradescope grades exactly one submission, and writes its FILE into an \
-                 existing folder. Name one submission, and check that the folder exists."
+                "--gradescope grades exactly one submission, and writes the result to the file \
+                 that you name. Name only one submission, and check that the folder for that file \
+                 exists."
             );
         }
         grade_request.expected_input = ExpectedFolderContents::OneSubmission;

@@ -70,7 +70,8 @@ impl RunKind for GradingSettings {
         }
         if settings.max_forfeits.is_some() {
             refuse!(
-                "--max-forfeits would let one student stop the grading. Remove --max-forfeits."
+                "--max-forfeits would let one student stop the grading: if that student's bot kept \
+                 failing, the games would stop for the whole class. Remove --max-forfeits."
             );
         }
         Ok(())

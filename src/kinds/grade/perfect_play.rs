@@ -34,9 +34,9 @@ pub fn unreachable_goal_warnings(
         };
         (target > score).then(|| {
             format!(
-                "the goal of {} against {} is too high: even perfect play {how} {} on 4x4, \
-                 because each opening is also played from its losing side. Lower the goal, or \
-                 use --size 6.",
+                "the goal of {} against {} is too high: even perfect play {how} {} on 4x4. A bot \
+                 plays each opening with both colours, and one colour often starts in a lost \
+                 position. Lower the goal, or use --size 6.",
                 format_percent(Some(target)),
                 opponent.name,
                 format_percent(Some(score))

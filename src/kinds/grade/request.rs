@@ -207,9 +207,9 @@ impl GradeRequest {
             request.inherit_settings_and_find_mismatch(&mut settings, &stored.settings)
         {
             refuse!(
-                "{} holds games that differ in their {difference} from what this command asks \
-                 for, and all students must play under the same conditions. The earlier games \
-                 used: {}. Leave out the option that differs, or choose another --out.",
+                "{} holds games that differ in their {difference} from this command. All students \
+                 must play under the same conditions. The earlier games used: {}. Leave out the \
+                 option that differs, or choose another --out.",
                 out.display(),
                 describe_play_conditions(stored).join(", ")
             );

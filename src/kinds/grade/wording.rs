@@ -130,8 +130,8 @@ pub fn group_failures_by_error(marks: &ClassMarks) -> Vec<StudentsWithSameFailur
 pub fn advice_for_teacher(stage: FailedStage, grade: &GradingSettings) -> String {
     match (stage, &grade.function) {
         (FailedStage::Finding, _) => {
-            "If you can unpack the submission or save it as a program, name the program after \
-             the student, and add it to the command after the download"
+            "If you can unpack the submission or save it as a program, give that file the \
+             student's name. Then grade again, and list the file after the download"
                 .into()
         }
         (FailedStage::Building, _) => {

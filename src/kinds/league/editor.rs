@@ -177,9 +177,9 @@ impl LeagueEditor {
         {
             let what = if bot.is_anonymous() { "A file".to_owned() } else { file.to_string() };
             console::warn(format!(
-                "{what} has changed, so the earlier checkpoints (saved training files) of {} \
-                 played with other code. To rate them all with this code, enter the bot under \
-                 another name.",
+                "{what} has changed, so the earlier checkpoints of {} played with other code. \
+                 Checkpoints are the files that --each matches. To rate them all with the new \
+                 code, enter the bot under another name.",
                 bot.name
             ));
             self.changes.insert(bot.name.clone(), file);
@@ -202,8 +202,8 @@ impl LeagueEditor {
         }
         if self.bots.iter().any(|earlier| earlier.name == bot.name) {
             refuse!(
-                "the league already has a `{}` (it names a bot's later versions NAME#2, NAME#3 \
-                 and so on). Enter this bot under another name, as in other=mine.py.",
+                "the league already has a `{}`. Names such as NAME#2 and NAME#3 are used for a \
+                 bot's later versions. Enter this bot under another name, as in other=mine.py.",
                 bot.name
             );
         }

@@ -29,8 +29,8 @@ pub fn expand_specs_per_checkpoint(
 ) -> Result<Vec<BotSpec>> {
     if !entries.iter().any(BotSpec::has_checkpoint_placeholder) {
         refuse!(
-            "--each needs a bot with {{}} where the checkpoint goes (each file that the pattern \
-             matches), as in \"net=net.py {{}}\". Put the pattern in quotes too."
+            "--each needs a bot with {{}} in its command, as in \"net=net.py {{}}\". The referee \
+             replaces {{}} with each file that the pattern matches. Put the pattern in quotes too."
         );
     }
     let found = Checkpoint::find_matching(pattern)?;

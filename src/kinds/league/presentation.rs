@@ -214,8 +214,8 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
         format!(
-            "The average rating, which the bots are compared with, leaves out {}, whose \
-             difference in strength from the other bots is too uncertain.",
+            "The bots are compared with their average rating. That average leaves out {}, whose \
+             strength is too uncertain next to the other bots.",
             join_names(&names)
         )
     });

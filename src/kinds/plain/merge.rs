@@ -86,8 +86,8 @@ pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> 
 fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
     read_kind_settings(&part.manifest)?.ok_or_else(|| {
         bad_input!(
-            "{} is {}, which has no shards (parts played with --shard) and cannot be merged. To \
-             continue it, use `referee resume`.",
+            "{} is {}, which has no shards and cannot be merged. Shards are the parts of a run \
+             that was split with --shard. To continue this run, use `referee resume`.",
             part.folder.display(),
             part.manifest.rules.kind_name
         )

@@ -42,9 +42,9 @@ impl RunKind for RoundRobinSettings {
         check_sprt(sprt)?;
         if self.shard.is_some() && settings.rounds.is_none() {
             refuse!(
-                "with --shard, this command plays only some of the games and cannot tell when \
-                 the --sprt test is decided, so it needs a limit on its rounds. Add one, as in \
-                 --rounds 10000."
+                "--sprt with --shard needs a limit on its rounds. A shard plays only some of the \
+                 games, so it cannot tell when the test is decided. Add a limit, as in --rounds \
+                 10000."
             );
         }
         if settings.keep_going {

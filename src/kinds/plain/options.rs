@@ -94,8 +94,10 @@ impl FromStr for SprtBounds {
             .map(|(elo0, elo1)| (elo0.trim().parse(), elo1.trim().parse()))
         {
             Some((Ok(elo0), Ok(elo1))) => Ok(SprtBounds(elo0, elo1)),
-            _ => Err("write two Elo figures with a comma between, such as 0,10. The test decides \
-                which of the two is closer to the first bot's lead over the second"),
+            _ => Err(
+                "write two Elo figures with a comma between, such as 0,10. With 0,10 the test asks \
+                 whether the first bot's lead is closer to 0 Elo or to 10",
+            ),
         }
     }
 }

@@ -60,9 +60,10 @@ impl RunKindSubcommand for Arguments {
                 seeded_opening_count(settings.conditions.size, plies)
             }
             OpeningSource::Balanced { .. } => refuse!(
-                "--balanced cannot be used for tuning, which needs the list of openings in \
-                 advance to reserve some for the final match. Drop --balanced, or use --openings \
-                 with the openings.txt from a long run that used --balanced."
+                "--balanced cannot be used for tuning. A tuning saves some openings for its final \
+                 match, so it needs the whole list before it starts. Drop --balanced. For balanced \
+                 openings, first play a long run with --balanced, and then give its openings.txt \
+                 to --openings."
             ),
             OpeningSource::File { .. } => book.as_ref().map_or(0, OpeningBook::count),
         };

@@ -57,8 +57,8 @@ pub enum ParameterError {
     #[error("{0} is an int, so its start, minimum and maximum must be whole numbers")]
     NotAnInteger(String),
     #[error(
-        "{0} needs its c_end and r_end above 0. These optional numbers set the size of the \
-         tuning's steps, so leave them out for the defaults"
+        "{0} needs its c_end and r_end above 0. These two numbers set how far the tuning changes \
+         the value at each step. Leave them out to use the defaults"
     )]
     BadStep(String),
 }

@@ -43,7 +43,11 @@ impl BuildDiskQuota<'_> {
             return None;
         }
         let Some(size) = folder_size(self.folder, self.max_bytes) else {
-            return Some("was stopped because it made a folder that cannot be read".into());
+            return Some(
+                "was stopped because it made a folder that cannot be read. The referee must read \
+                 every folder to check how much disk space is used"
+                    .into(),
+            );
         };
         self.check_due = Instant::now() + began.elapsed() * SIZE_CHECK_BACKOFF_FACTOR;
         let limit = ByteSize(MAX_BYTES_ADDED_BY_BUILD);

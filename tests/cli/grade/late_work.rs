@@ -47,7 +47,7 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     lab.ok("replay marks 1 --rerun");
     lab.run(&format!("grade class late {QUICK}")).refuses("already played round 4");
     lab.ok("grade class late");
-    lab.run("grade class late --size 6").refuses("all students must play under the same");
+    lab.run("grade class late --size 6").refuses("All students must play under the same");
 }
 
 #[test]

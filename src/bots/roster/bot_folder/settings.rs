@@ -67,8 +67,8 @@ pub fn programs_from_bot_toml(
     };
     if let Some(outside) = file.files.iter().find(|name| !stays_inside_folder(name)) {
         refuse!(
-            "its {BOT_TOML} lists {outside}, and `files` may name only what is in the bot's \
-             folder. Move the file into that folder, and correct `files`"
+            "its {BOT_TOML} lists {outside} under `files`, but those files must be inside the \
+             bot's folder. Move the file into that folder, and correct its path in `files`"
         );
     }
     let mut alternatives = match &file.command {

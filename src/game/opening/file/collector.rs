@@ -93,7 +93,8 @@ impl OpeningCollector {
             non_comment_lines(text).find(|(_, line)| count_square_names(line) > 1)
         {
             refuse!(
-                "{} has moves {place}, where they would not be read: {}. Fix or remove them, or put # before them.",
+                "{} has moves {place}: {}. The referee does not read moves there. Fix or remove \
+                 them, or put # before them.",
                 self.file,
                 escape_control_characters(&truncate_with_ellipsis(line, 60))
             );
@@ -127,8 +128,8 @@ impl OpeningCollector {
             })
         } else if games_ended_early > 0 {
             refuse!(
-                "every game in {file} is over within the number of moves that --opening-plies \
-                 asks for. Give --opening-plies a smaller number."
+                "every game in {file} is over before the opening would end. --opening-plies sets \
+                 how many moves an opening has. Give --opening-plies a smaller number."
             )
         } else if games_with_custom_start > 0 {
             refuse!(
