@@ -33,13 +33,13 @@ pub(crate) use {bad_input, refuse};
 pub fn is_resource_exhausted(error: &io::Error) -> bool {
     use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
     #[cfg(unix)]
-    const EXHAUSTION_OS_CODES: [i32; 3] = [libc::EIO, libc::EMFILE, libc::ENFILE];
+    const RESOURCE_EXHAUSTED_ERROR_CODES: [i32; 3] = [libc::EIO, libc::EMFILE, libc::ENFILE];
     // These Windows error codes mean: too many open files, a device error, no system resources, and
     // a full paging file.
     #[cfg(windows)]
     const EXHAUSTION_OS_CODES: [i32; 4] = [4, 1117, 1450, 1455];
     matches!(error.kind(), FileTooLarge | OutOfMemory | QuotaExceeded | StorageFull | WouldBlock)
-        || error.raw_os_error().is_some_and(|code| EXHAUSTION_OS_CODES.contains(&code))
+        || error.raw_os_error().is_some_and(|code| RESOURCE_EXHAUSTED_ERROR_CODES.contains(&code))
 }
 
 /// Returns the error "cannot ACTION PATH" for a path that the user named. It is a [`BadInput`] that

@@ -13,9 +13,9 @@ use super::files::utf8_reader;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// How many rows at the top of a CSV file are searched for the header row.
-pub const HEADER_SEARCH_ROWS: usize = 20;
+pub const MAX_ROWS_SEARCHED_FOR_HEADER: usize = 20;
 /// About how many bytes of a CSV file are read at a time.
-const BLOCK_BYTES: usize = 1 << 19;
+const READ_BLOCK_SIZE: usize = 1 << 19;
 
 /// The header row of a CSV file, which holds the column titles.
 pub struct CsvHeaderRow {
@@ -32,7 +32,7 @@ impl CsvHeaderRow {
     /// with a comma, a semicolon and a tab as the delimiter.
     pub fn find(text: &[u8], is_header: impl Fn(&CsvHeaderRow) -> bool) -> Option<CsvHeaderRow> {
         let mut readings =
-            (1..=HEADER_SEARCH_ROWS).zip(split_lines(text)).flat_map(|(row, line)| {
+            (1..=MAX_ROWS_SEARCHED_FOR_HEADER).zip(split_lines(text)).flat_map(|(row, line)| {
                 let byte_offset = line.as_ptr().addr() - text.as_ptr().addr();
                 DELIMITERS.map(|delimiter| CsvHeaderRow {
                     row,
@@ -75,7 +75,7 @@ impl ColumnLayout {
         };
         let Some(found) = CsvHeaderRow::find(text, has_most) else {
             refuse!(
-                "{} has no row of column titles in its first {HEADER_SEARCH_ROWS} rows. Save the \
+                "{} has no row of column titles in its first {MAX_ROWS_SEARCHED_FOR_HEADER} rows. Save the \
                  file as CSV, with this as its first row:\n{}",
                 path.display(),
                 columns.join(",")
@@ -235,8 +235,8 @@ fn read_line_blocks(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<
     let mut has_ended = false;
     std::iter::from_fn(move || {
         (!has_ended).then(|| {
-            let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
-            let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
+            let mut block = Vec::with_capacity(READ_BLOCK_SIZE + 1024);
+            let read = input.by_ref().take(READ_BLOCK_SIZE as u64).read_to_end(&mut block);
             let read = read.and_then(|_| input.read_until(b'\n', &mut block));
             // Reading stops at an incomplete row. The file of a run in progress may grow, and the
             // rest of the row must not be read as a new row.

@@ -10,7 +10,7 @@ use super::conditions::Conditions;
 use super::driver::Driver;
 use super::files::file_list::FileList;
 use super::files::store::SnapshotStore;
-use super::form::BoardAndMoveForm;
+use super::form::BoardAndMoveFormat;
 use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
 use super::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
@@ -145,7 +145,7 @@ impl Bot {
 
     /// Returns the name of the bot's Python function, its format for boards and moves, and the
     /// options for importing its file. Returns `None` if the bot is not a function.
-    pub fn function_call_settings(&self) -> Option<(&String, &BoardAndMoveForm, &ImportOptions)> {
+    pub fn function_call_settings(&self) -> Option<(&String, &BoardAndMoveFormat, &ImportOptions)> {
         self.python_function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
@@ -186,7 +186,7 @@ impl Bot {
 
     /// Fails if the bot cannot play on a board of this size.
     pub fn check_board_size(&self, size: Size) -> Result<()> {
-        match (&self.program, self.protocol.name_if_limited_to_8x8_board()) {
+        match (&self.program, self.protocol.display_name_if_8x8_only()) {
             (BotProgram::Builtin(builtin), _) => builtin.check_board_size_supported(size),
             (_, Some(protocol)) if size != Size::Eight => {
                 refuse!(
@@ -283,6 +283,6 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
     parts.extend(recipe.revision().map(|at| format!("at commit {}", at.short_commit())));
-    parts.extend(recipe.driver_to_copy().map(|driver| format!("through {}", driver.name())));
+    parts.extend(recipe.wrapper_program_to_copy().map(|driver| format!("through {}", driver.name())));
     parts.join(" ")
 }

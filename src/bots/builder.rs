@@ -18,7 +18,7 @@ use super::files::working_copy_factory::WorkingCopyFactory;
 use super::launch::{PreparedLaunch, prepare_launch};
 use super::recipe::BotRecipe;
 use super::setup_error::catch_setup_error;
-use super::toolchain::run_sandbox::RunWideSandbox;
+use super::toolchain::run_sandbox::SharedSandboxSettings;
 use super::toolchain::tools::Toolchain;
 use crate::base::digest::sha256_of_json;
 use crate::base::error::refuse;
@@ -33,7 +33,7 @@ pub struct BotBuilder<'a> {
     /// A callback that receives a bot's name before a slow step, such as compiling, begins for that
     /// bot.
     on_build: &'a dyn Fn(&str),
-    sandbox: Option<RunWideSandbox>,
+    sandbox: Option<SharedSandboxSettings>,
 }
 
 impl<'a> BotBuilder<'a> {
@@ -119,14 +119,14 @@ impl<'a> BotBuilder<'a> {
             })
         };
         let entrants: Vec<Entrant> = bots.iter_mut().map(build_one).collect::<Result<_>>()?;
-        refuse_shared_build_output(bots, &entrants, conditions, is_newly_built)?;
+        ensure_distinct_build_outputs(bots, &entrants, conditions, is_newly_built)?;
         Ok(entrants)
     }
 }
 
 /// Fails if one bot's build overwrote another bot's files. Two builds with the same output file
 /// would make one program play itself under two names.
-fn refuse_shared_build_output(
+fn ensure_distinct_build_outputs(
     bots: &[Bot],
     entrants: &[Entrant],
     conditions: &Conditions,
@@ -171,7 +171,7 @@ fn set_up_sandbox(
     bots: &[Bot],
     conditions: &Conditions,
     run_folder: Option<&Path>,
-) -> Result<Option<RunWideSandbox>> {
+) -> Result<Option<SharedSandboxSettings>> {
     if !conditions.sandbox && !bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         return Ok(None);
     }
@@ -179,5 +179,5 @@ fn set_up_sandbox(
     hidden.extend(
         bots.iter().filter_map(Bot::recipe).flat_map(BotRecipe::paths_hidden_from_other_bots),
     );
-    RunWideSandbox::new(conditions, hidden).map(Some)
+    SharedSandboxSettings::new(conditions, hidden).map(Some)
 }

@@ -52,13 +52,13 @@ pub fn cache_root_folder() -> Result<PathBuf> {
     let root = fs::create_dir_all(&root)
         .and_then(|()| dunce::canonicalize(&root))
         .map_err(|error| path_access_error("create", &root, error, fix))?;
-    CACHE_ROOT_AND_LOCK_FILE.get_or_init(|| (root.clone(), remove_expired_and_lock_cache(&root)));
+    CACHE_ROOT_AND_LOCK_FILE.get_or_init(|| (root.clone(), prune_and_lock_cache(&root)));
     Ok(root)
 }
 
 /// Removes expired cache entries if no other referee is running, and returns a shared lock that
 /// marks the cache as in use. On a file system without locks, nothing is removed.
-fn remove_expired_and_lock_cache(root: &Path) -> Option<File> {
+fn prune_and_lock_cache(root: &Path) -> Option<File> {
     let lock = File::options()
         .create(true)
         .read(true)
@@ -158,7 +158,7 @@ pub fn get_or_create_verified_cache_folder(
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     let folder = touch_cache_folder(key)?;
-    if folder.is_dir() && seal::added_paths_if_rest_unchanged(&folder).is_none() {
+    if folder.is_dir() && seal::added_paths_if_folder_intact(&folder).is_none() {
         seal::remove_or_move_aside(&folder)?;
     }
     create_folder_if_missing(&folder, |draft| {

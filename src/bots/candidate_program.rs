@@ -43,7 +43,7 @@ pub struct SourceCodeClues {
 
 impl CandidateProgram {
     /// Returns whether this program imports or names the main file of `other`.
-    pub fn imports_or_names_program(&self, other: &CandidateProgram) -> bool {
+    pub fn refers_to_program(&self, other: &CandidateProgram) -> bool {
         self.clues.used_files.contains(&other.clues.file)
     }
 }

@@ -25,7 +25,7 @@ const MAX_CHECKPOINTS: usize = 1000;
 /// The placeholder that marks the training step in an `--each` pattern.
 const STEP_PLACEHOLDER: &str = "{step}";
 /// Words that training libraries put in a checkpoint's name until they have finished saving it.
-const UNFINISHED_FILE_NAME_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
+const PARTIAL_FILE_MARKERS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
 /// A file or folder saved during training, which the `--each` pattern matched.
 #[derive(Clone, Debug)]
@@ -229,7 +229,7 @@ fn parse_training_step(name: &str, pattern: &str) -> Option<u64> {
 /// `pattern`.
 fn has_temporary_name(name: &str, pattern: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphabetic());
-    words.any(|word| UNFINISHED_FILE_NAME_WORDS.contains(&word) && !pattern.contains(word))
+    words.any(|word| PARTIAL_FILE_MARKERS.contains(&word) && !pattern.contains(word))
 }
 
 fn files_in_checkpoint(path: &Path) -> Vec<PathBuf> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
-use super::form::BoardAndMoveForm;
+use super::form::BoardAndMoveFormat;
 use super::function::ImportOptions;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
@@ -50,7 +50,7 @@ pub struct Conditions {
     /// The format for boards and moves that the user gave with `--form`, for the Python-function
     /// bots that are being added to the run. A bot's own `[[bot]]` table overrides it.
     #[serde(skip)]
-    pub form: Option<BoardAndMoveForm>,
+    pub form: Option<BoardAndMoveFormat>,
     /// The options for importing the source file of each Python-function bot that is being added to
     /// the run.
     #[serde(skip)]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::form::BoardAndMoveForm;
-use super::function::{PythonFunction, SHARED_DRIVER_MODULE};
+use super::form::BoardAndMoveFormat;
+use super::function::{PythonFunction, SHARED_PYTHON_WRAPPER_MODULE};
 use super::language::{Language, is_notebook, is_program_file};
 use crate::base::error::{path_access_error, refuse};
 use crate::base::files::{expand_home, file_name_of, read_source_code_or_empty, stem_of};
@@ -57,7 +57,7 @@ impl Driver {
     pub fn from_settings(
         driver: Option<&Path>,
         function: Option<&str>,
-        form: Option<BoardAndMoveForm>,
+        form: Option<BoardAndMoveFormat>,
     ) -> Result<Option<Driver>> {
         match (driver, function) {
             (Some(_), Some(_)) => {
@@ -141,7 +141,7 @@ impl Driver {
     }
 
     /// Returns whether there is evidence that `file` was written to be called by this driver.
-    pub fn is_intended_driver_for(&self, file: &Path) -> bool {
+    pub fn seems_meant_to_run(&self, file: &Path) -> bool {
         match self {
             Driver::File(_) => self.mentions_file(file),
             _ => self.could_run_submission(file),
@@ -172,8 +172,8 @@ impl Driver {
     /// the main program.
     pub fn embedded_source_files(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let files: &[_] = match self {
-            Driver::Tjhsst => &[TJHSST_DRIVER_FILE, SHARED_DRIVER_MODULE],
-            Driver::Sustech => &[SUSTECH_DRIVER_FILE, SHARED_DRIVER_MODULE],
+            Driver::Tjhsst => &[TJHSST_DRIVER_FILE, SHARED_PYTHON_WRAPPER_MODULE],
+            Driver::Sustech => &[SUSTECH_DRIVER_FILE, SHARED_PYTHON_WRAPPER_MODULE],
             Driver::File(_) | Driver::Function(_) => &[],
         };
         files.iter().copied()

@@ -38,7 +38,7 @@ const MAX_CELL_VALUES_LENGTH: usize = 60;
 /// How a Python function expects the board and writes a square. A form is written as up to three
 /// words, such as `numpy 0,1,-1 index`. A field is `None` while that part is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct BoardAndMoveForm {
+pub struct BoardAndMoveFormat {
     /// The Python data type that holds the board's cells: one of [`PYTHON_BOARD_TYPES`].
     pub container: Option<&'static str>,
     /// The values that stand for an empty square, Black and White on the board that the function
@@ -50,17 +50,17 @@ pub struct BoardAndMoveForm {
     pub square_notation: Option<&'static str>,
 }
 
-impl BoardAndMoveForm {
-    pub fn new(container: &'static str, cells: &str, spelling: &'static str) -> BoardAndMoveForm {
-        BoardAndMoveForm {
+impl BoardAndMoveFormat {
+    pub fn new(container: &'static str, cells: &str, spelling: &'static str) -> BoardAndMoveFormat {
+        BoardAndMoveFormat {
             container: Some(container),
             cell_values: Some(cells.to_owned()),
             square_notation: Some(spelling),
         }
     }
 
-    pub fn of_json_protocol() -> BoardAndMoveForm {
-        BoardAndMoveForm::new(
+    pub fn of_json_protocol() -> BoardAndMoveFormat {
+        BoardAndMoveFormat::new(
             NESTED_LISTS_BOARD_TYPE,
             JSON_PROTOCOL_CELL_VALUES,
             SQUARE_NAME_NOTATION,
@@ -76,8 +76,8 @@ impl BoardAndMoveForm {
     }
 
     /// Returns this form with each unknown part filled in from `other`.
-    pub fn with_defaults_from(&self, other: BoardAndMoveForm) -> BoardAndMoveForm {
-        BoardAndMoveForm {
+    pub fn with_defaults_from(&self, other: BoardAndMoveFormat) -> BoardAndMoveFormat {
+        BoardAndMoveFormat {
             container: self.container.or(other.container),
             cell_values: self.cell_values.clone().or(other.cell_values),
             square_notation: self.square_notation.or(other.square_notation),
@@ -102,13 +102,13 @@ impl BoardAndMoveForm {
     }
 }
 
-serde_as_text!(BoardAndMoveForm);
+serde_as_text!(BoardAndMoveFormat);
 
-impl FromStr for BoardAndMoveForm {
+impl FromStr for BoardAndMoveFormat {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<BoardAndMoveForm, String> {
-        let mut form = BoardAndMoveForm::default();
+    fn from_str(text: &str) -> Result<BoardAndMoveFormat, String> {
+        let mut form = BoardAndMoveFormat::default();
         let joined = Vec::from_iter(text.split(',').map(str::trim)).join(",");
         let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
         for word in joined.split_whitespace() {
@@ -139,7 +139,7 @@ impl FromStr for BoardAndMoveForm {
     }
 }
 
-impl fmt::Display for BoardAndMoveForm {
+impl fmt::Display for BoardAndMoveFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = [self.container, self.cell_values.as_deref(), self.square_notation];
         f.write_str(&Vec::from_iter(words.into_iter().flatten()).join(" "))
@@ -153,10 +153,10 @@ mod tests {
 
     #[test]
     fn the_words_may_come_in_any_order_and_with_spaces_after_commas() {
-        let form: BoardAndMoveForm = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
-        assert_eq!(form, BoardAndMoveForm::new(NUMPY_BOARD_TYPE, "0,1,-1", "row,column"));
+        let form: BoardAndMoveFormat = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
+        assert_eq!(form, BoardAndMoveFormat::new(NUMPY_BOARD_TYPE, "0,1,-1", "row,column"));
         for wrong in ["lists numpy", "0,1", "0,1,1", "0,,1", "pairs", "0,1,2 0,1,-1", "0,1,2,3,4"] {
-            assert!(wrong.parse::<BoardAndMoveForm>().is_err(), "{wrong}");
+            assert!(wrong.parse::<BoardAndMoveFormat>().is_err(), "{wrong}");
         }
     }
 
@@ -169,7 +169,7 @@ mod tests {
             let length = rng.random_below(8);
             let text =
                 String::from_iter((0..length).map(|_| pieces[rng.random_below(pieces.len())]));
-            if let Ok(form) = text.parse::<BoardAndMoveForm>() {
+            if let Ok(form) = text.parse::<BoardAndMoveFormat>() {
                 assert_eq!(form.to_string().parse(), Ok(form), "{text}");
                 read += 1;
             }

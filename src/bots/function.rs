@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::cache;
-use super::form::BoardAndMoveForm;
+use super::form::BoardAndMoveFormat;
 use super::language::Language;
 use crate::base::error::refuse;
 use crate::base::files::{
@@ -18,11 +18,11 @@ use crate::base::files::{
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
 /// The name and source text of the Python module that every built-in driver imports.
-pub const SHARED_DRIVER_MODULE: (&str, &str) =
+pub const SHARED_PYTHON_WRAPPER_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
 /// The name and source text of each file of the driver that calls Python functions. The first file
 /// is the main program.
-pub const FUNCTION_DRIVER_FILES: [(&str, &str); 15] = [
+pub const PYTHON_FUNCTION_WRAPPER_FILES: [(&str, &str); 15] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
     ("function_batch.py", include_str!("../../bots/drivers/function_batch.py")),
@@ -37,7 +37,7 @@ pub const FUNCTION_DRIVER_FILES: [(&str, &str); 15] = [
     ("function_roles.py", include_str!("../../bots/drivers/function_roles.py")),
     ("function_source.py", include_str!("../../bots/drivers/function_source.py")),
     ("function_trial.py", include_str!("../../bots/drivers/function_trial.py")),
-    SHARED_DRIVER_MODULE,
+    SHARED_PYTHON_WRAPPER_MODULE,
 ];
 
 /// A Python function that chooses a bot's moves, with the details of how to call it.
@@ -47,11 +47,11 @@ pub struct PythonFunction {
     pub name: String,
     /// The parts of the function's format for boards and moves that the user gave with `--form`, so
     /// that they need not be detected.
-    pub declared: BoardAndMoveForm,
+    pub declared: BoardAndMoveFormat,
     /// The function's complete format for boards and moves, once it has been detected. Until then
     /// the wrapper program that calls the function answers only the test requests that detect the
     /// format.
-    pub form: BoardAndMoveForm,
+    pub form: BoardAndMoveFormat,
     pub loading: ImportOptions,
     /// Whether the function's parameters may be recognised by alternative names, such as `color`
     /// for `player`. This is false for a function that was entered by release 1.2.0, so that it is
@@ -125,7 +125,7 @@ impl PythonFunction {
         })
     }
 
-    pub fn from_name(name: &str, declared: Option<BoardAndMoveForm>) -> Result<PythonFunction> {
+    pub fn from_name(name: &str, declared: Option<BoardAndMoveFormat>) -> Result<PythonFunction> {
         if !PythonFunction::is_valid_name(name) {
             refuse!(
                 "`{}` is not the name of a function. Write it as in choose_move or MyAI.place.",
@@ -147,13 +147,13 @@ impl PythonFunction {
         let handout = self.loading.handout.as_ref();
         let handout = handout.map(|it| (format!("handout/{}", it.file_name), &it.text));
         let folder = cache::get_or_create_verified_cache_folder(
-            &format!("{FUNCTION_DRIVER_FILES:?} {handout:?}"),
+            &format!("{PYTHON_FUNCTION_WRAPPER_FILES:?} {handout:?}"),
             |folder| {
                 let handout = handout.iter().map(|(name, text)| (name.as_str(), text.as_str()));
                 let write = |(name, text)| fs::write(folder.join(name), text);
                 fs::create_dir(folder.join("handout"))
                     .and_then(|()| {
-                        FUNCTION_DRIVER_FILES.into_iter().chain(handout).try_for_each(write)
+                        PYTHON_FUNCTION_WRAPPER_FILES.into_iter().chain(handout).try_for_each(write)
                     })
                     .with_context(|| cannot_write_message(folder))
             },
@@ -164,12 +164,12 @@ impl PythonFunction {
         arguments.extend(self.loading.definitions_only.then(|| "--definitions-only".into()));
         arguments
             .extend(handout.map(|it| format!("--handout={}", path_to_string(&folder.join(it.0)))));
-        Ok((folder.join(FUNCTION_DRIVER_FILES[0].0), arguments))
+        Ok((folder.join(PYTHON_FUNCTION_WRAPPER_FILES[0].0), arguments))
     }
 }
 
 /// Returns the `__init__.py` of each Python package that contains `file`, innermost first.
-pub fn enclosing_package_inits(file: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn enclosing_init_py_files(file: &Path) -> impl Iterator<Item = PathBuf> {
     let starts = parent_folder(file).ancestors().map(|folder| folder.join("__init__.py"));
     starts.take_while(|start| start.is_file())
 }

@@ -20,9 +20,9 @@ use super::files::tracker::{BotFolders, FileTracker, TrackerState};
 use super::files::working_copy_factory::{BotInWorkingCopy, WorkingCopyFactory};
 use super::language::{Language, is_c_header_file, is_interpreter, is_notebook};
 use super::recipe::{BotFileScope, BotProgram, BotRecipe};
-use super::setup_error::{add_step_name_to_setup_error, bot_setup_error};
+use super::setup_error::{prefix_error_with_setup_step, bot_setup_error};
 use super::toolchain::installation::INTERPRETER_AND_BUILD_TOOL_NAMES;
-use super::toolchain::tools::{CommandDraft, Toolchain};
+use super::toolchain::tools::{CommandWithReadablePaths, Toolchain};
 use super::{cache, seal};
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string, stem_of};
 use crate::process::{ForkServerCommand, LaunchSpec, can_observe_file_use};
@@ -71,7 +71,7 @@ pub fn prepare_launch(
     if matches!(placed.layout, BotFileScope::Folder | BotFileScope::Workspace) {
         readable.push(placed.dir.clone());
     }
-    let mut job = CommandDraft::new(&placed, readable);
+    let mut job = CommandWithReadablePaths::new(&placed, readable);
     let is_kept = list.kept_program.is_some();
     if let Some(build) = placed.build.clone().filter(|_| !is_kept) {
         (toolchain.on_build)();
@@ -82,7 +82,7 @@ pub fn prepare_launch(
         };
         toolchain
             .run_tool(&job, build, Some(writable))
-            .map_err(|error| add_step_name_to_setup_error(error, &step))?;
+            .map_err(|error| prefix_error_with_setup_step(error, &step))?;
         copy.iter().try_for_each(|copy| copy.mark_as_built())?;
     }
 
@@ -182,7 +182,7 @@ fn create_working_copy_if_needed(
     let Some(recipe) = bot.recipe() else { return Ok(None) };
     let is_sandboxed = toolchain.sandbox.is_some();
     if let Some(snapshot) = &recipe.snapshot {
-        list.since = snapshot.time_bot_joined_run(list, &copy_factory.store);
+        list.since = snapshot.bot_join_time(list, &copy_factory.store);
         copy_factory
             .create_working_copy(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed)
             .map(Some)
@@ -197,7 +197,7 @@ fn create_working_copy_if_needed(
         // class's submissions, and must not import other students' files; or it has a sandboxed
         // build, which must not write to the user's files. The copy is not saved in the run folder,
         // so changes to the bot are detected by checking its original files.
-        let (snapshot, list) = Snapshotter::without_sharing_between_students(&copy_factory.store)
+        let (snapshot, list) = Snapshotter::for_unshared_copy(&copy_factory.store)
             .take_snapshot(bot, recipe, toolchain, None)?;
         copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
     } else {
@@ -209,7 +209,7 @@ fn create_working_copy_if_needed(
 /// `recipe` holds the bot's build and run settings. `placed` holds the same settings with the paths
 /// that the bot really runs from, such as those in a copy of its project.
 fn build_command_line(
-    job: &mut CommandDraft,
+    job: &mut CommandWithReadablePaths,
     recipe: &mut BotRecipe,
     mut placed: BotRecipe,
     toolchain: &Toolchain,

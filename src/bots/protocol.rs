@@ -57,7 +57,7 @@ impl Protocol {
 
     /// Returns the protocol's name if its engines play only on 8x8, or else `None`. Some such
     /// engines accept another board size, but then keep playing on 8x8.
-    pub fn name_if_limited_to_8x8_board(self) -> Option<&'static str> {
+    pub fn display_name_if_8x8_only(self) -> Option<&'static str> {
         matches!(self, Protocol::Gtp | Protocol::Nboard { .. }).then(|| self.display_name())
     }
 }

@@ -110,7 +110,7 @@ impl BotRecipe {
     /// Returns the existing file that a word of the command names, as in `weights.bin` or
     /// `--weights=weights.bin`.
     pub fn file_named_by_argument(&self, word: &str) -> Option<PathBuf> {
-        let file = possible_paths_in_word(word)
+        let file = possible_paths_in_argument(word)
             .map(|name| with_executable_extension(&self.dir.join(name)))
             .find(|path| path.is_file())?;
         canonicalize_parent(&file).ok()
@@ -120,7 +120,7 @@ impl BotRecipe {
     /// folder that is too general to be part of one bot: the home folder, the temporary folder, and
     /// any folder above those or above the working folder.
     pub fn folder_named_by_argument(&self, word: &str) -> Option<PathBuf> {
-        let names = possible_paths_in_word(word).filter(|name| !name.is_empty());
+        let names = possible_paths_in_argument(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
         let folder = dunce::canonicalize(folder).ok()?;
         let mut common = [self.dir.parent().map(Path::to_owned), std::env::home_dir()]
@@ -147,7 +147,7 @@ impl BotRecipe {
     /// is the same on every machine.
     pub fn portable_command(&self) -> Vec<String> {
         let portable = |word: &String| {
-            let mut paths = possible_paths_in_word(word).filter(|path| Path::new(path).has_root());
+            let mut paths = possible_paths_in_argument(word).filter(|path| Path::new(path).has_root());
             match paths.next() {
                 Some(path) => {
                     format!(
@@ -166,7 +166,7 @@ impl BotRecipe {
     /// from an archive or a git commit, or if a wrapper program must be copied beside them.
     pub fn needs_snapshot(&self) -> bool {
         matches!(self.origin, FileOrigin::Archive | FileOrigin::Revision(_))
-            || self.driver_to_copy().is_some()
+            || self.wrapper_program_to_copy().is_some()
     }
 
     /// Returns the commit that the bot's files come from, or `None` if the files are not from a git
@@ -181,7 +181,7 @@ impl BotRecipe {
     /// Returns the bot's driver (the wrapper program that calls its code) if that driver must be
     /// copied beside the bot's files. Every driver must be copied, except the one for Python
     /// functions.
-    pub fn driver_to_copy(&self) -> Option<&Driver> {
+    pub fn wrapper_program_to_copy(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.python_function().is_none())
     }
 
@@ -241,6 +241,6 @@ impl BotRecipe {
 
 /// Returns the parts of a command-line word that could be a path: the whole word, and the text
 /// after its first `=`.
-pub fn possible_paths_in_word(word: &str) -> impl Iterator<Item = &str> {
+pub fn possible_paths_in_argument(word: &str) -> impl Iterator<Item = &str> {
     [word].into_iter().chain(word.split_once('=').map(|(_, value)| value))
 }

@@ -22,7 +22,7 @@ pub fn catch_setup_error<T>(outcome: Result<T>) -> Result<Result<T, BotSetupErro
 
 /// Puts `step`, the name of the step that failed, before the message of a [`BotSetupError`]. Any
 /// other error is returned unchanged.
-pub fn add_step_name_to_setup_error(error: anyhow::Error, step: &str) -> anyhow::Error {
+pub fn prefix_error_with_setup_step(error: anyhow::Error, step: &str) -> anyhow::Error {
     error.downcast().map_or_else(
         |other| other,
         |BotSetupError(failure_text)| bot_setup_error!("{step} {failure_text}"),

@@ -18,7 +18,7 @@ use super::checkpoint::Checkpoint;
 use super::driver::Driver;
 use super::files::file_list::FileList;
 use super::files::snapshot::Snapshot;
-use super::form::BoardAndMoveForm;
+use super::form::BoardAndMoveFormat;
 use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
 use super::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
@@ -121,8 +121,8 @@ struct StoredCheckpoint {
 #[serde(remote = "PythonFunction")]
 struct StoredFunction {
     name: String,
-    declared: BoardAndMoveForm,
-    form: BoardAndMoveForm,
+    declared: BoardAndMoveFormat,
+    form: BoardAndMoveFormat,
     #[serde(default, skip_serializing_if = "ImportOptions::is_default")]
     loading: ImportOptions,
     #[serde(default)]

@@ -47,11 +47,11 @@ pub fn numbers_in(name: &str) -> Vec<NumberInName> {
 /// labels. A label such as `final` has no step. If different labels all give the same number, that
 /// number is not taken for a step.
 pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
-    let named = Vec::from_iter(labels.iter().map(|label| number_next_to_step_word(label)));
+    let named = Vec::from_iter(labels.iter().map(|label| parse_explicit_training_step(label)));
     let steps = if named.iter().any(Option::is_some) {
         named
     } else {
-        training_steps_from_varying_number(labels)
+        infer_steps_by_comparing_labels(labels)
     };
     let known = Vec::from_iter(labels.iter().zip(&steps).filter(|(_, step)| step.is_some()));
     let is_one_step = known.iter().all(|(_, step)| *step == known[0].1);
@@ -60,7 +60,7 @@ pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
 }
 
 /// Returns the number after the word `step`, or else the number before the word `steps`.
-fn number_next_to_step_word(label: &str) -> Option<u64> {
+fn parse_explicit_training_step(label: &str) -> Option<u64> {
     const SEPARATORS: [char; 5] = ['=', '_', '-', ' ', '.'];
     let label = label.to_ascii_lowercase();
     let numbers = numbers_in(&label);
@@ -77,7 +77,7 @@ fn number_next_to_step_word(label: &str) -> Option<u64> {
 
 /// Returns each label's training step, taken to be the only number that differs between labels.
 /// Only the labels that follow the most common naming pattern are compared and get a step.
-fn training_steps_from_varying_number(labels: &[&str]) -> Vec<Option<u64>> {
+fn infer_steps_by_comparing_labels(labels: &[&str]) -> Vec<Option<u64>> {
     let numbers = Vec::from_iter(labels.iter().map(|label| numbers_in(label)));
     let words_of = |(label, numbers): (&&str, &Vec<NumberInName>)| {
         let mut words = label.to_string();

@@ -45,7 +45,7 @@ impl UnpackBudget {
         UnpackBudget { max_bytes, max_files, used_bytes: 0, used_files: 0 }
     }
 
-    pub fn spend_on_file(&mut self, bytes: u64) -> Result<(), RejectedSubmission> {
+    pub fn count_unpacked_file(&mut self, bytes: u64) -> Result<(), RejectedSubmission> {
         self.used_bytes = self.used_bytes.saturating_add(bytes);
         self.used_files += 1;
         if self.used_bytes > self.max_bytes.as_u64() {
@@ -223,7 +223,7 @@ pub(super) fn extract_submission_zip(
 ) -> Result<()> {
     let mut archive = Archive::open(zip)?;
     let members = archive.entries()?;
-    members.iter().try_for_each(|member| budget.spend_on_file(member.size))?;
+    members.iter().try_for_each(|member| budget.count_unpacked_file(member.size))?;
     members.iter().try_for_each(|member| archive.extract_entry(member, folder))
 }
 
@@ -235,7 +235,7 @@ fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>>
     let is_too_large = |member: &ZipEntry| member.size > MAX_SUBMISSION_SIZE.as_u64();
     let mut budget = UnpackBudget::new(MAX_DOWNLOAD_SIZE, MAX_DOWNLOAD_FILES);
     for member in &members {
-        budget.spend_on_file(if is_too_large(member) { 0 } else { member.size })?;
+        budget.count_unpacked_file(if is_too_large(member) { 0 } else { member.size })?;
     }
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let mut damaged = Vec::new();

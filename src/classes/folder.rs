@@ -60,7 +60,7 @@ pub fn find_roster(
     conditions: &Conditions,
     expecting: ExpectedFolderContents,
 ) -> Result<Roster> {
-    find_roster_with_run_reader(entries, conditions, expecting, &|folder| {
+    find_roster_including_past_runs(entries, conditions, expecting, &|folder| {
         refuse!(
             "{} holds a run's results, not bots. Give a bot, or a folder or zip of submissions, \
              instead.",
@@ -71,7 +71,7 @@ pub fn find_roster(
 
 /// Returns the bots that `entries` name, like [`find_roster`]. If an entry names the results folder
 /// of a run, `read_run` is called to get that run's bots.
-pub fn find_roster_with_run_reader(
+pub fn find_roster_including_past_runs(
     entries: &[BotSpec],
     conditions: &Conditions,
     expected_contents: ExpectedFolderContents,

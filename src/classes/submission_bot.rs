@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::found_submission::{RejectedSubmission, SubmittedFiles, Upload};
-use super::unpack_uploads::{copy_and_unpack_uploads, list_uploads_if_zips_need_unpacking};
+use super::unpack_uploads::{copy_and_unpack_uploads, list_uploads_if_zipped};
 use crate::base::files::{extension_of, file_name_of, parent_folder};
 use crate::bots::file_kinds::{self, is_zip};
 use crate::bots::recipe::BotRecipe;
@@ -26,7 +26,7 @@ pub fn bot_from_submission(
     driver: Option<&Driver>,
 ) -> Result<(CandidateBot, Vec<String>)> {
     let (folder, is_gathered) = match work {
-        SubmittedFiles::Folder(folder) => match list_uploads_if_zips_need_unpacking(folder) {
+        SubmittedFiles::Folder(folder) => match list_uploads_if_zipped(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => {
                 (copy_and_unpack_uploads(&uploads)?, true)
             }

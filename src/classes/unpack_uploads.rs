@@ -17,7 +17,7 @@ const MAX_ZIP_NESTING: usize = 3;
 
 /// Lists the files of a student's folder if its programs are inside zips that must be unpacked.
 /// Returns `None` if the folder can be used as it is.
-pub fn list_uploads_if_zips_need_unpacking(folder: &Path) -> Option<Vec<Upload>> {
+pub fn list_uploads_if_zipped(folder: &Path) -> Option<Vec<Upload>> {
     let upload =
         |file: PathBuf| Some(Upload { name: file.strip_prefix(folder).ok()?.into(), file });
     let files = non_junk_files_under(folder).filter(|file| !file.is_symlink());
@@ -32,7 +32,7 @@ pub fn copy_and_unpack_uploads(uploads: &[Upload]) -> Result<PathBuf> {
     for Upload { file, name } in uploads {
         let unreadable = |error| classify_unpack_error(&file_name_of(name), error);
         let about = File::open(file).and_then(|it| it.metadata()).map_err(unreadable)?;
-        budget.spend_on_file(about.len())?;
+        budget.count_unpacked_file(about.len())?;
         key += &format!(" {name:?} {file:?}");
     }
     cache::get_or_create_temp_folder(&key, |folder| {

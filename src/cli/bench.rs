@@ -21,7 +21,7 @@ use crate::intake::snapshot_and_build;
 use crate::kinds::RUN_KINDS;
 use crate::process::command_line::quote;
 use crate::process::set_up_process_cleanup;
-use crate::report::bench::{self, describe_move_versus_best, draw_test_position};
+use crate::report::bench::{self, compare_move_with_best, draw_test_position};
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
@@ -115,7 +115,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         Vec::from(bench::build_bench_json_blocks(&names, &answers, comparison.as_ref()));
     if arguments.position.is_some() {
         let descriptions =
-            names.iter().zip(&answers).map(|(name, own)| describe_move_versus_best(name, &own[0]));
+            names.iter().zip(&answers).map(|(name, own)| compare_move_with_best(name, &own[0]));
         blocks.extend(descriptions.map(DocumentBlock::Paragraph));
     } else {
         arguments.save_bot_answers_as_csv(&names, &answers)?;
@@ -132,7 +132,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         if let Some(comparison) = &comparison {
             let names = [names[0].as_str(), &names[1]];
             blocks
-                .push(DocumentBlock::Paragraph(describe_first_bot_disagreement(names, comparison)));
+                .push(DocumentBlock::Paragraph(describe_first_disagreement(names, comparison)));
             blocks.push(DocumentBlock::Paragraph(bench::describe_bench_comparison(
                 names, comparison,
             )));
@@ -143,7 +143,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
-    let has_fault = answers.iter().flatten().any(ScoredReply::is_invalid_or_falsely_solved);
+    let has_fault = answers.iter().flatten().any(ScoredReply::has_bad_move_or_false_claim);
     Ok(if differs || has_fault { ExitStatus::TestFailed } else { ExitStatus::Done })
 }
 
@@ -224,7 +224,7 @@ fn describe_simplest_failed_position(
     entrant: &Entrant,
     answers: &[ScoredReply],
 ) -> Result<String> {
-    let Some(fault) = answers.iter().find(|it| it.is_invalid_or_falsely_solved()) else {
+    let Some(fault) = answers.iter().find(|it| it.has_bad_move_or_false_claim()) else {
         return Ok(String::new());
     };
     let again = quiz.ask_for_move_in_new_process(entrant, &fault.test_position, None)?;
@@ -239,15 +239,15 @@ fn describe_simplest_failed_position(
     Ok(format!(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
         draw_test_position(&fault.test_position),
-        describe_move_versus_best(&entrant.name, fault),
+        compare_move_with_best(&entrant.name, fault),
         command_line_for_single_position(&fault.test_position)
     ))
 }
 
 /// Describes the first position in which two bots differ. The text is empty if there is none.
-fn describe_first_bot_disagreement(names: [&str; 2], comparison: &BenchComparison) -> String {
+fn describe_first_disagreement(names: [&str; 2], comparison: &BenchComparison) -> String {
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
-    let [one, other] = [0, 1].map(|bot| describe_move_versus_best(names[bot], answers[bot]));
+    let [one, other] = [0, 1].map(|bot| compare_move_with_best(names[bot], answers[bot]));
     format!(
         "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
         draw_test_position(&first.test_position),

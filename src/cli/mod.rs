@@ -177,20 +177,20 @@ fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::
     }
 }
 
-fn subcommands_of_run_kinds() -> impl Iterator<Item = &'static TypeErasedSubcommand> {
+fn subcommands_that_start_runs() -> impl Iterator<Item = &'static TypeErasedSubcommand> {
     RUN_KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
 /// Builds the definition of the whole command line. Its help lists `new` and `check` first, then
 /// the subcommands that start a run of games, and then the others.
 fn build_clap_command() -> clap::Command {
-    const FIRST_RUN_KIND_INDEX_IN_HELP: usize = 2;
+    const RUN_SUBCOMMANDS_HELP_POSITION: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
-        ..FIRST_RUN_KIND_INDEX_IN_HELP => command,
+        ..RUN_SUBCOMMANDS_HELP_POSITION => command,
         place => command.display_order(place + RUN_KINDS.0.len()),
     });
-    let placed = subcommands_of_run_kinds()
-        .zip(FIRST_RUN_KIND_INDEX_IN_HELP..)
+    let placed = subcommands_that_start_runs()
+        .zip(RUN_SUBCOMMANDS_HELP_POSITION..)
         .map(|(command, place)| (command.definition)().display_order(place));
     headings::with_help_headings(making_room.subcommands(placed))
 }
@@ -204,7 +204,7 @@ fn run_chosen_subcommand(matches: &ArgMatches) -> Result<ExitStatus> {
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =
-            subcommands_of_run_kinds().find(|command| (command.definition)().get_name() == name)
+            subcommands_that_start_runs().find(|command| (command.definition)().get_name() == name)
     {
         return (command.run)(arguments, RUN_KINDS);
     }

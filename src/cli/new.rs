@@ -15,7 +15,7 @@ use crate::base::files::{
 };
 use crate::base::text::shell_quoted_path;
 use crate::base::toml_file::TomlFile;
-use crate::bots::function::{PythonFunction, enclosing_package_inits};
+use crate::bots::function::{PythonFunction, enclosing_init_py_files};
 use crate::bots::language::{Language, is_notebook};
 use crate::kinds::RUN_KINDS;
 use crate::report::terminal::console;
@@ -171,7 +171,7 @@ fn adapter_source(file: &Path, program: &Path) -> Result<String> {
         &found.with_extension(""),
     )
     .replace('/', ".");
-    let is_in_a_package = enclosing_package_inits(&found).next().is_some()
+    let is_in_a_package = enclosing_init_py_files(&found).next().is_some()
         || read_source_code_or_empty(&found).contains("from .");
     if is_in_a_package && PythonFunction::is_valid_name(&dotted) {
         import = format!("import {dotted} as program");

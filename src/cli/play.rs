@@ -28,7 +28,7 @@ use crate::web::play::{Opponent, PlayServer};
 
 /// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
 /// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
-const BUILTIN_LEVEL_BOT_MOVE_TIME_LIMIT: TimeSpan = TimeSpan(Duration::from_secs(3600));
+const MAX_BUILTIN_LEVEL_MOVE_TIME: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 /// The arguments of `referee play`.
 #[derive(Args)]
@@ -120,7 +120,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
 fn prepare_opponent(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
     let mut bot = config.resolve_single_bot(bot, conditions)?;
     if matches!(bot.program, BotProgram::Builtin(Builtin::Level(_))) {
-        bot.time = Some(TimeControl::MoveTime(BUILTIN_LEVEL_BOT_MOVE_TIME_LIMIT));
+        bot.time = Some(TimeControl::MoveTime(MAX_BUILTIN_LEVEL_MOVE_TIME));
     }
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_board_size(size).is_ok()).collect();
     let entrant = snapshot_and_build(&mut [bot], conditions, None, &announce_build)?.pop();

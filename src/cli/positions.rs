@@ -38,7 +38,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
         let is_over = game.to_move().is_none();
         whole_games += usize::from(is_over);
         let is_taken_apart = is_over && whole_games <= MAX_GAMES;
-        unfinished_game_states_from_ply(game, if is_taken_apart { 0 } else { game.moves().len() })
+        playable_states_from_ply(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
     let test_positions = distinct_test_positions(stages);
     warn_of_dropped_games(
@@ -46,7 +46,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
         import.games_with_custom_start,
         "not beginning at the start position",
     );
-    warn_of_games_beyond_max_count(path, whole_games);
+    warn_if_too_many_games(path, whole_games);
     test_positions
 }
 
@@ -61,22 +61,22 @@ fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
         }
         Ok(())
     })?;
-    warn_of_games_beyond_max_count(path, count);
+    warn_if_too_many_games(path, count);
     let stages = first_games
         .into_values()
-        .flat_map(|(game, plies)| unfinished_game_states_from_ply(game, plies));
+        .flat_map(|(game, plies)| playable_states_from_ply(game, plies));
     Ok(distinct_test_positions(stages))
 }
 
 /// Returns the state of `game` after `plies` moves and after each later move, except for a state in
 /// which the game is over.
-fn unfinished_game_states_from_ply(game: Game, plies: usize) -> impl Iterator<Item = Game> {
+fn playable_states_from_ply(game: Game, plies: usize) -> impl Iterator<Item = Game> {
     let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
     stages.filter(|stage| stage.to_move().is_some())
 }
 
 /// Tells the user how many of the `games` in `path` were left out for exceeding the limit.
-fn warn_of_games_beyond_max_count(path: &Path, games: usize) {
+fn warn_if_too_many_games(path: &Path, games: usize) {
     let reason = format!("coming after the first {MAX_GAMES}");
     warn_of_dropped_games(path, games.saturating_sub(MAX_GAMES), &reason);
 }

@@ -94,7 +94,7 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
     });
     console::print_result(CSV_HEADER)?;
     for number in 1..=count {
-        console::print_result(await_solution_csv_row(
+        console::print_result(wait_for_next_csv_row(
             &rows,
             &solver_progress,
             &format!("position {number} of {count}"),
@@ -104,7 +104,7 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
 }
 
 /// Waits for the next solved position's CSV row, and shows the solver's progress meanwhile.
-fn await_solution_csv_row(
+fn wait_for_next_csv_row(
     rows: &Receiver<String>,
     solver_progress: &SolverProgress,
     which: &str,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::board::Board;
 use super::cpu::with_cpu;
 use super::eval::size_constants::with_grid;
-use super::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
+use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
 use super::search::Search;
 use super::search::root::{RootMove, RootSearchResult, SearchDepth};
 use super::search::table::TranspositionTable;
@@ -16,10 +16,10 @@ use crate::othello::{Position, Size, Square, Squares};
 /// The search depths at which `is_position_near_even` evaluates a position.
 const BALANCE_CHECK_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
 /// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
-const MAX_NEAR_EVEN_ESTIMATED_LEAD: i32 = 3 * UNITS_PER_DISC / 2;
+const MAX_ESTIMATED_LEAD_IF_BALANCED: i32 = 3 * EVALUATION_UNITS_PER_DISC / 2;
 /// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
 /// exact leads are even numbers, and few 4x4 openings are draws.
-const MAX_NEAR_EVEN_EXACT_LEAD: i8 = 2;
+const MAX_EXACT_LEAD_IF_BALANCED: i8 = 2;
 
 /// The result of an engine search: the best move found, and the final lead that it is expected to
 /// give.
@@ -154,7 +154,7 @@ impl EngineMove {
             SearchDepth::Plies(depth) => depth,
             SearchDepth::Exact => position.empties().into(),
         };
-        let margin = f64::from(choice.value) / f64::from(UNITS_PER_DISC);
+        let margin = f64::from(choice.value) / f64::from(EVALUATION_UNITS_PER_DISC);
         EngineMove {
             square: choice.square,
             margin,
@@ -177,7 +177,7 @@ fn best_move_by_solver(
         let margin = -solver.solve_margin(&position.play(square).ok()?);
         Some(RootSearchResult {
             square,
-            value: UNITS_PER_DISC * i32::from(margin) + bias,
+            value: EVALUATION_UNITS_PER_DISC * i32::from(margin) + bias,
             completed_depth: SearchDepth::Exact,
         })
     });
@@ -196,10 +196,10 @@ pub fn is_position_near_even(position: &Position) -> bool {
             // The depths are tried from the shallowest, and the test stops at the first that shows
             // a clear lead. Most uneven openings are therefore rejected quickly.
             BALANCE_CHECK_SEARCH_DEPTHS.iter().all(|&depth| {
-                search.estimate_value(&node, depth).abs() <= MAX_NEAR_EVEN_ESTIMATED_LEAD
+                search.estimate_value(&node, depth).abs() <= MAX_ESTIMATED_LEAD_IF_BALANCED
             })
         }),
-        Solver::new(position.empties()).solve_margin(position).abs() <= MAX_NEAR_EVEN_EXACT_LEAD
+        Solver::new(position.empties()).solve_margin(position).abs() <= MAX_EXACT_LEAD_IF_BALANCED
     )
 }
 

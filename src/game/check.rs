@@ -20,7 +20,7 @@ use crate::process::TrafficRecorder;
 use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
 
-const CHECK_GAMES_SEED: u64 = 1;
+const TEST_GAME_SEED: u64 = 1;
 
 /// One test game of `referee check`: its title, its opening, and the colour that the bot plays.
 struct BotTestGame {
@@ -85,7 +85,7 @@ pub fn check_bot(
         games.push(played.record.game);
     }
     if entrant.batching == BatchRequestSupport::Wanted {
-        if let Some(failure) = first_forfeit_in_batched_request(&trials, &mut player, entrant)? {
+        if let Some(failure) = test_batched_request(&trials, &mut player, entrant)? {
             return report(BotCheckFinding::BatchFailed(&failure)).map(|()| false);
         }
         report(BotCheckFinding::Passed("several games in one batch"))?;
@@ -106,7 +106,7 @@ pub fn check_bot(
 
 /// Asks the bot for its first move in every test game of `trials`, all in one batched request.
 /// Returns the first forfeit, or `None` if every move was legal.
-fn first_forfeit_in_batched_request(
+fn test_batched_request(
     trials: &[BotTestGame],
     player: &mut BotPlayer,
     entrant: &Entrant,
@@ -134,10 +134,10 @@ pub fn ask_for_one_move(
     let mut player = BotPlayer::new(entrant, conditions, Some(recorder), CancelToken::default());
     match player.try_starting_bot()? {
         Some(failure) => Ok(TurnOutcome::Forfeit(failure)),
-        None => player.ask_standalone_move(
+        None => player.ask_for_move_outside_game(
             1,
             game,
-            seed::seed_for_move(CHECK_GAMES_SEED, 1, game.moves().len()),
+            seed::seed_for_move(TEST_GAME_SEED, 1, game.moves().len()),
         ),
     }
 }
@@ -149,7 +149,7 @@ impl BotTestGame {
         player: &mut BotPlayer,
         entrant: &Entrant,
     ) -> Result<CompletedGame> {
-        let setup = GameSetup::standalone(number, CHECK_GAMES_SEED, &self.opening, entrant.time);
+        let setup = GameSetup::standalone(number, TEST_GAME_SEED, &self.opening, entrant.time);
         let mut sparring = RandomOpponent;
         let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
             self.color,
@@ -166,7 +166,7 @@ fn build_bot_test_games(size: Size, keeps_process: bool) -> Vec<BotTestGame> {
     let from_start = |title, color| BotTestGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
         let opening =
-            random_game_reaching_position(size, &mut SeededRng::new(CHECK_GAMES_SEED), is_wanted);
+            random_game_reaching_position(size, &mut SeededRng::new(TEST_GAME_SEED), is_wanted);
         BotTestGame { title, opening, color: opening.position().turn() }
     };
     let moves_again =

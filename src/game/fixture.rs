@@ -68,7 +68,7 @@ impl ScheduledGame {
 
     /// Returns the colour that is played by whichever of the two bots comes first in the run's list
     /// of bots.
-    pub fn first_bots_color(&self) -> Color {
+    pub fn color_of_lower_id_bot(&self) -> Color {
         if self.bots.black < self.bots.white { Color::Black } else { Color::White }
     }
 

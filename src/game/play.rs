@@ -49,7 +49,7 @@ pub struct CompletedGame {
 }
 
 /// A legal move that a player has just made, as the game loop passes it to the `on_step` callback.
-pub struct MadeMove<'a> {
+pub struct MovePlayedEvent<'a> {
     pub step: PlayedMove,
     pub game: &'a Game,
     /// The index of the game among the games that are played together.
@@ -59,7 +59,7 @@ pub struct MadeMove<'a> {
     index_in_batch: usize,
 }
 
-impl MadeMove<'_> {
+impl MovePlayedEvent<'_> {
     /// Returns the move's time and the search statistics that the bot reported, such as its depth.
     /// The bot's reply is parsed again here, so that runs which do not record moves skip that work.
     pub fn timing_and_search_stats(&self) -> MoveStats {
@@ -87,7 +87,7 @@ pub struct PlayedBatch {
 pub fn play(
     setup: &GameSetup,
     players: ByColor<&mut dyn Player>,
-    on_step: impl FnMut(&MadeMove),
+    on_step: impl FnMut(&MovePlayedEvent),
 ) -> Result<CompletedGame> {
     let mut played = play_batch(std::slice::from_ref(setup), players, on_step)?;
     played.games.pop().flatten().context(
@@ -100,7 +100,7 @@ pub fn play(
 pub fn play_batch(
     setups: &[GameSetup],
     mut players: ByColor<&mut dyn Player>,
-    mut on_step: impl FnMut(&MadeMove),
+    mut on_step: impl FnMut(&MovePlayedEvent),
 ) -> Result<PlayedBatch> {
     let bots = setups[0].fixture.bots;
     let failures = ByColor::from_fn(|first_game_color| players[first_game_color].begin_game());
@@ -109,7 +109,7 @@ pub fn play_batch(
     let mut failure = None;
 
     while let Some(first_game_color) =
-        active_games.iter().find_map(ActiveGame::movers_color_in_first_game_of_batch)
+        active_games.iter().find_map(ActiveGame::player_to_move)
     {
         let (mover, waiter) = players.own_and_opponent_values_mut(first_game_color);
         let mut on_thinking = || waiter.pause();
@@ -121,7 +121,7 @@ pub fn play_batch(
         let asked = Vec::from_iter(
             active_games
                 .iter_mut()
-                .filter(|it| it.movers_color_in_first_game_of_batch() == Some(first_game_color)),
+                .filter(|it| it.player_to_move() == Some(first_game_color)),
         );
         let turns = Vec::from_iter(asked.iter().map(|table| table.build_turn_request()));
         match mover.choose_moves_in_batch(&turns, &mut on_thinking)? {
@@ -186,7 +186,7 @@ impl<'a> ActiveGame<'a> {
     /// Returns which player is to move, identified by that player's colour in the first game of the
     /// batch. Returns `None` once the game has ended.
     #[inline(always)]
-    fn movers_color_in_first_game_of_batch(&self) -> Option<Color> {
+    fn player_to_move(&self) -> Option<Color> {
         match (&self.forfeits.black, &self.forfeits.white, self.resigner) {
             (None, None, None) => self.game.to_move().map(|color| self.first_game_colors[color]),
             _ => None,
@@ -208,7 +208,7 @@ impl<'a> ActiveGame<'a> {
         choice: TurnOutcome,
         mover: &mut dyn Player,
         index_in_batch: usize,
-        on_step: &mut impl FnMut(&MadeMove),
+        on_step: &mut impl FnMut(&MovePlayedEvent),
     ) -> Result<()> {
         let before = *self.game.position();
         let color = before.turn();
@@ -219,7 +219,7 @@ impl<'a> ActiveGame<'a> {
                     self.move_times[color].add_move(time);
                     let (game, game_index) = (&self.game, self.index);
                     let step = PlayedMove { before, square, after: *game.position() };
-                    on_step(&MadeMove {
+                    on_step(&MovePlayedEvent {
                         step,
                         game,
                         game_index,

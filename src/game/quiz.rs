@@ -27,7 +27,7 @@ const MAX_FAILED_ANSWERS_PER_BOT: usize = 10;
 /// The number of test positions that are used to find out whether a bot can play from a board
 /// alone. If it fails without the list of earlier moves, but answers when it is given that list, it
 /// needs the move history.
-const POSITIONS_TO_DETECT_HISTORY_NEED: usize = 4;
+const BOARD_ONLY_TEST_POSITION_COUNT: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -114,7 +114,7 @@ impl PositionQuiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for test_position in known.iter().step_by(known.len() / POSITIONS_TO_DETECT_HISTORY_NEED) {
+        for test_position in known.iter().step_by(known.len() / BOARD_ONLY_TEST_POSITION_COUNT) {
             let bare = TestPosition {
                 number: test_position.number + 1,
                 game: Game::from_board(*test_position.position()),
@@ -144,7 +144,7 @@ impl PositionQuiz<'_> {
         let (own, other) = test_position.position().bitboards();
         let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
         let choice =
-            player.ask_standalone_move(test_position.number as u64, &test_position.game, seed)?;
+            player.ask_for_move_outside_game(test_position.number as u64, &test_position.game, seed)?;
         let figures = player.last_search_stats(0);
         player.end_game();
         let (square, time) = match choice {

@@ -14,7 +14,7 @@ use crate::base::files::{file_name_of, parent_folder};
 use crate::bots::file_kinds::{is_log, is_run_folder};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::names::path_to_list_under_files_key;
+use crate::bots::files::names::format_path_for_files_setting;
 use crate::bots::files::scanner::is_build_output;
 use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
 use crate::bots::language::{Language, is_native_executable};
@@ -33,7 +33,7 @@ const MAX_FILES_LISTED_IN_ERROR: usize = 10;
 /// `files_read` starts the work tree's version and returns the files that it reads. If that version
 /// does not start, `files_read` returns `None`, and every folder that `bot` lists is treated as a
 /// data folder.
-pub fn refuse_ignored_files(
+pub fn ensure_no_gitignored_file_needed(
     bot: &Bot,
     revision: &Revision,
     builder: &BotBuilder,
@@ -65,7 +65,7 @@ pub fn refuse_ignored_files(
     let is_searched = |file: &&PathBuf| {
         let mut neighbours = parent_folder(file).read_dir().into_iter().flatten().flatten();
         tracker
-            .query_working_copy_watcher(|watch| watch.listed_folders.contains(parent_folder(file)))
+            .with_working_copy_watcher(|watch| watch.listed_folders.contains(parent_folder(file)))
             == Some(true)
             && file.is_file()
             && (read.is_none()
@@ -75,10 +75,10 @@ pub fn refuse_ignored_files(
         |file: &&PathBuf| could_matter(file) && ignored.iter().any(|it| file.starts_with(it));
     let needed = read.iter().flatten().filter(is_ignored).chain(ignored.iter().filter(is_searched));
     let is_missing = |file: &&PathBuf| {
-        tracker.query_working_copy_watcher(|watch| watch.copy.path_in_copy(file).exists())
+        tracker.with_working_copy_watcher(|watch| watch.copy.path_in_copy(file).exists())
             == Some(false)
     };
-    let names = needed.filter(is_missing).map(|file| path_to_list_under_files_key(recipe, file));
+    let names = needed.filter(is_missing).map(|file| format_path_for_files_setting(recipe, file));
     let names =
         Vec::from_iter(BTreeSet::from_iter(names).into_iter().take(MAX_FILES_LISTED_IN_ERROR));
     if names.is_empty() {

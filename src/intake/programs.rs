@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::form::advice::advice_on_unclear_function_call;
 use super::form::{
-    BoardAndMoveFormDetection, HowToCallFunctionQuestion, detect_board_and_move_form,
+    BoardFormatDetectionResult, UnclearFunctionCall, detect_board_and_move_form,
     suggest_function,
 };
 use super::snapshots::build_bot_for_trial_start;
-use super::trial::try_starting_bot_refusing_if_changed;
+use super::trial::try_starting_unchanged_bot;
 use crate::base::error::refuse;
 use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
 use crate::bots::function::PythonFunction;
@@ -34,7 +34,7 @@ pub enum ProgramChoice {
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
     /// The program is known, but test calls did not show how to call its Python function.
-    FormInDoubt(HowToCallFunctionQuestion),
+    FormInDoubt(UnclearFunctionCall),
     /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
@@ -50,7 +50,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
             && bot.python_function().is_none()
-            && suggest_function::python_file_if_function_library(bot).is_none()
+            && suggest_function::python_library_path(bot).is_none()
     };
     if roster.bots.iter().all(is_settled) {
         return Ok(());
@@ -59,7 +59,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     let shared = detect_formats_of_checkpoint_bots(&bots, conditions)?;
     let choose_one = |bot: &Bot| match shared
         .get(&bot.name)
-        .filter(|_| is_function_shared_by_checkpoints(bot))
+        .filter(|_| do_checkpoints_share_function(bot))
     {
         Some(function) => {
             Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
@@ -104,7 +104,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 
 /// Returns whether the bot is a Python function whose versions share their code and differ only in
 /// the checkpoint that they load.
-fn is_function_shared_by_checkpoints(bot: &Bot) -> bool {
+fn do_checkpoints_share_function(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
     bot.python_function().is_some()
         && bot.alternatives.is_empty()
@@ -120,19 +120,19 @@ fn detect_formats_of_checkpoint_bots(
 ) -> Result<HashMap<String, PythonFunction>> {
     let mut functions = HashMap::new();
     let mut doubted = HashSet::new();
-    for bot in bots.iter().rev().filter(|bot| is_function_shared_by_checkpoints(bot)) {
+    for bot in bots.iter().rev().filter(|bot| do_checkpoints_share_function(bot)) {
         let Some(function) = bot.python_function().filter(|_| !functions.contains_key(&bot.name))
         else {
             continue;
         };
         match detect_board_and_move_form(bot, function, conditions)? {
-            BoardAndMoveFormDetection::Found(function) => {
+            BoardFormatDetectionResult::Found(function) => {
                 _ = functions.insert(bot.name.clone(), function)
             }
             // The first checkpoint with which the function's board format is unclear may just be
             // damaged, so the next checkpoint is tried. If the format is unclear a second time, the
             // bot's code is at fault and the command fails.
-            BoardAndMoveFormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
+            BoardFormatDetectionResult::InDoubt(doubt) if !doubted.insert(&bot.name) => {
                 refuse!("{}", advice_on_unclear_function_call(bot, &doubt))
             }
             _ => {}
@@ -150,10 +150,10 @@ pub fn choose_program_and_board_format(
     if bot.is_from_grade_results() {
         return Ok(ProgramChoice::Chosen(bot.clone().into()));
     }
-    detect_form_of_chosen_program(choose_program(bot, conditions)?, conditions)
+    detect_format_of_chosen_program(choose_program(bot, conditions)?, conditions)
 }
 
-fn detect_form_of_chosen_program(
+fn detect_format_of_chosen_program(
     choice: ProgramChoice,
     conditions: &Conditions,
 ) -> Result<ProgramChoice> {
@@ -162,7 +162,7 @@ fn detect_form_of_chosen_program(
         ProgramChoice::Chosen(Bot { program: BotProgram::Unusable(reason), ..*bot.clone() }.into())
     };
     let Some(function) = bot.python_function() else {
-        if suggest_function::python_file_if_function_library(bot).is_some()
+        if suggest_function::python_library_path(bot).is_some()
             && start_bot_and_explain_failure(*bot.clone(), conditions)?.is_some()
         {
             return Ok(suggest_function::advice_to_specify_move_function(bot, conditions)?
@@ -172,15 +172,15 @@ fn detect_form_of_chosen_program(
         return Ok(choice);
     };
     Ok(match detect_board_and_move_form(bot, function, conditions)? {
-        BoardAndMoveFormDetection::Found(function) => {
+        BoardFormatDetectionResult::Found(function) => {
             ProgramChoice::Chosen(bot.with_python_function(function).into())
         }
-        BoardAndMoveFormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
-        BoardAndMoveFormDetection::Unusable(reason) => {
+        BoardFormatDetectionResult::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
+        BoardFormatDetectionResult::Unusable(reason) => {
             ProgramChoice::CannotCall { bot: bot.clone(), reason }
         }
-        BoardAndMoveFormDetection::RunsOnImport(reason) => unusable(reason),
-        BoardAndMoveFormDetection::NoFunctionNamed(_) => {
+        BoardFormatDetectionResult::RunsOnImport(reason) => unusable(reason),
+        BoardFormatDetectionResult::NoFunctionNamed(_) => {
             unusable("no function was named. Write the bot as FILE:FUNCTION".into())
         }
     })
@@ -218,7 +218,7 @@ pub fn choose_program_by_name(
             bot.alternatives.iter().filter(|it| it.clues.is_worth_trying),
         ),
     };
-    detect_form_of_chosen_program(choice, conditions)
+    detect_format_of_chosen_program(choice, conditions)
 }
 
 /// Chooses which of the programs in the bot's folder is the bot, by starting the likely programs
@@ -352,12 +352,12 @@ impl StartAttempt<'_> {
         let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
         let only_uses_it =
-            self.program.imports_or_names_program(working) && !has_protocol_keys_itself;
+            self.program.refers_to_program(working) && !has_protocol_keys_itself;
         !self.has_answered
             && mentions_protocol
             && !is_test
             && !only_uses_it
-            && !working.imports_or_names_program(self.program)
+            && !working.refers_to_program(self.program)
     }
 }
 
@@ -372,13 +372,13 @@ fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Candi
         !(it.clues.is_test
             && answering
                 .iter()
-                .any(|other| it.imports_or_names_program(other) && !other.clues.is_test))
+                .any(|other| it.refers_to_program(other) && !other.clues.is_test))
     });
     let answering = working.clone();
     working.retain(|it| {
         !answering
             .iter()
-            .any(|other| other.imports_or_names_program(it) && !it.imports_or_names_program(other))
+            .any(|other| other.refers_to_program(it) && !it.refers_to_program(other))
     });
     let mut seen = HashSet::new();
     working.retain(|it| {
@@ -420,14 +420,14 @@ pub fn start_bot_and_explain_failure(
 ) -> Result<Option<String>> {
     if let Some(function) = bot.python_function() {
         return Ok(match detect_board_and_move_form(&bot, function, conditions)? {
-            BoardAndMoveFormDetection::Unusable(reason)
-            | BoardAndMoveFormDetection::RunsOnImport(reason) => Some(reason),
-            BoardAndMoveFormDetection::Found(_)
-            | BoardAndMoveFormDetection::InDoubt(_)
-            | BoardAndMoveFormDetection::NoFunctionNamed(_) => None,
+            BoardFormatDetectionResult::Unusable(reason)
+            | BoardFormatDetectionResult::RunsOnImport(reason) => Some(reason),
+            BoardFormatDetectionResult::Found(_)
+            | BoardFormatDetectionResult::InDoubt(_)
+            | BoardFormatDetectionResult::NoFunctionNamed(_) => None,
         });
     }
-    let failure = try_starting_bot_refusing_if_changed(
+    let failure = try_starting_unchanged_bot(
         &build_bot_for_trial_start(&mut bot, conditions)?,
         conditions,
     )?;

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::ignored_files::refuse_ignored_files;
+use super::ignored_files::ensure_no_gitignored_file_needed;
 use super::stale_build::refuse_stale_build;
-use super::trial::{bot_changed_error_into_bad_input, play_a_few_moves, try_starting_bot};
+use super::trial::{treat_changed_bot_as_bad_input, play_a_few_moves, try_starting_bot};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
 use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrialStart};
-use crate::bots::files::snapshot::FilesInVersionHash;
+use crate::bots::files::snapshot::VersionHashScope;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::recipe::{BotRecipe, FileOrigin};
@@ -77,9 +77,9 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
     let as_found = Vec::from_iter(bots.iter().map(|bot| (**bot).clone()));
     let mut copied = as_found
         .iter()
-        .map(|bot| snapshot_project_or_only_used_files(bot, builder, &mut snapshotter))
+        .map(|bot| snapshot_bot_project(bot, builder, &mut snapshotter))
         .collect::<Result<Vec<_>>>()?;
-    let failures = record_files_used_in_working_copies(&mut copied, builder)?;
+    let failures = run_bots_and_record_used_files(&mut copied, builder)?;
     for (((bot, found), mut copy), failure) in
         bots.into_iter().zip(as_found).zip(copied).zip(failures)
     {
@@ -90,19 +90,19 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
             Some(BotChangedError { mismatch: FileMismatch::FolderTooLarge(_), .. })
                 if !is_revision =>
             {
-                copy = snapshot_files_used_in_trial(&found, builder, &mut snapshotter)?;
-                record_files_used_in_working_copies(std::slice::from_mut(&mut copy), builder)?
+                copy = run_bot_and_snapshot_used_files(&found, builder, &mut snapshotter)?;
+                run_bots_and_record_used_files(std::slice::from_mut(&mut copy), builder)?
                     .remove(0)
             }
             other => other,
         };
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
             let read = || files_read_by_work_tree_bot(&found, builder);
-            refuse_ignored_files(&copy, revision, builder, read)
-                .map_err(bot_changed_error_into_bad_input)?;
+            ensure_no_gitignored_file_needed(&copy, revision, builder, read)
+                .map_err(treat_changed_bot_as_bad_input)?;
         }
         if let Some(failure) = failure {
-            return Err(bot_changed_error_into_bad_input(failure.into()));
+            return Err(treat_changed_bot_as_bad_input(failure.into()));
         }
         copy.update_version_hash()?;
         *bot = copy;
@@ -112,20 +112,20 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
 
 /// Returns a clone of `bot` that has a snapshot. If the bot's project is too large to copy whole,
 /// the bot is first started in its original location to see which files it uses.
-fn snapshot_project_or_only_used_files(
+fn snapshot_bot_project(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
     match clone_bot_and_take_snapshot(bot, builder, snapshotter, None) {
         Err(error) if error.is::<NeedsTrialStartError>() => {
-            snapshot_files_used_in_trial(bot, builder, snapshotter)
+            run_bot_and_snapshot_used_files(bot, builder, snapshotter)
         }
         outcome => outcome,
     }
 }
 
-fn snapshot_files_used_in_trial(
+fn run_bot_and_snapshot_used_files(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
@@ -139,7 +139,7 @@ fn snapshot_files_used_in_trial(
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
     // A failure to start is ignored here, because the command that enters the bot reports it later.
-    try_starting_bot(&entrant, builder.conditions).map_err(bot_changed_error_into_bad_input)?;
+    try_starting_bot(&entrant, builder.conditions).map_err(treat_changed_bot_as_bad_input)?;
     clone_bot_and_take_snapshot(
         bot,
         builder,
@@ -172,14 +172,14 @@ fn clone_bot_and_take_snapshot(
 ///
 /// Returns an entry for each of `bots`. The entry is an error if the bot's files did not match its
 /// snapshot, as when the bot needed a file that could not be added to its copy.
-fn record_files_used_in_working_copies(
+fn run_bots_and_record_used_files(
     bots: &mut [Bot],
     builder: &BotBuilder,
 ) -> Result<Vec<Option<BotChangedError>>> {
     let is_tried = |bot: &Bot| {
         bot.recipe()
             .and_then(|it| it.snapshot.as_ref())
-            .is_some_and(|it| it.counted != FilesInVersionHash::All)
+            .is_some_and(|it| it.counted != VersionHashScope::All)
     };
     let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
     let conditions = builder.conditions;
@@ -215,7 +215,7 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
         work_tree_bot.name =
             format!("the working copy, to find out which files {} needs", found.name);
     }
-    let mut work_tree_bot = [snapshot_project_or_only_used_files(
+    let mut work_tree_bot = [snapshot_bot_project(
         &work_tree_bot,
         builder,
         &mut Snapshotter::new(&SnapshotStore::for_run_folder(builder.run_folder)),
@@ -230,7 +230,7 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
     let is_sandboxed = found.is_sandboxed(builder.conditions);
     Ok(entrant
         .tracker
-        .query_working_copy_watcher(|watch| watch.files_read_by_bot(&used, is_sandboxed)))
+        .with_working_copy_watcher(|watch| watch.files_read_by_bot(&used, is_sandboxed)))
 }
 
 /// Gives the file of a single-file submission a generic name, such as `submission.py`. Submissions

@@ -10,7 +10,7 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
-use crate::bots::files::names::path_to_list_under_files_key;
+use crate::bots::files::names::format_path_for_files_setting;
 use crate::bots::files::program_copy::built_program_needing_copy;
 use crate::bots::language::is_c_header_file;
 
@@ -31,7 +31,7 @@ pub fn refuse_stale_build(bot: &Bot, all_bots: &[Bot]) -> Result<()> {
             changed.iter().find(|it| is_c_header_file(it) && date(it) > Some(built))
         {
             let [header, program] = [header, &program]
-                .map(|file| escape_control_characters(&path_to_list_under_files_key(recipe, file)));
+                .map(|file| escape_control_characters(&format_path_for_files_setting(recipe, file)));
             refuse!(
                 "the build of {} did not compile your change to {header}: the program {program} is \
                  still older than that file. List the headers in your Makefile, or use `make -B` \

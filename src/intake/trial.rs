@@ -21,16 +21,16 @@ pub fn try_starting_bot(
 
 /// Starts a bot and returns why it did not answer, as [`try_starting_bot`] does. If the bot's files
 /// turn out to differ from the version that was entered, the error is reported as bad input.
-pub fn try_starting_bot_refusing_if_changed(
+pub fn try_starting_unchanged_bot(
     entrant: &Entrant,
     conditions: &Conditions,
 ) -> Result<Option<Box<Forfeit>>> {
-    try_starting_bot(entrant, conditions).map_err(bot_changed_error_into_bad_input)
+    try_starting_bot(entrant, conditions).map_err(treat_changed_bot_as_bad_input)
 }
 
 /// Converts a [`BotChangedError`] into a bad-input error, and returns any other error unchanged.
 /// Use this function before the first game, when a changed bot is a problem with the user's input.
-pub fn bot_changed_error_into_bad_input(error: anyhow::Error) -> anyhow::Error {
+pub fn treat_changed_bot_as_bad_input(error: anyhow::Error) -> anyhow::Error {
     error.downcast::<BotChangedError>().map_or_else(|other| other, |other| bad_input!("{other}"))
 }
 
@@ -47,7 +47,7 @@ pub fn play_a_few_moves(entrant: &Entrant, conditions: &Conditions) -> Result<bo
         random_game_with_n_empty_squares(conditions.size, 4),
     ];
     for (number, game) in (1..).zip(games) {
-        player.ask_standalone_move(number, &game, 1)?;
+        player.ask_for_move_outside_game(number, &game, 1)?;
     }
     Ok(true)
 }

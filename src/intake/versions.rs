@@ -11,11 +11,11 @@ use crate::bots::file_kinds::{is_document, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
 use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
 use crate::bots::files::names::{join_normalized, name_in_file_list, path_relative_to_folder};
-use crate::bots::files::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
+use crate::bots::files::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::folder_files::FileDigests;
 use crate::bots::language::{Language, is_c_header_file};
-use crate::bots::recipe::{BotRecipe, possible_paths_in_word};
+use crate::bots::recipe::{BotRecipe, possible_paths_in_argument};
 use crate::bots::setup_error::catch_setup_error;
 use crate::bots::{Bot, BotProgram, Driver};
 
@@ -103,7 +103,7 @@ impl LoadedBotVersion<'_> {
         };
         let store = SnapshotStore::for_run_folder(Some(folder));
         let list = FileList {
-            since: snapshot.time_bot_joined_run(&bot.files, &store),
+            since: snapshot.bot_join_time(&bot.files, &store),
             ..bot.files.clone()
         };
         let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
@@ -125,10 +125,10 @@ impl LoadedBotVersion<'_> {
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
-                FilesInVersionHash::Used => false,
-                FilesInVersionHash::UsedAndData => is_data(name.as_ref()),
-                FilesInVersionHash::All if self.snapshot.is_isolated => true,
-                FilesInVersionHash::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
+                VersionHashScope::Used => false,
+                VersionHashScope::UsedAndData => is_data(name.as_ref()),
+                VersionHashScope::All if self.snapshot.is_isolated => true,
+                VersionHashScope::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
         // The files of the referee's own wrapper programs (drivers) are left out, so that a new
         // release of the referee does not look like a change to the submission.
@@ -142,7 +142,7 @@ impl LoadedBotVersion<'_> {
 
     /// Returns the path, in the version `other`, of the file whose path in this version is `name`.
     fn file_path_in_other_version(&self, other: &LoadedBotVersion, name: &str) -> String {
-        let moves = moved_path_pairs(
+        let moves = infer_file_moves(
             &self.recipe.dir,
             &self.snapshot.command,
             &other.recipe.dir,
@@ -216,7 +216,7 @@ impl LoadedBotVersion<'_> {
     /// when a bot loads the newest of several weight files.
     fn newly_read_file(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_observed =
-            stored.snapshot.counted != FilesInVersionHash::All && !stored.list.is_unobserved;
+            stored.snapshot.counted != VersionHashScope::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
             let name = self.file_path_in_other_version(stored, name);
             stored.contents.get(&name).is_some()
@@ -231,7 +231,7 @@ impl LoadedBotVersion<'_> {
     fn has_same_commands_as(&self, other: &LoadedBotVersion) -> bool {
         let without_folders = |version: &LoadedBotVersion| {
             let Snapshot { command, build, env, .. } = version.snapshot;
-            let shortened = |word: &String| match possible_paths_in_word(word)
+            let shortened = |word: &String| match possible_paths_in_argument(word)
                 .find(|it| it.starts_with("./../") || it.contains(".outside/"))
             {
                 Some(path) => word.replace(path, &file_name_of(path.as_ref())),
@@ -246,14 +246,14 @@ impl LoadedBotVersion<'_> {
 
 /// Works out which files have moved, by comparing two commands word by word. Wherever the words
 /// differ, the result has the path in `command` paired with the path in `other_command`.
-fn moved_path_pairs(
+fn infer_file_moves(
     dir: &Path,
     command: &[String],
     other_dir: &Path,
     other_command: &[String],
 ) -> Vec<(PathBuf, PathBuf)> {
     let path =
-        |dir, word| join_normalized(dir, possible_paths_in_word(word).last().unwrap_or_default());
+        |dir, word| join_normalized(dir, possible_paths_in_argument(word).last().unwrap_or_default());
     let words = command.iter().zip(other_command).filter(|(ours, theirs)| ours != theirs);
     words.map(|(ours, theirs)| (path(dir, ours), path(other_dir, theirs))).collect()
 }
@@ -278,7 +278,7 @@ fn path_after_file_moves(
 /// folder and command, and `to` has the new ones. Only the paths of the user's original files are
 /// updated, because the referee's stored copy of the bot does not move.
 fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
-    let moves = moved_path_pairs(&from.dir, &from.command, &to.dir, &to.command);
+    let moves = infer_file_moves(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
         let moved = path_after_file_moves(&join_normalized(&from.dir, name), &moves, Path::is_file);
         moved.map_or(name.clone(), |path| name_in_file_list(&to.dir, &to.project_folder(), &path))

@@ -21,7 +21,7 @@ pub fn quote(word: &str) -> String {
 
 fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
     let pieces =
-        split_after_each_non_backslash(line).map(|piece| match piece.ends_with(['"', '\'']) {
+        characters_with_their_escapes(line).map(|piece| match piece.ends_with(['"', '\'']) {
             true => piece.to_owned(),
             false => piece.replace('\\', BACKSLASH_PLACEHOLDER),
         });
@@ -36,7 +36,7 @@ fn quote_keeping_backslashes(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let pieces = split_after_each_non_backslash(word).map(|piece| {
+    let pieces = characters_with_their_escapes(word).map(|piece| {
         match piece.ends_with(['"', '\'', '\\']) {
             true => piece.replace('\\', "\\\\").replace('"', "\\\""),
             false => piece.to_owned(),
@@ -46,7 +46,7 @@ fn quote_keeping_backslashes(word: &str) -> String {
 }
 
 /// Splits `text` into pieces that are each one character together with the backslashes before it.
-fn split_after_each_non_backslash(text: &str) -> impl Iterator<Item = &str> {
+fn characters_with_their_escapes(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|c| c != '\\')
 }
 

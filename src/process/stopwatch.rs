@@ -64,12 +64,12 @@ impl Stopwatch {
 
     /// Returns the time limit, plus a grace period if the referee was suspended while the stopwatch
     /// ran.
-    pub fn time_limit_with_suspension_grace(&self) -> Duration {
+    pub fn effective_time_limit(&self) -> Duration {
         self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }
 
     pub fn remaining(&self) -> Duration {
-        self.time_limit_with_suspension_grace().saturating_sub(self.elapsed)
+        self.effective_time_limit().saturating_sub(self.elapsed)
     }
 }
 

@@ -81,7 +81,7 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
 }
 
 /// Describes the move that the bot played in one position, and compares it with the best move.
-pub fn describe_move_versus_best(name: &str, answer: &ScoredReply) -> String {
+pub fn compare_move_with_best(name: &str, answer: &ScoredReply) -> String {
     let (Ok(square), Some(worth)) = (&answer.reply.square, answer.move_value) else {
         return format!(
             "{name} gave no legal move ({}).",
@@ -186,9 +186,9 @@ pub fn build_bench_json_blocks(
     comparison: Option<&BenchComparison>,
 ) -> [DocumentBlock<'static>; 2] {
     let of_bot = |(name, own): (&String, &Vec<ScoredReply>)| {
-        let fault = own.iter().find(|it| it.is_invalid_or_falsely_solved());
+        let fault = own.iter().find(|it| it.has_bad_move_or_false_claim());
         let fault = fault.map(
-            |it| json!({"position": it.test_position.text(), "account": describe_move_versus_best(name, it)}),
+            |it| json!({"position": it.test_position.text(), "account": compare_move_with_best(name, it)}),
         );
         let (all, by_empties) =
             (BenchSummary::of(own), BenchSummary::grouped_by_empty_squares(own));

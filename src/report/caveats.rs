@@ -38,7 +38,7 @@ pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
 impl Caveat {
     /// Returns a warning about the smallest group of bots that won, or lost, every game against the
     /// other bots. Returns `None` if there is no such group.
-    pub fn find_all_win_or_all_loss_group(tally: &RunTally) -> Option<Caveat> {
+    pub fn find_unbounded_elo_gap(tally: &RunTally) -> Option<Caveat> {
         let groups =
             strongly_connected_bot_groups(tally.bots.len(), &tally.pairings.totals_for_elo_fit());
         let ends =

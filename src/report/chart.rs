@@ -41,13 +41,13 @@ pub struct Series {
     pub point_names: Vec<String>,
     /// Values that are known only as "at least" or "at most", which are drawn apart from the line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bounds: Vec<OneSidedBoundPoint>,
+    pub bounds: Vec<BoundMarker>,
 }
 
 /// A chart value that is known only as "at least" or "at most". It is drawn as a triangle, apart
 /// from the line.
 #[derive(Serialize)]
-pub struct OneSidedBoundPoint {
+pub struct BoundMarker {
     pub point: [f32; 2],
     pub direction: BoundDirection,
     pub name: String,

@@ -16,7 +16,7 @@ use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::table::{Cell, Table};
 use super::wording::{
     describe_play_conditions, describe_play_conditions_without_seed, format_llr,
-    run_folder_in_suggested_commands,
+    run_folder_as_shell_argument,
 };
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::base::time_limit::TimeControl;
@@ -78,7 +78,7 @@ pub fn build_run_document<'a>(
     };
     if kind_report.prints_details && live_times_and_evals.is_none() {
         blocks.extend(searches::search_stats_table(overview)?.map(DocumentBlock::Table));
-        blocks.extend(shared_terminal_paragraphs(overview).map(DocumentBlock::Paragraph));
+        blocks.extend(common_terminal_paragraphs(overview).map(DocumentBlock::Paragraph));
     }
     Ok(Document {
         title: kind_report.title,
@@ -88,9 +88,9 @@ pub fn build_run_document<'a>(
         summary: if overview.is_live {
             IN_PROGRESS_NOTE.into()
         } else {
-            forfeits::conclusion_if_stopped_by_forfeits(overview).unwrap_or(kind_report.conclusion)
+            forfeits::forfeit_limit_conclusion(overview).unwrap_or(kind_report.conclusion)
         },
-        facts: page_header_phrases(overview),
+        facts: page_header_facts(overview),
         warnings: all_caveats(overview, kind_report.caveats)
             .iter()
             .map(|caveat| caveat.message(overview))
@@ -109,7 +109,7 @@ fn cards_common_to_all_run_kinds(
 ) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == HeadToHeadDisplay::PerBotAndHeatMap;
     let cards = [
-        standings::ratings_vs_reference_bots_card(overview),
+        standings::fixed_scale_ratings_card(overview),
         skipped_bots_card(&overview.run.manifest),
         forfeits::build_forfeits_card(overview),
         has_heat_map.then(|| head_to_head::build_heat_map_card(overview)),
@@ -124,7 +124,7 @@ fn cards_common_to_all_run_kinds(
 
 /// Returns the paragraphs that the terminal prints for most kinds of run. Those that do not apply
 /// are empty.
-fn shared_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
+fn common_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
     let RunOverview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential_test.as_ref().map(|test| {
         format!(
@@ -167,7 +167,7 @@ fn run_page_data(overview: &RunOverview, matches: Vec<BracketMatch>) -> RunPageD
         bots: manifest.bots.iter().map(|bot| bot.name.clone()).collect(),
         clocks: manifest.bots.iter().map(clock).collect(),
         played: overview.rankings.tally.finished_games.len(),
-        folder: (!overview.is_published).then(|| run_folder_in_suggested_commands(overview.run)),
+        folder: (!overview.is_published).then(|| run_folder_as_shell_argument(overview.run)),
         is_live: overview.is_live,
         is_complete: overview.is_complete,
         counts: RunResultCounts::new(overview.rankings.tally),
@@ -176,7 +176,7 @@ fn run_page_data(overview: &RunOverview, matches: Vec<BracketMatch>) -> RunPageD
 }
 
 /// Returns the short facts for the top of the page: the number of games and the conditions of play.
-fn page_header_phrases(overview: &RunOverview) -> Vec<String> {
+fn page_header_facts(overview: &RunOverview) -> Vec<String> {
     let played = overview.rankings.tally.finished_games.len();
     let games = match overview.planned_games {
         Some(planned) if !overview.is_complete => format!("{played} of {planned} games"),

@@ -30,7 +30,7 @@ pub fn format_bot_list(manifest: &Manifest, source: &str, here: &Path) -> String
         .left_column("", |_| "")
         .left_column("", |bot| &bot.name)
         .left_column("", |bot| bot.describe(here));
-    let remark = implicit_sandbox_note(&manifest.bots, &manifest.settings.conditions);
+    let remark = sandboxed_by_default_note(&manifest.bots, &manifest.settings.conditions);
     format!("Bots, {source}{remark}:{}", table.build())
 }
 
@@ -151,7 +151,7 @@ pub fn format_rating(rating: f64) -> String {
 /// Returns a remark for the heading of the list of bots, which tells the user that bots from a
 /// folder of bots are sandboxed by default. Returns an empty string if `--sandbox` was given, or if
 /// no bot is sandboxed.
-pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
+pub fn sandboxed_by_default_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => " (bots from a folder are sandboxed, to keep them away from your files)",
         false => "",
@@ -160,6 +160,6 @@ pub fn implicit_sandbox_note(bots: &[Bot], conditions: &Conditions) -> &'static 
 
 /// Returns the run's folder as it is written in the commands that a page suggests. An anonymized
 /// run gets the placeholder `RUN`, because its path may contain a person's name.
-pub fn run_folder_in_suggested_commands(run: &Run) -> String {
+pub fn run_folder_as_shell_argument(run: &Run) -> String {
     if run.manifest.settings.anonymize { "RUN".into() } else { shell_quoted_path(&run.folder) }
 }

@@ -15,11 +15,11 @@ use crate::store::Manifest;
 
 /// The starting batch size and the target duration of a batch, when at least one of the bots asks
 /// for batches.
-const INITIAL_BATCH_SIZE_AND_TIME_GOAL: (usize, Duration) = (16, Duration::from_secs(10));
+const DEFAULT_BATCH_SIZING: (usize, Duration) = (16, Duration::from_secs(10));
 /// The starting number of games in a batch, and the time that a batch should take, when both bots
 /// are built in. The values are small so that only very fast bots get larger batches. Slower
 /// built-in bots gain nothing from batches, and stay at one game at a time.
-const BUILTIN_BOT_BATCH_SIZE_AND_TIME_GOAL: (usize, Duration) = (1, Duration::from_millis(50));
+const BUILTIN_BOT_BATCH_SIZING: (usize, Duration) = (1, Duration::from_millis(50));
 
 /// One worker's record of how large its next batch should be for each pairing.
 pub struct BatchSizes<'a> {
@@ -41,7 +41,7 @@ impl<'a> BatchSizes<'a> {
     /// Returns how many games of `pairing` to play in the next batch. The result is 1 if the
     /// pairing's games cannot be batched.
     pub fn next_size(&self, pairing: Pairing) -> usize {
-        let Some((fewest, _)) = self.initial_batch_size_and_time_goal(pairing) else { return 1 };
+        let Some((fewest, _)) = self.batch_sizing_for_pairing(pairing) else { return 1 };
         let [suggested, most] =
             self.sizes_by_pairing.get(&pairing).copied().unwrap_or([0, self.max_batch_size]);
         suggested.max(fewest).min(most)
@@ -56,7 +56,7 @@ impl<'a> BatchSizes<'a> {
         time: Duration,
         has_failed: bool,
     ) {
-        let Some((_, aim)) = self.initial_batch_size_and_time_goal(pairing) else { return };
+        let Some((_, aim)) = self.batch_sizing_for_pairing(pairing) else { return };
         let [suggested, most] =
             self.sizes_by_pairing.entry(pairing).or_insert([0, self.max_batch_size]);
         *suggested = (games as f64 * aim.div_duration_f64(time)) as usize;
@@ -67,17 +67,17 @@ impl<'a> BatchSizes<'a> {
 
     /// Returns the starting batch size and the target duration of a batch for `pairing`. Returns
     /// `None` unless both bots accept batches and have the same fixed time per move.
-    fn initial_batch_size_and_time_goal(&self, pairing: Pairing) -> Option<(usize, Duration)> {
+    fn batch_sizing_for_pairing(&self, pairing: Pairing) -> Option<(usize, Duration)> {
         let (one, other) = self.entrants.get(&pairing[0]).zip(self.entrants.get(&pairing[1]))?;
         let is_timed_alike = one.time == other.time && matches!(one.time, TimeControl::MoveTime(_));
         match (one.batching, other.batching) {
             _ if !is_timed_alike => None,
             (BatchRequestSupport::Never, _) | (_, BatchRequestSupport::Never) => None,
             (BatchRequestSupport::Allowed, BatchRequestSupport::Allowed) => {
-                Some(BUILTIN_BOT_BATCH_SIZE_AND_TIME_GOAL)
+                Some(BUILTIN_BOT_BATCH_SIZING)
             }
             (BatchRequestSupport::Wanted, _) | (_, BatchRequestSupport::Wanted) => {
-                Some(INITIAL_BATCH_SIZE_AND_TIME_GOAL)
+                Some(DEFAULT_BATCH_SIZING)
             }
         }
     }

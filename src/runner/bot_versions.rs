@@ -83,7 +83,7 @@ pub fn build_and_verify_bots(
         );
     }
     if rule != ChangedFilesPolicy::Allow {
-        entrants.iter().for_each(|entrant| entrant.tracker.refuse_unexplained_changes());
+        entrants.iter().for_each(|entrant| entrant.tracker.forbid_unexplained_file_changes());
     }
     manifest.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot));
     bots.iter().zip(chosen).for_each(|(&id, bot)| manifest.bots[id] = bot);
@@ -135,7 +135,7 @@ pub fn restore_stored_bot_versions(mut manifest: Manifest, stored: &Manifest) ->
 
 /// Returns a copy of `run` in which each bot's file list is updated with the files that the bot's
 /// processes were seen to use.
-pub fn run_with_observed_bot_files(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
+pub fn copy_run_with_updated_file_lists(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
     let mut manifest = run.manifest.clone();
     for (&bot, list) in
         entrants.iter().filter_map(|(bot, entrant)| Some((bot, entrant.tracker.file_list()?)))

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bot_versions::run_with_observed_bot_files;
+use super::bot_versions::copy_run_with_updated_file_lists;
 use super::event::{Event, Listener};
 use super::run_state::{RunView, SharedScheduler};
 use super::worker::{FinishedGame, SharedWorkerState, StartFailures, WorkerMessage};
@@ -117,7 +117,7 @@ impl Dispatcher<'_> {
                 .count()
                 > 0
             {
-                run_with_observed_bot_files(self.run, self.shared.cache_settings.entrants)
+                copy_run_with_updated_file_lists(self.run, self.shared.cache_settings.entrants)
                     .save_manifest()?;
             }
             self.games.flush()?;
@@ -166,7 +166,7 @@ impl Dispatcher<'_> {
             // The file that explains the forfeit is written before the game's row in `games.csv`,
             // so that a stored row never lacks that file.
             if earlier < MAX_EVIDENCE_FILES_PER_BOT || is_over_limit {
-                self.write_evidence(&game.played)?;
+                self.write_forfeit_evidence(&game.played)?;
             }
             if earlier == 0 {
                 let bot = &self.run.manifest.bots[bot].name;
@@ -188,7 +188,7 @@ impl Dispatcher<'_> {
         self.tally.add(record)
     }
 
-    fn write_evidence(&self, played: &CompletedGame) -> Result<()> {
+    fn write_forfeit_evidence(&self, played: &CompletedGame) -> Result<()> {
         let fixture = &played.record.fixture;
         let folder = shell_quoted_path(&std::path::absolute(&self.run.folder)?);
         let command = Some(format!("referee replay {folder} {} --rerun", fixture.number));

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::bot_versions::{
     ChangedFilesPolicy, build_and_verify_bots, restore_stored_bot_versions,
-    run_with_observed_bot_files,
+    copy_run_with_updated_file_lists,
 };
 use super::event::{Event, Listener};
 use super::run_state::RunState;
@@ -111,7 +111,7 @@ pub fn run(
     let outcome = worker_pool.play(&mut state, &mut games, listener);
     listener.on_event(&Event::Ended(state.view(&run)));
     entrants.values().for_each(|entrant| entrant.tracker.record_final_hashes());
-    run = run_with_observed_bot_files(&run, &entrants);
+    run = copy_run_with_updated_file_lists(&run, &entrants);
     let has_news = entrants.values().any(|entrant| entrant.tracker.take_file_list_changed_flag());
     let is_interrupted = match (outcome, games.close()) {
         (Err(error), _) if error.is::<BadInput>() => {

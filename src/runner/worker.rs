@@ -250,7 +250,7 @@ impl Worker<'_> {
                 .cpu_core_shortage()
                 .map(|core_shortage| (cached_bot.bot, core_shortage)));
             cached_bot.ensure_files_unchanged(&entrants[&cached_bot.bot])?;
-            counts &= !cached_bot.player.shut_down_if_outdated();
+            counts &= !cached_bot.player.shut_down_if_files_were_added();
             cached_bot.player.end_game();
         }
         let failure = together.failure.filter(|_| counts);

@@ -11,7 +11,7 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::bot_cache::BotCacheSettings;
-use super::bot_versions::run_with_observed_bot_files;
+use super::bot_versions::copy_run_with_updated_file_lists;
 use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_bot_startup_checks};
 use super::event::{Event, Listener};
 use super::queue::GameQueue;
@@ -22,7 +22,7 @@ use crate::base::text::{count_with_noun, indent_lines};
 use crate::bots::Entrant;
 use crate::game::opening::OpeningBook;
 use crate::game::{BotId, evidence};
-use crate::intake::trial::bot_changed_error_into_bad_input;
+use crate::intake::trial::treat_changed_bot_as_bad_input;
 use crate::othello::Size;
 use crate::process::signals::CancelToken;
 use crate::process::{TrafficRecorder, machine};
@@ -93,12 +93,12 @@ impl WorkerPool<'_> {
                     .context("cannot start a thread")?;
             }
             let failures = wait_for_bot_startup_checks(trials, &receiver)
-                .map_err(bot_changed_error_into_bad_input)?;
+                .map_err(treat_changed_bot_as_bad_input)?;
             handle_start_failures(&run.manifest, &failures, listener)?;
             // `run.json` is saved only after checking that the bots start, so that a stored run
             // stays unchanged if it is refused because a bot does not start.
-            entrants.values().for_each(|entrant| entrant.tracker.record_time_bot_joined_run());
-            run_with_observed_bot_files(run, entrants)
+            entrants.values().for_each(|entrant| entrant.tracker.record_bot_join_time());
+            copy_run_with_updated_file_lists(run, entrants)
                 .save_manifest_if_changed(stored_manifest.unwrap_or(&run.manifest))?;
             listener.on_event(&Event::Started(RunView { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
@@ -133,7 +133,7 @@ fn handle_start_failures(
         format!(
             "{}: {}",
             manifest.bots[bot].name,
-            evidence::start_failure_for_terminal(&manifest.bots[bot], failure, size)
+            evidence::printable_start_failure(&manifest.bots[bot], failure, size)
         )
     });
     let descriptions = indent_lines(&Vec::from_iter(descriptions).join("\n"));

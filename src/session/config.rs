@@ -14,7 +14,7 @@ use toml::de::DeTable;
 use super::kind::{RunKindOptionGroup, RunKindRegistry};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
-use super::roster::choose_bot_programs_noting_delay;
+use super::roster::choose_programs_and_warn_if_slow;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::base::text::{closest_spelling, escape_control_characters, truncate_with_ellipsis};
@@ -127,7 +127,7 @@ impl Config {
 pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Conditions) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, ExpectedFolderContents::OneBot)?;
     if roster.bots.len() == 1 {
-        choose_bot_programs_noting_delay(&mut roster, conditions)?;
+        choose_programs_and_warn_if_slow(&mut roster, conditions)?;
         roster.notes().for_each(console::print_note);
     }
     match roster.bots.len() {

@@ -33,7 +33,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
     type Scheduler: Scheduler;
 
     /// Returns how many of the run's bots count towards this kind's limit on the number of bots.
-    fn bots_counted_toward_limit(&self, manifest: &Manifest) -> usize {
+    fn bot_count_for_limit_check(&self, manifest: &Manifest) -> usize {
         manifest.bots.len()
     }
 
@@ -149,7 +149,7 @@ impl RegisteredRunKind {
 fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check_settings(&manifest.settings)?;
-    let bots = kind.bots_counted_toward_limit(manifest);
+    let bots = kind.bot_count_for_limit_check(manifest);
     if !K::ALLOWED_BOT_COUNT.contains(&bots) {
         let (fewest, most) = K::ALLOWED_BOT_COUNT.into_inner();
         refuse!(

@@ -13,7 +13,7 @@ use crate::base::as_text::serde_as_text;
 use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::files::expand_home;
 use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
-use crate::bots::form::BoardAndMoveForm;
+use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::{CourseHandoutFile, ImportOptions};
 use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
@@ -154,7 +154,7 @@ pub struct GameOptions {
     /// The format in which Python functions take the board and return a move, such as "numpy 0,1,-1
     /// index" [default: found by trying formats]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
-    form: Option<BoardAndMoveForm>,
+    form: Option<BoardAndMoveFormat>,
     /// When loading a function's Python file, skip its top-level calls and loops, such as those
     /// that start a game
     #[arg(long)]

@@ -141,7 +141,7 @@ impl RunRequest {
 
     /// Copies the openings and `--record-moves` from `stored` into `settings`, unless the user
     /// chose them. Returns the name of the first setting that still differs between the two.
-    pub fn inherit_settings_and_find_mismatch(
+    pub fn reconcile_with_stored_settings(
         &self,
         settings: &mut Settings,
         stored: &Settings,

@@ -16,7 +16,7 @@ use crate::bots::files::store::copy_snapshots;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::{Bot, Conditions};
 use crate::classes::ExpectedFolderContents;
-use crate::classes::folder::find_roster_with_run_reader;
+use crate::classes::folder::find_roster_including_past_runs;
 use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
@@ -45,14 +45,14 @@ pub fn find_bots(
             )
         })
     };
-    let mut roster = find_roster_with_run_reader(entries, conditions, expecting, &read_run)?;
-    choose_bot_programs_noting_delay(&mut roster, conditions)?;
+    let mut roster = find_roster_including_past_runs(entries, conditions, expecting, &read_run)?;
+    choose_programs_and_warn_if_slow(&mut roster, conditions)?;
     Ok(roster)
 }
 
 /// Chooses each bot's program and, for a Python function, how the function takes the board and
 /// answers. If that takes long, a note tells the user what the referee is waiting for.
-pub fn choose_bot_programs_noting_delay(
+pub fn choose_programs_and_warn_if_slow(
     roster: &mut Roster,
     conditions: &Conditions,
 ) -> Result<()> {

@@ -113,6 +113,6 @@ pub fn evenly_spaced_scores<const K: usize>() -> [f64; K] {
 
 /// Converts `counts` to weights, and gives each outcome that never occurred a tiny weight, as
 /// Stockfish's testing framework fishtest does.
-pub fn weights_with_zeros_smoothed<const K: usize>(counts: &[u64; K]) -> [f64; K] {
+pub fn counts_to_nonzero_weights<const K: usize>(counts: &[u64; K]) -> [f64; K] {
     counts.map(|count| if count == 0 { 0.001 } else { count as f64 })
 }

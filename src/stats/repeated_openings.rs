@@ -12,7 +12,7 @@ use super::pairs::{GamePairCounts, MeanAndVariance};
 const MIN_GAME_PAIRS_TO_EXHAUST_OPENINGS: u64 = 20;
 /// Two bots' openings count as used up, so that more games are pointless, once replaying them
 /// endlessly would remove less than this share of the score's variance.
-const MIN_VARIANCE_CUT_WORTH_REPLAYING: f64 = 0.1;
+const MIN_USEFUL_VARIANCE_REDUCTION: f64 = 0.1;
 
 /// The totals of the pairs of games that two bots have played from one opening.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,7 +79,7 @@ impl RepeatedOpeningStats {
     }
 
     /// Records a game whose first half had the same moves as `earlier_games` previous games.
-    pub fn record_duplicate_first_half(&mut self, earlier_games: u32) {
+    pub fn record_game_with_same_start(&mut self, earlier_games: u32) {
         self.same_first_half_couples += u64::from(earlier_games);
     }
 
@@ -131,14 +131,14 @@ impl RepeatedOpeningStats {
         is_known
             && self.same_opening_result_correlation(pairs).is_some_and(|correlation| {
                 1.0 - correlation
-                    < MIN_VARIANCE_CUT_WORTH_REPLAYING * self.variance_inflation_factor(pairs, 1.0)
+                    < MIN_USEFUL_VARIANCE_REDUCTION * self.variance_inflation_factor(pairs, 1.0)
             })
     }
 
     /// Returns how many pairs of games, in total, would carry as much information as `wanted`
     /// independent pairs, when the run has `listed` openings. Returns `None` if the run may have
     /// too few openings to give that much information.
-    pub fn game_pairs_for_effective_sample(
+    pub fn game_pairs_needed(
         &self,
         pairs: &GamePairCounts,
         wanted: f64,
@@ -154,7 +154,7 @@ impl RepeatedOpeningStats {
         let openings = self.distinct_opening_count(pairs) as f64;
         let growth = (pairs.variance_inflation_factor() - 1.0) / self.replayed_pairs as f64;
         let room = 1.0 - wanted * growth;
-        (room > MIN_VARIANCE_CUT_WORTH_REPLAYING && !self.are_openings_used_up(pairs))
+        (room > MIN_USEFUL_VARIANCE_REDUCTION && !self.are_openings_used_up(pairs))
             .then(|| wanted * (1.0 - openings * growth).max(room) / room)
     }
 

@@ -1,7 +1,7 @@
 //! Places a bot on the fixed rating scale that the built-in `level:N` bots define, and chooses
 //! which levels it should play next.
 
-use super::league::input::MAX_USEFUL_ELO_GAP;
+use super::league::input::MAX_INFORMATIVE_ELO_GAP;
 use super::rating::{Rating, game_pairs_in_next_batch};
 
 /// The number of pairs of games that an unrated bot plays first, spread over the built-in `level:N`
@@ -62,7 +62,7 @@ impl FixedRatingScale<'_> {
         let found = rating.low.zip(rating.high).map(|(low, high)| (high - low) / 2.0);
         let lacking = match found {
             Some(found) if found <= within => 0,
-            _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => {
+            _ if gap(nearest[0]) > MAX_INFORMATIVE_ELO_GAP => {
                 MAX_GAME_PAIRS_FOR_OFF_SCALE_BOT.saturating_sub(pairs)
             }
             Some(found) => game_pairs_in_next_batch(found, within, f64::INFINITY) as u64,
@@ -73,7 +73,7 @@ impl FixedRatingScale<'_> {
         let near = nearest
             .iter()
             .take(2)
-            .filter(|&&level| gap(level) <= MAX_USEFUL_ELO_GAP)
+            .filter(|&&level| gap(level) <= MAX_INFORMATIVE_ELO_GAP)
             .count()
             .max(1);
         let count = lacking.min(pairs.max(INITIAL_GAME_PAIRS as u64)) as usize;

@@ -1,7 +1,7 @@
 //! Computes the confidence interval of a bot's score, and its likelihood of superiority (LOS).
 
 use super::Z_SCORE_95_PERCENT;
-use super::pairs::{GamePairCounts, MeanAndVariance, weights_with_zeros_smoothed};
+use super::pairs::{GamePairCounts, MeanAndVariance, counts_to_nonzero_weights};
 
 /// The fewest independent pairs of games for which the probability that a bot is the stronger one
 /// (its likelihood of superiority) is computed by the large-sample formula. With fewer pairs, it is
@@ -62,7 +62,7 @@ pub(super) fn approx_likelihood_of_superiority<const K: usize>(
     counts: &[u64; K],
     design_effect: f64,
 ) -> f64 {
-    let weights = weights_with_zeros_smoothed(counts);
+    let weights = counts_to_nonzero_weights(counts);
     let MeanAndVariance { mean, variance } = MeanAndVariance::of(&weights);
     let samples = weights.iter().sum::<f64>() / design_effect;
     normal_cdf((mean - 0.5) / (variance / samples).sqrt())

@@ -13,7 +13,7 @@ pub struct SpeedRatio {
 impl SpeedRatio {
     /// Returns the geometric mean of the runs' speed ratios, with its 95% confidence interval.
     /// Returns `None` if fewer than two ratios are positive and finite.
-    pub fn from_ratios_of_repeated_runs(ratios: &[f64]) -> Option<SpeedRatio> {
+    pub fn from_samples(ratios: &[f64]) -> Option<SpeedRatio> {
         let logs =
             Vec::from_iter(ratios.iter().map(|ratio| ratio.ln()).filter(|log| log.is_finite()));
         let freedom = logs.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
@@ -40,13 +40,13 @@ mod tests {
             || (0..12).map(|_| rng.random_below(1000) as f64 / 999.0 - 0.5).sum::<f64>() / 10.0;
         for runs in [2, 5, 8] {
             let found = (0..2000).filter_map(|_| {
-                SpeedRatio::from_ratios_of_repeated_runs(&Vec::from_iter(
+                SpeedRatio::from_samples(&Vec::from_iter(
                     (0..runs).map(|_| 1.5 * noise().exp()),
                 ))
             });
             let held = found.filter(|it| (it.low..it.high).contains(&1.5)).count();
             assert!((1870..1930).contains(&held), "{runs} {held}");
         }
-        assert!(SpeedRatio::from_ratios_of_repeated_runs(&[1.5]).is_none());
+        assert!(SpeedRatio::from_samples(&[1.5]).is_none());
     }
 }

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pairs::{
-    GamePairCounts, MeanAndVariance, evenly_spaced_scores, weights_with_zeros_smoothed,
+    GamePairCounts, MeanAndVariance, evenly_spaced_scores, counts_to_nonzero_weights,
 };
 use super::{NotConverged, elo};
 
@@ -112,7 +112,7 @@ impl Sprt {
     /// Returns the log-likelihood ratio of H1 to H0. `counts` holds how often each outcome
     /// occurred, worst first: five outcomes for pairs of games, or three for single games.
     pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
-        let weights = weights_with_zeros_smoothed(counts);
+        let weights = counts_to_nonzero_weights(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);
         let under_h0 = self.model.fit_distribution(&seen, self.elo0).ok_or(NOT_CONVERGED)?;

@@ -69,7 +69,7 @@ impl GamesFile {
                 .map(|before| before + row.len() as u64);
         };
         expect(format.header().as_bytes());
-        let reading = read_games_and_reserialized_rows(&path, &format, |record, row| {
+        let reading = for_each_game_with_canonical_row(&path, &format, |record, row| {
             expect(row);
             visit(record)
         })?;
@@ -80,7 +80,7 @@ impl GamesFile {
             back_up_csv(&path)?;
             write_atomically_with(&path, |out| {
                 out.write_all(format.header().as_bytes())?;
-                read_games_and_reserialized_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
+                for_each_game_with_canonical_row(&path, &format, |_, row| Ok(out.write_all(row)?))
             })?;
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
@@ -89,7 +89,7 @@ impl GamesFile {
             // opened.
             let file = OpenOptions::new().write(true).open(&path);
             file.and_then(|file| file.set_len(length))
-                .with_context(|| games.cannot_write_error_text())?;
+                .with_context(|| games.write_failure_message())?;
             games.length = length;
         }
         Ok((games, reading))
@@ -131,7 +131,7 @@ impl GamesFile {
             // The buffer is cleared even if the write failed, because part of it may be in the file
             // and must not be written twice.
             self.pending.clear();
-            written.with_context(|| self.cannot_write_error_text())?;
+            written.with_context(|| self.write_failure_message())?;
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
@@ -148,7 +148,7 @@ impl GamesFile {
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
         ignore_unsupported_sync(self.file.sync_data())
-            .with_context(|| self.cannot_write_error_text())?;
+            .with_context(|| self.write_failure_message())?;
         self.ensure_unmodified()
     }
 
@@ -174,14 +174,14 @@ impl GamesFile {
         Ok(())
     }
 
-    fn cannot_write_error_text(&self) -> String {
+    fn write_failure_message(&self) -> String {
         cannot_write_message(&self.path)
     }
 }
 
 /// Reads `games.csv`, and calls `visit` with each game and the row that the referee would write for
 /// that game.
-fn read_games_and_reserialized_rows(
+fn for_each_game_with_canonical_row(
     path: &Path,
     format: &RowFormat,
     mut visit: impl FnMut(GameRecord, &[u8]) -> Result<()>,

@@ -11,7 +11,7 @@ use super::games_file::GamesFile;
 use super::manifest::{Manifest, RunRulesResolver};
 use super::moves::MOVES_FILE;
 use super::names::{
-    FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, GAMES_FILE, GAMES_HEADER, LOGS_FOLDER, RUN_JSON,
+    FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, GAMES_FILE, GAMES_HEADER, LOGS_FOLDER, MANIFEST_FILE,
 };
 use super::openings::OPENINGS_FILE;
 use super::run::Run;
@@ -37,7 +37,7 @@ const MERGE_MARKER_FILE: &str = ".merging";
 /// The files and subfolders that a run folder can hold before its first game is played.
 const FILES_BEFORE_FIRST_GAME: [&str; 10] = [
     PSEUDONYM_KEY_FILE,
-    RUN_JSON,
+    MANIFEST_FILE,
     GAMES_FILE,
     MOVES_FILE,
     OPENINGS_FILE,
@@ -95,10 +95,10 @@ impl LockedRunFolder {
             return Ok(folder.mark_for_removal_if_unused(made));
         };
         if !has_referee_lock_file(out) {
-            ensure_free_for_new_run(out)?;
+            ensure_folder_is_unused(out)?;
         }
         let folder = LockedRunFolder::lock(out)?;
-        ensure_free_for_new_run(out)?;
+        ensure_folder_is_unused(out)?;
         Ok(folder.mark_for_removal_if_unused(made))
     }
 
@@ -218,7 +218,7 @@ impl LockedRunFolder {
         if has_any_game(&self.path) && !self.path.join(MERGE_MARKER_FILE).exists() {
             return;
         }
-        if self.is_latest && self.path.join(RUN_JSON).exists() {
+        if self.is_latest && self.path.join(MANIFEST_FILE).exists() {
             files::set_folder_link(
                 LATEST_RUN_LINK_PATH.as_ref(),
                 self.previous_latest_target.as_deref(),
@@ -272,7 +272,7 @@ fn list_folder_contents(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> 
 
 /// Returns an error unless the folder `out` is free for a new run. The folder must be empty, or
 /// hold only what a referee left when it was killed before writing `run.json`.
-fn ensure_free_for_new_run(out: &Path) -> Result<()> {
+fn ensure_folder_is_unused(out: &Path) -> Result<()> {
     let was_ours = has_referee_lock_file(out);
     let is_leftover = |file: PathBuf| match file_name_of(&file).as_str() {
         GAMES_FILE => !has_any_game(out),

@@ -115,20 +115,20 @@ impl MovesFile {
     }
 
     pub fn append_row(&mut self, row: &MoveRow) -> Result<()> {
-        self.rows.serialize(row).with_context(|| self.cannot_write_error_text())
+        self.rows.serialize(row).with_context(|| self.write_failure_message())
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.rows.flush().with_context(|| self.cannot_write_error_text())
+        self.rows.flush().with_context(|| self.write_failure_message())
     }
 
     /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
         ignore_unsupported_sync(self.rows.get_ref().sync_data())
-            .with_context(|| self.cannot_write_error_text())
+            .with_context(|| self.write_failure_message())
     }
 
-    fn cannot_write_error_text(&self) -> String {
+    fn write_failure_message(&self) -> String {
         cannot_write_message(&self.path)
     }
 }

@@ -1,6 +1,6 @@
 //! Names the files and subfolders of a run folder.
 
-pub const RUN_JSON: &str = "run.json";
+pub const MANIFEST_FILE: &str = "run.json";
 
 pub const GAMES_FILE: &str = "games.csv";
 

@@ -131,7 +131,7 @@ impl RowFormat {
         let [black_discs, white_discs, opening, moves, efforts @ .., detail] = rest;
         let [black_moves, white_moves, black_ms, white_ms, black_max_ms, white_max_ms] = efforts;
 
-        let fixture = self.parse_fixture([number, round, black_id, white_id, seed_key])?;
+        let fixture = self.parse_scheduled_game([number, round, black_id, white_id, seed_key])?;
         self.check_bot_name_cell(black, fixture.bots.black)?;
         self.check_bot_name_cell(white, fixture.bots.white)?;
 
@@ -171,7 +171,7 @@ impl RowFormat {
             Some(color) if winner.bytes == named[color].bytes => true,
             Some(color) => {
                 ![b"", named[!color].bytes].contains(&winner.bytes)
-                    && self.could_cell_be_bots_name(winner, fixture.bots[color])
+                    && self.is_plausible_bot_name(winner, fixture.bots[color])
             }
         };
         if !is_winner_right {
@@ -214,7 +214,7 @@ impl RowFormat {
 
     /// Parses the cells that say which game a row is: its number, round, bots and `seed_key`, from
     /// which the bots' random seeds are derived.
-    fn parse_fixture(&self, cells: [CsvCell; 5]) -> Result<ScheduledGame, RowError> {
+    fn parse_scheduled_game(&self, cells: [CsvCell; 5]) -> Result<ScheduledGame, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.fixture_list {
             let fixture = numbering
@@ -241,7 +241,7 @@ impl RowFormat {
     }
 
     fn check_bot_name_cell(&self, cell: CsvCell, bot: BotId) -> Result<(), RowError> {
-        if self.could_cell_be_bots_name(cell, bot) {
+        if self.is_plausible_bot_name(cell, bot) {
             return Ok(());
         }
         Err(cell.to_row_error(CsvCellProblem::WrongBotName(self.names[bot].clone())))
@@ -252,7 +252,7 @@ impl RowFormat {
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
     /// accents. So unless the name is a plain word, the cell is rejected only if it is another
     /// bot's name.
-    fn could_cell_be_bots_name(&self, cell: CsvCell, bot: BotId) -> bool {
+    fn is_plausible_bot_name(&self, cell: CsvCell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
             name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::manifest::{Manifest, RunRulesResolver};
-use super::names::{DERIVED_FILES_LOCK_FILE, GAMES_FILE, LOGS_FOLDER, RUN_JSON};
+use super::names::{DERIVED_FILES_LOCK_FILE, GAMES_FILE, LOGS_FOLDER, MANIFEST_FILE};
 use super::reader::{self, GamesFileSummary};
 use super::row::RowFormat;
 use crate::base::error::refuse;
@@ -24,7 +24,7 @@ pub struct Run {
 
 impl Run {
     pub fn exists_in(folder: &Path) -> bool {
-        folder.join(RUN_JSON).exists()
+        folder.join(MANIFEST_FILE).exists()
     }
 
     /// Opens the run in the folder `named`, following a link such as `results/latest`.
@@ -37,12 +37,12 @@ impl Run {
         };
         if !Run::exists_in(&folder) {
             refuse!(
-                "{} is not a run folder: it has no {RUN_JSON}. Name a run folder, such as \
+                "{} is not a run folder: it has no {MANIFEST_FILE}. Name a run folder, such as \
                  results/latest.",
                 named.display()
             );
         }
-        Ok(Run { manifest: Manifest::load(&folder.join(RUN_JSON), rules_of)?, folder })
+        Ok(Run { manifest: Manifest::load(&folder.join(MANIFEST_FILE), rules_of)?, folder })
     }
 
     /// Calls `visit` once with each game of the run, in the order of `games.csv`.
@@ -134,6 +134,6 @@ impl Run {
     }
 
     pub fn save_manifest(&self) -> Result<()> {
-        self.manifest.save(&self.folder.join(RUN_JSON))
+        self.manifest.save(&self.folder.join(MANIFEST_FILE))
     }
 }

@@ -137,7 +137,7 @@ impl ResourceLimits {
     }
 
     /// Returns these limits, with each unset limit taken from `earlier`.
-    pub fn with_unset_taken_from(self, earlier: ResourceLimits) -> ResourceLimits {
+    pub fn with_fallback(self, earlier: ResourceLimits) -> ResourceLimits {
         ResourceLimits {
             concurrency: self.concurrency.or(earlier.concurrency),
             max_processes: self.max_processes.or(earlier.max_processes),

@@ -33,7 +33,7 @@ pub struct HttpRequest {
 impl HttpRequest {
     /// Returns the query parameter `seen`, which is the version of the data that the page already
     /// has.
-    pub fn data_version_seen_by_page(&self) -> Option<u64> {
+    pub fn last_seen_data_version(&self) -> Option<u64> {
         self.numeric_query_parameter("seen")
     }
 
@@ -187,7 +187,7 @@ mod tests {
             let parts: String = chunks.iter().map(|chunk| format!("{:x}\r\n{chunk}\r\n", chunk.len())).collect();
             for rest in [whole, format!("Transfer-Encoding: chunked\r\n\r\n{parts}0\r\n\r\n")] {
                 let request = read_request(format!("POST /move?seen=7 HTTP/1.1\r\n{rest}").as_bytes()).unwrap();
-                prop_assert_eq!((request.data_version_seen_by_page(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
+                prop_assert_eq!((request.last_seen_data_version(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
             }
         }
 

@@ -5,7 +5,7 @@ use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
 use crate::engine::eval::size_constants::BoardSizeConstants;
-use crate::engine::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
+use crate::engine::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
 use crate::engine::search::Search;
 use crate::engine::search::root::{RootMove, RootSearchResult, SearchDepth};
 use crate::engine::search::table::TranspositionTable;
@@ -105,7 +105,7 @@ fn labelled(plies: &[Ply], lambda: f32) -> Vec<Sample> {
     let mut samples = Vec::new();
     let mut later = None;
     for Ply { position, choice, was_followed } in plies.iter().rev() {
-        let mut margin = choice.value as f32 / UNITS_PER_DISC as f32;
+        let mut margin = choice.value as f32 / EVALUATION_UNITS_PER_DISC as f32;
         if let Some((turn, later_margin)) = later
             && (*was_followed || lambda == 1.0)
             && choice.completed_depth != SearchDepth::Exact

@@ -11,7 +11,7 @@ use super::names::{name_in_file_list, path_relative_to_folder};
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
 use crate::bots::folder_files::{files_under, is_not_hidden_or_generated, source_files_under};
 use crate::bots::language::{Language, is_interpreter, is_native_executable};
-use crate::bots::recipe::{BotFileScope, BotRecipe, PythonInterpreter, possible_paths_in_word};
+use crate::bots::recipe::{BotFileScope, BotRecipe, PythonInterpreter, possible_paths_in_argument};
 use crate::bots::revision::Revision;
 use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
@@ -79,7 +79,7 @@ pub fn find_declared_paths(
         let find = |recipe: &BotRecipe, word| {
             recipe.file_named_by_argument(word).or_else(|| recipe.folder_named_by_argument(word))
         };
-        let is_absolute = possible_paths_in_word(word).any(|it| Path::new(it).has_root());
+        let is_absolute = possible_paths_in_argument(word).any(|it| Path::new(it).has_root());
         let is_in_no_commit = |path: &PathBuf| {
             is_absolute
                 || !path.starts_with(&project)
@@ -145,7 +145,7 @@ pub fn is_installed_tool(file: &Path, project: &Path) -> bool {
 /// it also works in a copy of the bot's project.
 fn argument_with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
     let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
-    match possible_paths_in_word(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
+    match possible_paths_in_argument(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
         Some(typed) if !is_plain(typed) => {
             let (name, slash) =
                 (path_relative_to_folder(dir, path), if typed.ends_with('/') { "/" } else { "" });

@@ -155,7 +155,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_project_is_its_own_wherever_it_lies() {
+    fn project_files_are_not_system_files() {
         for (path, is_so) in [
             ("/usr/lib/libc.so.6", true),
             ("/usr/src/app/weights.bin", false),

@@ -103,7 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_whole_folder_settles_that_a_file_was_absent() {
+    fn absence_is_known_in_full_folders() {
         let folder = |extent| SnapshotItem::Folder { modified: SystemTime::UNIX_EPOCH, extent };
         let listing = SnapshotListing::from([
             ("".into(), folder(IncludedFolderContents::Whole)),

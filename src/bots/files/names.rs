@@ -24,7 +24,7 @@ pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
 /// is resolved against. Otherwise the text is an absolute path. The folders can differ because a
 /// bot that is named by its file runs in that file's folder, while `files` is relative to
 /// `referee.toml`.
-pub fn path_to_list_under_files_key(recipe: &BotRecipe, path: &Path) -> String {
+pub fn format_path_for_files_setting(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
     match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {
         name if !name.is_empty() && (recipe.layout != BotFileScope::Named || is_here()) => name,
@@ -55,7 +55,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_leads_back_to_its_path() {
+    fn listed_name_resolves_to_its_path() {
         let (dir, project) = (Path::new("/work/game/bot"), Path::new("/work/game"));
         for (path, listed, relative) in [
             ("/work/game/bot/nets/1.pt", "nets/1.pt", "nets/1.pt"),

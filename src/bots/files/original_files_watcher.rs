@@ -24,11 +24,11 @@ use crate::process::{FileUse, FileWriteCounter, can_observe_file_use};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
-static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, BotsThatWroteFile>> = Mutex::new(BTreeMap::new());
+static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, FileWriterRecord>> = Mutex::new(BTreeMap::new());
 
 /// A record of which bots have written to one file.
 #[derive(Clone, Copy)]
-struct BotsThatWroteFile {
+struct FileWriterRecord {
     /// Whether a bot created the file, rather than writing to an existing one.
     is_created_by_bot: bool,
     /// The id of the only bot that has opened the file for writing, or `None` if several bots have.
@@ -145,7 +145,7 @@ impl OriginalFilesWatcher {
 
     fn record_write(&mut self, path: &Path, name: &str, how: FileUse) {
         let first =
-            BotsThatWroteFile { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
+            FileWriterRecord { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
         let mut written = lock_ignoring_poison(&WRITERS_BY_PATH_HASH);
         let writers = written.entry(hash_of_path(path)).or_insert(first);
         writers.sole_writer_id = writers.sole_writer_id.filter(|&only| only == self.id);
@@ -195,7 +195,7 @@ impl OriginalFilesWatcher {
             .is_some_and(|it| it.sole_writer_id != Some(self.id));
         let is_unchanged = stamp.is_some() && stamp == watched.stamp;
         let own_writes = watched.bot_writes.as_mut().filter(|_| !is_shared);
-        if is_unchanged || own_writes.is_some_and(|own| own.can_explain_all_file_changes(&path)) {
+        if is_unchanged || own_writes.is_some_and(|own| own.is_bot_the_only_writer(&path)) {
             return Ok(None);
         }
         let digest = current_file_digest(&path)?;
@@ -240,7 +240,7 @@ impl Drop for OriginalFilesWatcher {
 impl BotWriteCounts {
     /// Returns whether the bot's own writes can account for every change to the file, with no sign
     /// that another program has replaced it or written to it.
-    fn can_explain_all_file_changes(&mut self, path: &Path) -> bool {
+    fn is_bot_the_only_writer(&mut self, path: &Path) -> bool {
         let closes = self.closes.as_mut().map_or(0, FileWriteCounter::count);
         let is_held = || is_any_open_for_writing(&[path.to_owned()]);
         let now = file_id_of(path);

@@ -50,7 +50,7 @@ pub fn add_project_files_to_scanner(
         scanner.add_required_path(&project)?;
         for path in revision.ignored_paths()? {
             if is_package_folder(&path) && !scanner.is_isolated {
-                scanner.add_installed_path_without_copy(&path);
+                scanner.record_installed_path(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
                 // A folder in the bot's `files` setting may hold files that git ignores, such as
                 // weights. The commit lacks those files, so they are copied from the user's current

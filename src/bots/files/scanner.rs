@@ -142,7 +142,7 @@ impl ProjectScanner {
 
     /// Adds a folder of installed packages, or a hidden file of the home folder, without copying
     /// it.
-    pub fn add_installed_path_without_copy(&mut self, path: &Path) {
+    pub fn record_installed_path(&mut self, path: &Path) {
         self.add_folder_without_contents(parent_folder(path), IncludedFolderContents::Bare);
         self.found_items.insert(path.to_owned(), (SnapshotItem::Installed, path.to_owned()));
     }

@@ -11,7 +11,7 @@ use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::join_normalized;
 use super::scanner::ProjectScanner;
-use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
+use super::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
@@ -22,7 +22,7 @@ use crate::bots::setup_error::bot_setup_error;
 impl Snapshot {
     /// Returns the time at which the bot joined the run. Version 2 of the run's file format does
     /// not record the time, so the date of the folder with the bot's saved files is used.
-    pub fn time_bot_joined_run(
+    pub fn bot_join_time(
         &self,
         list: &FileList,
         store: &SnapshotStore,
@@ -73,7 +73,7 @@ impl Snapshot {
                 // saved after the files themselves, so that finding the list proves that saving was
                 // completed.
                 let is_kept_whole =
-                    recipe.revision().is_none() || self.counted == FilesInVersionHash::All;
+                    recipe.revision().is_none() || self.counted == VersionHashScope::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
                 store.save_to_run_folder(files.map(|(_, digest)| digest).chain([digest]))
             }

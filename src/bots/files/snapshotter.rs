@@ -13,7 +13,7 @@ use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, Work
 use super::names::{join_normalized, path_relative_to_folder};
 use super::project::{PathsUsedInTrialStart, add_project_files_to_scanner};
 use super::scanner::ProjectScanner;
-use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
+use super::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{
@@ -48,7 +48,7 @@ impl<'a> Snapshotter<'a> {
     /// Creates a `Snapshotter` for a copy of files that only one bot uses. Other copies may be
     /// shared by students with identical work, so they rename a single submitted file to hide its
     /// author's name. This `Snapshotter` need not hide that name.
-    pub fn without_sharing_between_students(store: &'a SnapshotStore) -> Snapshotter<'a> {
+    pub fn for_unshared_copy(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
 
@@ -74,10 +74,10 @@ impl<'a> Snapshotter<'a> {
         let is_handed_in = recipe.layout == BotFileScope::Folder
             || (bot.submission.is_some() && !bot.is_anonymous());
         let counted = match toolchain.can_observe_file_use(recipe) {
-            _ if is_isolated || is_handed_in || recipe.build.is_some() => FilesInVersionHash::All,
-            true if can_observe_file_use() => FilesInVersionHash::Used,
-            true => FilesInVersionHash::UsedAndData,
-            false => FilesInVersionHash::All,
+            _ if is_isolated || is_handed_in || recipe.build.is_some() => VersionHashScope::All,
+            true if can_observe_file_use() => VersionHashScope::Used,
+            true => VersionHashScope::UsedAndData,
+            false => VersionHashScope::All,
         };
         let parts = bot.checkpoint.as_ref().map_or(&[][..], |checkpoint| &checkpoint.parts);
         let PathsNamedByBot { mut command, env, paths } =
@@ -103,7 +103,7 @@ impl<'a> Snapshotter<'a> {
             "{:p} {is_isolated} {} {:?}",
             scanner.on_demand_paths,
             seen.is_some(),
-            recipe.driver_to_copy()
+            recipe.wrapper_program_to_copy()
         );
         if bot.checkpoint.is_none() || !self.listing_cache.contains_key(&key) {
             add_project_files_to_scanner(
@@ -137,7 +137,7 @@ impl<'a> Snapshotter<'a> {
                 };
                 listing.extend(file.map(|file| (command[0].clone(), file)));
             }
-            if let Some(driver) = recipe.driver_to_copy() {
+            if let Some(driver) = recipe.wrapper_program_to_copy() {
                 self.add_driver(driver, &mut listing)?;
             }
             let digest = self.store.add_bytes(&serde_json::to_vec(&listing)?)?;
@@ -153,7 +153,7 @@ impl<'a> Snapshotter<'a> {
         let contents = WorkingCopyContents { dir: recipe.dir.clone(), listing, added_items };
 
         let mut build = recipe.build.clone();
-        if let Some(driver) = recipe.driver_to_copy() {
+        if let Some(driver) = recipe.wrapper_program_to_copy() {
             // The driver runs instead of the submission, and gets the submission's file name as an
             // argument.
             command.insert(0, driver.program_name());
@@ -161,7 +161,7 @@ impl<'a> Snapshotter<'a> {
         }
         let used = digests_under_paths(&contents, &paths);
         let mut files = match counted {
-            FilesInVersionHash::All => {
+            VersionHashScope::All => {
                 contents.digests().map(|(name, it)| (name.clone(), it.clone())).collect()
             }
             _ => used.clone(),
@@ -290,7 +290,7 @@ fn digest_of_files_and_commands(
     build: &Option<Vec<String>>,
     env: &BTreeMap<String, String>,
 ) -> Result<String> {
-    let program = &command[usize::from(recipe.driver_to_copy().is_some())];
+    let program = &command[usize::from(recipe.wrapper_program_to_copy().is_some())];
     let is_alone = files.keys().all(|name| name == program || (name == &command[0]));
     let neutral = |name: &String| match name == program
         && is_alone

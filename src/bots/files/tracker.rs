@@ -109,7 +109,7 @@ impl FileTracker {
     /// Stops watching which files the bot opens if the watching has interfered with the bot, as
     /// happens with `sudo`. Returns `true` in that case, because the bot is then worth starting
     /// again.
-    pub fn stop_watching_if_it_hinders_bot(&self) -> bool {
+    pub fn stop_watching_if_disruptive(&self) -> bool {
         let is_hindered = self.is_hindered_by_watching.load(SeqCst);
         if is_hindered {
             self.mark_file_use_unobservable();
@@ -120,7 +120,7 @@ impl FileTracker {
     /// Makes the tracker report a changed data file as a problem, unless the bot is already known
     /// to write that file. This matters only on systems where the referee cannot see the bot's
     /// writes. Without this call, the bot itself is assumed there to have made the change.
-    pub fn refuse_unexplained_changes(&self) {
+    pub fn forbid_unexplained_file_changes(&self) {
         self.update_state(|state| {
             state.originals_watcher.refuses_unexplained_changes = true;
             Ok(None)
@@ -132,7 +132,7 @@ impl FileTracker {
     /// a file other than a log outside the referee's copy of its project, or if it runs in its
     /// original folder and its writes cannot be seen. A bot that once failed to exit in the extra
     /// time does not get it again.
-    pub fn may_bot_be_saving_files(&self) -> bool {
+    pub fn bot_needs_time_to_save_files(&self) -> bool {
         let Some((shared_state, bot_folders)) = &self.files else { return false };
         let list = &lock_ignoring_poison(shared_state).list;
         let is_unobserved = bot_folders.has_unobserved_writes || list.is_unobserved;
@@ -143,7 +143,7 @@ impl FileTracker {
 
     /// Records that a process of the bot did not exit even when it was given time to save its
     /// files. The bot's other processes are then not waited for.
-    pub fn record_bot_did_not_exit_in_time(&self) {
+    pub fn record_exit_timeout(&self) {
         self.has_ignored_time_to_save.store(true, SeqCst);
     }
 
@@ -164,7 +164,7 @@ impl FileTracker {
 
     /// Calls `ask` with the object that tracks which files the bot uses in the copy of its project.
     /// Returns `None` if the bot does not run in a copy.
-    pub fn query_working_copy_watcher<T>(
+    pub fn with_working_copy_watcher<T>(
         &self,
         ask: impl FnOnce(&WorkingCopyWatcher) -> T,
     ) -> Option<T> {
@@ -174,7 +174,7 @@ impl FileTracker {
     /// Records the current time as the time when the bot joined the run, unless one is already
     /// recorded. Files changed after that time cannot be added to the bot's list of files. Call
     /// this after the bot has been started once as a test.
-    pub fn record_time_bot_joined_run(&self) {
+    pub fn record_bot_join_time(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);
             Ok(None)

@@ -101,7 +101,7 @@ impl WorkingCopy {
         // Added paths are removed in reverse order, so that each folder is empty by the time it is
         // removed.
         let remove = |path: &PathBuf| fs::remove_file(path).or(fs::remove_dir(path)).is_ok();
-        let is_built = seal::added_paths_if_rest_unchanged(&home)
+        let is_built = seal::added_paths_if_folder_intact(&home)
             .is_some_and(|added| added.iter().rev().all(remove));
         if !is_built && home.exists() {
             seal::remove_or_move_aside(&home)?;

@@ -14,7 +14,7 @@ use super::file_list::{FileList, MAX_RECORDED_FILES};
 use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
 use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, path_relative_to_folder, path_to_list_under_files_key};
+use super::names::{join_normalized, path_relative_to_folder, format_path_for_files_setting};
 use super::scanner::ProjectScanner;
 use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use crate::base::files::{file_name_of, parent_folder};
@@ -182,13 +182,13 @@ impl WorkingCopyWatcher {
             ..ProjectScanner::default()
         };
         for (original, is_read) in std::mem::take(&mut self.missing_paths) {
-            let shown = path_to_list_under_files_key(recipe, &original);
+            let shown = format_path_for_files_setting(recipe, &original);
             let is_installed = |it: &&Path| {
                 !recipe.dir.starts_with(it)
                     && (is_package_folder(it) || is_hidden_in_home(it, &project))
             };
             if let Some(installed) = original.ancestors().filter(is_installed).last() {
-                scanner.add_installed_path_without_copy(installed);
+                scanner.record_installed_path(installed);
             } else if original.is_dir() && !is_read {
                 scanner.add_folder_without_contents(&original, IncludedFolderContents::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {
@@ -236,7 +236,7 @@ impl WorkingCopyWatcher {
             item.digest().is_some() && list.is_changed_since_bot_joined_run(source)
         };
         if let Some((path, _)) = scanner.found_items.iter().find(is_changed) {
-            return Ok(Some(FileMismatch::ChangedBeforeUse(path_to_list_under_files_key(
+            return Ok(Some(FileMismatch::ChangedBeforeUse(format_path_for_files_setting(
                 recipe, path,
             ))));
         }

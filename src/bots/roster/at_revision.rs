@@ -63,7 +63,7 @@ impl BotSpec {
 
     /// Splits the git revision from one word of a command line, as in `eng.c@HEAD depth=3`. Returns
     /// the entry without the revision, and the revision.
-    pub(super) fn split_revision_from_command_word(&self) -> Result<Option<(BotSpec, String)>> {
+    pub(super) fn split_revision_from_command(&self) -> Result<Option<(BotSpec, String)>> {
         let Some(text) =
             self.command_text().filter(|text| text.contains('@') && !self.path_exists(text))
         else {

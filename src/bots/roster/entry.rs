@@ -18,8 +18,8 @@ use crate::base::text::closest_spelling;
 use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::driver::Driver;
-use crate::bots::form::BoardAndMoveForm;
-use crate::bots::function::enclosing_package_inits;
+use crate::bots::form::BoardAndMoveFormat;
+use crate::bots::function::enclosing_init_py_files;
 use crate::bots::language::{Language, is_interpreter, with_executable_extension};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{BotFileScope, BotProgram, BotRecipe, FileOrigin};
@@ -54,7 +54,7 @@ pub struct BotSpec {
     #[serde(rename = "driver")]
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
-    pub(super) form: Option<BoardAndMoveForm>,
+    pub(super) form: Option<BoardAndMoveFormat>,
     /// The training step at which a league's chart plots the bot.
     pub(super) step: Option<u64>,
     /// The wrapper program that calls the bot's code, as chosen by the bot's `[[bot]]` table, by a
@@ -196,7 +196,7 @@ impl BotSpec {
             .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
         let mut candidates = match self
             .split_revision()
-            .map_or_else(|| self.split_revision_from_command_word(), |it| Ok(Some(it)))?
+            .map_or_else(|| self.split_revision_from_command(), |it| Ok(Some(it)))?
         {
             Some((entry, revision)) => entry.find_bots_at_revision(&revision, read_folder)?,
             None => self.find_bots(read_folder)?,
@@ -227,7 +227,7 @@ impl BotSpec {
                     recipe.env.extend(self.env.clone());
                     recipe.files.extend_from_slice(&files);
                     recipe.driver.clone_from(&self.driver);
-                    if is_saved_python_callable_file(&recipe.dir.join(&recipe.command[0])) {
+                    if is_in_python_callables_folder(&recipe.dir.join(&recipe.command[0])) {
                         recipe.origin = FileOrigin::Callable;
                     }
                 }
@@ -337,11 +337,11 @@ impl BotSpec {
     fn working_folder_for_file(&self, file: &Path, dir: &Path) -> PathBuf {
         let outermost = match self.driver {
             Some(Driver::Function(_))
-                if file.starts_with(dir) || is_saved_python_callable_file(file) =>
+                if file.starts_with(dir) || is_in_python_callables_folder(file) =>
             {
                 return dir.to_owned();
             }
-            Some(Driver::Function(_)) => enclosing_package_inits(file).last(),
+            Some(Driver::Function(_)) => enclosing_init_py_files(file).last(),
             _ => None,
         };
         parent_folder(outermost.as_deref().map_or(file, parent_folder)).to_owned()
@@ -363,7 +363,7 @@ impl BotSpec {
 
 /// Returns whether `file` is inside the temporary folder in which the Python package saves
 /// callables.
-fn is_saved_python_callable_file(file: &Path) -> bool {
+fn is_in_python_callables_folder(file: &Path) -> bool {
     std::env::var_os("REFEREE_CALLABLES").is_some_and(|folder| {
         absolute_path_resolving_links(file)
             .starts_with(absolute_path_resolving_links(folder.as_ref()))

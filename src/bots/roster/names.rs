@@ -65,12 +65,12 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
 struct SameNameGroup<'a> {
     count: usize,
     /// The words that the commands have at each position, starting with the program.
-    words: Vec<CommandWordsAtPosition<'a>>,
+    words: Vec<ArgumentVariants<'a>>,
 }
 
 /// The different words that several bots' commands have at one position.
 #[derive(Default)]
-struct CommandWordsAtPosition<'a> {
+struct ArgumentVariants<'a> {
     count: usize,
     file_names: HashSet<Option<&'a OsStr>>,
     stems: HashSet<Option<&'a OsStr>>,
@@ -81,7 +81,7 @@ impl<'a> SameNameGroup<'a> {
         self.count += 1;
         self.words.resize_with(
             self.words.len().max(command_of(bot).len()),
-            CommandWordsAtPosition::default,
+            ArgumentVariants::default,
         );
         for (words, word) in self.words.iter_mut().zip(command_of(bot)) {
             words.count += 1;
@@ -107,7 +107,7 @@ impl<'a> SameNameGroup<'a> {
                 None => extension_of(path),
                 Some(_) if is_number && value != word => word.clone(),
                 Some(flag) if is_number && flag.starts_with('-') => {
-                    marks.pop_if(|last| *last == strip_characters_unfit_for_name(flag));
+                    marks.pop_if(|last| *last == sanitize_for_bot_name(flag));
                     format!("{flag}{word}")
                 }
                 Some(_) if is_number => word.clone(),
@@ -117,7 +117,7 @@ impl<'a> SameNameGroup<'a> {
                 Some(_) => stem_of(Path::new(value)),
             };
             marks.extend(
-                Some(strip_characters_unfit_for_name(&mark)).filter(|mark| !mark.is_empty()),
+                Some(sanitize_for_bot_name(&mark)).filter(|mark| !mark.is_empty()),
             );
         }
         marks
@@ -128,7 +128,7 @@ fn command_of(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command)
 }
 
-fn strip_characters_unfit_for_name(word: &str) -> String {
+fn sanitize_for_bot_name(word: &str) -> String {
     word.chars().filter(|&c| c.is_alphanumeric() || c == '.' || c == '_').collect()
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::source_lists::{ProgramSources, existing_files, parse_make_prerequisites};
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::files::path_to_string;
 use crate::bots::cache;
 use crate::bots::folder_files::source_files_under;
@@ -19,7 +19,7 @@ impl Toolchain<'_> {
     /// bot's folder, if the whole folder belongs to the bot.
     pub fn c_sources(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         language: Language,
         main: &Path,
         folder: Option<&Path>,
@@ -66,7 +66,7 @@ impl Toolchain<'_> {
     /// headers.
     fn included_files(
         &self,
-        job: &CommandDraft,
+        job: &CommandWithReadablePaths,
         compiler: &[String],
         unit: &Path,
     ) -> Result<Vec<PathBuf>> {
@@ -77,7 +77,7 @@ impl Toolchain<'_> {
 
     /// Returns whether the source file `unit` defines `main`, and so is a separate program. A
     /// `main` in a comment or a disabled `#ifdef` does not count.
-    fn defines_main(&self, job: &CommandDraft, compiler: &[String], unit: &Path) -> Result<bool> {
+    fn defines_main(&self, job: &CommandWithReadablePaths, compiler: &[String], unit: &Path) -> Result<bool> {
         let text = String::from_utf8_lossy(&fs::read(unit).unwrap_or_default()).into_owned();
         if !text.replace(char::is_whitespace, "").contains("main(") {
             return Ok(false);

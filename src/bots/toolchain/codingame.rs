@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::files::{cannot_write_message, file_name_of, path_to_string};
 use crate::bots::cache;
 
@@ -28,7 +28,7 @@ const CODINGAME_CRATE_VERSIONS: [(&str, &str); 6] = [
 impl Toolchain<'_> {
     /// Returns the Node.js flags that load CodinGame's global functions, such as `readline`.
     /// Returns no flags unless the bot uses the CodinGame protocol.
-    pub fn node_flags(&self, job: &mut CommandDraft) -> Result<Vec<String>> {
+    pub fn node_flags(&self, job: &mut CommandWithReadablePaths) -> Result<Vec<String>> {
         const GLOBALS_FILE_NAME: &str = "codingame.cjs";
         if !self.is_codingame() {
             return Ok(Vec::new());

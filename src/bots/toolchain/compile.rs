@@ -8,12 +8,12 @@ use anyhow::{Context, Result};
 
 use super::codingame;
 use super::source_lists::ProgramSources;
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::files::{cannot_write_message, canonicalize_parent, file_name_of, path_to_string};
 use crate::bots::folder_files::source_files_under;
 use crate::bots::language::Language;
 use crate::bots::recipe::{BotFileScope, BotRecipe};
-use crate::bots::setup_error::{BotSetupError, add_step_name_to_setup_error, bot_setup_error};
+use crate::bots::setup_error::{BotSetupError, prefix_error_with_setup_step, bot_setup_error};
 use crate::bots::{cache, file_kinds};
 
 const JAVAC_BOM_ERROR: &str = r"illegal character: '\ufeff'";
@@ -23,7 +23,7 @@ impl Toolchain<'_> {
     /// command that runs the result.
     pub fn compile(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         language: Language,
         main: &Path,
         recipe: &BotRecipe,
@@ -73,7 +73,7 @@ impl Toolchain<'_> {
 
     fn run_compiler(
         &self,
-        job: &CommandDraft,
+        job: &CommandWithReadablePaths,
         compiler: &[String],
         language: Language,
         units: &[PathBuf],
@@ -102,7 +102,7 @@ impl Toolchain<'_> {
                 .unwrap_or_default()
         };
         let compiler = file_name_of(Path::new(compiler));
-        add_step_name_to_setup_error(
+        prefix_error_with_setup_step(
             error,
             &format!("{} does not compile{fix}: {compiler}", file_name_of(main)),
         )

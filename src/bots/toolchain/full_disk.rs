@@ -11,7 +11,7 @@ use crate::base::error::is_resource_exhausted;
 /// The free space below which a failed build is blamed on a full disk, if the compiler reported a
 /// full disk. The amount is large because a compiler deletes its unfinished output, which frees
 /// some space again.
-const FREE_SPACE_FOR_BUILD: ByteSize = ByteSize::mib(64);
+const LOW_DISK_SPACE_THRESHOLD: ByteSize = ByteSize::mib(64);
 /// The free space below which a failed build is blamed on a full disk, even though the build's
 /// output does not mention one.
 const MIN_FREE_SPACE: ByteSize = ByteSize::kib(256);
@@ -30,7 +30,7 @@ const DISK_FULL_MESSAGES: [&str; 6] = [
 pub fn check_free_space(folder: &Path, output: &str) -> Result<()> {
     let output = output.to_lowercase();
     let has_complained = DISK_FULL_MESSAGES.iter().any(|complaint| output.contains(complaint));
-    let required_space = if has_complained { FREE_SPACE_FOR_BUILD } else { MIN_FREE_SPACE };
+    let required_space = if has_complained { LOW_DISK_SPACE_THRESHOLD } else { MIN_FREE_SPACE };
     let fill = |mut file| io::copy(&mut io::repeat(1).take(required_space.as_u64()), &mut file);
     match tempfile::tempfile_in(folder).and_then(fill) {
         Err(error) if is_resource_exhausted(&error) => Err(error).with_context(|| {

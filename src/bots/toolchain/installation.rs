@@ -104,7 +104,7 @@ impl InstalledTool {
     fn locate(program: &Path) -> Result<InstalledTool> {
         let name = file_name_of(program);
         let (program, mut prefixes) = if name.starts_with("python") || name.starts_with("pypy") {
-            let mut paths = run_and_read_paths(
+            let mut paths = paths_printed_by_program(
                 program,
                 &[
                     "-I",
@@ -124,13 +124,13 @@ impl InstalledTool {
                 if is_itself {
                     real
                 } else {
-                    run_and_read_paths(program, &["-p", "process.execPath"])?.remove(0)
+                    paths_printed_by_program(program, &["-p", "process.execPath"])?.remove(0)
                 },
                 Vec::new(),
             )
         } else if name == "rustc" {
             (
-                run_and_read_paths(program, &["--print", "sysroot"])?.remove(0).join("bin/rustc"),
+                paths_printed_by_program(program, &["--print", "sysroot"])?.remove(0).join("bin/rustc"),
                 Vec::new(),
             )
         } else {
@@ -164,7 +164,7 @@ impl InstalledTool {
 
 /// Runs `program` with `arguments`, and returns each line of its output as a path. The list always
 /// has at least one path.
-fn run_and_read_paths(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+fn paths_printed_by_program(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
     let argv = [path_to_string(program)]
         .into_iter()
         .chain(arguments.iter().map(|&word| word.to_owned()))
@@ -196,7 +196,7 @@ print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
         // If the interpreter fails, no folders are listed. The failure is reported when the bot is
         // started.
         let folders =
-            catch_setup_error(run_and_read_paths(python, &["-c", PRINT_IMPORT_FOLDERS_SCRIPT]))?
+            catch_setup_error(paths_printed_by_program(python, &["-c", PRINT_IMPORT_FOLDERS_SCRIPT]))?
                 .unwrap_or_default();
         known.insert(python.to_owned(), folders);
     }

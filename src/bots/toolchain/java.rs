@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::installation;
 use super::source_lists::existing_files;
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::files::{
     extension_of, parent_folder, path_to_string, relative_slash_path, stem_of,
 };
@@ -27,16 +27,16 @@ const ENABLE_PREVIEW_FEATURES_FLAG: &str = "--enable-preview";
 
 /// The first bytes of a class file that uses preview features: the magic number, and a special
 /// minor version.
-const PREVIEW_FEATURES_CLASS_MAGIC: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
+const PREVIEW_CLASS_FILE_HEADER: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
 
 impl Toolchain<'_> {
-    pub fn jvm_command(&self, job: &mut CommandDraft) -> Result<Vec<String>> {
+    pub fn jvm_command(&self, job: &mut CommandWithReadablePaths) -> Result<Vec<String>> {
         let java = self.allow_tool_in_sandbox(job, &installation::find_on_path("java")?)?;
         Ok([java].into_iter().chain(JAVA_FLAGS.map(str::to_owned)).collect())
     }
 
     /// Returns the source files that `javac` reads when it compiles `main`.
-    pub fn java_sources(&self, job: &mut CommandDraft, main: &Path) -> Result<Vec<PathBuf>> {
+    pub fn java_sources(&self, job: &mut CommandWithReadablePaths, main: &Path) -> Result<Vec<PathBuf>> {
         let nearby =
             WalkDir::new(source_root(main)).max_depth(8).into_iter().take(10_000).flatten();
         let mut classes =
@@ -58,7 +58,7 @@ impl Toolchain<'_> {
 
     pub fn run_javac(
         &self,
-        job: &CommandDraft,
+        job: &CommandWithReadablePaths,
         compiler: &[String],
         units: &[PathBuf],
         out: &Path,
@@ -107,7 +107,7 @@ impl Toolchain<'_> {
     /// `main` method, preferably the class of the source file `main`.
     pub fn java_command(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         main: &Path,
         classes: &Path,
     ) -> Result<Vec<String>> {
@@ -127,7 +127,7 @@ impl Toolchain<'_> {
         };
         let mut command = self.jvm_command(job)?;
         if form == MainMethodStyle::Newer
-            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_FEATURES_CLASS_MAGIC))
+            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS_FILE_HEADER))
         {
             command.extend([
                 "-XX:+IgnoreUnrecognizedVMOptions".into(),

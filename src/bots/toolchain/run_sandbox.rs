@@ -20,17 +20,17 @@ enum IsolationMethod {
 
 /// The sandbox of one run: the isolation mechanism, and the paths that are shown to or hidden from
 /// every bot.
-pub struct RunWideSandbox {
+pub struct SharedSandboxSettings {
     isolation_method: IsolationMethod,
     /// The access that every sandboxed bot gets: the common interpreters and compilers, which its
     /// scripts may call, and the paths given with `--sandbox-read`.
     shared_access: SandboxAccess,
 }
 
-impl RunWideSandbox {
+impl SharedSandboxSettings {
     /// Sets up the sandbox, and fails if it does not work on this machine. `hidden` lists the paths
     /// to hide from bots: every bot's files, and the run folder.
-    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<RunWideSandbox> {
+    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<SharedSandboxSettings> {
         let isolation_method = match conditions.bot_user {
             Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::new_verified(
                 user,
@@ -50,7 +50,7 @@ impl RunWideSandbox {
             ..SandboxAccess::default()
         };
         allow_user_python_packages(&mut shared_access);
-        let mut confinement = RunWideSandbox { isolation_method, shared_access };
+        let mut confinement = SharedSandboxSettings { isolation_method, shared_access };
         for program in
             [find_python(), find_on_path("node"), find_on_path("rustc"), find_on_path("java")]
                 .into_iter()

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::installation;
 use super::source_lists::{ProgramSources, existing_files, parse_make_prerequisites};
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{extension_of, parent_folder, path_to_string, write_atomically};
 use crate::bots::cache;
 use crate::bots::folder_files::source_files_under;
-use crate::bots::function::enclosing_package_inits;
+use crate::bots::function::enclosing_init_py_files;
 use crate::bots::imports::file_and_guessed_imports;
 use crate::bots::language::{Language, is_c_header_file, is_notebook};
 use crate::bots::recipe::{BotFileScope, BotRecipe};
@@ -69,7 +69,7 @@ impl Toolchain<'_> {
         }
 
         let readable = vec![main.to_owned(), folder.unwrap_or(parent_folder(main)).to_owned()];
-        let mut job = CommandDraft::new(recipe, readable);
+        let mut job = CommandWithReadablePaths::new(recipe, readable);
         job.readable_paths.extend(root.map(Path::to_owned));
         let asked = match language {
             Language::Python => self.python_sources(&mut job, main, root).map(listed),
@@ -98,12 +98,12 @@ impl Toolchain<'_> {
 
     fn python_sources(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         main: &Path,
         root: Option<&Path>,
     ) -> Result<Vec<PathBuf>> {
         let python = self.allow_tool_in_sandbox(job, &installation::find_python()?)?;
-        let packages = enclosing_package_inits(main)
+        let packages = enclosing_init_py_files(main)
             .filter(|start| root.is_some_and(|root| start.starts_with(root)));
         let programs = Vec::from_iter(
             [main.to_owned()].into_iter().chain(packages).map(|file| path_to_string(&file)),
@@ -118,7 +118,7 @@ impl Toolchain<'_> {
         Ok(existing_files(&job.launch.dir, names))
     }
 
-    fn rust_sources(&self, job: &mut CommandDraft, main: &Path) -> Result<Vec<PathBuf>> {
+    fn rust_sources(&self, job: &mut CommandWithReadablePaths, main: &Path) -> Result<Vec<PathBuf>> {
         let scratch = cache::create_scratch_folder()?;
         let rule = scratch.path().join("rule");
         let mut argv = self.compiler_command(job, Language::Rust)?;

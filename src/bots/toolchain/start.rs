@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 
 use super::installation;
-use super::tools::{CommandDraft, Toolchain};
+use super::tools::{CommandWithReadablePaths, Toolchain};
 use crate::base::files::{file_name_of, path_to_string, stem_of};
 use crate::bots::language::{
     Language, is_shell_script_with_crlf, parse_shebang, with_executable_extension,
@@ -20,7 +20,7 @@ impl Toolchain<'_> {
     /// for `bot.py`. Compiles the bot first if its language needs that.
     pub fn resolve_program_command(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         recipe: &mut BotRecipe,
     ) -> Result<Vec<String>> {
         let Some(first) = recipe.command.first().cloned() else {
@@ -32,7 +32,7 @@ impl Toolchain<'_> {
                 return Err(bot_setup_error!("{} does not exist", file.display()));
             }
             let program =
-                self.saved_or_found_interpreter(recipe, || installation::find_on_path(&first))?;
+                self.resolve_interpreter(recipe, || installation::find_on_path(&first))?;
             let is_node = stem_of(&program) == "node";
             let mut head = match self.sandbox.is_some() && !recipe.layout.is_command_from_user() {
                 // The interpreter from `PATH` is normally made readable in the sandbox. That is not
@@ -55,7 +55,7 @@ impl Toolchain<'_> {
                 vec![
                     self.allow_tool_in_sandbox(
                         job,
-                        &self.saved_or_found_interpreter(recipe, installation::find_python)?,
+                        &self.resolve_interpreter(recipe, installation::find_python)?,
                     )?,
                     path,
                 ]
@@ -63,7 +63,7 @@ impl Toolchain<'_> {
             Some(Language::JavaScript) => {
                 let node = self.allow_tool_in_sandbox(
                     job,
-                    &self.saved_or_found_interpreter(recipe, || {
+                    &self.resolve_interpreter(recipe, || {
                         installation::find_on_path("node")
                     })?,
                 )?;
@@ -96,7 +96,7 @@ impl Toolchain<'_> {
 
     /// Returns the interpreter or other program from `PATH` that runs the bot. A resumed run keeps
     /// the program that it began with, and otherwise `find` is called.
-    fn saved_or_found_interpreter(
+    fn resolve_interpreter(
         &self,
         recipe: &mut BotRecipe,
         find: impl FnOnce() -> Result<PathBuf>,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::run_sandbox::RunWideSandbox;
+use super::run_sandbox::SharedSandboxSettings;
 use super::{full_disk, installation};
 use crate::base::files::path_to_string;
 use crate::bots::conditions::Conditions;
@@ -19,7 +19,7 @@ const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The tools and settings with which one bot is built and started.
 pub struct Toolchain<'a> {
-    pub sandbox: Option<&'a RunWideSandbox>,
+    pub sandbox: Option<&'a SharedSandboxSettings>,
     /// The run's folder, in which snapshots are stored. If there is no run folder, snapshots go in
     /// the cache.
     pub run_folder: Option<&'a Path>,
@@ -32,17 +32,17 @@ pub struct Toolchain<'a> {
 
 /// A command that is still being put together, with the paths that it must be able to read in a
 /// sandbox.
-pub struct CommandDraft {
+pub struct CommandWithReadablePaths {
     pub launch: LaunchSpec,
     /// The files and folders that the sandbox must let the command read.
     pub readable_paths: Vec<PathBuf>,
 }
 
-impl CommandDraft {
+impl CommandWithReadablePaths {
     /// Creates an empty command that will run in the working folder of `recipe`, with its
     /// environment variables.
-    pub fn new(recipe: &BotRecipe, readable_paths: Vec<PathBuf>) -> CommandDraft {
-        CommandDraft {
+    pub fn new(recipe: &BotRecipe, readable_paths: Vec<PathBuf>) -> CommandWithReadablePaths {
+        CommandWithReadablePaths {
             launch: LaunchSpec {
                 env: recipe.env.clone(),
                 ..LaunchSpec::new(Vec::new(), &recipe.dir)
@@ -68,11 +68,11 @@ impl Toolchain<'_> {
     /// Runs a compiler or a build command until it exits, and returns its stdout.
     pub fn run_tool(
         &self,
-        job: &CommandDraft,
+        job: &CommandWithReadablePaths,
         argv: Vec<String>,
         writable: Option<&Path>,
     ) -> Result<String> {
-        let step = CommandDraft {
+        let step = CommandWithReadablePaths {
             launch: LaunchSpec { argv, ..job.launch.clone() },
             readable_paths: job.readable_paths.clone(),
         };
@@ -94,7 +94,7 @@ impl Toolchain<'_> {
         Err(bot_setup_error!("{failure_text}"))
     }
 
-    pub fn sandboxed_launch(&self, job: &CommandDraft, writable: Option<&Path>) -> LaunchSpec {
+    pub fn sandboxed_launch(&self, job: &CommandWithReadablePaths, writable: Option<&Path>) -> LaunchSpec {
         match self.sandbox {
             Some(confinement) => {
                 confinement.sandboxed_launch(&job.launch, &job.readable_paths, writable)
@@ -121,7 +121,7 @@ impl Toolchain<'_> {
 
     /// Lets a sandboxed command read the installation of `program`, which the user chose, and
     /// returns the path by which to run the program.
-    pub fn allow_tool_in_sandbox(&self, job: &mut CommandDraft, program: &Path) -> Result<String> {
+    pub fn allow_tool_in_sandbox(&self, job: &mut CommandWithReadablePaths, program: &Path) -> Result<String> {
         if self.sandbox.is_none() {
             return Ok(path_to_string(program));
         }
@@ -133,7 +133,7 @@ impl Toolchain<'_> {
     /// Returns the command that runs the compiler for `language`, with its flags.
     pub fn compiler_command(
         &self,
-        job: &mut CommandDraft,
+        job: &mut CommandWithReadablePaths,
         language: Language,
     ) -> Result<Vec<String>> {
         let (compiler, flags): (&str, &[&str]) = match language {

@@ -27,7 +27,7 @@ use crate::process::set_up_process_cleanup;
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::implicit_sandbox_note;
+use crate::report::wording::sandboxed_by_default_note;
 use crate::session::ExitStatus;
 use crate::session::config::ConfigFileFlag;
 use crate::session::options::GameOptions;
@@ -76,7 +76,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         copy_graded_submission_files(&roster.bots, &cache::temp_folder_of_this_process()?)?;
         roster.notes().for_each(console::print_note);
         let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
-        let remark = implicit_sandbox_note(&roster.bots, &conditions);
+        let remark = sandboxed_by_default_note(&roster.bots, &conditions);
         if !remark.is_empty() {
             console::print_result(format!(
                 "Checking {}{remark}",

@@ -15,7 +15,7 @@ use size_constants::BoardSizeConstants;
 
 /// The value of one disc in the units of the evaluation and the search, which count in eighths of a
 /// disc.
-pub const UNITS_PER_DISC: i32 = 8;
+pub const EVALUATION_UNITS_PER_DISC: i32 = 8;
 /// The length of a game phase, in empty squares. Each phase has its own weights.
 const EMPTIES_PER_GAME_PHASE: usize = 5;
 /// The highest number of legal moves that has its own mobility weight. Higher numbers use the same
@@ -135,7 +135,7 @@ impl<G: BoardSizeConstants> EvaluationWeights<G> {
     #[cold]
     fn evaluate_pass_or_game_end(self, node: &SearchNode<G>, other_moves: u64) -> i32 {
         if other_moves == 0 {
-            return UNITS_PER_DISC * node.board.final_margin(node.empties());
+            return EVALUATION_UNITS_PER_DISC * node.board.final_margin(node.empties());
         }
         -self.sum_weights(&node.pass(), other_moves, 0)
     }
@@ -157,7 +157,7 @@ impl<G: BoardSizeConstants> EvaluationWeights<G> {
         }
         // An estimate is kept below the value of winning every square, so that the search prefers
         // such a win when it is certain.
-        let most = (G::BOARD_MASK.count_ones() as i32 - 1) * UNITS_PER_DISC;
+        let most = (G::BOARD_MASK.count_ones() as i32 - 1) * EVALUATION_UNITS_PER_DISC;
         sum.clamp(-most, most)
     }
 }

@@ -52,7 +52,7 @@ fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
     fn check<G: BoardSizeConstants>(most: i32) {
         for (position, _) in random_game_positions::<G>(20) {
             let expected =
-                slow_evaluate::<G>(&position).clamp(-most * UNITS_PER_DISC, most * UNITS_PER_DISC);
+                slow_evaluate::<G>(&position).clamp(-most * EVALUATION_UNITS_PER_DISC, most * EVALUATION_UNITS_PER_DISC);
             assert_eq!(evaluate::<G>(Board::from_position(&position)), expected, "{position:?}");
         }
     }
@@ -99,7 +99,7 @@ fn the_weights_are_whole_and_small() {
         );
         assert!(G::trained_weights().len() <= mebibytes << 20);
         assert_eq!(
-            G::MOVE_ORDER_SQUARE_MASKS.iter().fold(0, |all, class| all ^ class),
+            G::SQUARE_MASKS_BEST_FIRST.iter().fold(0, |all, class| all ^ class),
             G::BOARD_MASK
         );
     }

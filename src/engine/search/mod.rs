@@ -8,17 +8,17 @@ pub mod table;
 use super::cpu::InstructionSet;
 use super::endgame::{self, EndgameSearch};
 use super::eval::size_constants::BoardSizeConstants;
-use super::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
+use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
 use super::move_list::MoveList;
 use crate::othello::{Square, Squares};
 use table::{StoredSearchResult, TranspositionTable};
 
 /// A search value that is greater than the value of any position.
-pub const INFINITY: i32 = 1000 * UNITS_PER_DISC;
+pub const INFINITY: i32 = 1000 * EVALUATION_UNITS_PER_DISC;
 
 /// The depth that is stored in the transposition table for a search that reached the end of the
 /// game without ProbCut pruning.
-const SOLVED_TO_END_DEPTH_MARKER: u8 = u8::MAX;
+const FULLY_SOLVED_DEPTH: u8 = u8::MAX;
 /// The number of positions that a search visits between two checks of whether it should stop.
 const NODES_BETWEEN_STOP_CHECKS: u64 = 500;
 
@@ -102,7 +102,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
             return self.search_after_pass(node, 1, -INFINITY, beta);
         }
         let mut best = -INFINITY;
-        for class in G::MOVE_ORDER_SQUARE_MASKS {
+        for class in G::SQUARE_MASKS_BEST_FIRST {
             for square in Squares::from_bits(legal & class) {
                 best = best.max(-self.evaluate(&node.play(self.cpu, square)));
                 if best >= beta {
@@ -124,7 +124,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         beta: i32,
     ) -> i32 {
         if node.opponents_moves(self.cpu) == 0 {
-            return UNITS_PER_DISC * node.board.final_margin(node.empties());
+            return EVALUATION_UNITS_PER_DISC * node.board.final_margin(node.empties());
         }
         -self.alpha_beta(&node.pass(), depth, -beta, -alpha)
     }
@@ -142,10 +142,10 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         let reaches_end = depth >= empties;
         let is_null_window = alpha + 1 == beta;
         if reaches_end && is_null_window && empties <= endgame::MAX_ENDGAME_EMPTIES {
-            return UNITS_PER_DISC
+            return EVALUATION_UNITS_PER_DISC
                 * self
                     .endgame
-                    .null_window_search(node.board, alpha.div_euclid(UNITS_PER_DISC) + 1);
+                    .null_window_search(node.board, alpha.div_euclid(EVALUATION_UNITS_PER_DISC) + 1);
         }
         if self.should_stop() {
             return alpha;
@@ -156,7 +156,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         }
 
         let is_exact = reaches_end && self.is_exact;
-        let stored_depth = if is_exact { SOLVED_TO_END_DEPTH_MARKER } else { depth as u8 };
+        let stored_depth = if is_exact { FULLY_SOLVED_DEPTH } else { depth as u8 };
         let known = match &self.table {
             Some(table) => table.get(node.board),
             None => None,
@@ -259,7 +259,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         // Of two good moves, the move that leaves fewer replies is quicker to search, especially in
         // an endgame.
         let reaches_end = depth >= node.empties();
-        let cost_of_reply = if reaches_end { 2 * UNITS_PER_DISC } else { UNITS_PER_DISC / 2 };
+        let cost_of_reply = if reaches_end { 2 * EVALUATION_UNITS_PER_DISC } else { EVALUATION_UNITS_PER_DISC / 2 };
         let look_ahead = depth.saturating_sub(if reaches_end { 13 } else { 5 }) / 3;
         let mut moves = MoveList::new();
         for square in Squares::from_bits(legal) {

@@ -4,15 +4,15 @@
 use super::{INFINITY, Search, StopCallback};
 use crate::engine::cpu::InstructionSet;
 use crate::engine::eval::size_constants::BoardSizeConstants;
-use crate::engine::eval::{SearchNode, UNITS_PER_DISC};
+use crate::engine::eval::{SearchNode, EVALUATION_UNITS_PER_DISC};
 use crate::othello::Square;
 
 /// Half the width of the aspiration window: each search first assumes that its value is this close
 /// to the previous search's value.
-const ASPIRATION_HALF_WIDTH: i32 = 2 * UNITS_PER_DISC;
+const ASPIRATION_HALF_WIDTH: i32 = 2 * EVALUATION_UNITS_PER_DISC;
 /// Iterative deepening jumps to the end of the game once it is this many moves short of the end,
 /// because both searches cost about the same.
-const MAX_PLIES_TO_JUMP_TO_GAME_END: u32 = 9;
+const MAX_PLIES_SKIPPED_BY_DEEPENING: u32 = 9;
 
 /// How deep a search looks: a fixed number of moves, or to the end of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         let depth = match reach {
             SearchDepth::Plies(depth) => depth,
-            SearchDepth::Exact => node.empties().saturating_sub(MAX_PLIES_TO_JUMP_TO_GAME_END),
+            SearchDepth::Exact => node.empties().saturating_sub(MAX_PLIES_SKIPPED_BY_DEEPENING),
         };
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for depth in (2..=depth).filter(|step| step % 2 == depth % 2) {
@@ -73,7 +73,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         self.stop_callback = Some(stop);
         let empties = node.empties();
-        let short_of_end = 2..=empties.saturating_sub(MAX_PLIES_TO_JUMP_TO_GAME_END);
+        let short_of_end = 2..=empties.saturating_sub(MAX_PLIES_SKIPPED_BY_DEEPENING);
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for reach in
             short_of_end.chain([empties]).map(SearchDepth::Plies).chain([SearchDepth::Exact])

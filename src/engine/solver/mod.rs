@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::board::Board;
 use super::cpu::{InstructionSet, with_cpu};
 use super::eval::size_constants::with_grid;
-use super::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
+use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
 use super::search::Search;
 use super::search::table::TranspositionTable;
 use crate::othello::{Position, Square};
@@ -25,7 +25,7 @@ pub use progress::{SolverProgress, SolverStage};
 /// The threshold for how the solver chooses among equally good moves. With at most this many empty
 /// squares, it takes the first in the order a1 to h8. With more, it takes the one that its search
 /// would try first.
-const MAX_EMPTIES_TO_BREAK_TIES_BY_SQUARE: u8 = 14;
+const MAX_EMPTIES_FOR_SIMPLE_TIE_BREAK: u8 = 14;
 
 /// The result of solving a position: the final lead, and the moves of perfect play by both sides.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Solver {
 
     /// Returns the first move, from a1 to h8, that achieves the final lead `margin`. `margin` must
     /// be the position's exact result.
-    pub fn first_move_achieving_disc_margin(
+    pub fn first_move_achieving_margin(
         &mut self,
         position: &Position,
         margin: i8,
@@ -119,8 +119,8 @@ impl Solver {
     }
 
     fn best_move(&mut self, position: &Position, margin: i8) -> Option<Square> {
-        if position.empties() <= MAX_EMPTIES_TO_BREAK_TIES_BY_SQUARE {
-            return self.first_move_achieving_disc_margin(position, margin);
+        if position.empties() <= MAX_EMPTIES_FOR_SIMPLE_TIE_BREAK {
+            return self.first_move_achieving_margin(position, margin);
         }
         let legal = position.legal_moves().bits();
         let empties = position.empties().into();
@@ -183,7 +183,7 @@ fn estimate_margin(position: &Position) -> i32 {
         },
         0
     );
-    ((value + UNITS_PER_DISC).div_euclid(2 * UNITS_PER_DISC) * 2).clamp(-62, 64)
+    ((value + EVALUATION_UNITS_PER_DISC).div_euclid(2 * EVALUATION_UNITS_PER_DISC) * 2).clamp(-62, 64)
 }
 
 #[cfg(test)]

@@ -9,13 +9,13 @@ use crate::engine::board::Board;
 use crate::engine::cpu::InstructionSet;
 use crate::engine::endgame::{self, EndgameSearch};
 use crate::engine::eval::size_constants::{BoardSizeConstants, with_grid};
-use crate::engine::eval::{EvaluationWeights, SearchNode, UNITS_PER_DISC};
+use crate::engine::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
 use crate::othello::{Size, Square, Squares};
 
 /// The fewest empty squares at which it saves time to order moves by the learned evaluation.
-const MIN_EMPTIES_FOR_EVAL_ORDER: u32 = 12;
+const MIN_EMPTIES_TO_SORT_BY_EVALUATION: u32 = 12;
 /// The fewest empty squares at which it saves time to look up every move's position in the
 /// transposition table before searching (enhanced transposition cut-off).
 const MIN_EMPTIES_FOR_CHILD_LOOKUP: u32 = 13;
@@ -203,7 +203,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         empties: u32,
         target: i32,
     ) -> SolverMoveList {
-        if empties >= MIN_EMPTIES_FOR_EVAL_ORDER && !legal.is_power_of_two() {
+        if empties >= MIN_EMPTIES_TO_SORT_BY_EVALUATION && !legal.is_power_of_two() {
             with_grid!(
                 self.size,
                 |G| return self.order_moves_by_evaluation::<G>(board, legal, empties, target),
@@ -239,8 +239,8 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         let mut guide = Search::new(self.cpu, EvaluationWeights::<G>::trained(), None);
         let node = SearchNode::new(board);
         let is_hopeless = guide.alpha_beta(&node, 0, -INFINITY, INFINITY)
-            < UNITS_PER_DISC * (target - HOPELESS_DISC_DEFICIT);
-        let depth = if is_hopeless { 0 } else { (empties - MIN_EMPTIES_FOR_EVAL_ORDER) / 3 };
+            < EVALUATION_UNITS_PER_DISC * (target - HOPELESS_DISC_DEFICIT);
+        let depth = if is_hopeless { 0 } else { (empties - MIN_EMPTIES_TO_SORT_BY_EVALUATION) / 3 };
         let mut moves = SolverMoveList::new();
         for square in Squares::from_bits(legal) {
             let next = node.play(self.cpu, square);

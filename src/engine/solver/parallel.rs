@@ -66,7 +66,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
     /// [`NullWindowSolver::null_window_search`] does. The bound that it returns depends on the
     /// threads' timing, but whether the bound reaches `target` does not.
     pub fn null_window_search(&self, board: Board, empties: u32, target: i32) -> i32 {
-        self.progress.reset_units_done();
+        self.progress.reset_fraction_done();
         let root = SplitPoint { parent: None, has_cutoff: AtomicBool::new(false) };
         let task = SearchTask { board, empties, target, progress_share: PROGRESS_UNITS_PER_SEARCH };
         self.run_task(task, &root).expect("nothing settles the root")

@@ -41,7 +41,7 @@ impl SolverProgress {
         *self.stage.lock().expect("no holder panics") = stage;
     }
 
-    pub(super) fn reset_units_done(&self) {
+    pub(super) fn reset_fraction_done(&self) {
         self.units_done.store(0, Relaxed);
     }
 

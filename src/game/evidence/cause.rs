@@ -107,7 +107,7 @@ fn describe_illegal_move(
             "the bot answered twice, so {square} was read as the answer to the wrong request; \
              write exactly one line for each request"
         )
-    } else if forfeit.protocol.name_if_limited_to_8x8_board().is_some() {
+    } else if forfeit.protocol.display_name_if_8x8_only().is_some() {
         format!(
             "{why}: the engine's board may differ from the referee's; the legal moves were {legal}"
         )

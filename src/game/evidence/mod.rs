@@ -95,7 +95,7 @@ impl ForfeitEvidence {
             };
             *named += &format!("{} forfeited: {ending}\n\n", names[color]);
             evidence.observations +=
-                &format_forfeit_observations(forfeit, game, *opening_plies, color);
+                &format_forfeit_details(forfeit, game, *opening_plies, color);
             let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
             evidence.stderr =
                 has_process.then(|| text_or_placeholder(&stderr_tail(forfeit)).to_owned());
@@ -136,7 +136,7 @@ fn format_board(game: &Game) -> String {
     )
 }
 
-fn format_forfeit_observations(
+fn format_forfeit_details(
     forfeit: &Forfeit,
     game: &Game,
     opening_plies: usize,
@@ -221,7 +221,7 @@ pub fn sandbox_advice<'a>(
 
 /// Describes why a bot failed to start, for printing in the terminal. For an anonymous bot, the
 /// description leaves out everything that the bot printed.
-pub fn start_failure_for_terminal(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
+pub fn printable_start_failure(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
         true => "the cause is private; to see the cause, run `referee check` on the same \
                  submission"

@@ -26,7 +26,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     let is_computing = cpu.running > charged_time / 2;
 
     if forfeit.is_start_failure
-        && let Some(flag) = usual_engine_flag_for_protocol(forfeit.protocol)
+        && let Some(flag) = usual_flag_to_enable_protocol(forfeit.protocol)
     {
         format!(
             "no {} answer within {limit_text}; check whether the engine needs a flag such as \
@@ -78,7 +78,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
             "the bot read the request and wrote {}, but gave {no_answer}; answer like {EXAMPLE_REPLY}",
             quote_output_excerpt(&forfeit.previous_reply)
         )
-    } else if usual_engine_flag_for_protocol(forfeit.protocol).is_some() {
+    } else if usual_flag_to_enable_protocol(forfeit.protocol).is_some() {
         format!("{no_answer}; {remedy}")
     } else {
         format!(
@@ -89,7 +89,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
 }
 
 /// Returns the command-line flag that engines usually need before they speak `protocol`.
-fn usual_engine_flag_for_protocol(protocol: Protocol) -> Option<&'static str> {
+fn usual_flag_to_enable_protocol(protocol: Protocol) -> Option<&'static str> {
     match protocol {
         Protocol::Gtp => Some("-gtp"),
         Protocol::Nboard { .. } => Some("-nboard"),

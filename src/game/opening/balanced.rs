@@ -17,7 +17,7 @@ use crate::othello::Game;
 
 /// The balanced openings that have been found so far in a list of candidates, and the file that
 /// stores them.
-pub struct BalancedOpeningPicks {
+pub struct BalancedOpeningFinder {
     /// The indexes of the picked openings in the list of candidates, in ascending order.
     picked_indexes: Vec<usize>,
     /// How many of the candidate openings the engine has evaluated so far.
@@ -29,14 +29,14 @@ pub struct BalancedOpeningPicks {
     saved_bytes: u64,
 }
 
-impl BalancedOpeningPicks {
+impl BalancedOpeningFinder {
     /// Restores the balanced openings that were picked earlier from `stored`, the text of `file`.
     /// Returns `None` if those openings were not picked from `candidates`.
     pub fn resume(
         candidates: &[Game],
         file: PathBuf,
         stored: &str,
-    ) -> Option<BalancedOpeningPicks> {
+    ) -> Option<BalancedOpeningFinder> {
         // An incomplete last line is ignored, because the referee may have been killed while
         // writing it.
         let whole_lines = &stored[..stored.rfind('\n').map_or(0, |end| end + 1)];
@@ -48,7 +48,7 @@ impl BalancedOpeningPicks {
         };
         let picked_indexes: Vec<usize> =
             whole_lines.lines().map(place_of).collect::<Option<_>>()?;
-        Some(BalancedOpeningPicks {
+        Some(BalancedOpeningFinder {
             evaluated_count: picked_indexes.last().map_or(0, |last| last + 1),
             saved_count: picked_indexes.len(),
             saved_bytes: whole_lines.len() as u64,

@@ -15,7 +15,7 @@ use crate::base::seed::SeededRng;
 use crate::base::sync::lock_ignoring_poison;
 use crate::othello::{Game, Size};
 use crate::process::signals::CancelToken;
-use balanced::{BalancedOpeningPicks, to_transcript_lines};
+use balanced::{BalancedOpeningFinder, to_transcript_lines};
 
 pub use file::{ImportedOpenings, MovesToKeep};
 pub use seeded::seeded_opening_count;
@@ -43,7 +43,7 @@ pub struct OpeningBook {
     openings: Vec<Game>,
     /// If only balanced (nearly even) openings are played, the entries of `openings` that have been
     /// found to be balanced. `None` if all the openings are played.
-    picks: Option<Mutex<BalancedOpeningPicks>>,
+    picks: Option<Mutex<BalancedOpeningFinder>>,
 }
 
 impl OpeningBook {
@@ -69,7 +69,7 @@ impl OpeningBook {
         stored: &str,
     ) -> Result<OpeningBook, BalancedOpeningsError> {
         let openings: Vec<Game> = seeded::seeded_random_openings(size, plies, seed).collect();
-        let mut picks = BalancedOpeningPicks::resume(&openings, file, stored)
+        let mut picks = BalancedOpeningFinder::resume(&openings, file, stored)
             .ok_or(BalancedOpeningsError::StoredOpeningsDiffer)?;
         while picks.evaluate_next_candidate(&openings, 1) {}
         if picks.picked_indexes().is_empty() {
@@ -113,7 +113,7 @@ impl OpeningBook {
     /// Returns the opening for a game that is about to be played. If only nearly even openings are
     /// played, the opening is first found and saved to a file.
     pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
-        if let Some(mut picks) = self.lock_balanced_picks() {
+        if let Some(mut picks) = self.lock_balanced_opening_finder() {
             while picks.evaluate_next_candidate(&self.openings, round) {
                 cancel_token.ensure_not_cancelled()?;
             }
@@ -125,7 +125,7 @@ impl OpeningBook {
     /// Returns the opening of `round`. Rounds are numbered from 1.
     pub fn for_round(&self, round: u64) -> &Game {
         let turn = |count: usize| ((round - 1) % count as u64) as usize;
-        let Some(mut picks) = self.lock_balanced_picks() else {
+        let Some(mut picks) = self.lock_balanced_opening_finder() else {
             return &self.openings[turn(self.openings.len())];
         };
         while picks.evaluate_next_candidate(&self.openings, round) {}
@@ -135,7 +135,7 @@ impl OpeningBook {
     /// Returns the number of openings. If only nearly even openings are played, the number is an
     /// estimate until the engine has evaluated all the candidates.
     pub fn count(&self) -> u64 {
-        self.lock_balanced_picks().map_or(self.openings.len() as u64, |picks| {
+        self.lock_balanced_opening_finder().map_or(self.openings.len() as u64, |picks| {
             picks.estimate_balanced_opening_count(&self.openings)
         })
     }
@@ -143,7 +143,7 @@ impl OpeningBook {
     /// Returns the openings as text, one opening on each line. If only nearly even openings are
     /// played, the text has just those that have been found so far.
     pub fn to_text(&self) -> String {
-        match self.lock_balanced_picks() {
+        match self.lock_balanced_opening_finder() {
             Some(picks) => to_transcript_lines(
                 picks.picked_indexes().iter().map(|&place| &self.openings[place]),
             ),
@@ -151,7 +151,7 @@ impl OpeningBook {
         }
     }
 
-    fn lock_balanced_picks(&self) -> Option<MutexGuard<'_, BalancedOpeningPicks>> {
+    fn lock_balanced_opening_finder(&self) -> Option<MutexGuard<'_, BalancedOpeningFinder>> {
         self.picks.as_ref().map(lock_ignoring_poison)
     }
 }

@@ -50,7 +50,7 @@ fn enumerate_openings(size: Size, plies: u8) -> Vec<Game> {
         let extended = level.iter().flat_map(|&game| {
             game.position()
                 .legal_moves()
-                .filter_map(move |square| play_move_unless_it_forces_pass(game, square))
+                .filter_map(move |square| play_unless_opponent_must_pass(game, square))
         });
         next.extend(extended.filter(|game| seen.insert(game.position().canonical().bitboards())));
         level = next;
@@ -66,7 +66,7 @@ fn apply_random_symmetry(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     let last = size.width() - 1;
     game.moves().iter().try_fold(Game::new(size), |turned, &square| {
         let square = if symmetry & 1 == 0 { square } else { square.transposed() };
-        play_move_unless_it_forces_pass(
+        play_unless_opponent_must_pass(
             turned,
             if symmetry & 2 == 0 {
                 square
@@ -84,7 +84,7 @@ fn sample_distinct_openings(
 ) -> impl Iterator<Item = Game> {
     let draw = move || {
         (0..plies).try_fold(Game::new(size), |game, _| {
-            play_move_unless_it_forces_pass(game, rng.pick(game.position().legal_moves())?)
+            play_unless_opponent_must_pass(game, rng.pick(game.position().legal_moves())?)
         })
     };
     let mut seen = HashSet::new();
@@ -95,7 +95,7 @@ fn sample_distinct_openings(
 
 /// Returns `game` with the move `square` added, or `None` if the move is illegal or leaves the
 /// opponent without a move. A random opening never contains a pass.
-fn play_move_unless_it_forces_pass(mut game: Game, square: Square) -> Option<Game> {
+fn play_unless_opponent_must_pass(mut game: Game, square: Square) -> Option<Game> {
     let mover = game.position().turn();
     game.play(square).ok()?;
     (game.to_move() == Some(!mover)).then_some(game)

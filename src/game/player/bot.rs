@@ -57,22 +57,22 @@ pub struct BotPlayer<'a> {
 }
 
 /// The reason why asking a bot failed: the bot forfeited, or the referee itself had an error.
-enum AskError {
+enum BotRequestError {
     Forfeit(Box<Forfeit>),
     Referee(anyhow::Error),
 }
 
-impl From<anyhow::Error> for AskError {
-    fn from(error: anyhow::Error) -> AskError {
-        AskError::Referee(error)
+impl From<anyhow::Error> for BotRequestError {
+    fn from(error: anyhow::Error) -> BotRequestError {
+        BotRequestError::Referee(error)
     }
 }
 
-impl AskError {
+impl BotRequestError {
     fn into_forfeit(self) -> Result<Box<Forfeit>> {
         match self {
-            AskError::Forfeit(forfeit) => Ok(forfeit),
-            AskError::Referee(error) => Err(error),
+            BotRequestError::Forfeit(forfeit) => Ok(forfeit),
+            BotRequestError::Referee(error) => Err(error),
         }
     }
 }
@@ -153,7 +153,7 @@ impl<'a> BotPlayer<'a> {
 
     /// Asks the bot for one move with full clocks, outside any real game. An illegal move is
     /// returned as a forfeit.
-    pub fn ask_standalone_move(
+    pub fn ask_for_move_outside_game(
         &mut self,
         number: u64,
         game: &Game,
@@ -167,7 +167,7 @@ impl<'a> BotPlayer<'a> {
             if self.entrant.tracker.needs_file_check() {
                 self.entrant.ensure_files_unchanged()?;
             }
-            if !self.shut_down_if_outdated() {
+            if !self.shut_down_if_files_were_added() {
                 break choice;
             }
         };
@@ -187,7 +187,7 @@ impl<'a> BotPlayer<'a> {
     /// Ends the bot's process if a file that it lacked has been added to the copy of its project
     /// since the process started. Returns `true` in that case, and the process's last game must
     /// then not count.
-    pub fn shut_down_if_outdated(&mut self) -> bool {
+    pub fn shut_down_if_files_were_added(&mut self) -> bool {
         let additions = self.entrant.tracker.working_copy_update_count();
         let is_outdated =
             std::mem::replace(&mut self.file_additions_at_start, additions) != additions;
@@ -241,9 +241,9 @@ impl<'a> BotPlayer<'a> {
     fn spawn_process(
         &self,
         recorder: Option<Arc<dyn TrafficRecorder>>,
-    ) -> Result<ProcessLink, AskError> {
+    ) -> Result<ProcessLink, BotRequestError> {
         let not_runnable =
-            |reason| AskError::Forfeit(Forfeit::from_reason(ForfeitReason::NotRunnable(reason)));
+            |reason| BotRequestError::Forfeit(Forfeit::from_reason(ForfeitReason::NotRunnable(reason)));
         let launch =
             self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
         let link = ProcessLink::open(
@@ -257,7 +257,7 @@ impl<'a> BotPlayer<'a> {
             // the bot is not to blame.
             if is_resource_exhausted(&error) || self.entrant.tracker.has_started() {
                 let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
-                AskError::Referee(anyhow::Error::new(error).context(failed))
+                BotRequestError::Referee(anyhow::Error::new(error).context(failed))
             } else {
                 not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
             }
@@ -271,7 +271,7 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<BotProcess, AskError> {
+    ) -> Result<BotProcess, BotRequestError> {
         let tracker = self.entrant.tracker.clone();
         tracker.prepare_files_for_bot_start()?;
         loop {
@@ -282,13 +282,13 @@ impl<'a> BotPlayer<'a> {
                 self.entrant.ensure_files_unchanged()?;
             }
             match outcome {
-                Err(AskError::Referee(_)) => return outcome,
-                Err(AskError::Forfeit(_))
-                    if was_observed && tracker.stop_watching_if_it_hinders_bot() => {}
+                Err(BotRequestError::Referee(_)) => return outcome,
+                Err(BotRequestError::Forfeit(_))
+                    if was_observed && tracker.stop_watching_if_disruptive() => {}
                 // The process lacked a file that has now been added to the bot's working copy, so
                 // the bot is started again.
                 _ if self.file_additions_at_start != tracker.working_copy_update_count() => {}
-                Err(AskError::Forfeit(forfeit))
+                Err(BotRequestError::Forfeit(forfeit))
                     if forfeit.has_read_request && self.warms_up_mid_game =>
                 {
                     self.warms_up_mid_game = false
@@ -302,7 +302,7 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<BotProcess, AskError> {
+    ) -> Result<BotProcess, BotRequestError> {
         on_thinking();
         let link = self.spawn_process(self.recorder.clone())?;
         self.entrant.tracker.mark_started();
@@ -340,7 +340,7 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         turn: &Turn,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<TurnOutcome, AskError> {
+    ) -> Result<TurnOutcome, BotRequestError> {
         if let Some(process) = &mut self.process
             && process.is_reusable()?
         {
@@ -348,7 +348,7 @@ impl<'a> BotPlayer<'a> {
                 // The bot's process died before it read this game's first request, so it was
                 // already exiting after the previous game. That is not a forfeit, and a new process
                 // is started below.
-                Err(AskError::Forfeit(forfeit))
+                Err(BotRequestError::Forfeit(forfeit))
                     if matches!(forfeit.reason, ForfeitReason::Disconnected)
                         && !forfeit.has_read_request => {}
                 outcome => return outcome,
@@ -368,7 +368,7 @@ impl<'a> BotPlayer<'a> {
         turn: &Turn,
         is_first: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<TurnOutcome, AskError> {
+    ) -> Result<TurnOutcome, BotRequestError> {
         let Some(BotProcess { conversation, dialect, answer_count, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
                 "{} was asked to move after it had forfeited. This is a bug in the referee, so \
@@ -388,7 +388,7 @@ impl<'a> BotPlayer<'a> {
 
             let mut timer = RequestTimer::new(turn.time_limit + startup);
             if let Err(failure) = dialect.reset(conversation, turn, &mut timer) {
-                return Err(self.fail_current_process(failure, &timer, turn.time_limit + startup));
+                return Err(self.handle_bot_process_failure(failure, &timer, turn.time_limit + startup));
             }
         }
         // A bot may overrun its clock by `time_margin` in total. If its earlier moves have already
@@ -396,7 +396,7 @@ impl<'a> BotPlayer<'a> {
         // referee may accept an answer that arrives just after the deadline.
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
-            return Err(self.fail_current_process(
+            return Err(self.handle_bot_process_failure(
                 BotExchangeError::ProcessLink(LinkError::TimedOut),
                 &RequestTimer::new(no_time),
                 no_time,
@@ -415,7 +415,7 @@ impl<'a> BotPlayer<'a> {
                 );
                 Ok(answer.map_or(TurnOutcome::Resign, |square| TurnOutcome::Move(square, time)))
             }
-            Err(failure) => Err(self.fail_current_process(failure, &timer, turn.time_limit + free)),
+            Err(failure) => Err(self.handle_bot_process_failure(failure, &timer, turn.time_limit + free)),
         }
     }
 
@@ -425,7 +425,7 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         turns: &[Turn],
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Vec<TurnOutcome>, AskError> {
+    ) -> Result<Vec<TurnOutcome>, BotRequestError> {
         let is_first = std::mem::take(&mut self.is_first_turn);
         let mut kept = self.take_process();
         if let Some(process) = kept.as_mut().filter(|_| is_first)
@@ -445,7 +445,7 @@ impl<'a> BotPlayer<'a> {
         );
         let mut choices = match batch::ask_for_moves_in_batch(conversation, turns, &mut timer) {
             Ok(choices) => choices,
-            Err(failure) => return Err(self.fail_current_process(failure, &timer, limit)),
+            Err(failure) => return Err(self.handle_bot_process_failure(failure, &timer, limit)),
         };
         *answer_count += turns.len() as u64;
         self.batch_figures = Some(OnceCell::new());
@@ -458,12 +458,12 @@ impl<'a> BotPlayer<'a> {
         Ok(choices)
     }
 
-    fn fail_current_process(
+    fn handle_bot_process_failure(
         &mut self,
         failure: BotExchangeError,
         timer: &RequestTimer,
         limit: Duration,
-    ) -> AskError {
+    ) -> BotRequestError {
         match self.take_process() {
             Some(process) => self.diagnose_failure(process, failure, timer, limit),
             None => anyhow::anyhow!(
@@ -483,7 +483,7 @@ impl<'a> BotPlayer<'a> {
         failure: BotExchangeError,
         timer: &RequestTimer,
         limit: Duration,
-    ) -> AskError {
+    ) -> BotRequestError {
         let forfeit = process.into_forfeit(&self.entrant, failure, timer, limit);
         // The bot may have failed because the run was stopped or its files were removed. Neither is
         // a forfeit.
@@ -491,7 +491,7 @@ impl<'a> BotPlayer<'a> {
             self.cancel_token.ensure_not_cancelled()?;
             self.entrant.check_files_after_failure().map(|()| forfeit)
         });
-        forfeit.map_or_else(AskError::Referee, AskError::Forfeit)
+        forfeit.map_or_else(BotRequestError::Referee, BotRequestError::Forfeit)
     }
 }
 
@@ -522,7 +522,7 @@ impl Player for BotPlayer<'_> {
     }
 
     fn reject_illegal_move(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
-        self.fail_current_process(
+        self.handle_bot_process_failure(
             BotExchangeError::BadAnswer(ForfeitReason::Illegal(square, why)),
             &RequestTimer::new(Duration::ZERO),
             Duration::ZERO,

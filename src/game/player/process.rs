@@ -22,7 +22,7 @@ use crate::process::{LinkError, ProcessLink, RequestTimer};
 const EXIT_GRACE_TIME: Duration = Duration::from_millis(300);
 /// The extra time that a bot's process is given to exit if it may be saving a file, such as the
 /// weights that it has learnt.
-const EXTRA_EXIT_TIME_FOR_SAVING_FILES: Duration = Duration::from_secs(10);
+const EXTRA_TIME_TO_SAVE_FILES: Duration = Duration::from_secs(10);
 
 /// How long a bot that has forfeited is watched for further output that could show the cause.
 const WAIT_AFTER_FORFEIT: Duration = Duration::from_millis(40);
@@ -90,10 +90,10 @@ impl BotProcess {
         let mut outlasts = |timeout| matches!(self.conversation.link.await_exit(timeout), Ok(None));
         if outlasts(timeout.unwrap_or_default())
             && since.is_some()
-            && tracker.may_bot_be_saving_files()
-            && outlasts(EXTRA_EXIT_TIME_FOR_SAVING_FILES)
+            && tracker.bot_needs_time_to_save_files()
+            && outlasts(EXTRA_TIME_TO_SAVE_FILES)
         {
-            tracker.record_bot_did_not_exit_in_time();
+            tracker.record_exit_timeout();
         }
     }
 

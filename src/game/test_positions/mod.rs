@@ -103,7 +103,7 @@ pub fn read_positions(path: &Path, size: Size) -> Result<PositionFileContents> {
     let text = read_text(path, MAX_FILE_SIZE)?;
     let first_lines = || non_comment_lines(&text).take(10).map(|(_, line)| line);
     if first_lines().any(|line| line.to_lowercase().contains("to_move")) {
-        read_table(path, &text).map(PositionFileContents::Boards)
+        parse_position_table(path, &text).map(PositionFileContents::Boards)
     } else if extension_of(path) == "obf" || first_lines().any(is_board_line) {
         let positions = obf::parse(&text, &path.display().to_string())?.into_iter();
         Ok(PositionFileContents::Boards(
@@ -116,7 +116,7 @@ pub fn read_positions(path: &Path, size: Size) -> Result<PositionFileContents> {
 }
 
 /// Parses a table of positions, as `export --format positions` and `bench` write it.
-fn read_table(path: &Path, text: &str) -> Result<Vec<TestPosition>> {
+fn parse_position_table(path: &Path, text: &str) -> Result<Vec<TestPosition>> {
     let sheet = Spreadsheet::parse(text, "to_move")?;
     let columns =
         sheet.column("position").zip(sheet.column("to_move")).filter(|_| !sheet.rows.is_empty());

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
+use super::doubt::{UnclearFunctionCall, UnclearCallReason};
 use crate::base::files::path_to_string;
 use crate::base::text::{escape_control_characters, shell_quoted_path};
 use crate::bots::{Bot, Driver};
@@ -19,7 +19,7 @@ pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
 
 /// Returns advice to put a prefix such as `sustech:` before the bot's path, if the bot's file is
 /// written for the interface of a course that the referee supports (SUSTech's or TJHSST's).
-pub fn advice_to_use_course_driver(bot: &Bot) -> Option<String> {
+pub fn advice_to_add_course_prefix(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name =
         [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
@@ -31,7 +31,7 @@ pub fn advice_to_use_course_driver(bot: &Bot) -> Option<String> {
 
 /// Returns advice with the command that generates an adapter: a Python file that connects the
 /// referee to a function which takes objects of its own, such as an instance of its board class.
-pub fn adapter_advice(bot: &Bot) -> String {
+pub fn advice_to_write_adapter(bot: &Bot) -> String {
     let file = shell_quoted_path(&file_path_for_advice(bot));
     format!(
         "If the function needs an object of your own class, such as a board or a game, write an \
@@ -51,39 +51,39 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
         path_to_string(&file_path_for_advice(bot)),
         words.join(" ")
     ));
-    format!("{fill}\n{}", advice_to_use_course_driver(bot).unwrap_or_else(|| adapter_advice(bot)))
+    format!("{fill}\n{}", advice_to_add_course_prefix(bot).unwrap_or_else(|| advice_to_write_adapter(bot)))
 }
 
 /// Returns a message that explains why the referee cannot tell how to call the bot's Python
 /// function, and what the user can type to resolve that.
-pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &HowToCallFunctionQuestion) -> String {
+pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
-    let advice = match (&doubt.kind, advice_to_use_course_driver(bot)) {
+    let advice = match (&doubt.kind, advice_to_add_course_prefix(bot)) {
         (
-            HowToCallFunctionQuestionKind::SeveralMethods(_)
-            | HowToCallFunctionQuestionKind::NeedsOtherBoardSize,
+            UnclearCallReason::SeveralMethods(_)
+            | UnclearCallReason::NeedsOtherBoardSize,
             _,
         ) => return lead,
-        (HowToCallFunctionQuestionKind::NoFormFits { .. }, Some(prefix)) => {
+        (UnclearCallReason::NoFormFits { .. }, Some(prefix)) => {
             return format!("{lead}\n{prefix}.");
         }
-        (HowToCallFunctionQuestionKind::NoFormFits { crash: Some(error), .. }, None)
+        (UnclearCallReason::NoFormFits { crash: Some(error), .. }, None)
             if error.starts_with("AttributeError") =>
         {
-            adapter_advice(bot)
+            advice_to_write_adapter(bot)
         }
-        (HowToCallFunctionQuestionKind::NoFormFits { nearest, .. }, None) => format!(
+        (UnclearCallReason::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board in a form that was not tried, declare the \
              form (how the board and the move are written), as in --form \"{nearest}\".\nIf the \
              function cannot find the legal moves yet, add a parameter named `legal_moves` to \
              receive them.",
-            adapter_advice(bot)
+            advice_to_write_adapter(bot)
         ),
-        (HowToCallFunctionQuestionKind::IgnoresDiscColours(form), _) => format!(
+        (UnclearCallReason::IgnoresDiscColours(form), _) => format!(
             "Declare the function's form, with the values that it uses for an empty square, \
              Black and White, as in --form \"{form}\"."
         ),
-        (HowToCallFunctionQuestionKind::TwoFormsFit([form, other]), _) => {
+        (UnclearCallReason::TwoFormsFit([form, other]), _) => {
             let name = bot.python_function().map_or("", |function| &function.name);
             let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
             let words = [&first].into_iter().chain(keyword_arguments(bot));

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::driver_link::FunctionSignature;
 use crate::bots::form::{
-    BoardAndMoveForm, COMMON_SQUARE_NOTATION_COUNT, JSON_PROTOCOL_CELL_VALUES,
+    BoardAndMoveFormat, COMMON_SQUARE_NOTATION_COUNT, JSON_PROTOCOL_CELL_VALUES,
     NESTED_LISTS_BOARD_TYPE, NUMPY_BOARD_TYPE, PYTHON_BOARD_TYPES, SCORE_PER_SQUARE_NOTATION,
     SQUARE_NOTATIONS, STRING_BOARD_TYPE,
 };
@@ -19,8 +19,8 @@ const NOTATIONS_FOR_BORDERED_BOARD: [&str; 3] =
     ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
 /// A form (a board and move format) that will be tried on a Python function.
-pub struct CandidateBoardAndMoveForm {
-    pub form: BoardAndMoveForm,
+pub struct CandidateBoardFormat {
+    pub form: BoardAndMoveFormat,
     /// Whether the values for empty, black and white squares come from constants in the bot's
     /// source code, such as `BLACK = 1`.
     pub uses_programs_constants: bool,
@@ -29,10 +29,10 @@ pub struct CandidateBoardAndMoveForm {
 /// Lists the board and move formats to try on a Python function, keeping only those that agree with
 /// what the user has `declared`. Returns the common formats, and then the rare ones. In each list,
 /// formats whose cell values come from constants in the bot's code come first.
-pub fn candidate_board_and_move_forms(
+pub fn board_formats_to_try(
     signature: &FunctionSignature,
-    declared: &BoardAndMoveForm,
-) -> [Vec<CandidateBoardAndMoveForm>; 2] {
+    declared: &BoardAndMoveFormat,
+) -> [Vec<CandidateBoardFormat>; 2] {
     let is_network = signature.has_parameter_with_role("action_mask")
         || signature.has_parameter_with_role("actions");
     let mut numbers = NUMERIC_CELL_VALUES;
@@ -56,7 +56,7 @@ pub fn candidate_board_and_move_forms(
                 .filter(|it| container != STRING_BOARD_TYPE || !has_numeric_discs(it))
             {
                 for (place, (spelling, _)) in SQUARE_NOTATIONS.into_iter().enumerate() {
-                    let form = BoardAndMoveForm::new(container, cells, spelling);
+                    let form = BoardAndMoveFormat::new(container, cells, spelling);
                     if form.has_border() && !NOTATIONS_FOR_BORDERED_BOARD.contains(&spelling) {
                         continue;
                     }
@@ -71,7 +71,7 @@ pub fn candidate_board_and_move_forms(
                         && place < COMMON_SQUARE_NOTATION_COUNT
                         && !form.has_border();
                     if is_usual { &mut usual } else { &mut rare }
-                        .push(CandidateBoardAndMoveForm { form, uses_programs_constants });
+                        .push(CandidateBoardFormat { form, uses_programs_constants });
                 }
             }
         }
@@ -94,7 +94,7 @@ fn cell_value_variations(family: &[&str], signature: &FunctionSignature) -> Vec<
         plain.extend(family.iter().filter_map(|cells| cell_values_with_colours_swapped(cells)));
     }
     let bordered = Vec::from_iter(
-        plain.iter().flat_map(|cells| cell_values_with_likely_borders(cells, signature)),
+        plain.iter().flat_map(|cells| add_likely_border_values(cells, signature)),
     );
     [plain, bordered].concat()
 }
@@ -113,7 +113,7 @@ fn cell_values_with_colours_swapped(cells: &str) -> Option<String> {
 /// value for the padding cells that some bots expect around the board. That value comes from the
 /// bot's constants, such as `BORDER`, if it has any. Otherwise the value of an empty square and an
 /// unused value are tried.
-fn cell_values_with_likely_borders(cells: &str, signature: &FunctionSignature) -> Vec<String> {
+fn add_likely_border_values(cells: &str, signature: &FunctionSignature) -> Vec<String> {
     let unused = if has_numeric_discs(cells) { "3" } else { "?" };
     let mut borders = Vec::from_iter(signature.own_borders.iter().map(String::as_str));
     if borders.is_empty() {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::seed;
 use crate::base::text::{format_short_duration, printable_bytes};
-use crate::bots::form::{BoardAndMoveForm, SQUARE_NOTATIONS};
+use crate::bots::form::{BoardAndMoveFormat, SQUARE_NOTATIONS};
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Square};
@@ -20,7 +20,7 @@ use crate::protocol::wire::write_request;
 
 /// How long the Python driver is given, after importing the bot's file has timed out, to report
 /// where the import is stuck.
-const WAIT_FOR_STUCK_IMPORT_REPORT: Duration = Duration::from_secs(2);
+const IMPORT_DIAGNOSIS_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The first message from the Python helper script, which reports the result of importing the bot's
 /// file.
@@ -105,14 +105,14 @@ pub struct FunctionCallResult {
 }
 
 impl FunctionCallResult {
-    pub fn square_in_notation_of(&self, form: &BoardAndMoveForm) -> Option<Square> {
+    pub fn returned_square(&self, form: &BoardAndMoveFormat) -> Option<Square> {
         self.squares.get(form.square_notation?)?.parse().ok()
     }
 }
 
 /// A connection to the Python helper process that calls a bot's function, through which the
 /// function is asked for moves in different board and move formats.
-pub struct FunctionDriverConnection<'a> {
+pub struct PythonFunctionCaller<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a LaunchSpec,
     pub conditions: &'a Conditions,
@@ -121,8 +121,8 @@ pub struct FunctionDriverConnection<'a> {
     pub link: Option<ProcessLink>,
 }
 
-impl FunctionDriverConnection<'_> {
-    pub fn start_driver(&mut self) -> Result<PythonImportOutcome> {
+impl PythonFunctionCaller<'_> {
+    pub fn start_python_process(&mut self) -> Result<PythonImportOutcome> {
         let memory = self.conditions.memory_limit_for(self.launch);
         let link =
             self.link.insert(ProcessLink::open(self.launch, memory, None, CancelToken::default())?);
@@ -130,7 +130,7 @@ impl FunctionDriverConnection<'_> {
         let mut heard = receive_message(link, &mut RequestTimer::new(limit));
         if matches!(heard, Err(LinkError::TimedOut)) {
             link.close_input();
-            heard = receive_message(link, &mut RequestTimer::new(WAIT_FOR_STUCK_IMPORT_REPORT));
+            heard = receive_message(link, &mut RequestTimer::new(IMPORT_DIAGNOSIS_TIMEOUT));
         }
         heard.or_else(|error| {
             let failure_text = self.close_and_describe_failure(error, limit)?;
@@ -142,13 +142,13 @@ impl FunctionDriverConnection<'_> {
 
     pub fn ask_for_move(
         &mut self,
-        form: &BoardAndMoveForm,
+        form: &BoardAndMoveFormat,
         game: &Game,
         shown: RealOrAlteredBoard,
         limit: Duration,
     ) -> Result<FunctionCallResult> {
         if self.link.is_none() {
-            self.start_driver()?;
+            self.start_python_process()?;
         }
         let Some(link) = &mut self.link else {
             return Ok(FunctionCallResult {

@@ -19,24 +19,24 @@ use super::snapshots::build_bot_for_trial_start;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{file_name_of, write_atomically};
 use crate::base::text::{escape_control_characters, indent_lines, printable_lines};
-use crate::bots::form::{BoardAndMoveForm, NUMPY_BOARD_TYPE};
-use crate::bots::function::{FUNCTION_DRIVER_FILES, PythonFunction};
+use crate::bots::form::{BoardAndMoveFormat, NUMPY_BOARD_TYPE};
+use crate::bots::function::{PYTHON_FUNCTION_WRAPPER_FILES, PythonFunction};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
-pub use doubt::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
+pub use doubt::{UnclearFunctionCall, UnclearCallReason};
 use driver_link::{
-    FunctionCallResult, FunctionDriverConnection, FunctionSignature, PythonImportOutcome,
+    FunctionCallResult, PythonFunctionCaller, FunctionSignature, PythonImportOutcome,
     RealOrAlteredBoard,
 };
 use positions::games_ending_in_test_positions;
-use search::{BoardAndMoveFormSearch, BoardAndMoveFormSearchResult};
+use search::{BoardFormatSearch, BoardFormatSearchResult};
 
 const LEGAL_MOVES_TYPE_ANNOTATION_HINT: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
                         and 2, write";
 
 /// The result of trying to find out which board and move format a Python function uses.
-pub enum BoardAndMoveFormDetection {
+pub enum BoardFormatDetectionResult {
     /// The board and move format was found. The value is the function with that format filled in
     /// completely.
     Found(PythonFunction),
@@ -46,7 +46,7 @@ pub enum BoardAndMoveFormDetection {
     /// text says where in the file this happens.
     RunsOnImport(String),
     /// The test calls did not reveal exactly one way to call the function.
-    InDoubt(HowToCallFunctionQuestion),
+    InDoubt(UnclearFunctionCall),
     /// No function was named. The list has the names of the functions in the file.
     NoFunctionNamed(Vec<String>),
 }
@@ -57,28 +57,28 @@ pub fn detect_board_and_move_form(
     bot: &Bot,
     function: &PythonFunction,
     conditions: &Conditions,
-) -> Result<BoardAndMoveFormDetection> {
+) -> Result<BoardFormatDetectionResult> {
     let mut bot = bot.with_python_function(PythonFunction {
-        form: BoardAndMoveForm::default(),
+        form: BoardAndMoveFormat::default(),
         ..function.clone()
     });
     let entrant = build_bot_for_trial_start(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
-        Err(reason) => return Ok(BoardAndMoveFormDetection::Unusable(reason.to_string())),
+        Err(reason) => return Ok(BoardFormatDetectionResult::Unusable(reason.to_string())),
     };
     let question =
         (code_digest(&bot)?, &function.declared, &entrant.parameter_text, conditions.size);
-    let memo = cache::touch_cache_folder(&format!("form {question:?} {FUNCTION_DRIVER_FILES:?}"))?;
+    let memo = cache::touch_cache_folder(&format!("form {question:?} {PYTHON_FUNCTION_WRAPPER_FILES:?}"))?;
     if let Some((form, takes_batches)) =
         fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
-        return Ok(successful_form_detection(function, form, takes_batches));
+        return Ok(format_found_result(function, form, takes_batches));
     }
     let mut driver_link =
-        FunctionDriverConnection { entrant: &entrant, launch, conditions, link: None };
+        PythonFunctionCaller { entrant: &entrant, launch, conditions, link: None };
     let mut is_lasting = true;
-    let detection = match driver_link.start_driver()? {
+    let detection = match driver_link.start_python_process()? {
         PythonImportOutcome::Signature(signature) => {
             // Decide whether the detected board format may be cached. A function with a
             // `legal_moves` parameter gives legal moves even in a wrong format, so the result is
@@ -88,37 +88,37 @@ pub fn detect_board_and_move_form(
             is_lasting = !signature.has_parameter_with_role("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
-            detect_form_by_trial(&mut driver_link, &signature, function)?
+            detect_format_by_test_calls(&mut driver_link, &signature, function)?
         }
-        PythonImportOutcome::Functions(names) => BoardAndMoveFormDetection::NoFunctionNamed(names),
+        PythonImportOutcome::Functions(names) => BoardFormatDetectionResult::NoFunctionNamed(names),
         PythonImportOutcome::Ambiguous(methods) => {
             let summary = escape_control_characters(&format!(
                 "the name matches several methods: {}",
                 methods.join(" and ")
             ));
-            let kind = HowToCallFunctionQuestionKind::SeveralMethods(methods);
-            BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
+            let kind = UnclearCallReason::SeveralMethods(methods);
+            BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
                 kind,
                 summary,
                 evidence: String::new(),
             })
         }
         PythonImportOutcome::Unfilled { function, parameters } => {
-            BoardAndMoveFormDetection::Unusable(advice::missing_parameters_advice(
+            BoardFormatDetectionResult::Unusable(advice::missing_parameters_advice(
                 &bot,
                 &function,
                 &parameters,
             ))
         }
         PythonImportOutcome::RunsOnImport(place) if function.loading.definitions_only => {
-            BoardAndMoveFormDetection::RunsOnImport(place)
+            BoardFormatDetectionResult::RunsOnImport(place)
         }
         PythonImportOutcome::RunsOnImport(place) => {
-            BoardAndMoveFormDetection::RunsOnImport(place + ", or give --definitions-only")
+            BoardFormatDetectionResult::RunsOnImport(place + ", or give --definitions-only")
         }
-        PythonImportOutcome::Unusable(reason) => BoardAndMoveFormDetection::Unusable(reason),
+        PythonImportOutcome::Unusable(reason) => BoardFormatDetectionResult::Unusable(reason),
     };
-    if let BoardAndMoveFormDetection::Found(PythonFunction { form, takes_batches, .. }) = &detection
+    if let BoardFormatDetectionResult::Found(PythonFunction { form, takes_batches, .. }) = &detection
         && is_lasting
     {
         write_atomically(&memo, serde_json::to_string(&(form, takes_batches))?)?;
@@ -126,12 +126,12 @@ pub fn detect_board_and_move_form(
     Ok(detection)
 }
 
-fn successful_form_detection(
+fn format_found_result(
     function: &PythonFunction,
-    form: BoardAndMoveForm,
+    form: BoardAndMoveFormat,
     takes_batches: bool,
-) -> BoardAndMoveFormDetection {
-    BoardAndMoveFormDetection::Found(PythonFunction {
+) -> BoardFormatDetectionResult {
+    BoardFormatDetectionResult::Found(PythonFunction {
         form,
         takes_batches,
         has_other_names: true,
@@ -163,21 +163,21 @@ fn code_digest(bot: &Bot) -> Result<String> {
 
 /// Finds the parts of a Python function's board and move format that the user has not specified, by
 /// asking the function for moves in each candidate format.
-fn detect_form_by_trial(
-    driver_link: &mut FunctionDriverConnection,
+fn detect_format_by_test_calls(
+    driver_link: &mut PythonFunctionCaller,
     signature: &FunctionSignature,
     function: &PythonFunction,
-) -> Result<BoardAndMoveFormDetection> {
+) -> Result<BoardFormatDetectionResult> {
     let declared = &function.declared;
     if declared.is_complete() || signature.declares_protocol {
-        return Ok(successful_form_detection(
+        return Ok(format_found_result(
             function,
-            declared.with_defaults_from(BoardAndMoveForm::of_json_protocol()),
+            declared.with_defaults_from(BoardAndMoveFormat::of_json_protocol()),
             signature.takes_batches,
         ));
     }
-    let FunctionDriverConnection { conditions, entrant, .. } = *driver_link;
-    let tiers = candidates::candidate_board_and_move_forms(signature, declared);
+    let PythonFunctionCaller { conditions, entrant, .. } = *driver_link;
+    let tiers = candidates::board_formats_to_try(signature, declared);
     let mut search_on = |size| {
         // A board size other than the run's is tried only to find out whether to suggest `--size`
         // to the user. For that, it is enough to try the likeliest group of board formats.
@@ -185,17 +185,17 @@ fn detect_form_by_trial(
         let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
         let spare_time = conditions.startup_time.0 * u32::from(size == conditions.size);
-        let mut ask = |form: &BoardAndMoveForm, game: &Game, shown, limit| {
+        let mut ask = |form: &BoardAndMoveFormat, game: &Game, shown, limit| {
             driver_link.ask_for_move(form, game, shown, limit)
         };
-        BoardAndMoveFormSearch::new(
+        BoardFormatSearch::new(
             signature,
             &games_ending_in_test_positions(size),
             &mut ask,
             move_time,
             spare_time,
         )
-        .find_first_fitting_form(tiers, declared)
+        .find_first_working_format(tiers, declared)
     };
     let call = &signature.call;
     let annotation = if signature.takes_batches { "list[list[str]]" } else { "list[str]" };
@@ -203,43 +203,43 @@ fn detect_form_by_trial(
         true => format!(". {LEGAL_MOVES_TYPE_ANNOTATION_HINT} `legal_moves: {annotation}`"),
         false => String::new(),
     };
-    Ok(BoardAndMoveFormDetection::InDoubt(match search_on(conditions.size)? {
-        BoardAndMoveFormSearchResult::Fits(form) => {
-            return Ok(successful_form_detection(function, form, signature.takes_batches));
+    Ok(BoardFormatDetectionResult::InDoubt(match search_on(conditions.size)? {
+        BoardFormatSearchResult::Fits(form) => {
+            return Ok(format_found_result(function, form, signature.takes_batches));
         }
-        BoardAndMoveFormSearchResult::FormsDisagree(answers, game) => {
+        BoardFormatSearchResult::FormsDisagree(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(
                 "{call} gives legal moves in both the forms `{one}` and `{other}` (two ways of \
                  writing the board and the move), but chooses different moves in each{hint}"
             );
-            let kind = HowToCallFunctionQuestionKind::TwoFormsFit([one.clone(), other.clone()]);
-            HowToCallFunctionQuestion {
+            let kind = UnclearCallReason::TwoFormsFit([one.clone(), other.clone()]);
+            UnclearFunctionCall {
                 kind,
                 summary,
-                evidence: describe_moves_under_each_form(&answers, &game),
+                evidence: describe_move_for_each_format(&answers, &game),
             }
         }
-        BoardAndMoveFormSearchResult::IgnoresDiscColours(form) => HowToCallFunctionQuestion {
+        BoardFormatSearchResult::IgnoresDiscColours(form) => UnclearFunctionCall {
             summary: format!(
                 "{call} reads the board, but chooses the same moves when the colours are swapped. \
                  It may expect other values for the discs than those in the form `{form}`{hint}"
             ),
-            kind: HowToCallFunctionQuestionKind::IgnoresDiscColours(form),
+            kind: UnclearCallReason::IgnoresDiscColours(form),
             evidence: String::new(),
         },
-        BoardAndMoveFormSearchResult::NoneFits(nearest, game) => {
+        BoardFormatSearchResult::NoneFits(nearest, game) => {
             let other_sizes = [Size::Six, Size::Eight, Size::Four].into_iter();
             for size in other_sizes.filter(|&size| size != conditions.size && !nearest.1.is_late) {
-                if !matches!(search_on(size)?, BoardAndMoveFormSearchResult::NoneFits(..)) {
+                if !matches!(search_on(size)?, BoardFormatSearchResult::NoneFits(..)) {
                     let summary = format!(
                         "{call} plays on the {size} board, but not on {}. Add --size {}",
                         conditions.size,
                         size.width()
                     );
                     let (kind, evidence) =
-                        (HowToCallFunctionQuestionKind::NeedsOtherBoardSize, String::new());
-                    return Ok(BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
+                        (UnclearCallReason::NeedsOtherBoardSize, String::new());
+                    return Ok(BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
                         kind,
                         summary,
                         evidence,
@@ -252,23 +252,23 @@ fn detect_form_by_trial(
             // board as lists. It is called again with a NumPy array and that result is shown too,
             // since it may reveal the real bug.
             let mut answers = vec![nearest.clone()];
-            let as_array = BoardAndMoveForm { container: Some(NUMPY_BOARD_TYPE), ..form.clone() };
+            let as_array = BoardAndMoveFormat { container: Some(NUMPY_BOARD_TYPE), ..form.clone() };
             if answer.has_crashed && signature.uses_numpy && declared.container.is_none() {
                 let limit = conditions.startup_time.0;
                 let other =
                     driver_link.ask_for_move(&as_array, &game, RealOrAlteredBoard::Real, limit)?;
                 answers.extend((other.account != answer.account).then_some((as_array, other)));
             }
-            HowToCallFunctionQuestion {
+            UnclearFunctionCall {
                 summary: format!(
                     "{call} does not give legal moves in any form that was tried ({last}). A form \
                      is a way of writing the board and the move{hint}"
                 ),
-                kind: HowToCallFunctionQuestionKind::NoFormFits {
+                kind: UnclearCallReason::NoFormFits {
                     nearest: form.clone(),
                     crash: answer.has_crashed.then_some(last),
                 },
-                evidence: describe_moves_under_each_form(&answers, &game),
+                evidence: describe_move_for_each_format(&answers, &game),
             }
         }
     }))
@@ -276,8 +276,8 @@ fn detect_form_by_trial(
 
 /// Returns a diagram of the position in `game`, followed by what the Python function did in that
 /// position with each board and move format.
-fn describe_moves_under_each_form(
-    answers: &[(BoardAndMoveForm, FunctionCallResult)],
+fn describe_move_for_each_format(
+    answers: &[(BoardAndMoveFormat, FunctionCallResult)],
     game: &Game,
 ) -> String {
     let position = game.position();
@@ -285,7 +285,7 @@ fn describe_moves_under_each_form(
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());
     for (form, answer) in answers {
         let square = answer
-            .square_in_notation_of(form)
+            .returned_square(form)
             .map(|it| format!(", which is {it}"))
             .unwrap_or_default();
         evidence += &format!("\nIn the form `{form}`: {}{square}", answer.account.trim_end());

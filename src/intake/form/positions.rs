@@ -7,7 +7,7 @@ use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of diagnostic test positions: late positions in which a function that misreads the
 /// board seldom gives a legal move.
-pub const MISREAD_EXPOSING_POSITION_COUNT: usize = 60;
+pub const LATE_GAME_POSITION_COUNT: usize = 60;
 const MIXED_GAME_PHASE_POSITION_COUNT: usize = 150;
 
 /// Returns games that end in the test positions. The first [`MISREAD_EXPOSING_POSITION_COUNT`]
@@ -21,7 +21,7 @@ pub fn games_ending_in_test_positions(size: Size) -> Vec<Game> {
         random_game_reaching_position(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
     };
     let mut games = Vec::from_iter(
-        (0..MISREAD_EXPOSING_POSITION_COUNT)
+        (0..LATE_GAME_POSITION_COUNT)
             .map(|place| reaching(place, &is_likely_to_expose_misread_board)),
     );
     let span = usize::from(Position::start(size).empties()) - 4;
@@ -54,7 +54,7 @@ mod tests {
         for size in [Size::Four, Size::Six, Size::Eight] {
             let games = games_ending_in_test_positions(size);
             assert!(
-                games[..MISREAD_EXPOSING_POSITION_COUNT]
+                games[..LATE_GAME_POSITION_COUNT]
                     .iter()
                     .all(|game| is_likely_to_expose_misread_board(game.position()))
             );

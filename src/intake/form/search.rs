@@ -9,53 +9,53 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardAndMoveForm, has_numeric_discs};
+use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardFormat, has_numeric_discs};
 use super::driver_link::{FunctionCallResult, FunctionSignature, RealOrAlteredBoard};
-use super::positions::MISREAD_EXPOSING_POSITION_COUNT;
+use super::positions::LATE_GAME_POSITION_COUNT;
 use crate::bots::form::{
-    BoardAndMoveForm, FLAT_LIST_BOARD_TYPE, NUMPY_BOARD_TYPE, SCORE_PER_SQUARE_NOTATION,
+    BoardAndMoveFormat, FLAT_LIST_BOARD_TYPE, NUMPY_BOARD_TYPE, SCORE_PER_SQUARE_NOTATION,
     STRING_BOARD_TYPE,
 };
 use crate::othello::Game;
 
 /// The fewest answers that a Python function must give with a board and move format before that
 /// format is accepted. At most one answer in this many may be illegal.
-const MIN_ANSWERS_TO_ACCEPT_FORM: usize = 10;
+const MIN_ANSWERS_TO_ACCEPT_FORMAT: usize = 10;
 /// How long a Python function may think in total while two board and move formats are compared to
 /// see whether it plays differently with them. The comparison stops after this time, but always
 /// covers at least `MIN_ANSWERS_TO_ACCEPT_FORM` positions.
-const FORM_COMPARISON_TIME_LIMIT: Duration = Duration::from_secs(2);
+const MAX_FORMAT_COMPARISON_TIME: Duration = Duration::from_secs(2);
 /// The base time limit for a Python function's first call with a new board format, once another
 /// format has given legal moves. The full limit adds ten times the slowest call with such a format.
 /// The limit is short because, with a wrong format, a function may search for a legal move for
 /// ever.
-const BASE_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
+const MIN_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 /// How many times a call is repeated to see whether the function plays at random.
-const RANDOMNESS_CHECK_REPEATS: usize = 3;
+const RANDOMNESS_CHECK_CALL_COUNT: usize = 3;
 /// The number of positions after which a function that has not read the board's cells is assumed
 /// never to read them.
-const POSITIONS_TO_DETECT_UNREAD_BOARD: usize = 40;
+const MAX_CALLS_WITHOUT_READING_BOARD: usize = 40;
 
 /// The result of a search for the board and move format that a Python function uses.
-pub enum BoardAndMoveFormSearchResult {
+pub enum BoardFormatSearchResult {
     /// The function gives legal moves with this board and move format, and no other plausible
     /// format makes it play differently.
-    Fits(BoardAndMoveForm),
+    Fits(BoardAndMoveFormat),
     /// Two board and move formats both give legal moves, but the function answers differently with
     /// them in this game's position.
-    FormsDisagree([(BoardAndMoveForm, FunctionCallResult); 2], Box<Game>),
+    FormsDisagree([(BoardAndMoveFormat, FunctionCallResult); 2], Box<Game>),
     /// With this board format the function reads the board and gives legal moves, but plays the
     /// same whoever owns the discs.
-    IgnoresDiscColours(BoardAndMoveForm),
+    IgnoresDiscColours(BoardAndMoveFormat),
     /// No board and move format gives enough legal moves. The fields are the format that came
     /// closest with its first wrong answer, and the game in which that answer was given.
-    NoneFits((BoardAndMoveForm, FunctionCallResult), Box<Game>),
+    NoneFits((BoardAndMoveFormat, FunctionCallResult), Box<Game>),
 }
 
 /// A callback that asks the Python function for a move. Its arguments are the board and move
 /// format, the game, whether to pass the real board or an altered one, and the time limit.
 pub type AskForMoveCallback<'a> = &'a mut dyn FnMut(
-    &BoardAndMoveForm,
+    &BoardAndMoveFormat,
     &Game,
     RealOrAlteredBoard,
     Duration,
@@ -63,7 +63,7 @@ pub type AskForMoveCallback<'a> = &'a mut dyn FnMut(
 
 /// A search for the board and move format that one Python function uses, with the answers that the
 /// function has given so far.
-pub struct BoardAndMoveFormSearch<'a> {
+pub struct BoardFormatSearch<'a> {
     signature: &'a FunctionSignature,
     games: &'a [Game],
     ask: AskForMoveCallback<'a>,
@@ -75,13 +75,13 @@ pub struct BoardAndMoveFormSearch<'a> {
     slowest_legal_answer_time: Option<Duration>,
     /// The function's answers so far, keyed by the board and move format and by the index into
     /// `games`.
-    answers: HashMap<(BoardAndMoveForm, usize), FunctionCallResult>,
+    answers: HashMap<(BoardAndMoveFormat, usize), FunctionCallResult>,
     /// The sets of values for empty, black and white squares with which the function timed out
     /// before giving any legal move. Other board formats with the same values are not tried.
     timed_out_cell_values: Vec<Vec<String>>,
 }
 
-impl<'a> BoardAndMoveFormSearch<'a> {
+impl<'a> BoardFormatSearch<'a> {
     pub fn new(
         signature: &'a FunctionSignature,
         games: &'a [Game],
@@ -89,7 +89,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         move_time: Duration,
         extra_time_left: Duration,
     ) -> Self {
-        BoardAndMoveFormSearch {
+        BoardFormatSearch {
             signature,
             games,
             ask,
@@ -105,11 +105,11 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// Finds the first board and move format in `tiers` with which the function gives legal moves,
     /// and checks that no other plausible format in the same list makes it play differently. A
     /// later list is tried only if no format in an earlier list gives legal moves.
-    pub fn find_first_fitting_form(
+    pub fn find_first_working_format(
         &mut self,
-        tiers: &[Vec<CandidateBoardAndMoveForm>],
-        declared: &BoardAndMoveForm,
-    ) -> Result<BoardAndMoveFormSearchResult> {
+        tiers: &[Vec<CandidateBoardFormat>],
+        declared: &BoardAndMoveFormat,
+    ) -> Result<BoardFormatSearchResult> {
         for tier in tiers {
             for (place, first) in tier.iter().enumerate() {
                 if !self.gives_legal_moves(&first.form)? {
@@ -123,13 +123,13 @@ impl<'a> BoardAndMoveFormSearch<'a> {
                     .iter()
                     .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
                 let others =
-                    Vec::from_iter(others.map(|CandidateBoardAndMoveForm { form, .. }| form));
-                return Ok(match self.compare_with_other_forms(&first.form, &others)? {
-                    BoardAndMoveFormSearchResult::Fits(form)
+                    Vec::from_iter(others.map(|CandidateBoardFormat { form, .. }| form));
+                return Ok(match self.compare_with_other_formats(&first.form, &others)? {
+                    BoardFormatSearchResult::Fits(form)
                         if declared.cell_values.is_none()
                             && self.ignores_disc_colours(&form)? =>
                     {
-                        BoardAndMoveFormSearchResult::IgnoresDiscColours(form)
+                        BoardFormatSearchResult::IgnoresDiscColours(form)
                     }
                     fit => fit,
                 });
@@ -138,8 +138,8 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         // No board format gives enough legal moves, so the one that came closest is chosen for the
         // error message. Formats are ranked by their legal moves beyond the first two, which may be
         // luck, and then by whether their cell values come from constants in the bot's code.
-        let merit = |candidate: &&CandidateBoardAndMoveForm| {
-            let CandidateBoardAndMoveForm { form, uses_programs_constants } = candidate;
+        let merit = |candidate: &&CandidateBoardFormat| {
+            let CandidateBoardFormat { form, uses_programs_constants } = candidate;
             let answers = || self.cached_call_results_for(form);
             let legal = answers()
                 .filter(|&(place, it)| self.is_returned_move_legal(form, place, it))
@@ -148,7 +148,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
                 legal.saturating_sub(2),
                 *uses_programs_constants,
                 legal,
-                answers().any(|(_, it)| it.square_in_notation_of(form).is_some()),
+                answers().any(|(_, it)| it.returned_square(form).is_some()),
             )
         };
         let nearest =
@@ -159,7 +159,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             .filter(|&(place, it)| !self.is_returned_move_legal(nearest, place, it));
         let (place, answer) =
             wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
-        Ok(BoardAndMoveFormSearchResult::NoneFits(
+        Ok(BoardFormatSearchResult::NoneFits(
             (nearest.clone(), answer),
             self.games[place].into(),
         ))
@@ -172,13 +172,13 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// That format is normally `form`. An alternative that holds the board in another Python type
     /// is used instead if the function overwrites the board that it is given only with `form`,
     /// which suggests that it was written for the other type.
-    fn compare_with_other_forms(
+    fn compare_with_other_formats(
         &mut self,
-        form: &BoardAndMoveForm,
-        others: &[&BoardAndMoveForm],
-    ) -> Result<BoardAndMoveFormSearchResult> {
+        form: &BoardAndMoveFormat,
+        others: &[&BoardAndMoveFormat],
+    ) -> Result<BoardFormatSearchResult> {
         for (place, &rival) in others.iter().enumerate() {
-            if !self.is_plausible_rival_form(form, rival) || !self.gives_legal_moves(rival)? {
+            if !self.is_plausible_alternative(form, rival) || !self.gives_legal_moves(rival)? {
                 continue;
             }
             // `row[:]` copies a list but not a NumPy array, and `board.copy()` copies an array but
@@ -187,7 +187,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             if form.container != rival.container {
                 match [form, rival].map(|it| self.has_function_modified_board(it)) {
                     [true, false] => {
-                        return self.compare_with_other_forms(rival, &others[place + 1..]);
+                        return self.compare_with_other_formats(rival, &others[place + 1..]);
                     }
                     [false, true] => continue,
                     _ => {}
@@ -197,7 +197,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
                 return Ok(difference);
             }
         }
-        Ok(BoardAndMoveFormSearchResult::Fits(form.clone()))
+        Ok(BoardFormatSearchResult::Fits(form.clone()))
     }
 
     /// Returns whether the function might have been written for the board and move format `other`,
@@ -212,7 +212,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// square notation with `form`. Otherwise, if `form` has numbers as cells, only the first set
     /// in `CHARACTER_CELL_VALUES` is compared among the formats with characters, because a function
     /// that works with any such set also works with that one.
-    fn is_plausible_rival_form(&self, form: &BoardAndMoveForm, other: &BoardAndMoveForm) -> bool {
+    fn is_plausible_alternative(&self, form: &BoardAndMoveFormat, other: &BoardAndMoveFormat) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.has_function_modified_board(form);
         let [cells, other_cells] =
             [form, other].map(|it| it.cell_values.as_deref().unwrap_or_default());
@@ -240,7 +240,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// Returns whether the function's moves can be legal even if it misreads the board. That is so
     /// when the function is given the legal moves or the game's history, or returns a score for
     /// each square.
-    fn can_move_legally_without_board(&self, form: &BoardAndMoveForm) -> bool {
+    fn can_move_legally_without_board(&self, form: &BoardAndMoveFormat) -> bool {
         let sources = ["legal_moves", "action_mask", "actions", "history"];
         form.square_notation == Some(SCORE_PER_SQUARE_NOTATION)
             || sources.iter().any(|it| self.signature.has_parameter_with_role(it))
@@ -248,7 +248,7 @@ impl<'a> BoardAndMoveFormSearch<'a> {
 
     /// Returns whether the function reads the board's cells, and yet never plays differently when
     /// the black and white discs are swapped.
-    fn ignores_disc_colours(&mut self, form: &BoardAndMoveForm) -> Result<bool> {
+    fn ignores_disc_colours(&mut self, form: &BoardAndMoveFormat) -> Result<bool> {
         if !self.signature.has_parameter_with_role("board")
             || !self.can_move_legally_without_board(form)
         {
@@ -256,16 +256,16 @@ impl<'a> BoardAndMoveFormSearch<'a> {
         }
         let mut reads_cells = false;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
-            let real = self.call_function_cached(form, place)?.square_in_notation_of(form);
+            let real = self.call_function_cached(form, place)?.returned_square(form);
             let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
-            if show(RealOrAlteredBoard::Exchanged)?.square_in_notation_of(form) != real {
+            if show(RealOrAlteredBoard::Exchanged)?.returned_square(form) != real {
                 return Ok(false);
             }
             if !reads_cells {
                 let answer = show(RealOrAlteredBoard::Unreadable)?;
                 reads_cells = answer.read_cells || answer.has_crashed;
             }
-            if asked >= POSITIONS_TO_DETECT_UNREAD_BOARD && !reads_cells {
+            if asked >= MAX_CALLS_WITHOUT_READING_BOARD && !reads_cells {
                 break;
             }
         }
@@ -273,16 +273,16 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     }
 
     fn position_indexes_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..MIN_ANSWERS_TO_ACCEPT_FORM).chain(MISREAD_EXPOSING_POSITION_COUNT..self.games.len())
+        (0..MIN_ANSWERS_TO_ACCEPT_FORMAT).chain(LATE_GAME_POSITION_COUNT..self.games.len())
     }
 
     /// Returns whether nearly all of the function's moves are legal with the board and move format
     /// `form`, in test positions where a misread board seldom gives a legal move. The function is
     /// asked only until the result is clear.
-    fn gives_legal_moves(&mut self, form: &BoardAndMoveForm) -> Result<bool> {
+    fn gives_legal_moves(&mut self, form: &BoardAndMoveFormat) -> Result<bool> {
         let values = cell_values_without_border(form);
         let mut wrong = 0;
-        for place in 0..MISREAD_EXPOSING_POSITION_COUNT {
+        for place in 0..LATE_GAME_POSITION_COUNT {
             if self.timed_out_cell_values.contains(&values) {
                 break;
             }
@@ -291,12 +291,12 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             wrong += usize::from(!self.is_returned_move_legal(form, place, &answer));
             if answer.is_late && wrong == asked {
                 self.timed_out_cell_values.push(values.clone());
-            } else if asked >= MIN_ANSWERS_TO_ACCEPT_FORM
-                && wrong * MIN_ANSWERS_TO_ACCEPT_FORM <= asked
+            } else if asked >= MIN_ANSWERS_TO_ACCEPT_FORMAT
+                && wrong * MIN_ANSWERS_TO_ACCEPT_FORMAT <= asked
             {
                 return Ok(true);
             } else if (wrong == asked && asked > 1)
-                || wrong * MIN_ANSWERS_TO_ACCEPT_FORM > MISREAD_EXPOSING_POSITION_COUNT
+                || wrong * MIN_ANSWERS_TO_ACCEPT_FORMAT > LATE_GAME_POSITION_COUNT
             {
                 break;
             }
@@ -309,10 +309,10 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// the formats have the same cell values and the function plays at random.
     fn find_disagreement(
         &mut self,
-        form: &BoardAndMoveForm,
-        rival: &BoardAndMoveForm,
-    ) -> Result<Option<BoardAndMoveFormSearchResult>> {
-        let deadline = self.time_spent + FORM_COMPARISON_TIME_LIMIT;
+        form: &BoardAndMoveFormat,
+        rival: &BoardAndMoveFormat,
+    ) -> Result<Option<BoardFormatSearchResult>> {
+        let deadline = self.time_spent + MAX_FORMAT_COMPARISON_TIME;
         let [values, rival_values] =
             [form, rival].map(|it| BTreeSet::from_iter(cell_values_without_border(it)));
         let has_same_values =
@@ -325,14 +325,14 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             && self.signature.has_parameter_with_role("player")
             && !self.signature.tests_colour;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
-            if asked >= MIN_ANSWERS_TO_ACCEPT_FORM && (few_suffice || self.time_spent > deadline) {
+            if asked >= MIN_ANSWERS_TO_ACCEPT_FORMAT && (few_suffice || self.time_spent > deadline) {
                 break;
             }
             let [ours, theirs] =
                 [self.call_function_cached(form, place)?, self.call_function_cached(rival, place)?];
             if ours.is_late
                 || theirs.is_late
-                || ours.square_in_notation_of(form) == theirs.square_in_notation_of(rival)
+                || ours.returned_square(form) == theirs.returned_square(rival)
             {
                 continue;
             }
@@ -340,13 +340,13 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             // that proves nothing, so two formats with the same cell values (in another order or
             // Python type) are then treated as equivalent.
             if has_same_values
-                && (self.gives_varying_moves_in_position(form, place)?
-                    || self.gives_varying_moves_in_position(rival, place)?)
+                && (self.plays_randomly_in_position(form, place)?
+                    || self.plays_randomly_in_position(rival, place)?)
             {
                 break;
             }
             let answers = [(form.clone(), ours), (rival.clone(), theirs)];
-            return Ok(Some(BoardAndMoveFormSearchResult::FormsDisagree(
+            return Ok(Some(BoardFormatSearchResult::FormsDisagree(
                 answers,
                 self.games[place].into(),
             )));
@@ -356,15 +356,15 @@ impl<'a> BoardAndMoveFormSearch<'a> {
 
     /// Returns whether the function gives different answers when it is asked repeatedly about the
     /// same position in the same board and move format.
-    fn gives_varying_moves_in_position(
+    fn plays_randomly_in_position(
         &mut self,
-        form: &BoardAndMoveForm,
+        form: &BoardAndMoveFormat,
         place: usize,
     ) -> Result<bool> {
-        let first = self.call_function_cached(form, place)?.square_in_notation_of(form);
-        for _ in 0..RANDOMNESS_CHECK_REPEATS {
+        let first = self.call_function_cached(form, place)?.returned_square(form);
+        for _ in 0..RANDOMNESS_CHECK_CALL_COUNT {
             if (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, self.move_time)?
-                .square_in_notation_of(form)
+                .returned_square(form)
                 != first
             {
                 return Ok(true);
@@ -376,17 +376,17 @@ impl<'a> BoardAndMoveFormSearch<'a> {
     /// Returns the key under which an answer is cached. The square notation is left out of the key,
     /// because one answer can be read in every notation. The exception is a function that takes
     /// `legal_moves`, whose input depends on the notation.
-    fn answer_cache_key(&self, form: &BoardAndMoveForm, place: usize) -> (BoardAndMoveForm, usize) {
+    fn answer_cache_key(&self, form: &BoardAndMoveFormat, place: usize) -> (BoardAndMoveFormat, usize) {
         let square_notation =
             form.square_notation.filter(|_| self.signature.has_parameter_with_role("legal_moves"));
-        (BoardAndMoveForm { square_notation, ..form.clone() }, place)
+        (BoardAndMoveFormat { square_notation, ..form.clone() }, place)
     }
 
     /// Returns the function's answer in the test position with the index `place`, using the board
     /// and move format `form`. The function is called only if the answer is not cached yet.
     fn call_function_cached(
         &mut self,
-        form: &BoardAndMoveForm,
+        form: &BoardAndMoveFormat,
         place: usize,
     ) -> Result<FunctionCallResult> {
         let question = self.answer_cache_key(form, place);
@@ -394,18 +394,18 @@ impl<'a> BoardAndMoveFormSearch<'a> {
             return Ok(answer.clone());
         }
         let limit = match self.slowest_legal_answer_time.filter(|_| place == 0) {
-            Some(slowest) => BASE_FIRST_CALL_TIMEOUT + 10 * slowest,
+            Some(slowest) => MIN_FIRST_CALL_TIMEOUT + 10 * slowest,
             None => {
                 self.move_time
-                    + self.extra_time_left * u32::from(place < MISREAD_EXPOSING_POSITION_COUNT)
+                    + self.extra_time_left * u32::from(place < LATE_GAME_POSITION_COUNT)
             }
         };
         let answer = (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, limit)?;
         self.time_spent += answer.time;
         self.extra_time_left =
             self.extra_time_left.saturating_sub(answer.time.saturating_sub(self.move_time));
-        if place + 1 >= MIN_ANSWERS_TO_ACCEPT_FORM
-            && place < MISREAD_EXPOSING_POSITION_COUNT
+        if place + 1 >= MIN_ANSWERS_TO_ACCEPT_FORMAT
+            && place < LATE_GAME_POSITION_COUNT
             && self.is_returned_move_legal(form, place, &answer)
         {
             let times =
@@ -418,32 +418,32 @@ impl<'a> BoardAndMoveFormSearch<'a> {
 
     fn cached_call_results_for<'b>(
         &'b self,
-        form: &'b BoardAndMoveForm,
+        form: &'b BoardAndMoveFormat,
     ) -> impl Iterator<Item = (usize, &'b FunctionCallResult)> {
-        (0..MISREAD_EXPOSING_POSITION_COUNT).map_while(|place| {
+        (0..LATE_GAME_POSITION_COUNT).map_while(|place| {
             Some((place, self.answers.get(&self.answer_cache_key(form, place))?))
         })
     }
 
     fn is_returned_move_legal(
         &self,
-        form: &BoardAndMoveForm,
+        form: &BoardAndMoveFormat,
         place: usize,
         answer: &FunctionCallResult,
     ) -> bool {
         answer
-            .square_in_notation_of(form)
+            .returned_square(form)
             .is_some_and(|it| self.games[place].position().legal_moves().contains(it))
     }
 
-    fn has_function_modified_board(&self, form: &BoardAndMoveForm) -> bool {
+    fn has_function_modified_board(&self, form: &BoardAndMoveFormat) -> bool {
         self.cached_call_results_for(form).any(|(_, answer)| answer.changed_board)
     }
 }
 
 /// Returns the values that the board format `form` uses for an empty square, Black and White. A
 /// fourth value, for padding cells around the board, is left out.
-fn cell_values_without_border(form: &BoardAndMoveForm) -> Vec<String> {
+fn cell_values_without_border(form: &BoardAndMoveFormat) -> Vec<String> {
     form.cell_values.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
 
@@ -451,7 +451,7 @@ fn cell_values_without_border(form: &BoardAndMoveForm) -> Vec<String> {
 mod tests {
     use super::*;
     use crate::bots::form::NESTED_LISTS_BOARD_TYPE;
-    use crate::intake::form::candidates::candidate_board_and_move_forms;
+    use crate::intake::form::candidates::board_formats_to_try;
     use crate::intake::form::positions::games_ending_in_test_positions;
     use crate::othello::{Size, Square};
 
@@ -459,14 +459,14 @@ mod tests {
     /// result and the number of calls. The square that `play` returns is treated as if it were
     /// written as (row, column).
     fn search(
-        mut play: impl FnMut(&BoardAndMoveForm, &Game) -> Option<Square>,
-    ) -> (BoardAndMoveFormSearchResult, usize) {
+        mut play: impl FnMut(&BoardAndMoveFormat, &Game) -> Option<Square>,
+    ) -> (BoardFormatSearchResult, usize) {
         let signature = FunctionSignature {
             roles: vec!["board".into(), "player".into()],
             ..FunctionSignature::default()
         };
         let mut calls = 0;
-        let mut ask = |form: &BoardAndMoveForm, game: &Game, _, _| {
+        let mut ask = |form: &BoardAndMoveFormat, game: &Game, _, _| {
             calls += 1;
             let squares = play(form, game)
                 .into_iter()
@@ -476,16 +476,16 @@ mod tests {
             Ok(FunctionCallResult { squares, ..FunctionCallResult::default() })
         };
         let games = games_ending_in_test_positions(Size::Six);
-        let finding = BoardAndMoveFormSearch::new(
+        let finding = BoardFormatSearch::new(
             &signature,
             &games,
             &mut ask,
             Duration::ZERO,
             Duration::ZERO,
         )
-        .find_first_fitting_form(
-            &candidate_board_and_move_forms(&signature, &BoardAndMoveForm::default()),
-            &BoardAndMoveForm::default(),
+        .find_first_working_format(
+            &board_formats_to_try(&signature, &BoardAndMoveFormat::default()),
+            &BoardAndMoveFormat::default(),
         );
         (finding.unwrap(), calls)
     }
@@ -500,7 +500,7 @@ mod tests {
             first_move(game).filter(|_| form.cell_values.as_deref() == Some("0,1,2"))
         });
         assert!(
-            matches!(finding, BoardAndMoveFormSearchResult::Fits(form) if form == BoardAndMoveForm::new(NESTED_LISTS_BOARD_TYPE, "0,1,2", "row,column"))
+            matches!(finding, BoardFormatSearchResult::Fits(form) if form == BoardAndMoveFormat::new(NESTED_LISTS_BOARD_TYPE, "0,1,2", "row,column"))
         );
         assert_eq!(calls, 20);
     }
@@ -520,7 +520,7 @@ mod tests {
                         calls % every != 0
                     })
             });
-            assert_eq!(matches!(finding, BoardAndMoveFormSearchResult::Fits(_)), fits);
+            assert_eq!(matches!(finding, BoardFormatSearchResult::Fits(_)), fits);
         }
     }
 
@@ -531,7 +531,7 @@ mod tests {
             _ => first_move(game),
         });
         assert!(
-            matches!(finding, BoardAndMoveFormSearchResult::FormsDisagree(_, game) if game.moves().len() < 10)
+            matches!(finding, BoardFormatSearchResult::FormsDisagree(_, game) if game.moves().len() < 10)
         );
     }
 }

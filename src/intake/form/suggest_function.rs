@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::advice::{adapter_advice, advice_to_use_course_driver, file_path_for_advice};
+use super::advice::{advice_to_write_adapter, advice_to_add_course_prefix, file_path_for_advice};
 use super::{
-    BoardAndMoveFormDetection, HowToCallFunctionQuestion, HowToCallFunctionQuestionKind,
+    BoardFormatDetectionResult, UnclearFunctionCall, UnclearCallReason,
     detect_board_and_move_form,
 };
 use crate::base::files::read_source_code_or_empty;
@@ -27,7 +27,7 @@ const UNLIKELY_MOVE_FUNCTION_WORDS: [&str; 9] =
 /// rather than a program: it defines functions and never mentions the JSON protocol's keys. Returns
 /// `None` for a student's submission, and for a bot that already has a wrapper program (a driver),
 /// a build command or another protocol.
-pub fn python_file_if_function_library(bot: &Bot) -> Option<std::path::PathBuf> {
+pub fn python_library_path(bot: &Bot) -> Option<std::path::PathBuf> {
     let is_plain = bot.protocol == Protocol::Json && bot.submission.is_none();
     let recipe = bot.recipe().filter(|it| is_plain && it.driver.is_none() && it.build.is_none())?;
     let file = recipe.file_named_by_argument(recipe.command.first()?)?;
@@ -42,23 +42,23 @@ pub fn advice_to_specify_move_function(
     bot: &Bot,
     conditions: &Conditions,
 ) -> Result<Option<String>> {
-    if let Some(prefix) = advice_to_use_course_driver(bot) {
+    if let Some(prefix) = advice_to_add_course_prefix(bot) {
         return Ok(Some(format!("the file does not answer the referee's requests. {prefix}")));
     }
     let file = shell_quoted_path(&file_path_for_advice(bot));
     let unnamed =
         PythonFunction { loading: conditions.loading.clone(), ..PythonFunction::default() };
     let mut names = match detect_board_and_move_form(bot, &unnamed, conditions)? {
-        BoardAndMoveFormDetection::NoFunctionNamed(names) => names,
-        BoardAndMoveFormDetection::RunsOnImport(reason) => {
+        BoardFormatDetectionResult::NoFunctionNamed(names) => names,
+        BoardFormatDetectionResult::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "the file does not answer the referee's requests. To use one of its functions as \
                  the bot, write {file}:NAME. The file must first be fixed, because {reason}"
             )));
         }
-        BoardAndMoveFormDetection::Found(_)
-        | BoardAndMoveFormDetection::Unusable(_)
-        | BoardAndMoveFormDetection::InDoubt(_) => {
+        BoardFormatDetectionResult::Found(_)
+        | BoardFormatDetectionResult::Unusable(_)
+        | BoardFormatDetectionResult::InDoubt(_) => {
             return Ok(None);
         }
     };
@@ -77,19 +77,19 @@ pub fn advice_to_specify_move_function(
             &PythonFunction { name: name.clone(), ..unnamed.clone() },
             conditions,
         )? {
-            BoardAndMoveFormDetection::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
-            BoardAndMoveFormDetection::InDoubt(doubt)
-                if !matches!(doubt.kind, HowToCallFunctionQuestionKind::NoFormFits { .. }) =>
+            BoardFormatDetectionResult::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
+            BoardFormatDetectionResult::InDoubt(doubt)
+                if !matches!(doubt.kind, UnclearCallReason::NoFormFits { .. }) =>
             {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
-            BoardAndMoveFormDetection::Unusable(reason) => _ = needs_more.get_or_insert(reason),
-            BoardAndMoveFormDetection::InDoubt(_)
-            | BoardAndMoveFormDetection::RunsOnImport(_)
-            | BoardAndMoveFormDetection::NoFunctionNamed(_) => {}
+            BoardFormatDetectionResult::Unusable(reason) => _ = needs_more.get_or_insert(reason),
+            BoardFormatDetectionResult::InDoubt(_)
+            | BoardFormatDetectionResult::RunsOnImport(_)
+            | BoardFormatDetectionResult::NoFunctionNamed(_) => {}
         }
     }
-    let more = needs_more.unwrap_or_else(|| adapter_advice(bot));
+    let more = needs_more.unwrap_or_else(|| advice_to_write_adapter(bot));
     Ok(names.first().map(|name| format!("{lead}, as in {file}:{name}\n{more}")))
 }
 
@@ -98,7 +98,7 @@ pub fn advice_to_specify_move_function(
 pub fn functions_giving_legal_moves(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
     let asked = bot.python_function().cloned().unwrap_or_default();
     let named = |name: &str| PythonFunction { name: name.to_owned(), ..asked.clone() };
-    let BoardAndMoveFormDetection::NoFunctionNamed(mut names) =
+    let BoardFormatDetectionResult::NoFunctionNamed(mut names) =
         detect_board_and_move_form(bot, &named(""), conditions)?
     else {
         return Ok(Vec::new());
@@ -107,15 +107,15 @@ pub fn functions_giving_legal_moves(bot: &Bot, conditions: &Conditions) -> Resul
     let mut playing = Vec::new();
     for name in names.into_iter().take(MAX_FUNCTIONS_TRIED) {
         match detect_board_and_move_form(bot, &named(&name), conditions)? {
-            BoardAndMoveFormDetection::Found(_)
-            | BoardAndMoveFormDetection::InDoubt(HowToCallFunctionQuestion {
-                kind: HowToCallFunctionQuestionKind::TwoFormsFit(_),
+            BoardFormatDetectionResult::Found(_)
+            | BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
+                kind: UnclearCallReason::TwoFormsFit(_),
                 ..
             }) => playing.push(name),
-            BoardAndMoveFormDetection::InDoubt(_)
-            | BoardAndMoveFormDetection::Unusable(_)
-            | BoardAndMoveFormDetection::RunsOnImport(_)
-            | BoardAndMoveFormDetection::NoFunctionNamed(_) => {}
+            BoardFormatDetectionResult::InDoubt(_)
+            | BoardFormatDetectionResult::Unusable(_)
+            | BoardFormatDetectionResult::RunsOnImport(_)
+            | BoardFormatDetectionResult::NoFunctionNamed(_) => {}
         }
     }
     Ok(playing)

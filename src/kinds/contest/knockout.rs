@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, Match, MatchHistory};
+use super::matches::{Bye, ContestResults, ContestStanding, MatchDecidedBy, Match, MatchHistory};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;
@@ -111,9 +111,9 @@ impl StagePlanner for KnockoutPlanner {
         let Some(played) = self.matches.add_result(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
         let leaders = [
-            (DecidedBy::Games, played.bot_with_larger_total(played.half_points)),
-            (DecidedBy::Discs, played.bot_with_larger_total(played.discs)),
-            (DecidedBy::Seeding, is_last.then_some(played.bots[0])),
+            (MatchDecidedBy::Games, played.bot_with_larger_total(played.half_points)),
+            (MatchDecidedBy::Discs, played.bot_with_larger_total(played.discs)),
+            (MatchDecidedBy::Seeding, is_last.then_some(played.bots[0])),
         ];
         if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {
             played.decided_by = Some(decider);

@@ -13,13 +13,13 @@ use crate::game::BotId;
 /// `u64`.
 const MAX_BOTS: usize = 64;
 /// How many random searches for a new plan are tried before a stage's pairings are rejected.
-const MAX_NO_REMATCH_PLAN_ATTEMPTS: usize = 200;
+const MAX_ATTEMPTS_TO_AVOID_REMATCHES: usize = 200;
 /// How many pairs a random search may try for one stage before it gives up.
 const MAX_SEARCH_STEPS_PER_STAGE: u32 = 2000;
 
 /// The pairs of one stage, as bot indexes. With an odd number of bots, one extra index stands for
 /// the bye.
-type BotIndexPairsOfStage = Vec<[usize; 2]>;
+type BotIndexPairs = Vec<[usize; 2]>;
 
 /// A plan for the remaining stages of a Swiss tournament, which proves that they can be paired
 /// without a rematch.
@@ -28,7 +28,7 @@ pub struct NoRematchPlan {
     /// For each bot, and for the bye, a bit set of the opponents that it has not played yet.
     unplayed_opponents: Vec<u64>,
     /// Pairings without a rematch for each remaining stage.
-    remaining_stages: Vec<BotIndexPairsOfStage>,
+    remaining_stages: Vec<BotIndexPairs>,
     rng: SeededRng,
 }
 
@@ -74,7 +74,7 @@ impl NoRematchPlan {
             return false;
         }
         let rest = mark_pairs_as_played(self.unplayed_opponents.clone(), &pairs);
-        let Some(plan) = (0..MAX_NO_REMATCH_PLAN_ATTEMPTS).find_map(|_| {
+        let Some(plan) = (0..MAX_ATTEMPTS_TO_AVOID_REMATCHES).find_map(|_| {
             self.search_stage_pairings(rest.clone(), self.remaining_stages.len() - 1)
         }) else {
             return false;
@@ -101,7 +101,7 @@ impl NoRematchPlan {
             mark_pairs_as_played(std::mem::take(&mut self.unplayed_opponents), &pairs);
         pairs.iter_mut().for_each(|pair| pair.sort_by_key(|&place| rank(place)));
         pairs.sort_by_key(|pair| rank(pair[0]));
-        let (byes, matches): (BotIndexPairsOfStage, BotIndexPairsOfStage) =
+        let (byes, matches): (BotIndexPairs, BotIndexPairs) =
             pairs.into_iter().partition(|pair| pair[1] == self.bot_count);
         StagePairings {
             matches: matches.into_iter().map(|pair| pair.map(BotId)).collect(),
@@ -115,7 +115,7 @@ impl NoRematchPlan {
         &mut self,
         mut unplayed_opponents: Vec<u64>,
         stages: usize,
-    ) -> Option<Vec<BotIndexPairsOfStage>> {
+    ) -> Option<Vec<BotIndexPairs>> {
         let everyone = u64::MAX >> (MAX_BOTS - unplayed_opponents.len());
         let mut stage_pairings = Vec::new();
         for _ in 0..stages {
@@ -135,7 +135,7 @@ impl NoRematchPlan {
         unplayed_opponents: &[u64],
         left: u64,
         steps: &mut u32,
-    ) -> Option<BotIndexPairsOfStage> {
+    ) -> Option<BotIndexPairs> {
         let among =
             |set: u64| (0..unplayed_opponents.len()).filter(move |place| set >> place & 1 == 1);
         let Some(one) =
@@ -159,7 +159,7 @@ impl NoRematchPlan {
 /// played each other.
 fn mark_pairs_as_played(
     mut unplayed_opponents: Vec<u64>,
-    pairs: &BotIndexPairsOfStage,
+    pairs: &BotIndexPairs,
 ) -> Vec<u64> {
     for &[one, other] in pairs {
         unplayed_opponents[one] &= !(1 << other);

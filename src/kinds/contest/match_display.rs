@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::knockout;
-use super::matches::{ContestResults, DecidedBy, Match, MatchGame};
+use super::matches::{ContestResults, MatchDecidedBy, Match, MatchGame};
 use super::settings::ContestFormat;
 use crate::game::BotId;
 use crate::report::RunOverview;
@@ -17,7 +17,7 @@ const MAX_MATCHES_ON_PAGE: usize = 5000;
 /// The number of a match's latest games for which the HTML page always gets the running score. The
 /// live view of a tournament shows games that have just ended, and needs the match score for them
 /// even if the report leaves those games out.
-const LATEST_GAMES_WITH_MATCH_SCORE_SHOWN: usize = 4;
+const RECENT_MATCH_SCORE_COUNT: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
@@ -82,13 +82,13 @@ fn swiss_points_after_each_stage(sheet: &ContestResults) -> HashMap<(u32, BotId)
 
 /// Returns a match's running score before and after each game that the page includes (the game
 /// numbers in `holds`), and after the match's latest games.
-fn match_scores_after_shown_games(
+fn running_match_scores_to_display(
     played: &Match,
     holds: &BTreeSet<u64>,
 ) -> Vec<CumulativeMatchScore> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
-        games + LATEST_GAMES_WITH_MATCH_SCORE_SHOWN > played.games.len()
+        games + RECENT_MATCH_SCORE_COUNT > played.games.len()
             || this_and_next.any(|it| holds.contains(&it.number))
     };
     let score = |(games, game): (usize, &MatchGame)| CumulativeMatchScore {
@@ -111,15 +111,15 @@ fn with_match_result(
     let [first, second] = played.bots;
     let span = played.games.first().zip(played.games.last());
     let (note, tie_break) = match (played.decided_by, played.discs) {
-        (Some(DecidedBy::Discs), discs @ [own, other]) => {
+        (Some(MatchDecidedBy::Discs), discs @ [own, other]) => {
             (format!("on discs, {own} to {other}"), Some(TieBreak::Discs(discs)))
         }
-        (Some(DecidedBy::Seeding), _) => ("on seeding".into(), Some(TieBreak::Seeding)),
-        (Some(DecidedBy::Games) | None, _) => (String::new(), None),
+        (Some(MatchDecidedBy::Seeding), _) => ("on seeding".into(), Some(TieBreak::Seeding)),
+        (Some(MatchDecidedBy::Games) | None, _) => (String::new(), None),
     };
     BracketMatch {
         points: span.map_or(Vec::new(), |_| played.points().into()),
-        scores: match_scores_after_shown_games(played, held),
+        scores: running_match_scores_to_display(played, held),
         winner: played.winner.map(|bot| overview.bot_name(bot)),
         is_over: played.decided_by.is_some(),
         note,

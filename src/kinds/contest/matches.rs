@@ -25,7 +25,7 @@ pub struct Match {
     pub discs: [u64; 2],
     pub is_rematch: bool,
     /// What decided the match, or `None` while it is still being played.
-    pub decided_by: Option<DecidedBy>,
+    pub decided_by: Option<MatchDecidedBy>,
     pub winner: Option<BotId>,
 }
 
@@ -39,7 +39,7 @@ pub struct MatchGame {
 
 /// What decided a match: the points from its games or, if they were tied, the discs or the seeding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecidedBy {
+pub enum MatchDecidedBy {
     Games,
     Discs,
     Seeding,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::match_display;
-use super::matches::{ContestResults, ContestStanding, DecidedBy, Match};
+use super::matches::{ContestResults, ContestStanding, MatchDecidedBy, Match};
 use super::settings::{ContestFormat, ContestSettings};
 use crate::base::text::count_with_noun;
 use crate::report::sections::standings;
@@ -144,9 +144,9 @@ fn matches_csv_table<'a>(overview: &'a RunOverview, sheet: &'a ContestResults) -
         .column("opponent_discs", |played| played.discs[1])
         .column("winner", |played| played.winner.map(|bot| overview.bot_name(bot)))
         .column("decided_by", |played| match played.decided_by {
-            Some(DecidedBy::Discs) => "discs",
-            Some(DecidedBy::Seeding) => "seeding",
-            Some(DecidedBy::Games) | None => "games",
+            Some(MatchDecidedBy::Discs) => "discs",
+            Some(MatchDecidedBy::Seeding) => "seeding",
+            Some(MatchDecidedBy::Games) | None => "games",
         })
         .build("matches")
 }
@@ -166,9 +166,9 @@ fn last_matches_table(overview: &RunOverview, sheet: &ContestResults) -> Table {
             let winner = played.winner.map_or("-".into(), |bot| overview.bot_name(bot));
             let [own, other] = played.discs;
             match played.decided_by {
-                Some(DecidedBy::Discs) => format!("{winner}, on discs ({own} to {other})"),
-                Some(DecidedBy::Seeding) => format!("{winner}, on seeding"),
-                Some(DecidedBy::Games) | None => winner,
+                Some(MatchDecidedBy::Discs) => format!("{winner}, on discs ({own} to {other})"),
+                Some(MatchDecidedBy::Seeding) => format!("{winner}, on seeding"),
+                Some(MatchDecidedBy::Games) | None => winner,
             }
         })
         .build()

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::lookahead::NoRematchPlan;
-use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, MatchHistory};
+use super::matches::{Bye, ContestResults, ContestStanding, MatchDecidedBy, MatchHistory};
 use super::swiss_pairing::{Competitor, pair_competitors_for_stage};
 use crate::game::BotId;
 use crate::game::record::GameResult;
@@ -69,7 +69,7 @@ impl SwissPlanner {
 impl StagePlanner for SwissPlanner {
     fn record_result(&mut self, result: &GameResult) {
         if let Some(played) = self.matches.add_result(result) {
-            played.decided_by = Some(DecidedBy::Games);
+            played.decided_by = Some(MatchDecidedBy::Games);
             played.winner = played.bot_with_larger_total(played.half_points);
         }
     }

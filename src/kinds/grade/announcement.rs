@@ -45,7 +45,7 @@ pub fn announce_grading_plan(plan: &GradingPlan, settings: &Settings) -> Result<
 
 /// Prints which choices were made among each student's files, and warns about decisions that no
 /// longer apply because the work has changed. `cases` must be in the order of `students`.
-pub fn announce_submission_file_choices(
+pub fn announce_chosen_student_files(
     cases: &[StudentWithChosenBot],
     students: &[PlannedStudent],
     settings: &Settings,

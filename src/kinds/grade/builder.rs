@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::resolve_programs::StudentWithChosenBot;
 use super::settings::{
-    Goal, GradingSettings, RequiredScoreAndPoints, StudentInGrading, check_bot_count,
+    Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry, check_bot_count,
 };
 use super::trial::{self, BotTryoutResult};
-use super::work_state::{FailedStage, SubmissionFailure, SubmissionState};
+use super::work_state::{SubmissionFailureStage, SubmissionFailure, SubmissionState};
 use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::game::BotId;
@@ -22,13 +22,13 @@ use crate::store::Manifest;
 /// A builder that adds goals (opponents with target scores) and students' submissions to a
 /// `referee grade` run. It holds the grading settings, and the run's folder and `run.json`
 /// contents.
-pub struct GradingBuilder<'a> {
+pub struct GradingRunEditor<'a> {
     pub grade: GradingSettings,
     pub manifest: &'a mut Manifest,
     pub folder: &'a Path,
 }
 
-impl GradingBuilder<'_> {
+impl GradingRunEditor<'_> {
     /// Replaces the grading's goals. Each opponent that the grading does not have yet is started
     /// once as a check, and is added to the run.
     pub fn set_goals(&mut self, goals: Vec<(Bot, Option<RequiredScoreAndPoints>)>) -> Result<()> {
@@ -130,11 +130,11 @@ impl GradingBuilder<'_> {
 
         let mut works = bots.iter().map(|bot| match bot.why_unusable() {
             Some(reason) => {
-                SubmissionState::Fails(SubmissionFailure::new(FailedStage::Building, reason))
+                SubmissionState::Fails(SubmissionFailure::new(SubmissionFailureStage::Building, reason))
             }
             None => by_version[&bot.version].clone(),
         });
-        let entry = |StudentWithChosenBot { entry, bot }| StudentInGrading {
+        let entry = |StudentWithChosenBot { entry, bot }| StudentGradingEntry {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
             ..entry
         };

@@ -20,7 +20,7 @@ use crate::base::files::{cannot_write_message, parent_folder, write_atomically};
 use crate::base::saved_table::normalize_decimal_comma;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
-use crate::bots::form::BoardAndMoveForm;
+use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::submission::Student;
 use crate::report::terminal::console;
 
@@ -36,7 +36,7 @@ const COLUMN_TITLES: [&str; 11] = [
 ];
 /// The number of characters that a submission's id in `decisions.csv` takes from each of its two
 /// hashes: the hash of the student, and the hash of the submitted files.
-const SUBMISSION_ID_CHARS_PER_HASH: usize = 8;
+const SUBMISSION_ID_HASH_LENGTH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
 /// row's question.
 const ALL_STUDENTS_ROW_LABEL: &str = "(everybody with this question)";
@@ -48,7 +48,7 @@ pub struct TeacherDecision {
     /// The program to use: a file name or, if the students wrote functions, `FILE.py:NAME` or
     /// `NAME`.
     pub program: String,
-    pub form: Option<BoardAndMoveForm>,
+    pub form: Option<BoardAndMoveFormat>,
     pub upload: String,
     pub owner: String,
     pub points: Option<f64>,
@@ -82,14 +82,14 @@ pub struct TeacherDecisions {
 /// Returns the first part of a submission's id in `decisions.csv`, which is a hash of the student.
 /// The part starts with a letter, so that spreadsheet programs keep the id as text.
 fn student_part_of_submission_id(student: &Student) -> Result<String> {
-    Ok(format!("w{}", &sha256_of_json(&student.identity_key())?[..SUBMISSION_ID_CHARS_PER_HASH]))
+    Ok(format!("w{}", &sha256_of_json(&student.identity_key())?[..SUBMISSION_ID_HASH_LENGTH]))
 }
 
 /// Returns the work id for a student's work: a short hash of `student`, followed by a short hash of
 /// `work`. The work id is stored in the `work` column, and ties a row to one submission.
 pub fn make_submission_id(student: &Student, work: &impl Serialize) -> Result<String> {
     Ok(student_part_of_submission_id(student)?
-        + &sha256_of_json(work)?[..SUBMISSION_ID_CHARS_PER_HASH])
+        + &sha256_of_json(work)?[..SUBMISSION_ID_HASH_LENGTH])
 }
 
 impl TeacherDecisions {
@@ -164,7 +164,7 @@ impl TeacherDecisions {
     /// rows that have the same question and no answer of their own. The answer therefore applies
     /// only to the submissions that the teacher was asked about, and stops applying to one that
     /// changes.
-    pub fn apply_shared_answers_to_students(&mut self) {
+    pub fn apply_class_wide_answers(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
             all.partition(|&row| self.cell(row, "student") == ALL_STUDENTS_ROW_LABEL);
@@ -246,8 +246,8 @@ impl TeacherDecisions {
     /// Returns the teacher's decision about the submission that `work_id` identifies, and writes
     /// that id into the student's row. If the row is about another submission by the student, its
     /// answers stop applying and move to the `lapsed` column.
-    pub fn link_submission_and_get_decision(&mut self, work_id: &str) -> Result<TeacherDecision> {
-        let start = &work_id[..=SUBMISSION_ID_CHARS_PER_HASH];
+    pub fn sync_decision_with_submission(&mut self, work_id: &str) -> Result<TeacherDecision> {
+        let start = &work_id[..=SUBMISSION_ID_HASH_LENGTH];
         let Some(&row) = self.row_by_student.get(start) else {
             return Ok(TeacherDecision::default());
         };
@@ -273,7 +273,7 @@ impl TeacherDecisions {
                     .row_error(row, "`points` must be a number from 0 to 1000000, such as 7.5."));
             }
         };
-        let form = (!form.is_empty()).then(|| form.parse::<BoardAndMoveForm>()).transpose();
+        let form = (!form.is_empty()).then(|| form.parse::<BoardAndMoveFormat>()).transpose();
         let form = form.map_err(|problem| self.row_error(row, &format!("{problem}.")))?;
         Ok(TeacherDecision { program, form, upload, owner, points, comment, has_lapsed })
     }
@@ -306,7 +306,7 @@ impl TeacherDecisions {
         for question in questions {
             if open.iter().filter(|(.., other)| other == question).count() > 1 {
                 let key =
-                    format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_CHARS_PER_HASH]);
+                    format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_HASH_LENGTH]);
                 rows.push((&everybody, key, question));
             }
         }
@@ -318,8 +318,8 @@ impl TeacherDecisions {
         let own = REFEREE_FILLED_COLUMNS.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
         let is_about = |row: &[String], work_id: &str| {
-            row[work].get(..=SUBMISSION_ID_CHARS_PER_HASH)
-                == work_id.get(..=SUBMISSION_ID_CHARS_PER_HASH)
+            row[work].get(..=SUBMISSION_ID_HASH_LENGTH)
+                == work_id.get(..=SUBMISSION_ID_HASH_LENGTH)
         };
         self.sheet.rows.retain(|row| {
             let is_typed_in = row

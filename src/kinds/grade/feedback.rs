@@ -5,7 +5,7 @@ use super::marks::{ClassMarks, MarkStatus, StudentGoalResult, StudentMark};
 use super::scores::ForfeitSummary;
 use super::settings::GradingSettings;
 use super::wording::{UNCOUNTED_GAME_REASON, format_points, opponent_name, status_text};
-use super::work_state::{FailedStage, SubmissionState, with_short_paths};
+use super::work_state::{SubmissionFailureStage, SubmissionState, with_short_paths};
 use super::worst_moves::{LOST_GAME_ANALYSIS_SETTINGS, WorstMoves, losing_color};
 use crate::base::text::count_with_noun;
 use crate::game::record::{GameEnding, GameRecord};
@@ -66,7 +66,7 @@ pub fn feedback_page(
                 .fold(Card::new("notes", "Notes"), Card::with_content),
         );
     }
-    if let Some((explanation, advice)) = explain_unplayed_submission(grade, mark) {
+    if let Some((explanation, advice)) = explain_why_bot_did_not_play(grade, mark) {
         let card = Card::new("failure", "Why your bot did not play")
             .with_content(CardContent::Verbatim(explanation));
         cards.push(card.with_content(CardContent::Text(advice.into())));
@@ -104,7 +104,7 @@ pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &StudentMark) -> 
         "no game could be played, so your submission counts as 0 until you submit again",
     )];
     parts.extend(notes_for_student(mark).into_iter().chain(warnings_for_student(grade, mark)));
-    if let Some((explanation, advice)) = explain_unplayed_submission(grade, mark) {
+    if let Some((explanation, advice)) = explain_why_bot_did_not_play(grade, mark) {
         parts.extend([explanation, advice.to_owned()]);
     }
     for (&ending, forfeited) in &mark.forfeits {
@@ -121,7 +121,7 @@ pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &StudentMark) -> 
 /// Returns why the student's submission did not play, and advice for the student, or `None` if the
 /// submission was accepted as a bot. The result does not depend on the mark's status, so the
 /// explanation stays on the feedback page after the teacher has given points by hand.
-fn explain_unplayed_submission(
+fn explain_why_bot_did_not_play(
     grade: &GradingSettings,
     mark: &StudentMark,
 ) -> Option<(String, &'static str)> {
@@ -130,7 +130,7 @@ fn explain_unplayed_submission(
         SubmissionState::InDoubt(question) => {
             (&question.account, advice_on_ambiguous_submission(grade))
         }
-        SubmissionState::Fails(failure) if failure.stage == FailedStage::Finding => {
+        SubmissionState::Fails(failure) if failure.stage == SubmissionFailureStage::Finding => {
             (&failure.account, "Hand in your program's source files, by themselves or in a zip.")
         }
         SubmissionState::Fails(failure) => {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{AllStudentBotResults, ForfeitSummary, ResultsAgainstOpponent};
-use super::settings::{Goal, GradingSettings, RequiredScoreAndPoints, StudentInGrading};
-use super::work_state::{FailedStage, QuestionForTeacher, SubmissionFailure, SubmissionState};
+use super::settings::{Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry};
+use super::work_state::{SubmissionFailureStage, QuestionForTeacher, SubmissionFailure, SubmissionState};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameRecord};
 use crate::stats::score_interval::ScoreInterval;
@@ -29,7 +29,7 @@ pub struct ClassMarks {
 
 /// One student's mark, and the games behind it.
 pub struct StudentMark {
-    pub entry: StudentInGrading,
+    pub entry: StudentGradingEntry,
     pub status: MarkStatus,
     /// The result for each goal. The list is empty if the bot never played or never made a legal
     /// move.
@@ -132,7 +132,7 @@ fn groups_sharing_value<Shared: Ord, Own: Ord>(
 
 impl StudentMark {
     fn new(
-        entry: &StudentInGrading,
+        entry: &StudentGradingEntry,
         grade: &GradingSettings,
         scores: &AllStudentBotResults,
     ) -> StudentMark {
@@ -158,7 +158,7 @@ impl StudentMark {
     /// Returns the mark that the work and its games earn, ignoring any points that the teacher
     /// gave.
     fn from_games(
-        entry: &StudentInGrading,
+        entry: &StudentGradingEntry,
         grade: &GradingSettings,
         scores: &AllStudentBotResults,
     ) -> StudentMark {
@@ -188,7 +188,7 @@ impl StudentMark {
             crashes.filter(|_| !scores.has_finished_a_game(bot))
         {
             let failure =
-                SubmissionFailure { stage: FailedStage::Playing, account: first.detail.clone() };
+                SubmissionFailure { stage: SubmissionFailureStage::Playing, account: first.detail.clone() };
             return StudentMark { status: unplayed(failure), has_only_crashed: true, ..blank };
         }
         if let Some(forfeited) =

@@ -9,8 +9,8 @@ use anyhow::Result;
 use super::decisions::{TeacherDecision, TeacherDecisions};
 use super::downloads::SubmittedUpload;
 use super::goals::GoalOptions;
-use super::settings::{GradingSettings, RequiredScoreAndPoints, StudentInGrading};
-use super::uploads::{StudentUploads, assign_stray_uploads_to_students, group_uploads_by_student};
+use super::settings::{GradingSettings, RequiredScoreAndPoints, StudentGradingEntry};
+use super::uploads::{StudentUploads, assign_uploads_to_named_owners, group_uploads_by_student};
 use super::work_state::SubmissionState;
 use crate::base::error::refuse;
 use crate::bots::Driver;
@@ -120,15 +120,15 @@ pub fn plan_grading(
 
     let earlier = stored.filter(|_| assignment_change != AssignmentChange::New);
     let (mut everybody, skipped_files) = group_uploads_by_student(call.uploads);
-    decisions.apply_shared_answers_to_students();
+    decisions.apply_class_wide_answers();
     decisions.match_rows_to_students(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
-    assign_stray_uploads_to_students(&mut everybody, &mut decisions)?;
+    assign_uploads_to_named_owners(&mut everybody, &mut decisions)?;
     let mut students = Vec::new();
     for uploads in everybody {
         let work_id = uploads.submission_id()?;
         let keeps_zero = earlier.is_some_and(|it| it.work_ids_given_zero.contains(&work_id));
         students.push(PlannedStudent {
-            decision: decisions.link_submission_and_get_decision(&work_id)?,
+            decision: decisions.sync_decision_with_submission(&work_id)?,
             gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
             uploads,
             work_id,
@@ -195,12 +195,12 @@ fn detect_assignment_change(
 /// that has changed or is now absent. Such a change suggests that the downloads belong to another
 /// assignment.
 fn have_most_submissions_changed(
-    earlier: &[StudentInGrading],
+    earlier: &[StudentGradingEntry],
     students: &[PlannedStudent],
 ) -> bool {
     let now: HashSet<&String> = students.iter().map(|it| &it.work_id).collect();
     let has_changed =
-        |entry: &&StudentInGrading| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
+        |entry: &&StudentGradingEntry| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
     let changed = earlier.iter().filter(has_changed).count();
     changed > 2 && 2 * changed > earlier.len()
 }
@@ -214,13 +214,13 @@ fn refuse_missing_students(
 ) -> Result<()> {
     let key = |student: &Student| student.identity_key().to_lowercase();
     let named: HashSet<String> = students.iter().map(|it| key(&it.uploads.student)).collect();
-    let has_mark = |entry: &&StudentInGrading| match &entry.work {
+    let has_mark = |entry: &&StudentGradingEntry| match &entry.work {
         _ if entry.decided_points.is_some() => true,
         SubmissionState::Plays(_) => true,
         SubmissionState::Fails(_) => entry.gets_zero_if_unplayed,
         SubmissionState::InDoubt(_) => false,
     };
-    let is_missing = |entry: &&StudentInGrading| {
+    let is_missing = |entry: &&StudentGradingEntry| {
         let real =
             earlier.pseudonym_key.as_ref().and_then(|it| it.real_student(&entry.student.name));
         !named.contains(&key(real.unwrap_or(&entry.student)))

@@ -18,14 +18,14 @@ use crate::bots::Bot;
 use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE_FOLDER;
 use crate::game::BotId;
-use crate::report::wording::run_folder_in_suggested_commands;
+use crate::report::wording::run_folder_as_shell_argument;
 use crate::report::{
     Card, DocumentBlock, HeadToHeadDisplay, RunKindReport, RunKindReportSource, RunOverview,
     format_percent,
 };
 use crate::store::{Manifest, Run};
 
-const TOO_CLOSE_FOOTNOTE: &str = "? marks a score that is too close to its goal to be sure whether the \
+const BORDERLINE_SCORE_FOOTNOTE: &str = "? marks a score that is too close to its goal to be sure whether the \
                          bot reaches the goal.";
 
 /// Describes in one line which games each student plays: the rounds, the opponents and the goals.
@@ -64,13 +64,13 @@ impl RunKindReportSource for ClassMarks {
             return Ok(report);
         }
         let footnote = if self.marks.iter().any(has_score_too_close_to_call) {
-            TOO_CLOSE_FOOTNOTE
+            BORDERLINE_SCORE_FOOTNOTE
         } else {
             ""
         };
         report.blocks = vec![
             DocumentBlock::Card(
-                card.with_note(TOO_CLOSE_FOOTNOTE)
+                card.with_note(BORDERLINE_SCORE_FOOTNOTE)
                     .with_content(marks_tables::marks_summary_table(run, self)),
             ),
             DocumentBlock::Table(
@@ -230,7 +230,7 @@ fn describe_written_files(run: &Run, marks: &ClassMarks) -> String {
 /// Returns the grading's summary: how many students were marked, and what the teacher should do
 /// about the rest.
 fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
-    let resume = format!("referee resume {}", run_folder_in_suggested_commands(run));
+    let resume = format!("referee resume {}", run_folder_as_shell_argument(run));
     if !marks.is_final {
         return format!(
             "No marks are written until every game has been played. To continue, run: {resume}"

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::announcement::{announce_grading_plan, announce_submission_file_choices};
-use super::builder::GradingBuilder;
+use super::announcement::{announce_grading_plan, announce_chosen_student_files};
+use super::builder::GradingRunEditor;
 use super::decisions::{DECISIONS_FILE, TeacherDecisions};
 use super::downloads::read_uploads_from_downloads;
 use super::goals::{DEFAULT_OPPONENTS, GoalOptions};
@@ -113,7 +113,7 @@ impl GradeRequest {
             .then(|| PseudonymTable::load_or_new(Some(marks_folder)))
             .transpose()?;
         key.iter_mut().try_for_each(|key| pseudonymize(&mut resolved_students, key))?;
-        announce_submission_file_choices(&resolved_students, &students, &settings);
+        announce_chosen_student_files(&resolved_students, &students, &settings);
         resolved_students.sort_by_cached_key(|it| {
             (it.entry.student.name.to_lowercase(), it.entry.student.clone())
         });
@@ -122,7 +122,7 @@ impl GradeRequest {
         let mut manifest =
             stored_manifest.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
         (manifest.settings, manifest.key) = (settings, key);
-        let mut builder = GradingBuilder { grade, manifest: &mut manifest, folder: folder.path() };
+        let mut builder = GradingRunEditor { grade, manifest: &mut manifest, folder: folder.path() };
         if !keeps_goals {
             builder.set_goals(opponents)?;
         }
@@ -204,7 +204,7 @@ impl GradeRequest {
         let Some(stored) = stored else { return Ok((settings, book)) };
         settings.anonymize |= stored.settings.anonymize;
         if let Some(difference) =
-            request.inherit_settings_and_find_mismatch(&mut settings, &stored.settings)
+            request.reconcile_with_stored_settings(&mut settings, &stored.settings)
         {
             refuse!(
                 "{} holds games that differ in their {difference} from this command. All students \
@@ -262,7 +262,7 @@ fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<ClassMarks> {
 /// holds.
 fn stored_grading((manifest, marks): (&Manifest, &ClassMarks)) -> StoredGrading {
     let ClassMarks { grade, marks, .. } = marks;
-    let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_to_copy());
+    let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.wrapper_program_to_copy());
     let goals = grade.goals.iter().map(|it| (manifest.bots[it.opponent].name.clone(), it.target));
     let zeroed =
         marks.iter().filter(|mark| matches!(mark.status, MarkStatus::UnplayedGivenZero(_)));

@@ -13,20 +13,20 @@ use serde::Serialize;
 use super::decisions::TeacherDecision;
 use super::downloads::SubmittedUpload;
 use super::plan::PlannedStudent;
-use super::settings::{StudentInGrading, generic_submission_file_name};
+use super::settings::{StudentGradingEntry, generic_submission_file_name};
 use super::trial::try_in_parallel_with_progress;
 use super::uploads::{StudentUploads, UnclearUploadReason};
 use super::work_state::{
-    FailedStage, QuestionForTeacher, SubmissionFailure, SubmissionState, shortened_first_line,
+    SubmissionFailureStage, QuestionForTeacher, SubmissionFailure, SubmissionState, shortened_first_line,
     with_short_paths,
 };
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
-use crate::bots::form::BoardAndMoveForm;
+use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::intake::form::suggest_function::functions_giving_legal_moves;
-use crate::intake::form::{HowToCallFunctionQuestion, HowToCallFunctionQuestionKind};
+use crate::intake::form::{UnclearFunctionCall, UnclearCallReason};
 use crate::intake::programs::{
     ProgramChoice, choose_program_and_board_format, choose_program_by_name,
     start_bot_and_explain_failure,
@@ -41,7 +41,7 @@ const MAX_PROGRAM_SELECTION_STEPS: usize = 4;
 pub struct StudentWithChosenBot {
     /// The student's entry. If `bot` is set, `entry.work` is a placeholder that
     /// `GradingBuilder::set_students` replaces.
-    pub entry: StudentInGrading,
+    pub entry: StudentGradingEntry,
     pub bot: Option<Bot>,
 }
 
@@ -54,11 +54,11 @@ struct ProgramSelection {
     file: String,
     /// The function's name, and any keyword arguments after it.
     function: String,
-    form: Option<BoardAndMoveForm>,
+    form: Option<BoardAndMoveFormat>,
 }
 
 /// The result of trying a student's work with one `ProgramSelection`.
-enum SelectionOutcome {
+enum ProgramTestOutcome {
     Plays(Box<Bot>),
     Fails(SubmissionFailure),
     /// It is still unclear what to run for the student. Each of the `answers` is a choice that
@@ -75,7 +75,7 @@ enum SelectionOutcome {
 /// The results of testing every candidate when it is unclear which of a student's uploads, files or
 /// functions to run.
 #[derive(Default)]
-struct TriedProgramSelections {
+struct ProgramTestResults {
     working: Vec<ProgramSelection>,
     failures: Vec<SubmissionFailure>,
     questions: Vec<QuestionForTeacher>,
@@ -84,7 +84,7 @@ struct TriedProgramSelections {
     rejections: Vec<String>,
 }
 
-impl TriedProgramSelections {
+impl ProgramTestResults {
     fn add_failure(&mut self, answer: &ProgramSelection, failure: SubmissionFailure) {
         self.add_rejection(answer, &failure.account);
         self.failures.push(failure);
@@ -104,7 +104,7 @@ impl TriedProgramSelections {
     /// Returns the question that asks the teacher to choose between the candidate programs that
     /// work. The question also names those that do not work, since the student may have meant one.
     fn into_question(self, doubt: &str, explanation: String) -> QuestionForTeacher {
-        let mut text = format!("{doubt}. {}", describe_usable_program_selections(&self.working));
+        let mut text = format!("{doubt}. {}", describe_working_programs(&self.working));
         if !self.rejections.is_empty() {
             text += &format!(". Tried without success: {}", self.rejections.join(", "));
         }
@@ -122,7 +122,7 @@ impl TriedProgramSelections {
 pub fn choose_bots_for_students(
     students: &[PlannedStudent],
     asked_file: Option<&str>,
-    earlier: &[StudentInGrading],
+    earlier: &[StudentGradingEntry],
     conditions: &Conditions,
 ) -> Result<Vec<StudentWithChosenBot>> {
     try_in_parallel_with_progress(students.par_iter(), "submissions", |student| {
@@ -133,7 +133,7 @@ pub fn choose_bots_for_students(
 fn choose_bot_for_student(
     student: &PlannedStudent,
     asked_file: Option<&str>,
-    earlier: &[StudentInGrading],
+    earlier: &[StudentGradingEntry],
     conditions: &Conditions,
 ) -> Result<StudentWithChosenBot> {
     let PlannedStudent { uploads, work_id, decision, gets_zero_if_unplayed } = student;
@@ -146,7 +146,7 @@ fn choose_bot_for_student(
     let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
     let function = bot.as_ref().and_then(Bot::python_function);
     let form = function.map(|it| format!("{} {}", it.name, it.form.describe()));
-    let entry = StudentInGrading {
+    let entry = StudentGradingEntry {
         student: uploads.student.clone(),
         system: uploads.system.clone(),
         is_late: submission.is_late,
@@ -189,7 +189,7 @@ impl ProgramResolver<'_> {
     fn resolve_bot(
         &self,
         answer: &ProgramSelection,
-        earlier: &[StudentInGrading],
+        earlier: &[StudentGradingEntry],
     ) -> Result<Result<Bot, SubmissionState>> {
         let inputs_hash = self.question_inputs_hash(answer)?;
         let still_holds = |work: &&SubmissionState| {
@@ -202,11 +202,11 @@ impl ProgramResolver<'_> {
             return Ok(Err(work.clone()));
         }
         Ok(Err(match self.try_selection(answer)? {
-            SelectionOutcome::Plays(bot) => return Ok(Ok(*bot)),
+            ProgramTestOutcome::Plays(bot) => return Ok(Ok(*bot)),
             // The submission failed with the function that the teacher named in `decisions.csv`.
             // The name may be mistyped, so the teacher is asked again instead of the work being
             // recorded as failed.
-            SelectionOutcome::Fails(failure) if !answer.function.is_empty() => {
+            ProgramTestOutcome::Fails(failure) if !answer.function.is_empty() => {
                 SubmissionState::InDoubt(QuestionForTeacher {
                     account: failure.account.clone(),
                     ..QuestionForTeacher::new(
@@ -215,12 +215,12 @@ impl ProgramResolver<'_> {
                     )
                 })
             }
-            SelectionOutcome::Fails(failure) => SubmissionState::Fails(failure),
-            SelectionOutcome::NeedsTeacher(question) => {
+            ProgramTestOutcome::Fails(failure) => SubmissionState::Fails(failure),
+            ProgramTestOutcome::NeedsTeacher(question) => {
                 SubmissionState::InDoubt(QuestionForTeacher { basis: inputs_hash, ..question })
             }
-            SelectionOutcome::Doubt { doubt, explanation, answers } => {
-                let mut found = TriedProgramSelections::default();
+            ProgramTestOutcome::Doubt { doubt, explanation, answers } => {
+                let mut found = ProgramTestResults::default();
                 self.try_selections(answers, MAX_PROGRAM_SELECTION_STEPS, &mut found)?;
                 // A question for the teacher is normally reused until the hash of its inputs
                 // changes. If a candidate program failed, the hash is dropped so that the work is
@@ -272,28 +272,28 @@ impl ProgramResolver<'_> {
         &self,
         answers: Vec<ProgramSelection>,
         depth: usize,
-        found: &mut TriedProgramSelections,
+        found: &mut ProgramTestResults,
     ) -> Result<()> {
         for answer in answers {
             match self.try_selection(&answer)? {
-                SelectionOutcome::Plays(bot) => {
+                ProgramTestOutcome::Plays(bot) => {
                     match start_bot_and_explain_failure(*bot, self.conditions)? {
                         Some(explanation) => found.add_failure(
                             &answer,
-                            SubmissionFailure::new(FailedStage::Starting, &explanation),
+                            SubmissionFailure::new(SubmissionFailureStage::Starting, &explanation),
                         ),
                         None => found.working.push(answer),
                     }
                 }
-                SelectionOutcome::Fails(failure) => found.add_failure(&answer, failure),
-                SelectionOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
+                ProgramTestOutcome::Fails(failure) => found.add_failure(&answer, failure),
+                ProgramTestOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
                     self.try_selections(answers, depth - 1, found)?
                 }
-                SelectionOutcome::Doubt { doubt, .. } => found.add_question(
+                ProgramTestOutcome::Doubt { doubt, .. } => found.add_question(
                     &answer,
-                    QuestionForTeacher::new(&doubt, &describe_usable_program_selections(&[])),
+                    QuestionForTeacher::new(&doubt, &describe_working_programs(&[])),
                 ),
-                SelectionOutcome::NeedsTeacher(question) => found.add_question(&answer, question),
+                ProgramTestOutcome::NeedsTeacher(question) => found.add_question(&answer, question),
             }
         }
         Ok(())
@@ -301,7 +301,7 @@ impl ProgramResolver<'_> {
 
     /// Chooses the student's upload, program and function. The choice follows `answer` where the
     /// answer says anything, and is otherwise made by trying the work.
-    fn try_selection(&self, answer: &ProgramSelection) -> Result<SelectionOutcome> {
+    fn try_selection(&self, answer: &ProgramSelection) -> Result<ProgramTestOutcome> {
         let SubmittedUpload { program, submission, .. } =
             match self.uploads.choose_upload_for_grading(&answer.upload) {
                 Ok(upload) => upload,
@@ -309,7 +309,7 @@ impl ProgramResolver<'_> {
             };
         let mut bot = match program {
             Ok(bot) => bot.clone(),
-            Err(failure) => return Ok(SelectionOutcome::Fails(failure.clone())),
+            Err(failure) => return Ok(ProgramTestOutcome::Fails(failure.clone())),
         };
         if let Some(mut function) = bot.python_function().cloned() {
             if let [name, keywords @ ..] = &Vec::from_iter(answer.function.split_whitespace())[..] {
@@ -320,7 +320,7 @@ impl ProgramResolver<'_> {
             bot = bot.with_python_function(function);
         }
         let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
-            file if file.is_empty() => match self.program_label_with_required_name(&bot) {
+            file if file.is_empty() => match self.find_program_with_required_name(&bot) {
                 Some(label) => choose_program_by_name(&bot, label, self.conditions)?,
                 None => choose_program_and_board_format(&bot, self.conditions)?,
             },
@@ -329,25 +329,25 @@ impl ProgramResolver<'_> {
         Ok(match choice {
             ProgramChoice::Chosen(bot) => match bot.why_unusable() {
                 Some(reason) => {
-                    SelectionOutcome::Fails(SubmissionFailure::new(FailedStage::Starting, reason))
+                    ProgramTestOutcome::Fails(SubmissionFailure::new(SubmissionFailureStage::Starting, reason))
                 }
-                None => SelectionOutcome::Plays(bot),
+                None => ProgramTestOutcome::Plays(bot),
             },
             ProgramChoice::InDoubt { doubt, programs } => {
                 let answers =
                     programs.into_iter().map(|file| ProgramSelection { file, ..answer.clone() });
-                SelectionOutcome::Doubt {
+                ProgramTestOutcome::Doubt {
                     explanation: doubt.clone(),
                     doubt,
                     answers: answers.collect(),
                 }
             }
-            ProgramChoice::FormInDoubt(doubt) => outcome_of_how_to_call_question(doubt, answer),
+            ProgramChoice::FormInDoubt(doubt) => handle_unclear_function_call(doubt, answer),
             ProgramChoice::CannotCall { bot, reason } => {
-                let failure = SubmissionFailure::new(FailedStage::Starting, &reason);
+                let failure = SubmissionFailure::new(SubmissionFailureStage::Starting, &reason);
                 match functions_giving_legal_moves(&bot, self.conditions)? {
-                    names if names.is_empty() => SelectionOutcome::Fails(failure),
-                    names => SelectionOutcome::Doubt {
+                    names if names.is_empty() => ProgramTestOutcome::Fails(failure),
+                    names => ProgramTestOutcome::Doubt {
                         doubt: failure.summary(),
                         explanation: failure.account,
                         answers: Vec::from_iter(
@@ -363,7 +363,7 @@ impl ProgramResolver<'_> {
 
     /// Returns the label of the program of `bot` that has the file name which the assignment asked
     /// for. Returns `None` unless exactly one program has that name and is the student's own work.
-    fn program_label_with_required_name<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
+    fn find_program_with_required_name<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
         let asked = file_name_of(self.asked_file?.as_ref());
         let named = bot.alternatives.iter().filter(|it| {
             !it.clues.is_unedited_starter
@@ -379,7 +379,7 @@ impl ProgramResolver<'_> {
         &self,
         doubt: UnclearUploadReason,
         answer: &ProgramSelection,
-    ) -> SelectionOutcome {
+    ) -> ProgramTestOutcome {
         let uploads = match doubt {
             UnclearUploadReason::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
             UnclearUploadReason::NewestHasNoProgram | UnclearUploadReason::UnknownUploadOrder => {
@@ -402,7 +402,7 @@ impl ProgramResolver<'_> {
         let answers = uploads
             .iter()
             .map(|it| ProgramSelection { upload: it.label.clone(), ..answer.clone() });
-        SelectionOutcome::Doubt {
+        ProgramTestOutcome::Doubt {
             doubt: doubt.into(),
             explanation: doubt.into(),
             answers: answers.collect(),
@@ -412,19 +412,19 @@ impl ProgramResolver<'_> {
 
 /// Decides what to do when it is unclear how to call a student's Python function: test several
 /// candidates, ask the teacher, or report a failure.
-fn outcome_of_how_to_call_question(
-    HowToCallFunctionQuestion { kind, summary, evidence }: HowToCallFunctionQuestion,
+fn handle_unclear_function_call(
+    UnclearFunctionCall { kind, summary, evidence }: UnclearFunctionCall,
     answer: &ProgramSelection,
-) -> SelectionOutcome {
+) -> ProgramTestOutcome {
     let explanation = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
     let asks = |remedy: &str| {
-        SelectionOutcome::NeedsTeacher(QuestionForTeacher {
+        ProgramTestOutcome::NeedsTeacher(QuestionForTeacher {
             account: explanation.clone(),
             ..QuestionForTeacher::new(&summary, remedy)
         })
     };
     match kind {
-        HowToCallFunctionQuestionKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
+        UnclearCallReason::TwoFormsFit(forms) => ProgramTestOutcome::Doubt {
             // The question's text does not name the function's parameters, so that more students
             // have the same question and the teacher can answer for all of them at once.
             doubt:
@@ -436,27 +436,27 @@ fn outcome_of_how_to_call_question(
                 .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
                 .into(),
         },
-        HowToCallFunctionQuestionKind::SeveralMethods(methods) => {
+        UnclearCallReason::SeveralMethods(methods) => {
             let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
             let with =
                 |method: String| ProgramSelection { function: method + keywords, ..answer.clone() };
-            SelectionOutcome::Doubt {
+            ProgramTestOutcome::Doubt {
                 doubt: summary,
                 explanation,
                 answers: methods.into_iter().map(with).collect(),
             }
         }
-        HowToCallFunctionQuestionKind::NeedsOtherBoardSize => {
+        UnclearCallReason::NeedsOtherBoardSize => {
             asks("If only this student used that board size, fill in `points`")
         }
-        HowToCallFunctionQuestionKind::NoFormFits { crash: Some(error), .. } => {
-            SelectionOutcome::Fails(SubmissionFailure::new(
-                FailedStage::Playing,
+        UnclearCallReason::NoFormFits { crash: Some(error), .. } => {
+            ProgramTestOutcome::Fails(SubmissionFailure::new(
+                SubmissionFailureStage::Playing,
                 &format!("{error}\n\n{explanation}"),
             ))
         }
-        HowToCallFunctionQuestionKind::NoFormFits { crash: None, nearest: form }
-        | HowToCallFunctionQuestionKind::IgnoresDiscColours(form) => asks(&format!(
+        UnclearCallReason::NoFormFits { crash: None, nearest: form }
+        | UnclearCallReason::IgnoresDiscColours(form) => asks(&format!(
             "Fill in `points`. To let the function play anyway, set `form` to the board and move \
              format that the assignment asked for, such as `{form}`"
         )),
@@ -465,7 +465,7 @@ fn outcome_of_how_to_call_question(
 
 /// Returns a sentence that lists the `working` choices of a student's program, as the teacher would
 /// type them in `decisions.csv`.
-fn describe_usable_program_selections(working: &[ProgramSelection]) -> String {
+fn describe_working_programs(working: &[ProgramSelection]) -> String {
     let answers = Vec::from_iter(working.iter().map(ProgramSelection::to_decisions_csv_cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);
     let Some(title) = titles().next() else {
@@ -518,7 +518,7 @@ impl ProgramSelection {
         let cells = [
             ("upload", self.upload.clone()),
             ("program", format!("{}{colon}{}", self.file, self.function)),
-            ("form", self.form.as_ref().map(BoardAndMoveForm::to_string).unwrap_or_default()),
+            ("form", self.form.as_ref().map(BoardAndMoveFormat::to_string).unwrap_or_default()),
         ];
         cells.into_iter().filter(|(_, text)| !text.is_empty()).collect()
     }

@@ -178,7 +178,7 @@ mod tests {
     use crate::bots::submission::{CourseWebsite, Student};
     use crate::game::record::{GameEnding, MoveTimeTotals, Outcome};
     use crate::kinds::grade::marks::{MarkStatus, StudentMark};
-    use crate::kinds::grade::settings::{Goal, RequiredScoreAndPoints, StudentInGrading};
+    use crate::kinds::grade::settings::{Goal, RequiredScoreAndPoints, StudentGradingEntry};
     use crate::kinds::grade::work_state::SubmissionState;
     use crate::othello::Size;
 
@@ -186,7 +186,7 @@ mod tests {
     const STUDENT: BotId = BotId(1);
 
     fn grading(stored: &[GameRecord]) -> GradingScheduler {
-        let entry = StudentInGrading {
+        let entry = StudentGradingEntry {
             has_decided_form: false,
             student: Student::default(),
             system: CourseWebsite::NO_WEBSITE,
@@ -223,7 +223,7 @@ mod tests {
         while let NextGame::Play(planned) = grading.next() {
             let fixture = planned.fixture;
             let (winner, ending, was_cpu_starved) = result_of(fixture);
-            let first = fixture.first_bots_color();
+            let first = fixture.color_of_lower_id_bot();
             let record = GameRecord {
                 fixture,
                 game: random_game(Size::Six, fixture.number, 0),

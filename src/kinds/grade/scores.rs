@@ -11,7 +11,7 @@ use crate::othello::Color;
 use crate::results::standings::{OpeningCoverage, OutcomeCounts, PairingTallies};
 use crate::stats::pairs::GamePairCounts;
 
-const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
+const MAX_LOSSES_KEPT_PER_OPPONENT: usize = 3;
 
 /// A game that a student's bot has to play, identified by the opponent, the round and the bot's
 /// colour. The game is played again if a problem with the machine keeps it from counting.
@@ -259,7 +259,7 @@ impl StudentBotResults {
         } else {
             let kept = self.losses.entry(required_game.opponent).or_default();
             kept.insert(required_game, loss.clone());
-            if kept.len() > LOSSES_KEPT_FOR_EACH_OPPONENT {
+            if kept.len() > MAX_LOSSES_KEPT_PER_OPPONENT {
                 kept.pop_last();
             }
         }

@@ -41,7 +41,7 @@ pub struct GradingSettings {
     pub worksheet: Option<MoodleWorksheet>,
     /// An entry for each student in the latest call of `referee grade`. Work from earlier calls
     /// remains among the run's bots and games.
-    pub entries: Vec<StudentInGrading>,
+    pub entries: Vec<StudentGradingEntry>,
     /// The opponents of the current goals and of all earlier goals.
     pub opponents: BTreeSet<BotId>,
     /// The bots that played different games from the same seeds.
@@ -67,7 +67,7 @@ pub struct RequiredScoreAndPoints {
 /// One student's entry in a grading: the student, the state of the work, and the teacher's
 /// decisions. Each member of a team has a separate entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StudentInGrading {
+pub struct StudentGradingEntry {
     pub student: Student,
     pub system: CourseWebsite,
     pub is_late: bool,
@@ -105,7 +105,7 @@ pub fn generic_submission_file_name(own_name: &str) -> String {
     path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
-impl StudentInGrading {
+impl StudentGradingEntry {
     /// Returns the bot that plays for the student, or `None` if the work fails or needs a decision.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
@@ -172,7 +172,7 @@ impl GradingSettings {
 
     /// Returns the students' bots that are being marked, without versions that have been replaced.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
-        self.entries.iter().filter_map(StudentInGrading::bot).collect()
+        self.entries.iter().filter_map(StudentGradingEntry::bot).collect()
     }
 
     /// Returns the opponents of the current goals. Goals with the same opponent share their games,

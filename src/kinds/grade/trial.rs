@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::work_state::{FailedStage, SubmissionFailure};
+use super::work_state::{SubmissionFailureStage, SubmissionFailure};
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::count_with_noun;
 use crate::bots::{Bot, Conditions, Entrant};
@@ -15,7 +15,7 @@ use crate::game::player::{BotPlayer, ForfeitReason, Player};
 use crate::game::record::GameEnding;
 use crate::game::{self, GameSetup, ScheduledGame, evidence};
 use crate::intake::snapshot_and_build;
-use crate::intake::trial::try_starting_bot_refusing_if_changed;
+use crate::intake::trial::try_starting_unchanged_bot;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
@@ -83,11 +83,11 @@ pub fn build_and_start_bot(
     let conditions = &manifest.settings.conditions;
     let entrant =
         snapshot_and_build(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
-    let Some(forfeit) = try_starting_bot_refusing_if_changed(&entrant, conditions)? else {
+    let Some(forfeit) = try_starting_unchanged_bot(&entrant, conditions)? else {
         return Ok(Ok(entrant));
     };
     let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
-    let stage = if has_process { FailedStage::Starting } else { FailedStage::Building };
+    let stage = if has_process { SubmissionFailureStage::Starting } else { SubmissionFailureStage::Building };
     Ok(Err(SubmissionFailure::new(
         stage,
         &evidence::describe_start_failure(&forfeit, &Game::new(conditions.size)),

@@ -107,7 +107,7 @@ pub fn group_uploads_by_student(
 /// Moves each submission from outside the course website, such as an emailed one, to the student
 /// whom the teacher has named in the `owner` column of `decisions.csv`. The owner `new` means that
 /// the submission is from an additional student.
-pub fn assign_stray_uploads_to_students(
+pub fn assign_uploads_to_named_owners(
     students: &mut Vec<StudentUploads>,
     decisions: &mut TeacherDecisions,
 ) -> Result<()> {
@@ -116,7 +116,7 @@ pub fn assign_stray_uploads_to_students(
             continue;
         }
         let owner =
-            decisions.link_submission_and_get_decision(&students[stray].submission_id()?)?.owner;
+            decisions.sync_decision_with_submission(&students[stray].submission_id()?)?.owner;
         let is_owner = |it: &StudentUploads| {
             it.system != CourseWebsite::NO_WEBSITE && it.student.matches_name_id_or_email(&owner)
         };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{ClassMarks, MarkStatus, StudentMark};
 use super::settings::GradingSettings;
-use super::work_state::FailedStage;
+use super::work_state::SubmissionFailureStage;
 use crate::base::csv_cells::format_decimal_or_empty;
 use crate::bots::function::PythonFunction;
 use crate::bots::submission::Student;
@@ -98,7 +98,7 @@ pub struct StudentsWithSameFailure<'a> {
     /// The error in one line. The line uses the students' own name for their file if they all chose
     /// the same name, and otherwise a generic name such as `submission.py`.
     pub error: String,
-    pub stage: FailedStage,
+    pub stage: SubmissionFailureStage,
     pub marks: Vec<&'a StudentMark>,
 }
 
@@ -127,29 +127,29 @@ pub fn group_failures_by_error(marks: &ClassMarks) -> Vec<StudentsWithSameFailur
 }
 
 /// Returns one line of advice for the teacher about work that failed at `stage`.
-pub fn advice_for_teacher(stage: FailedStage, grade: &GradingSettings) -> String {
+pub fn advice_for_teacher(stage: SubmissionFailureStage, grade: &GradingSettings) -> String {
     match (stage, &grade.function) {
-        (FailedStage::Finding, _) => {
+        (SubmissionFailureStage::Finding, _) => {
             "If you can unpack the submission or save it as a program, give that file the \
              student's name. Then grade again, and list the file after the download"
                 .into()
         }
-        (FailedStage::Building, _) => {
+        (SubmissionFailureStage::Building, _) => {
             "If this machine lacks a compiler, an interpreter or a library, install it and grade \
              again"
                 .into()
         }
-        (FailedStage::Starting | FailedStage::Playing, None) => {
+        (SubmissionFailureStage::Starting | SubmissionFailureStage::Playing, None) => {
             "If the work needs a package or a module from the course, install it on this machine \
              and grade again"
                 .into()
         }
-        (FailedStage::Starting | FailedStage::Playing, Some(PythonFunction { loading, .. })) => {
+        (SubmissionFailureStage::Starting | SubmissionFailureStage::Playing, Some(PythonFunction { loading, .. })) => {
             let mut advice = "If the work needs a package, install it".to_owned();
             if loading.handout.is_none() {
                 advice += ". If the work needs the course's helper code, add --handout FILE";
             }
-            if stage == FailedStage::Starting && !loading.definitions_only {
+            if stage == SubmissionFailureStage::Starting && !loading.definitions_only {
                 advice += ". If the student's file starts a game when it is imported, add \
                            --definitions-only";
             }

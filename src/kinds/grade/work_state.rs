@@ -26,7 +26,7 @@ pub enum SubmissionState {
 /// machine is at fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SubmissionFailure {
-    pub stage: FailedStage,
+    pub stage: SubmissionFailureStage,
     /// A description of the failure for people to read. The first line is a summary.
     pub account: String,
 }
@@ -34,7 +34,7 @@ pub struct SubmissionFailure {
 /// The stage at which a student's work failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FailedStage {
+pub enum SubmissionFailureStage {
     /// Nothing in the upload can be run.
     Finding,
     /// The build failed, or the interpreter or the compiler was not found.
@@ -64,7 +64,7 @@ pub struct QuestionForTeacher {
 impl SubmissionFailure {
     /// Creates a failure, and shortens the paths in `description` so that they do not show where
     /// the teacher's machine keeps its copy of the work.
-    pub fn new(stage: FailedStage, description: &str) -> SubmissionFailure {
+    pub fn new(stage: SubmissionFailureStage, description: &str) -> SubmissionFailure {
         SubmissionFailure { stage, account: with_short_paths(description) }
     }
 

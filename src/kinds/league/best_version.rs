@@ -11,7 +11,7 @@ use crate::report::RunOverview;
 use crate::stats::rating::is_clearly_best;
 
 /// The most bots that get a sentence about their best version.
-const MAX_BEST_VERSION_SENTENCES: usize = 5;
+const MAX_BEST_VERSIONS_DESCRIBED: usize = 5;
 
 /// Returns the versions of one bot that have a rating and are not retired, oldest first.
 fn rated_versions(state: &LeagueState, line: &BotVersions) -> Vec<BotId> {
@@ -69,7 +69,7 @@ pub fn describe_best_versions(overview: &RunOverview, state: &LeagueState) -> Ve
     overview
         .standings()
         .filter_map(|own| sentence(own.bot))
-        .take(MAX_BEST_VERSION_SENTENCES)
+        .take(MAX_BEST_VERSIONS_DESCRIBED)
         .collect()
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::editor::LeagueEditor;
-use super::entries::{expand_specs_per_checkpoint, reuse_stored_drivers};
+use super::entries::{expand_checkpoint_placeholders, reuse_previous_bot_wrappers};
 use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_quoted_path;
@@ -92,9 +92,9 @@ impl RunKindSubcommand for Arguments {
             if is_unasked { Vec::new() } else { request.bot_entries_for_arguments(&bots) };
         let old_bots =
             stored_manifest.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
-        reuse_stored_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
+        reuse_previous_bot_wrappers(&mut entries, &before, &old_bots, &request.conditions)?;
         if let Some(pattern) = &each {
-            entries = expand_specs_per_checkpoint(
+            entries = expand_checkpoint_placeholders(
                 entries,
                 pattern,
                 &before,
@@ -116,7 +116,7 @@ impl RunKindSubcommand for Arguments {
             let mut stored_settings = stored.settings.clone();
             stored_settings.conditions.sandbox |= settings.conditions.sandbox;
             if let Some(difference) =
-                request.inherit_settings_and_find_mismatch(&mut settings, &stored_settings)
+                request.reconcile_with_stored_settings(&mut settings, &stored_settings)
             {
                 refuse!(
                     "the league in {} differs in its {difference}, which cannot change after a league is created. The league uses: {}. Leave that option out, or start another league.",

@@ -18,13 +18,13 @@ use crate::bots::{Bot, Conditions};
 use crate::game::{BotId, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
-use crate::intake::trial::try_starting_bot_refusing_if_changed;
+use crate::intake::trial::try_starting_unchanged_bot;
 use crate::intake::versions::{
     VersionDifference, code_difference_between_checkpoints, version_difference,
 };
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::implicit_sandbox_note;
+use crate::report::wording::sandboxed_by_default_note;
 
 /// The largest rating, positive or negative, that `--anchor` accepts.
 const MAX_ANCHOR_ELO: f64 = 100_000.0;
@@ -56,7 +56,7 @@ impl LeagueEditor {
         if !self.bots.is_empty() {
             skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
         }
-        let remark = implicit_sandbox_note(&bots, conditions);
+        let remark = sandboxed_by_default_note(&bots, conditions);
         if !remark.is_empty() && !self.bots.is_empty() {
             console::print_result(format!("Looking for new and changed bots{remark}"))?;
         }
@@ -110,7 +110,7 @@ impl LeagueEditor {
         let entrants = snapshot_and_build(&mut bots, conditions, Some(folder), &announce_build)?;
         let failures = entrants
             .par_iter()
-            .map(|entrant| try_starting_bot_refusing_if_changed(entrant, conditions));
+            .map(|entrant| try_starting_unchanged_bot(entrant, conditions));
         let failures: Vec<_> = failures.collect::<Result<_>>()?;
         let starting = bots.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
         let working = HashSet::<String>::from_iter(
@@ -128,7 +128,7 @@ impl LeagueEditor {
                 .map_or(bot.name.clone(), |it| format!("{} with {}", bot.name, it.label));
             if let Some(failure) = failure {
                 let explanation =
-                    evidence::start_failure_for_terminal(&bot, &failure, conditions.size)
+                    evidence::printable_start_failure(&bot, &failure, conditions.size)
                         + evidence::sandbox_advice([&bot], conditions);
                 // A bot that cannot start is merely skipped if it comes from a folder of
                 // submissions, or is one bad training checkpoint of a bot that otherwise works. Any

@@ -19,7 +19,7 @@ use crate::session::roster::is_path_to_run_folder;
 /// Expands each entry that contains `{}` into one entry for each checkpoint that matches `pattern`
 /// and is not in the league yet. The bot's newest checkpoint in the league gets an entry too, in
 /// case its code has changed.
-pub fn expand_specs_per_checkpoint(
+pub fn expand_checkpoint_placeholders(
     entries: Vec<BotSpec>,
     pattern: &str,
     league: &LeagueSettings,
@@ -83,7 +83,7 @@ pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
 /// Lets the user name a league's bot again without repeating how its code is called. Each entry
 /// that names a file or folder already in the league gets the driver (the wrapper program or Python
 /// function) that was used last time, unless the entry's own settings override it.
-pub fn reuse_stored_drivers(
+pub fn reuse_previous_bot_wrappers(
     entries: &mut [BotSpec],
     league: &LeagueSettings,
     bots: &[Bot],

@@ -17,7 +17,7 @@ use crate::report::wording::{
 };
 use crate::report::{DocumentBlock, RunKindReport, RunKindReportSource, RunOverview, SheetBuilder};
 use crate::results::standings::{Rankings, RunTally, Standing};
-use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_ELO_GAP, PrecisionStatus};
+use crate::stats::league::{MAX_GAMES_TO_MEASURE_WIDE_GAP, PrecisionStatus};
 use crate::store::Manifest;
 
 /// The most old versions of bots that the league's standings in the terminal list in full. With
@@ -100,7 +100,7 @@ impl RunKindReportSource for Arc<LeagueState> {
         report.names_on_page = Some(with_labels.collect());
         let name = |bot| best_version::name_with_label(overview, bot);
         report.blocks = vec![
-            DocumentBlock::Card(standings::build_standings_card_with_names(
+            DocumentBlock::Card(standings::build_custom_standings_card(
                 overview,
                 &scale,
                 name,
@@ -168,7 +168,7 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
             if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
             "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
-             about its rating, so the league stops after {MAX_GAMES_ACROSS_WIDE_ELO_GAP} of them. \
+             about its rating, so the league stops after {MAX_GAMES_TO_MEASURE_WIDE_GAP} of them. \
              Add a {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))

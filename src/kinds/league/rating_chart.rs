@@ -4,7 +4,7 @@ use super::schedule::LeagueState;
 use super::settings::BotVersions;
 use crate::game::BotId;
 use crate::report::{
-    BoundDirection, Card, CardContent, Chart, ChartColor, OneSidedBoundPoint, RunOverview, Series,
+    BoundDirection, Card, CardContent, Chart, ChartColor, BoundMarker, RunOverview, Series,
 };
 use crate::stats::rating::Rating;
 use crate::stats::scale::FixedScaleRating;
@@ -163,7 +163,7 @@ impl<'a> RatingChartData<'a> {
             let Some(rating) = self.ratings[bot] else { continue };
             let name = self.overview.run.manifest.bots[bot].name_with_version_label();
             if let Some((elo, direction)) = bound_of_one_sided_interval(rating) {
-                series.bounds.push(OneSidedBoundPoint {
+                series.bounds.push(BoundMarker {
                     point: [place, elo.round() as f32],
                     direction,
                     name,

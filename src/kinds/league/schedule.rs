@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::settings::{LeagueInvocationPlan, LeagueSettings};
+use super::settings::{LeagueCommandRecord, LeagueSettings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
@@ -15,7 +15,7 @@ use crate::results::standings::scale::fixed_ratings_of_bots;
 use crate::results::standings::{OpeningCoverage, PairingTallies};
 use crate::runner::{GamePair, StagePlanner, StagedScheduler, StoredGames};
 use crate::session::kind::to_stored_settings;
-use crate::stats::league::{self, PrecisionStatus, SchedulingRole};
+use crate::stats::league::{self, PrecisionStatus, LeagueBotStatus};
 use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::RunKindSettings;
@@ -23,7 +23,7 @@ use crate::store::settings::RunKindSettings;
 /// A stand-in for a league's number of rounds, which has no limit. The rating statistics need a
 /// number in order to decide whether two bots may play the same opening twice. If there are at
 /// least this many random openings, repeats are rare enough to be ignored.
-const ROUNDS_TREATED_AS_ENDLESS: u64 = 50_000;
+const NOMINAL_LEAGUE_ROUND_COUNT: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
@@ -70,13 +70,13 @@ impl VersionStatus {
 
     /// Returns whether the scheduler treats a bot version with this status as one to rate, as an
     /// opponent for rating others, or as retired.
-    fn scheduling_role(self) -> SchedulingRole {
+    fn scheduling_role(self) -> LeagueBotStatus {
         match self {
-            VersionStatus::Current(_) => SchedulingRole::Current,
-            VersionStatus::Superseded => SchedulingRole::EarlierVersion,
+            VersionStatus::Current(_) => LeagueBotStatus::Current,
+            VersionStatus::Superseded => LeagueBotStatus::EarlierVersion,
             VersionStatus::Retired
             | VersionStatus::MostlyForfeits
-            | VersionStatus::CannotStart { .. } => SchedulingRole::Retired,
+            | VersionStatus::CannotStart { .. } => LeagueBotStatus::Retired,
         }
     }
 }
@@ -91,7 +91,7 @@ pub fn build_scheduler(
     league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;
     let mut pairings =
-        PairingTallies::new([], OpeningCoverage::of(&manifest.settings, ROUNDS_TREATED_AS_ENDLESS));
+        PairingTallies::new([], OpeningCoverage::of(&manifest.settings, NOMINAL_LEAGUE_ROUND_COUNT));
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The previous `referee league` command's plan of games is resumed only if this command has the
     // same `--rounds` limit, because another limit would give a different plan.
@@ -113,7 +113,7 @@ pub fn build_scheduler(
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut invocation = stored_call.unwrap_or(LeagueInvocationPlan {
+    let mut invocation = stored_call.unwrap_or(LeagueCommandRecord {
         first_game,
         rounds,
         games: None,
@@ -158,7 +158,7 @@ pub struct LeaguePlanner {
     /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
     /// The `referee league` command whose games are being planned.
-    invocation: LeagueInvocationPlan,
+    invocation: LeagueCommandRecord,
     pairings: PairingTallies,
     /// Each version's forfeits and failures to start, indexed by bot id.
     failures_by_bot: Vec<FailureCounts>,
@@ -211,12 +211,12 @@ impl StagePlanner for LeaguePlanner {
     fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let mut statuses = self.version_statuses();
         let role = |(bot, status): (usize, &VersionStatus)| match status.scheduling_role() {
-            SchedulingRole::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => {
-                SchedulingRole::Current
+            LeagueBotStatus::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => {
+                LeagueBotStatus::Current
             }
             role => role,
         };
-        let roles: Vec<SchedulingRole> = statuses.iter().enumerate().map(role).collect();
+        let roles: Vec<LeagueBotStatus> = statuses.iter().enumerate().map(role).collect();
         let mut totals = self.pairings.totals_for_elo_fit();
         totals.retain(|met| {
             met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::MostlyForfeits)
@@ -269,7 +269,7 @@ impl StagePlanner for LeaguePlanner {
     }
 
     fn may_bot_still_play(&self, bot: BotId) -> bool {
-        self.state.statuses[bot].scheduling_role() != SchedulingRole::Retired
+        self.state.statuses[bot].scheduling_role() != LeagueBotStatus::Retired
     }
 
     fn settings_to_save(&self) -> Option<RunKindSettings> {

@@ -34,7 +34,7 @@ pub struct LeagueSettings {
     pub anchor: Option<FixedRatingAnchor>,
     /// Which games belong to the latest `referee league` command, so that the command can be
     /// resumed after an interruption. It is `None` until the scheduler has read the stored games.
-    pub call: Option<LeagueInvocationPlan>,
+    pub call: Option<LeagueCommandRecord>,
 }
 
 /// All the versions of a bot that have been added to a league under one name.
@@ -83,7 +83,7 @@ pub struct FixedRatingAnchor {
 /// resuming it plans these games again, in order to continue where it stopped. Games from earlier
 /// commands are only added to the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LeagueInvocationPlan {
+pub struct LeagueCommandRecord {
     /// The number of the command's first game.
     pub first_game: u64,
     /// The `--rounds` limit under which the command's games were planned.

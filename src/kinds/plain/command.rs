@@ -44,7 +44,7 @@ impl Arguments {
         let (roster, source) = load_roster_with_defaults(&bots, &mut request)?;
         roster.notes().for_each(console::print_note);
         if let Some(contest) =
-            contest.into_settings(pairing.first_given_round_robin_flag(), &request, &roster.bots)?
+            contest.into_settings(pairing.find_round_robin_only_flag(), &request, &roster.bots)?
         {
             return start_run(&contest, Some(DEFAULT_ROUNDS), roster, &request, &source);
         }

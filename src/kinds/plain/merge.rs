@@ -104,7 +104,7 @@ fn merge_shard_manifests(
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
     for (part, plain) in parts.iter().zip(part_settings) {
-        let own = plain.differing_option_except_shard(&part_settings[0]).map(str::to_owned);
+        let own = plain.find_conflicting_option(&part_settings[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
             let file = crate::intake::versions::merge_file_lists(theirs, ours)?;
             Some(format!("copies of {file}, which belongs to {}", theirs.name))

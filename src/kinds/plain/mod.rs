@@ -73,7 +73,7 @@ impl RunKind for RoundRobinSettings {
     }
 
     fn first_differing_setting(&self, other: &RoundRobinSettings) -> Option<&'static str> {
-        self.differing_option_except_shard(other)
+        self.find_conflicting_option(other)
             .or((self.shard != other.shard).then_some("--shard"))
     }
 

@@ -11,7 +11,7 @@ use crate::store::settings::MAX_ROUNDS;
 
 /// The number of rounds that one pairing plays in a row, at least, so that its bots' processes are
 /// reused instead of restarted.
-const MIN_CONSECUTIVE_PAIRING_ROUNDS: u64 = 16;
+const MIN_ROUNDS_IN_A_ROW_PER_PAIRING: u64 = 16;
 
 /// The mapping between a round robin's game numbers and its games. Games are numbered from 1 by
 /// round, then by pairing, then by colour.
@@ -38,7 +38,7 @@ impl GameNumbering {
             bots.iter().any(|bot| bot.batch_request_support() == BatchRequestSupport::Wanted);
         let rounds_in_batch =
             if wants_batches { settings.capacity.batch_size_limit() / 2 } else { 0 };
-        let rounds_in_block = MIN_CONSECUTIVE_PAIRING_ROUNDS.max(rounds_in_batch as u64);
+        let rounds_in_block = MIN_ROUNDS_IN_A_ROW_PER_PAIRING.max(rounds_in_batch as u64);
         GameNumbering {
             pairings: plain.pairings(bots.len()),
             last_round: settings.rounds.unwrap_or(MAX_ROUNDS),
@@ -118,7 +118,7 @@ mod tests {
             pairings,
             last_round,
             shard,
-            rounds_in_block: MIN_CONSECUTIVE_PAIRING_ROUNDS,
+            rounds_in_block: MIN_ROUNDS_IN_A_ROW_PER_PAIRING,
             pairs_share_seeds: true,
         }
     }

@@ -65,7 +65,7 @@ impl PairingOptions {
     }
 
     /// Returns the first given flag that only a round robin accepts, such as `--gauntlet`.
-    pub fn first_given_round_robin_flag(&self) -> Option<&'static str> {
+    pub fn find_round_robin_only_flag(&self) -> Option<&'static str> {
         let given = [
             ("--gauntlet", self.gauntlet),
             ("--sprt", self.sprt.is_some()),

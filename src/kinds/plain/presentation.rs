@@ -70,7 +70,7 @@ impl RunKindReportSource for RoundRobinSettings {
         // With two bots, the run's conclusion already says so.
         report
             .caveats
-            .extend(Caveat::find_all_win_or_all_loss_group(tally).filter(|_| tally.bots.len() > 2));
+            .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
         report.blocks.extend(
             tally.sequential_test.iter().map(sequential_test_card).map(DocumentBlock::Card),
         );
@@ -118,7 +118,7 @@ fn head_to_head_list_table(overview: &RunOverview, plain: &RoundRobinSettings) -
         true => head_to_head.bot == BotId(0),
         false => place(head_to_head.bot) < place(head_to_head.opponent),
     };
-    Table::of(overview.rankings.head_to_heads_both_ways().filter(is_shown))
+    Table::of(overview.rankings.head_to_heads_from_both_sides().filter(is_shown))
         .left_column("Head to head", |met| {
             format!("{} vs {}", overview.bot_name(met.bot), overview.bot_name(met.opponent))
         })

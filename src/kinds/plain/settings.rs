@@ -39,7 +39,7 @@ impl RoundRobinSettings {
 
     /// Returns the name of the first option, other than `--shard`, in which the two settings
     /// differ.
-    pub fn differing_option_except_shard(
+    pub fn find_conflicting_option(
         &self,
         other: &RoundRobinSettings,
     ) -> Option<&'static str> {

@@ -58,7 +58,7 @@ impl RunKindSubcommand for Arguments {
         if entered == 0 {
             refuse!("name a bot to rate, as in `referee rate mine.py`.");
         }
-        for level in scale::rating_reference_bots() {
+        for level in scale::fixed_scale_reference_bots() {
             let mut name = level.to_string();
             while bots.iter().any(|bot| bot.name == name) {
                 name += "*";

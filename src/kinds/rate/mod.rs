@@ -33,7 +33,7 @@ impl RunKind for RatingSettings {
 
     /// Returns the number of bots to check against the maximum for a run. Only the bots that the
     /// user entered count, and not the built-in opponents that `referee rate` adds.
-    fn bots_counted_toward_limit(&self, _: &Manifest) -> usize {
+    fn bot_count_for_limit_check(&self, _: &Manifest) -> usize {
         self.entered
     }
 
@@ -42,7 +42,7 @@ impl RunKind for RatingSettings {
     }
 
     fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
-        if manifest.bots.len().checked_sub(scale::rating_reference_bots().len())
+        if manifest.bots.len().checked_sub(scale::fixed_scale_reference_bots().len())
             != Some(self.entered)
         {
             refuse!("its list of bots lacks some of the built-in levels that a rating needs");

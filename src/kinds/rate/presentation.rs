@@ -18,7 +18,7 @@ use crate::stats::scale::FixedScaleRating;
 
 /// The most bots for which the conclusion of `referee rate` describes every bot's rating. With more
 /// bots, it describes only the best bot and the bots whose rating is incomplete.
-const MAX_BOTS_WITH_RATING_SENTENCE: usize = 5;
+const MAX_BOTS_DESCRIBED_INDIVIDUALLY: usize = 5;
 
 impl RunKindReportSource for RatingProgress {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
@@ -82,7 +82,7 @@ fn describe_all_ratings(
         .iter()
         .filter_map(|standing| Some((standing, *ratings.statuses.get(standing.bot.0)?)));
     let is_told = |&(place, (_, progress)): &(usize, (&Standing, RatingStatus))| {
-        ratings.statuses.len() <= MAX_BOTS_WITH_RATING_SENTENCE
+        ratings.statuses.len() <= MAX_BOTS_DESCRIBED_INDIVIDUALLY
             || place == 0
             || progress != RatingStatus::Rated
     };
@@ -153,7 +153,7 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
 /// for a lower bound.
 fn describe_rating_bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
-        if is_least { ("above", scale::rating_reference_bots().len()) } else { ("below", 0) };
+        if is_least { ("above", scale::fixed_scale_reference_bots().len()) } else { ("below", 0) };
     match count_reference_bots_at_or_below(end, size) == end_of_scale {
         true => format!("{}, off the end of the scale", describe_place_on_rating_scale(end, size)),
         false => format!("{}, or anywhere {side} that", describe_place_on_rating_scale(end, size)),
@@ -163,13 +163,13 @@ fn describe_rating_bound(end: f64, is_least: bool, size: Size) -> String {
 /// Counts the built-in bots with fixed ratings (`random` and each `level:N`) whose rating is at
 /// most `rating`.
 fn count_reference_bots_at_or_below(rating: f64, size: Size) -> usize {
-    scale::rating_reference_bots()
+    scale::fixed_scale_reference_bots()
         .partition_point(|level| level.rating(size).is_some_and(|own| own <= rating))
 }
 
 /// Describes where a rating lies among the built-in levels, such as "between level 3 and level 4".
 fn describe_place_on_rating_scale(rating: f64, size: Size) -> String {
-    let levels = scale::rating_reference_bots();
+    let levels = scale::fixed_scale_reference_bots();
     let below = count_reference_bots_at_or_below(rating, size);
     let name = |level: Builtin| level.to_string().replace(':', " ");
     match (below.checked_sub(1).map(|place| levels[place]), levels.get(below)) {

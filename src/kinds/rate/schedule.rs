@@ -61,7 +61,7 @@ impl RatingPlanner {
         let settings = &manifest.settings;
         RatingPlanner {
             settings: rate,
-            level_ratings: scale::rating_reference_bot_elos(settings.conditions.size),
+            level_ratings: scale::reference_bot_ratings(settings.conditions.size),
             fixed_ratings: scale::fixed_ratings_of_bots(manifest),
             max_pairs: settings.rounds.unwrap_or(u64::MAX),
             pairings: PairingTallies::new(

@@ -18,7 +18,7 @@ use crate::store::{Manifest, Run};
 
 /// A tuned value is flagged if it is within this fraction of its range from the minimum or the
 /// maximum, because the best value may lie outside the range.
-const RANGE_EDGE_WARNING_FRACTION: f64 = 0.02;
+const NEAR_LIMIT_WARNING_THRESHOLD: f64 = 0.02;
 
 const TUNED_VALUES_FILE: &str = "tuned.json";
 /// The most charts that are shown together. With more parameters, a menu shows one chart at a time.
@@ -53,7 +53,7 @@ impl RunKindReportSource for TuningProgress {
         let printed =
             parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {
                 let is_at_an_end =
-                    (value - min).min(max - value) <= RANGE_EDGE_WARNING_FRACTION * (max - min);
+                    (value - min).min(max - value) <= NEAR_LIMIT_WARNING_THRESHOLD * (max - min);
                 if is_at_an_end && value != start { "at an end of its range" } else { "" }
             });
         let files = format!(
@@ -150,7 +150,7 @@ fn build_final_match_card(overview: &RunOverview) -> Card {
         .head_to_head(TuningSettings::TUNED_BOT, TuningSettings::STARTING_VALUES_BOT)
         .is_some();
     let blocks = has_begun
-        .then(|| head_to_head::bot_charts_and_opponents_table(overview, TuningSettings::TUNED_BOT));
+        .then(|| head_to_head::bot_details_content(overview, TuningSettings::TUNED_BOT));
     blocks.into_iter().flatten().fold(card, Card::with_content)
 }
 

@@ -117,7 +117,7 @@ impl TuningPlanner {
 
     /// Returns how many openings the tuning games use. The openings after those are reserved for
     /// the final match of the tuned values against the starting values.
-    fn opening_count_for_tuning_games(&self) -> u64 {
+    fn tuning_opening_count(&self) -> u64 {
         self.progress.total_pairs.min(self.opening_count - self.final_match_pairs)
     }
 
@@ -167,8 +167,8 @@ impl TuningPlanner {
             // A game's round number selects its opening. The last openings in the list are reserved
             // for the final match, so the round numbers skip those openings on each pass through
             // the list.
-            let round = index / self.opening_count_for_tuning_games() * self.opening_count
-                + index % self.opening_count_for_tuning_games()
+            let round = index / self.tuning_opening_count() * self.opening_count
+                + index % self.tuning_opening_count()
                 + 1;
             self.probe_of_round.insert(round, self.stage_probes.len() - 1);
             let values = self.stage_probes[self.stage_probes.len() - 1].values.clone();
@@ -217,7 +217,7 @@ impl StagePlanner for TuningPlanner {
             return Ok(Vec::new());
         }
         let rounds =
-            (self.opening_count_for_tuning_games() + 1..).take(self.final_match_pairs as usize);
+            (self.tuning_opening_count() + 1..).take(self.final_match_pairs as usize);
         let TuningProgress { parameters, values, .. } = &self.progress;
         let values =
             [parameter_values_by_name(parameters, values), starting_values(parameters)].map(Some);

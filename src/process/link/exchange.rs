@@ -28,7 +28,7 @@ const STDERR_TAIL_BYTES: usize = 4096;
 /// The number of quick answers in a row after which the referee gives up its CPU core (yields)
 /// straight after sending each request. A fast bot on the same core can then answer at once, which
 /// speeds up the games.
-const QUICK_REPLIES_BEFORE_CPU_YIELD: u32 = 256;
+const MIN_QUICK_REPLIES_TO_YIELD_CPU: u32 = 256;
 /// The time below which a bot's answer counts as quick, so that the bot's CPU counters are not
 /// sampled when the answer arrives. A delay caused by a busy machine is also treated as negligible
 /// if it is shorter than this.
@@ -158,7 +158,7 @@ impl ProcessLink {
         // it waits for the answer. A bot on the same core then answers at once, which saves a
         // `poll` call and a wake-up. If another program takes the core instead, the answer is slow,
         // which resets `quick_answers` and so turns the optimization off.
-        if self.quick_answers >= QUICK_REPLIES_BEFORE_CPU_YIELD && self.unread_stdout().is_empty() {
+        if self.quick_answers >= MIN_QUICK_REPLIES_TO_YIELD_CPU && self.unread_stdout().is_empty() {
             yield_core();
         }
         let mut may_have_more = timer.is_too_early_to_pause_opponent();
@@ -334,7 +334,7 @@ impl ProcessLink {
 
     #[inline(always)]
     fn check_memory(&mut self) -> Result<(), LinkError> {
-        let excess = self.usage.memory_use_and_limit_if_exceeded(&self.child);
+        let excess = self.usage.detect_memory_limit_violation(&self.child);
         excess.map_or(Ok(()), |(used, limit)| Err(LinkError::OverMemory { used, limit }))
     }
 

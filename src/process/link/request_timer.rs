@@ -24,7 +24,7 @@ const MAX_CPU_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
 /// because the machine is too busy. `BASE_CPU_WAIT_ALLOWANCE` is added to the product.
-const MAX_CPU_WAIT_TO_TIME_LIMIT_RATIO: u32 = 20;
+const MAX_CPU_WAIT_FACTOR: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
 const BASE_CPU_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
@@ -111,14 +111,14 @@ impl<'a> RequestTimer<'a> {
     }
 
     pub(super) fn remaining(&self) -> Duration {
-        self.stopwatch.time_limit_with_suspension_grace().saturating_sub(self.time_charged_to_bot())
+        self.stopwatch.effective_time_limit().saturating_sub(self.time_charged_to_bot())
     }
 
     /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
     /// busy to play on.
     pub(super) fn is_machine_too_busy(&self) -> bool {
         self.time_lost_to_busy_machine()
-            > MAX_CPU_WAIT_TO_TIME_LIMIT_RATIO * self.limit + BASE_CPU_WAIT_ALLOWANCE
+            > MAX_CPU_WAIT_FACTOR * self.limit + BASE_CPU_WAIT_ALLOWANCE
     }
 
     pub(super) fn has_cpu_samples(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::process::os::Child;
 /// The number of slow answers in a row during which a bot must have several busy threads to count
 /// as multithreaded. A language runtime's helper threads are busy for a move or two, but a parallel
 /// search is busy on every move.
-const MULTITHREADED_REPLY_STREAK_LENGTH: u32 = 8;
+const MIN_MULTITHREADED_MOVES_IN_A_ROW: u32 = 8;
 
 /// The pause after measuring a bot's memory, as a multiple of the time that the measurement took.
 /// Measuring uses the bot's CPU core, so slow measurements are made less often.
@@ -47,7 +47,7 @@ impl ResourceMonitor {
     /// Returns the bytes in use and the limit, if a measurement is due and shows that the child is
     /// over its memory limit.
     #[inline(always)]
-    pub fn memory_use_and_limit_if_exceeded(&mut self, child: &Child) -> Option<(u64, u64)> {
+    pub fn detect_memory_limit_violation(&mut self, child: &Child) -> Option<(u64, u64)> {
         self.measure_memory_if_due(child, self.memory_limit?)
     }
 
@@ -69,7 +69,7 @@ impl ResourceMonitor {
         }
         self.multithreaded_answers = self.multithreaded_answers.saturating_add(1);
         self.min_busy_threads = self.min_busy_threads.min(busy);
-        if self.multithreaded_answers == MULTITHREADED_REPLY_STREAK_LENGTH {
+        if self.multithreaded_answers == MIN_MULTITHREADED_MOVES_IN_A_ROW {
             self.shortage =
                 machine::detect_cpu_core_shortage(self.min_busy_threads, self.is_sandboxed);
         }

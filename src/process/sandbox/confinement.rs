@@ -141,7 +141,7 @@ pub fn wrap_in_sandbox(
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
-    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::copy_then_exec_arguments));
+    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::command_prefix_to_copy_folder));
     argv.extend_from_slice(&launch.argv);
     LaunchSpec {
         is_sandboxed: true,

@@ -37,7 +37,7 @@ impl BuildDiskQuota<'_> {
     /// Returns an error message if the build has written too much, or has made its folder
     /// impossible to measure. The folder is measured only when a check is due or the build
     /// `has_ended`.
-    pub fn check_violation(&mut self, has_ended: bool) -> Option<String> {
+    pub fn detect_quota_violation(&mut self, has_ended: bool) -> Option<String> {
         let began = Instant::now();
         if began < self.check_due && !has_ended {
             return None;

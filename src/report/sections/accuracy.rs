@@ -13,7 +13,7 @@ use crate::report::document::DocumentBlock;
 use crate::report::number_format::{format_decimal, format_percent};
 use crate::report::overview::RunOverview;
 use crate::report::table::{Cell, Table};
-use crate::results::analysis::{Accuracy, Analysis, DiscsLostOverMoves, GameAnalysis, Mistake};
+use crate::results::analysis::{Accuracy, Analysis, DiscLossTally, GameAnalysis, Mistake};
 use crate::store::{Manifest, Run};
 
 /// The note for the table of discs lost in each phase, when some of its numbers are estimates.
@@ -44,11 +44,11 @@ fn discs_lost_by_phase_table<'a>(
     rows: impl Iterator<Item = BotAccuracyRow<'a>>,
     analysis: &Analysis,
 ) -> Table {
-    let has = |loss: fn(&Accuracy) -> DiscsLostOverMoves| {
+    let has = |loss: fn(&Accuracy) -> DiscLossTally| {
         analysis.bots.iter().any(|bot| loss(bot).moves > 0)
     };
     let mark = if analysis.has_estimated_disc_losses() { "~" } else { "" };
-    let a_game = |mark: &str, own: &Accuracy, loss: DiscsLostOverMoves| {
+    let a_game = |mark: &str, own: &Accuracy, loss: DiscLossTally| {
         own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
     Table::of(rows)
@@ -80,7 +80,7 @@ fn describe_analysed_moves(analysis: &Analysis) -> String {
 }
 
 /// Returns the note that says which numbers in the table of phases are exact.
-fn note_on_exact_or_estimated(analysis: &Analysis) -> &'static str {
+fn exactness_note(analysis: &Analysis) -> &'static str {
     if analysis.has_estimated_disc_losses() {
         ESTIMATED_LOSSES_NOTE
     } else {
@@ -122,7 +122,7 @@ pub fn accuracy_blocks_for_terminal(
     if analysis.is_whole {
         blocks.push(DocumentBlock::Paragraph(format!(
             "Discs lost per game. {}",
-            note_on_exact_or_estimated(analysis)
+            exactness_note(analysis)
         )));
         blocks.push(DocumentBlock::Table(discs_lost_by_phase_table(rows(), analysis)));
     }
@@ -154,7 +154,7 @@ pub fn build_accuracy_cards(
     let endgame = Card::new("accuracy", "Endgame accuracy")
         .with_note(describe_analysed_moves(analysis) + ", against perfect play.");
     let phases =
-        Card::new("phases", "Discs lost per game").with_note(note_on_exact_or_estimated(analysis));
+        Card::new("phases", "Discs lost per game").with_note(exactness_note(analysis));
     let phases =
         analysis.is_whole.then(|| filled(phases, discs_lost_by_phase_table(rows(), analysis)));
     [filled(endgame, endgame_accuracy_table(rows(), "perfect moves"))].into_iter().chain(phases)

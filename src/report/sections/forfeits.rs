@@ -7,7 +7,7 @@ use crate::report::cards::Card;
 use crate::report::overview::RunOverview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
-use crate::report::wording::run_folder_in_suggested_commands;
+use crate::report::wording::run_folder_as_shell_argument;
 use crate::results::standings::{ForfeitTally, Rankings, RunTally};
 use crate::store::Run;
 use crate::store::settings::MAX_BOTS;
@@ -76,13 +76,13 @@ pub fn forfeits_paragraph(run: &Run, rankings: &Rankings) -> String {
 
 /// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
 /// it. Returns `None` for any other run.
-pub fn conclusion_if_stopped_by_forfeits(overview: &RunOverview) -> Option<String> {
+pub fn forfeit_limit_conclusion(overview: &RunOverview) -> Option<String> {
     let reason = describe_exceeded_forfeit_limit(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,
         false => format!(
             "{reason} Fix the bot, or continue with a higher limit: referee resume {} --max-forfeits N",
-            run_folder_in_suggested_commands(overview.run)
+            run_folder_as_shell_argument(overview.run)
         ),
     })
 }

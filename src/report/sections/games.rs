@@ -13,7 +13,7 @@ use crate::report::overview::RunOverview;
 use crate::report::replay::{MoveTimesAndEvals, Replay};
 use crate::results::analysis::Analysis;
 use crate::results::standings::RunTally;
-use crate::results::standings::performance::GameAndPairResults;
+use crate::results::standings::performance::BotPerformance;
 use crate::store::moves;
 
 /// The most forfeited games for which a page includes the full explanation of the forfeit, in
@@ -23,7 +23,7 @@ const MAX_GAMES_WITH_FORFEIT_DETAILS: usize = 150;
 /// several times as much space as the moves.
 pub const MAX_GAMES_WITH_MOVE_TIMES: usize = 1000;
 /// The most pairings for which a page includes separate totals.
-const MAX_PAIRINGS_WITH_OWN_TOTALS: usize = 20_000;
+const MAX_PAIRING_TOTALS_ON_PAGE: usize = 20_000;
 
 /// The thinking time and the evaluation of each move, keyed by game number.
 pub type TimesAndEvalsByGame = BTreeMap<u64, MoveTimesAndEvals>;
@@ -51,7 +51,7 @@ pub struct RunResultCounts {
 
 impl RunResultCounts {
     pub fn new(tally: &RunTally) -> RunResultCounts {
-        let totals = |own: GameAndPairResults| {
+        let totals = |own: BotPerformance| {
             let [lost, drawn, won] = own.results.0;
             [won, drawn, lost, own.forfeits, own.forfeit_wins]
         };
@@ -62,12 +62,12 @@ impl RunResultCounts {
         });
         RunResultCounts {
             bots: bots.map(totals).collect(),
-            pairings: (tally.pairings.iter().count() <= MAX_PAIRINGS_WITH_OWN_TOTALS)
+            pairings: (tally.pairings.iter().count() <= MAX_PAIRING_TOTALS_ON_PAGE)
                 .then(|| pairings.collect()),
             unheld: tally
                 .samples
-                .groups_without_sample()
-                .take(3 * MAX_PAIRINGS_WITH_OWN_TOTALS)
+                .unsampled_game_groups()
+                .take(3 * MAX_PAIRING_TOTALS_ON_PAGE)
                 .collect(),
             void: tally.finished_games.len() - tally.black_results.games(),
         }

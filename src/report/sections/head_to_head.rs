@@ -27,7 +27,7 @@ const MAX_BOTS_IN_NARROW_CARD: usize = 8;
 
 /// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
 pub fn build_pairings_csv<'a>(overview: &'a RunOverview) -> DataSheet<'a> {
-    let sheet = DataSheet::of(|| overview.rankings.head_to_heads_both_ways())
+    let sheet = DataSheet::of(|| overview.rankings.head_to_heads_from_both_sides())
         .column("bot", |met| overview.bot_name(met.bot))
         .column("opponent", |met| overview.bot_name(met.opponent));
     add_score_columns(sheet, |met| &met.score_stats)
@@ -67,7 +67,7 @@ pub fn games_list_url_fragment(bot: BotId, opponent: BotId) -> String {
 
 /// Returns a sentence that says that only the top bots are shown, or an empty string if all bots
 /// are shown.
-fn only_top_bots_shown_note(overview: &RunOverview) -> String {
+fn omitted_bots_note(overview: &RunOverview) -> String {
     if overview.rankings.standings.len() > MAX_BOTS_SHOWN {
         format!(" Only the first {MAX_BOTS_SHOWN} bots are shown. pairings.csv has all of them.")
     } else {
@@ -93,7 +93,7 @@ pub fn build_heat_map_card(overview: &RunOverview) -> Card {
     };
     let note = "Each cell is the score of the row's bot against the column's bot, in percent. Bold means that the difference is too large to be luck. Click a cell to see its games.";
     Card::new("head-to-head", "Head to head")
-        .with_note(note.to_owned() + &only_top_bots_shown_note(overview))
+        .with_note(note.to_owned() + &omitted_bots_note(overview))
         .half_width_if(fits_narrow_card(overview))
         .with_content(CardContent::HeatMap(top_bots(overview).map(row).collect()))
 }
@@ -101,7 +101,7 @@ pub fn build_heat_map_card(overview: &RunOverview) -> Card {
 /// Returns the card in which the reader picks a bot from a menu to see its charts and its
 /// opponents.
 pub fn bot_details_card(overview: &RunOverview) -> Card {
-    let item = |bot| (overview.bot_name(bot), bot_charts_and_opponents_table(overview, bot).into());
+    let item = |bot| (overview.bot_name(bot), bot_details_content(overview, bot).into());
     let mut played = Vec::from_iter(overview.standings_of_bots_that_played().map(|own| own.bot));
     // The built-in `level:N` bots go last in the menu, because they play only so that other bots
     // can be rated.
@@ -110,12 +110,12 @@ pub fn bot_details_card(overview: &RunOverview) -> Card {
     });
     let played = played.into_iter().take(MAX_BOTS_SHOWN);
     Card::new("bot-by-bot", "Bot by bot")
-        .with_note(LIKELIHOOD_OF_SUPERIORITY_NOTE.to_owned() + &only_top_bots_shown_note(overview))
+        .with_note(LIKELIHOOD_OF_SUPERIORITY_NOTE.to_owned() + &omitted_bots_note(overview))
         .with_content(CardContent::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
 /// Returns one bot's charts, and the table of its results against each opponent.
-pub fn bot_charts_and_opponents_table(overview: &RunOverview, bot: BotId) -> [CardContent; 2] {
+pub fn bot_details_content(overview: &RunOverview, bot: BotId) -> [CardContent; 2] {
     let size = overview.run.manifest.settings.conditions.size;
     let charts = [
         cumulative_score_chart(&overview.rankings, bot),

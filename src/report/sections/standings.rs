@@ -104,12 +104,12 @@ pub fn build_standings_card(
     scale: &str,
     status: impl Fn(BotId) -> &'static str,
 ) -> Card {
-    build_standings_card_with_names(overview, scale, |bot| overview.bot_name(bot), status)
+    build_custom_standings_card(overview, scale, |bot| overview.bot_name(bot), status)
 }
 
 /// Returns the page's card of standings as [`build_standings_card`] does, but shows each bot under
 /// the name that `name` returns.
-pub fn build_standings_card_with_names(
+pub fn build_custom_standings_card(
     overview: &RunOverview,
     scale: &str,
     name: impl Fn(BotId) -> String,
@@ -139,7 +139,7 @@ pub fn build_standings_card_with_names(
 
 /// Returns the page section that rates each bot against the built-in `level:N` bots, whose ratings
 /// are fixed. Returns `None` if no such bot has played.
-pub fn ratings_vs_reference_bots_card(overview: &RunOverview) -> Option<Card> {
+pub fn fixed_scale_ratings_card(overview: &RunOverview) -> Option<Card> {
     overview.standings_of_bots_that_played().find(|own| own.fixed_scale_rating.is_some())?;
     let table = Table::of(overview.standings_of_bots_that_played())
         .left_column("Bot", |own| overview.bot_name_table_cell(own.bot))

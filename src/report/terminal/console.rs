@@ -26,12 +26,12 @@ pub fn is_stdout_reserved_for_data() -> bool {
 /// Prints a result on stdout, or on stderr if stdout is reserved for JSON. A closed pipe, as after
 /// `| head`, is not an error, so it does not stop a run.
 pub fn print_result(text: impl AsRef<str>) -> Result<()> {
-    print_result_with_message_kind(MessageKind::Note, text)
+    print_result_or_message(MessageKind::Note, text)
 }
 
 /// Prints a result as [`print_result`] does. If stdout is reserved, the result goes to stderr as a
 /// message of this `kind`.
-pub fn print_result_with_message_kind(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
+pub fn print_result_or_message(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved_for_data() {
         print_message(kind, text);
         return Ok(());

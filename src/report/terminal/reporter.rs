@@ -67,7 +67,7 @@ impl Listener for TerminalProgressReporter {
             Event::Progress { view, .. } => {
                 if let Some(playing) = &mut self.0 {
                     playing.progress.show_games_done(view.tally.finished_games.len(), || {
-                        sprt_or_score_progress_text(view)
+                        describe_match_progress(view)
                     });
                 }
             }
@@ -129,7 +129,7 @@ impl TerminalProgressReporter {
 
 /// Returns the text that follows the progress count: the state of the sequential test, or the first
 /// bot's score in a run of two bots.
-fn sprt_or_score_progress_text(RunView { run, tally, .. }: RunView) -> Option<String> {
+fn describe_match_progress(RunView { run, tally, .. }: RunView) -> Option<String> {
     match (&tally.sequential_test, &tally.bots[..]) {
         (Some(sequential), _) => Some(describe_sprt_state(sequential)),
         (None, [first, _]) => {

@@ -24,10 +24,10 @@ use crate::othello::{ByColor, Color, PlayedMove, Position, Size, Square, Squares
 const SHALLOW_SEARCH_DEPTH_REDUCTION: u8 = 4;
 /// If a shallow search finds that every other move is at least this many discs worse than the
 /// played move, the analysis saves time by not searching deeper.
-const CLEARLY_WORSE_MOVE_DISC_MARGIN: f64 = 2.0;
+const MIN_DISC_LEAD_OF_CLEAR_BEST_MOVE: f64 = 2.0;
 /// If another move seems at least this many discs better than the played move, the played move
 /// counts as a mistake without being confirmed by the engine's deepest search.
-const CLEARLY_BETTER_MOVE_DISC_MARGIN: f64 = 8.0;
+const MIN_DISC_LOSS_OF_CLEAR_MISTAKE: f64 = 8.0;
 
 /// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
 /// the other moves.
@@ -87,7 +87,7 @@ pub struct Mistake {
     pub best_margin: i8,
     pub played_margin: i8,
     /// Whether the two margins were proved by the solver, and are not the engine's estimates.
-    #[serde(default = "serde_default_for_exact_field")]
+    #[serde(default = "is_mistake_exact_by_default")]
     pub exact: bool,
     #[serde(skip)]
     pub habit: Option<MistakeKind>,
@@ -95,7 +95,7 @@ pub struct Mistake {
 
 /// Returns the default for `Mistake::exact`. An analysis saved in version 1 of the run folder's
 /// format lacks that key, and holds only mistakes that the solver proved.
-fn serde_default_for_exact_field() -> bool {
+fn is_mistake_exact_by_default() -> bool {
     true
 }
 
@@ -124,7 +124,7 @@ pub fn last_mistake_giving_up_a_win(mistakes: &[Mistake]) -> Option<&Mistake> {
 /// only estimates that it lost a few discs, the move that lost the most discs is returned instead.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     let is_sure =
-        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER_MOVE_DISC_MARGIN;
+        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= MIN_DISC_LOSS_OF_CLEAR_MISTAKE;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
     last_mistake_giving_up_a_win(mistakes).filter(is_sure).or_else(costliest)
 }
@@ -200,8 +200,8 @@ impl GameAnalyzer {
             let exact = step.before.empties() <= self.exact_empties;
             let better = match step.before.legal_moves().len() {
                 1 => None,
-                _ if exact => self.better_move_by_solver(step, played_margin),
-                _ => self.better_move_by_engine(step, played_margin),
+                _ if exact => self.find_better_move_with_solver(step, played_margin),
+                _ => self.find_better_move_with_engine(step, played_margin),
             };
             if step.before.legal_moves().len() > 1 {
                 review.unforced_move_counts[step.mover()]
@@ -240,20 +240,20 @@ impl GameAnalyzer {
 
     /// Returns the best move and its exact final lead, if the solver finds a move that is better
     /// than the played move.
-    fn better_move_by_solver(
+    fn find_better_move_with_solver(
         &mut self,
         step: &PlayedMove,
         played_margin: i8,
     ) -> Option<(Square, i8)> {
         let margin =
             Some(self.solver.solve_margin(&step.before)).filter(|&it| it > played_margin)?;
-        Some((self.solver.first_move_achieving_disc_margin(&step.before, margin)?, margin))
+        Some((self.solver.first_move_achieving_margin(&step.before, margin)?, margin))
     }
 
     /// Returns the best move and its estimated final lead, if the engine finds a move that is
     /// better than the played move. The closer an alternative seems to the played move, the deeper
     /// it is searched.
-    fn better_move_by_engine(
+    fn find_better_move_with_engine(
         &mut self,
         step: &PlayedMove,
         played_margin: i8,
@@ -263,10 +263,10 @@ impl GameAnalyzer {
             || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bitboard_mask());
         let gain = |advice: EngineMove| advice.margin - f64::from(played_margin);
         let mut best = shallow.best_move_among(&step.before, others());
-        if gain(best) > -CLEARLY_WORSE_MOVE_DISC_MARGIN && !best.is_exact {
+        if gain(best) > -MIN_DISC_LEAD_OF_CLEAR_BEST_MOVE && !best.is_exact {
             best = middle.best_move_among(&step.before, others());
         }
-        if (0.5..CLEARLY_BETTER_MOVE_DISC_MARGIN).contains(&gain(best)) && !best.is_exact {
+        if (0.5..MIN_DISC_LOSS_OF_CLEAR_MISTAKE).contains(&gain(best)) && !best.is_exact {
             best = deepest
                 .best_move_among(&step.before, Squares::from_bits(best.square.bitboard_mask()));
         }

@@ -6,7 +6,7 @@ use crate::othello::{Position, Square};
 
 /// A mistake counts as flipping too many discs if it flips at least this many more than the best
 /// move does.
-const MIN_EXTRA_FLIPS_OVER_BEST_MOVE: usize = 2;
+const MIN_EXTRA_FLIPS_OF_GREEDY_MOVE: usize = 2;
 
 /// A common kind of mistake in Othello.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl MistakeKind {
                 is_beside_an_empty_corner(played) && !is_beside_an_empty_corner(best)
             }
             MistakeKind::FlipsTooMany => {
-                flips(played) >= flips(best) + MIN_EXTRA_FLIPS_OVER_BEST_MOVE
+                flips(played) >= flips(best) + MIN_EXTRA_FLIPS_OF_GREEDY_MOVE
             }
         })
     }

@@ -21,16 +21,16 @@ pub use game_analysis::{
 pub use mistake_kind::MistakeKind;
 
 /// The fewest times that a bot must make one kind of mistake for the report to point it out.
-const RECURRING_MISTAKE_MIN_COUNT: u64 = 10;
+const MIN_RECURRING_MISTAKE_COUNT: u64 = 10;
 /// The smallest share of a bot's lost discs that one kind of mistake must cause for the report to
 /// point it out.
-const RECURRING_MISTAKE_MIN_LOSS_SHARE: f64 = 0.2;
+const MIN_DISC_LOSS_SHARE_TO_REPORT: f64 = 0.2;
 /// The fewest discs per game that one kind of mistake must cost for the report to point it out.
-const RECURRING_MISTAKE_MIN_DISCS_PER_GAME: f64 = 2.0;
+const MIN_DISC_LOSS_PER_GAME_TO_REPORT: f64 = 2.0;
 
 /// A number of analysed moves, and the total discs that they lost compared with the best moves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct DiscsLostOverMoves {
+pub struct DiscLossTally {
     pub moves: u64,
     pub discs: u64,
 }
@@ -48,10 +48,10 @@ pub struct Accuracy {
     pub discs_lost: u64,
     /// The number of games in which the bot had a won endgame, gave the win away, and did not win.
     pub games_thrown: u64,
-    pub opening: DiscsLostOverMoves,
-    pub midgame: DiscsLostOverMoves,
+    pub opening: DiscLossTally,
+    pub midgame: DiscLossTally,
     /// The moves and lost discs for each kind of mistake, in the order of `MistakeKind::ALL`.
-    habits: [DiscsLostOverMoves; MistakeKind::ALL.len()],
+    habits: [DiscLossTally; MistakeKind::ALL.len()],
 }
 
 impl Accuracy {
@@ -85,22 +85,22 @@ impl Accuracy {
 
     /// Returns the number of endgame moves that were compared with perfect play, and the discs that
     /// they lost.
-    pub fn discs_lost_in_endgame(&self) -> DiscsLostOverMoves {
-        DiscsLostOverMoves { moves: self.moves, discs: self.discs_lost }
+    pub fn discs_lost_in_endgame(&self) -> DiscLossTally {
+        DiscLossTally { moves: self.moves, discs: self.discs_lost }
     }
 
     /// Returns the discs that the bot's moves lost in the opening, the midgame and the endgame
     /// together. Moves are not counted for this total, so the result's `moves` field holds the
     /// number of games instead.
-    pub fn discs_lost_in_all_phases(&self) -> DiscsLostOverMoves {
-        DiscsLostOverMoves {
+    pub fn discs_lost_in_all_phases(&self) -> DiscLossTally {
+        DiscLossTally {
             moves: self.games,
             discs: self.opening.discs + self.midgame.discs + self.discs_lost,
         }
     }
 
     /// Returns the mean number of discs per game in `loss`, or `None` if no move was analysed.
-    pub fn discs_lost_per_game(&self, loss: DiscsLostOverMoves) -> Option<f64> {
+    pub fn discs_lost_per_game(&self, loss: DiscLossTally) -> Option<f64> {
         (loss.moves > 0).then(|| loss.discs as f64 / self.games as f64)
     }
 
@@ -117,9 +117,9 @@ impl Accuracy {
             MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
         let share = loss.discs as f64 / self.discs_lost_in_all_phases().discs as f64;
         let is_costly =
-            loss.discs as f64 >= RECURRING_MISTAKE_MIN_DISCS_PER_GAME * self.games as f64;
-        (loss.moves >= RECURRING_MISTAKE_MIN_COUNT
-            && share >= RECURRING_MISTAKE_MIN_LOSS_SHARE
+            loss.discs as f64 >= MIN_DISC_LOSS_PER_GAME_TO_REPORT * self.games as f64;
+        (loss.moves >= MIN_RECURRING_MISTAKE_COUNT
+            && share >= MIN_DISC_LOSS_SHARE_TO_REPORT
             && is_costly)
             .then_some((habit, share))
     }

@@ -8,7 +8,7 @@ use super::ScoredReply;
 /// The width of one row's range in the table of a bot's accuracy by number of empty squares. It
 /// applies to positions that the engine estimated. Positions that were solved exactly get a row for
 /// each number of empty squares.
-const EMPTY_SQUARE_SPAN_PER_TABLE_ROW: u8 = 10;
+const EMPTIES_BUCKET_WIDTH: u8 = 10;
 
 /// One bot's accuracy and speed over a set of test positions.
 #[derive(Clone, Copy, Serialize)]
@@ -88,7 +88,7 @@ impl BenchSummary {
             if Some(empties(it)) <= solved {
                 (0, empties(it))
             } else {
-                (1, (empties(it) - 1) / EMPTY_SQUARE_SPAN_PER_TABLE_ROW)
+                (1, (empties(it) - 1) / EMPTIES_BUCKET_WIDTH)
             }
         };
         answers.chunk_by(|one, other| row(one) == row(other)).map(BenchSummary::of).collect()

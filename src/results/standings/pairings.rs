@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::performance::GameAndPairResults;
+use super::performance::BotPerformance;
 use crate::game::Pairing;
 use crate::game::opening::{default_opening_plies, seeded_opening_count};
 use crate::game::record::{EarlyGameHashes, GameRecord, GameResult};
@@ -23,7 +23,7 @@ const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 /// first.
 #[derive(Clone, Debug, Default)]
 pub struct PairingTally {
-    performance: GameAndPairResults,
+    performance: BotPerformance,
     pub distinct_games: u64,
     /// Whether the two bots have been seen to play differently from each other. It is set when the
     /// two games of a colour-swapped pair have different moves, or when either game is forfeited.
@@ -45,13 +45,13 @@ impl PairingTally {
             .pair_counts_adjusted_for_replays(self.performance.pairs.counts)
     }
 
-    pub fn performance(&self) -> GameAndPairResults {
-        GameAndPairResults { pairs: self.game_pair_counts(), ..self.performance }
+    pub fn performance(&self) -> BotPerformance {
+        BotPerformance { pairs: self.game_pair_counts(), ..self.performance }
     }
 
     /// Returns whether the two bots made exactly the same moves as each other in every pair of
     /// games.
-    pub fn has_played_identically(&self) -> bool {
+    pub fn have_bots_played_identically(&self) -> bool {
         self.performance.pairs.total() > 0 && !self.has_differing_pair
     }
 
@@ -195,7 +195,7 @@ impl PairingTallies {
     /// the first-listed bot scored in the pair.
     pub fn add(&mut self, game: &GameResult) -> Option<u8> {
         let fixture = &game.fixture;
-        let half_points = game.outcome.half_points(fixture.first_bots_color());
+        let half_points = game.outcome.half_points(fixture.color_of_lower_id_bot());
         let half = half_points.map(|half_points| self.add_game(game, half_points));
         let Some(twin) = self.half_pairs.remove(&fixture.game_pair_key()) else {
             self.half_pairs.insert(fixture.game_pair_key(), half);
@@ -205,7 +205,7 @@ impl PairingTallies {
         let half_points = halves[0].half_points + halves[1].half_points;
         let repeats = (self.opening_supply == OpeningCoverage::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
-            if self.seen_hashes.insert(key) { 0 } else { self.count_repeated_hash(key) }
+            if self.seen_hashes.insert(key) { 0 } else { self.record_repeated_hash(key) }
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
         pairing.performance.pairs.add_pair(half_points);
@@ -237,7 +237,7 @@ impl PairingTallies {
                 .range(first_half..=first_half | WHOLE_GAME_HASH_MASK)
                 .next()
                 .is_some();
-        let agreements = began_alike.then(|| self.count_repeated_hash(first_half));
+        let agreements = began_alike.then(|| self.record_repeated_hash(first_half));
         let is_new = self.opening_supply == OpeningCoverage::NeverReplayed
             || self.seen_hashes.insert(fingerprint);
 
@@ -248,7 +248,7 @@ impl PairingTallies {
             pairing
                 .repeated_openings
                 .get_or_insert_default()
-                .record_duplicate_first_half(agreements);
+                .record_game_with_same_start(agreements);
         }
         let moves_hash = (!game.ending.is_forfeit()).then_some(game.fingerprint);
         UnpairedGame { half_points, fingerprint, moves_hash }
@@ -256,7 +256,7 @@ impl PairingTallies {
 
     /// Counts another occurrence of a hash that has been seen before, and returns the number of its
     /// earlier occurrences.
-    fn count_repeated_hash(&mut self, key: u64) -> u32 {
+    fn record_repeated_hash(&mut self, key: u64) -> u32 {
         let times = self.repeated_hash_counts.entry(key).or_insert(1);
         *times += 1;
         *times - 1

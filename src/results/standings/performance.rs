@@ -25,14 +25,14 @@ impl OutcomeCounts {
 /// A bot's results against one opponent or against all: by single games, by pairs of games, and by
 /// forfeits.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct GameAndPairResults {
+pub struct BotPerformance {
     pub results: OutcomeCounts,
     pub pairs: GamePairCounts,
     pub forfeits: u64,
     pub forfeit_wins: u64,
 }
 
-impl GameAndPairResults {
+impl BotPerformance {
     pub(super) fn add(&mut self, half_points: u8, ending: GameEnding) {
         self.results.0[usize::from(half_points)] += 1;
         self.forfeits += u64::from(ending.is_forfeit() && half_points == 0);
@@ -40,9 +40,9 @@ impl GameAndPairResults {
     }
 
     /// Returns the same results from the opponent's point of view.
-    pub fn as_seen_by_opponent(mut self) -> GameAndPairResults {
+    pub fn as_seen_by_opponent(mut self) -> BotPerformance {
         self.results.0.reverse();
-        GameAndPairResults {
+        BotPerformance {
             pairs: self.pairs.as_seen_by_opponent(),
             forfeits: self.forfeit_wins,
             forfeit_wins: self.forfeits,

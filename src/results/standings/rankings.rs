@@ -1,7 +1,7 @@
 //! Computes the standings and the head-to-head statistics from a run's totals.
 
-use super::performance::GameAndPairResults;
-use super::scale::rating_reference_bot_elos;
+use super::performance::BotPerformance;
+use super::scale::reference_bot_ratings;
 use super::tally::{BotTally, RunTally};
 use crate::game::BotId;
 use crate::stats::pairs::GamePairCounts;
@@ -31,7 +31,7 @@ pub struct ScoreStats {
 impl ScoreStats {
     /// Computes the statistics of `performance`. The Elo values treat all the opponents as a single
     /// opponent.
-    pub fn new(performance: &GameAndPairResults) -> ScoreStats {
+    pub fn new(performance: &BotPerformance) -> ScoreStats {
         let [losses, draws, wins] = performance.results.0;
         let games = performance.results.games();
         let score = performance.results.score();
@@ -39,7 +39,7 @@ impl ScoreStats {
         let [elo, elo_low, elo_high] =
             [score, score_interval.map(|it| it.low), score_interval.map(|it| it.high)]
                 .map(|score| score.and_then(elo::elo_difference_from_score));
-        let GameAndPairResults { forfeits, forfeit_wins, .. } = *performance;
+        let BotPerformance { forfeits, forfeit_wins, .. } = *performance;
         ScoreStats {
             games,
             wins,
@@ -157,7 +157,7 @@ impl<'a> Rankings<'a> {
             Standing {
                 rank: 0,
                 bot,
-                score_stats: ScoreStats::new(&GameAndPairResults { pairs, ..own.performance })
+                score_stats: ScoreStats::new(&BotPerformance { pairs, ..own.performance })
                     .with_rating(ratings[bot.0]),
                 score_as_black: own.by_color.black.score(),
                 score_as_white: own.by_color.white.score(),
@@ -230,7 +230,7 @@ impl<'a> Rankings<'a> {
             score_stats: ScoreStats::new(&performance),
             distinct_games: pairing.distinct_games,
             pairs: performance.pairs,
-            has_played_identically: pairing.has_played_identically(),
+            has_played_identically: pairing.have_bots_played_identically(),
             repeated_openings: if bot < opponent {
                 pairing.repeated_opening_stats()
             } else {
@@ -241,7 +241,7 @@ impl<'a> Rankings<'a> {
 
     /// Returns the head-to-head results of every pairing, in the order of the standings.
     /// Each pairing appears twice, once from each bot's point of view.
-    pub fn head_to_heads_both_ways(&self) -> impl Iterator<Item = HeadToHeadResult> {
+    pub fn head_to_heads_from_both_sides(&self) -> impl Iterator<Item = HeadToHeadResult> {
         let best = move || self.standings.iter().map(|standing| standing.bot);
         best().flat_map(move |bot| {
             best().filter_map(move |opponent| self.head_to_head(bot, opponent))
@@ -274,10 +274,10 @@ fn fixed_scale_ratings(
     if known.iter().all(Option::is_none) {
         return Ok(vec![None; known.len()]);
     }
-    let scale = rating_reference_bot_elos(tally.size);
+    let scale = reference_bot_ratings(tally.size);
     let ratings = fit_ratings_on_fixed_scale(&known, pairing_totals)?;
     let read = |(rating, own): (Option<Rating>, &BotTally)| {
-        let GameAndPairResults { results, forfeits, forfeit_wins, .. } = own.performance;
+        let BotPerformance { results, forfeits, forfeit_wins, .. } = own.performance;
         let mostly_forfeits = 2 * forfeits > results.games() - forfeit_wins;
         FixedRatingScale(&scale).reported_rating(rating.filter(|_| !mostly_forfeits)?)
     };

@@ -90,7 +90,7 @@ impl SampledGames {
 
     /// Returns the two bots, the winner and the first game's number for each group of games that
     /// has no game in the sample.
-    pub fn groups_without_sample(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
+    pub fn unsampled_game_groups(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
         let lacking =
             self.dropped_first_games.iter().filter(|(group, _)| !self.groups.contains_key(group));
         lacking.map(|(&(pairing, _, winner), &number)| (pairing, winner, number))

@@ -9,14 +9,14 @@ use crate::store::Manifest;
 
 /// Returns the built-in bots that define the fixed rating scale, weakest first: `random` and the
 /// `level:N` bots.
-pub fn rating_reference_bots() -> Vec<Builtin> {
+pub fn fixed_scale_reference_bots() -> Vec<Builtin> {
     [Builtin::Random].into_iter().chain(StrengthLevel::all().map(Builtin::Level)).collect()
 }
 
 /// Returns the fixed Elo ratings of `random` and the built-in `level:N` bots on a board of `size`,
 /// lowest first.
-pub fn rating_reference_bot_elos(size: Size) -> Vec<f64> {
-    rating_reference_bots().into_iter().filter_map(|builtin_bot| builtin_bot.rating(size)).collect()
+pub fn reference_bot_ratings(size: Size) -> Vec<f64> {
+    fixed_scale_reference_bots().into_iter().filter_map(|builtin_bot| builtin_bot.rating(size)).collect()
 }
 
 /// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the

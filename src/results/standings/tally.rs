@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::pairings::{OpeningCoverage, PairingTallies};
-use super::performance::{GameAndPairResults, OutcomeCounts};
+use super::performance::{BotPerformance, OutcomeCounts};
 use super::samples::SampledGames;
 use super::sequential::{SequentialTest, SequentialTestVerdict};
 use super::timeline::ResultsTimeline;
@@ -16,7 +16,7 @@ use crate::store::Manifest;
 /// The running totals of one bot against all its opponents.
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
-    pub performance: GameAndPairResults,
+    pub performance: BotPerformance,
     pub by_color: ByColor<OutcomeCounts>,
     pub move_times: MoveTimeTotals,
     /// For each final lead in discs, the number of games that the bot played to the end with that
@@ -133,7 +133,7 @@ impl RunTally {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
                 self.bots[bot].performance.pairs.add_pair(half_points);
-                self.timeline.results_in_round_bucket_mut(bot, fixture.round).add_pair(half_points);
+                self.timeline.bucket_for_round_mut(bot, fixture.round).add_pair(half_points);
             }
         }
         if let Some(sequential) = &mut self.sequential_test {

@@ -20,7 +20,7 @@ impl ResultsTimeline {
 
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
-    pub(super) fn results_in_round_bucket_mut(
+    pub(super) fn bucket_for_round_mut(
         &mut self,
         bot: BotId,
         round: u64,

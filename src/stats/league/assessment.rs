@@ -1,7 +1,7 @@
 //! Fits a league's ratings, and decides for each bot whether its rating is precise enough or needs
 //! more games. The answer depends only on the totals of the games so far.
 
-use super::input::{LeagueSchedulingInput, SchedulingRole};
+use super::input::{LeagueSchedulingInput, LeagueBotStatus};
 use super::ladder::RatingLadder;
 use crate::stats::NotConverged;
 use crate::stats::elo::ELO_PER_LOG_ODDS;
@@ -58,7 +58,7 @@ impl LeagueSchedulingInput<'_> {
         let fit =
             (!field.members.is_empty()).then(|| field.fit(VarianceMethod::Unbiased)).transpose()?;
         let ratings = fit.as_ref().map_or(vec![None; self.roles.len()], |fit| field.ratings(fit));
-        let playing = self.roles.iter().filter(|&&role| role != SchedulingRole::Retired).count();
+        let playing = self.roles.iter().filter(|&&role| role != LeagueBotStatus::Retired).count();
         let unrated = if playing < 2 {
             PrecisionStatus::NoUsefulOpponents
         } else {
@@ -69,7 +69,7 @@ impl LeagueSchedulingInput<'_> {
             statuses: self
                 .roles
                 .iter()
-                .map(|&role| (role == SchedulingRole::Current).then_some(unrated))
+                .map(|&role| (role == LeagueBotStatus::Current).then_some(unrated))
                 .collect(),
             ladder: RatingLadder::new(self, &ratings),
             ratings,
@@ -114,7 +114,7 @@ impl LeagueSchedulingInput<'_> {
             connected_component_labels(self.roles.len(), played().map(|totals| totals.bots));
         let mut playing = vec![0; labels.len()];
         for (&label, &role) in labels.iter().zip(self.roles) {
-            playing[label] += usize::from(role != SchedulingRole::Retired);
+            playing[label] += usize::from(role != LeagueBotStatus::Retired);
         }
         let label = |totals: &PairingTotals| labels[totals.bots[0]];
         let main = played().map(|met| label(&met)).max_by_key(|&label| (playing[label], label));
@@ -168,12 +168,12 @@ impl LeagueAssessment<'_> {
                 && self.is_strength_gap_too_uncertain(&own, middle);
             let centre = if is_gap_uncertain { &own } else { middle };
             for &bot in
-                neighbours.iter().filter(|&&bot| self.league.roles[bot] == SchedulingRole::Current)
+                neighbours.iter().filter(|&&bot| self.league.roles[bot] == LeagueBotStatus::Current)
             {
                 let (response, variance) =
-                    fit.gradient_and_variance_vs_mean(field.member_index(bot), centre);
+                    fit.uncertainty_of_lead_over_mean(field.member_index(bot), centre);
                 let place = if elo_margin_of_error(
-                    fit.gradient_and_variance_vs_mean(field.member_index(bot), middle).1,
+                    fit.uncertainty_of_lead_over_mean(field.member_index(bot), middle).1,
                 ) <= within
                 {
                     PrecisionStatus::PreciseEnough
@@ -184,7 +184,7 @@ impl LeagueAssessment<'_> {
                 } else if elo_margin_of_error(variance) <= within {
                     PrecisionStatus::PreciseOnlyWithinGroup
                 } else {
-                    let gradient = pool_values_to_bot_order(&response, field, self.ratings.len());
+                    let gradient = reindex_by_bot_number(&response, field, self.ratings.len());
                     self.imprecise_ratings.push(ImpreciseRating {
                         bot,
                         elo_margin: elo_margin_of_error(variance),
@@ -203,7 +203,7 @@ impl LeagueAssessment<'_> {
         for (bot, rating) in self.ratings.iter_mut().enumerate() {
             let Some(rating) = rating else { continue };
             let margin = elo_margin_of_error(
-                fit.gradient_and_variance_vs_mean(field.member_index(bot), centre).1,
+                fit.uncertainty_of_lead_over_mean(field.member_index(bot), centre).1,
             );
             rating.elo -= centre.strength * ELO_PER_LOG_ODDS;
             rating.low = rating.low.map(|_| rating.elo - margin);
@@ -218,7 +218,7 @@ fn mean_strength_of_bots(bots: &[usize], field: &RatingPool, fit: &RatingFit) ->
 
 /// Converts a list that is indexed like `field.members` to a list that is indexed by bot number.
 /// Bots without games get 0.
-fn pool_values_to_bot_order(by_member: &[f64], field: &RatingPool, bots: usize) -> Vec<f64> {
+fn reindex_by_bot_number(by_member: &[f64], field: &RatingPool, bots: usize) -> Vec<f64> {
     let mut values = vec![0.0; bots];
     field.members.iter().zip(by_member).for_each(|(&bot, &value)| values[bot] = value);
     values

@@ -6,15 +6,15 @@ use crate::stats::rating::PairingTotals;
 
 /// The Elo difference at which the stronger bot scores 80%. Games between bots that are further
 /// apart say little about their ratings.
-pub const MAX_USEFUL_ELO_GAP: f64 = 240.8;
+pub const MAX_INFORMATIVE_ELO_GAP: f64 = 240.8;
 
 /// The most games that a league spends on measuring a gap between neighbouring bots that is wider
 /// than [`MAX_USEFUL_ELO_GAP`].
-pub const MAX_GAMES_ACROSS_WIDE_ELO_GAP: f64 = 500.0;
+pub const MAX_GAMES_TO_MEASURE_WIDE_GAP: f64 = 500.0;
 
 /// The part that a bot plays when a league's games are scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SchedulingRole {
+pub enum LeagueBotStatus {
     /// The bot plays until its rating is as precise as the league's target.
     Current,
     /// The bot is an earlier version, and plays only when that helps to rate another bot.
@@ -26,7 +26,7 @@ pub enum SchedulingRole {
 /// The input to a league's ratings and scheduling: the bots' roles, their results so far, and the
 /// target precision.
 pub struct LeagueSchedulingInput<'a> {
-    pub roles: &'a [SchedulingRole],
+    pub roles: &'a [LeagueBotStatus],
     pub pairing_totals: &'a [PairingTotals],
     /// The pairs of bots for which more games would add no information, because those games would
     /// only repeat openings that the two have played. Each lists the lower bot number first.

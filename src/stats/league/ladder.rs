@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::input::{
-    LeagueSchedulingInput, MAX_GAMES_ACROSS_WIDE_ELO_GAP, MAX_USEFUL_ELO_GAP, SchedulingRole,
+    LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP, MAX_INFORMATIVE_ELO_GAP, LeagueBotStatus,
 };
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::connected_component_labels;
@@ -43,7 +43,7 @@ pub struct CandidatePairing {
 impl RatingLadder {
     pub fn new(league: &LeagueSchedulingInput, ratings: &[Option<Rating>]) -> RatingLadder {
         let playing =
-            (0..ratings.len()).filter(|&bot| league.roles[bot] != SchedulingRole::Retired);
+            (0..ratings.len()).filter(|&bot| league.roles[bot] != LeagueBotStatus::Retired);
         let mut levels: Vec<RatedBot> =
             playing.filter_map(|bot| Some(RatedBot { bot, elo: ratings[bot]?.elo })).collect();
         levels.sort_by(|a, b| a.elo.total_cmp(&b.elo));
@@ -63,12 +63,12 @@ impl RatingLadder {
         let wide_gaps = levels
             .windows(2)
             .enumerate()
-            .filter(|(_, two)| two[1].elo - two[0].elo > MAX_USEFUL_ELO_GAP);
+            .filter(|(_, two)| two[1].elo - two[0].elo > MAX_INFORMATIVE_ELO_GAP);
         let games_left_by_gap = wide_gaps
             .map(|(below, two)| {
                 (
                     below,
-                    MAX_GAMES_ACROSS_WIDE_ELO_GAP - games_across(two[0].elo.midpoint(two[1].elo)),
+                    MAX_GAMES_TO_MEASURE_WIDE_GAP - games_across(two[0].elo.midpoint(two[1].elo)),
                 )
             })
             .collect();
@@ -103,7 +103,7 @@ impl RatingLadder {
                 Some(_) => return None,
             };
             let elo_gap = other.elo - own.elo;
-            (elo_gap - allowance <= MAX_USEFUL_ELO_GAP).then(|| CandidatePairing {
+            (elo_gap - allowance <= MAX_INFORMATIVE_ELO_GAP).then(|| CandidatePairing {
                 bots: [own.bot.min(other.bot), own.bot.max(other.bot)],
                 elo_gap,
                 wide_gap_index: across.map(|(&below, _)| below),
@@ -133,8 +133,8 @@ impl RatingLadder {
         let gap = |other: &RatedBot| (other.elo - own.elo).abs();
         let others = self.bots_by_rating.iter().filter(|level| level.bot != bot);
         let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-        (gap(nearest) > MAX_USEFUL_ELO_GAP
-            && self.games_by_bot[bot] >= MAX_GAMES_ACROSS_WIDE_ELO_GAP)
+        (gap(nearest) > MAX_INFORMATIVE_ELO_GAP
+            && self.games_by_bot[bot] >= MAX_GAMES_TO_MEASURE_WIDE_GAP)
             .then_some(nearest.bot)
     }
 }

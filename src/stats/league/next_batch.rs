@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::assessment::{ImpreciseRating, LeagueAssessment, PrecisionStatus};
-use super::input::SchedulingRole;
+use super::input::LeagueBotStatus;
 use super::ladder::CandidatePairing;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::GamePairCounts;
@@ -18,12 +18,12 @@ const MAX_SHORTLISTED_PAIRINGS: usize = 12;
 /// The assumed effect, in Elo, of playing style on the result between two particular bots. Because
 /// of this effect, more games against the same opponent say less and less about a bot's general
 /// strength. The planner uses the value to spread a bot's games over several opponents.
-const ASSUMED_MATCHUP_DEVIATION_ELO: f64 = 50.0;
+const ASSUMED_PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
 
 /// The factor by which the planner reduces the usefulness of a pairing that has not played yet,
 /// when bots are slow to start. Favouring opponents that a bot has already met saves starting more
 /// bots.
-const UNPLAYED_PAIRING_VALUE_FACTOR: f64 = 0.4;
+const NEW_PAIRING_PENALTY_FACTOR: f64 = 0.4;
 
 /// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
 /// pair of games.
@@ -58,7 +58,7 @@ impl LeagueAssessment<'_> {
             pool.extend(newcomers);
         }
         if rated == 0 {
-            let is_former = |&bot: &usize| self.league.roles[bot] == SchedulingRole::EarlierVersion;
+            let is_former = |&bot: &usize| self.league.roles[bot] == LeagueBotStatus::EarlierVersion;
             let shortfall = 2usize.saturating_sub(pool.len());
             pool.extend((0..self.statuses.len()).filter(is_former).take(shortfall));
         }
@@ -202,10 +202,10 @@ impl<'a> BatchPlanner<'a> {
         let staleness = 1.0
             + self.pair_counts[candidate]
                 * information
-                * (ASSUMED_MATCHUP_DEVIATION_ELO / ELO_PER_LOG_ODDS).powi(2);
+                * (ASSUMED_PLAYING_STYLE_EFFECT_ELO / ELO_PER_LOG_ODDS).powi(2);
         let needs_slow_start =
             self.assessment.league.starts_are_slow && self.pair_counts[candidate] == 0.0;
-        let share = if needs_slow_start { UNPLAYED_PAIRING_VALUE_FACTOR } else { 1.0 };
+        let share = if needs_slow_start { NEW_PAIRING_PENALTY_FACTOR } else { 1.0 };
         share * information * ((need.gradient[a] - need.gradient[b]) / staleness).powi(2)
     }
 }

@@ -102,7 +102,7 @@ impl RatingFit {
 
     /// Returns two facts about the lead of `bot` over the mean strength `centre`: how much the lead
     /// changes with each bot's points, and the lead's variance.
-    pub fn gradient_and_variance_vs_mean(
+    pub fn uncertainty_of_lead_over_mean(
         &self,
         bot: usize,
         centre: &MeanStrength,

@@ -71,7 +71,7 @@ pub fn fit_ratings_on_fixed_scale(
         field.members.iter().map(|&bot| known[bot].map(|elo| elo / ELO_PER_LOG_ODDS)).collect();
     let fit = RatingFit::new(&field.pairing_totals, &strengths, VarianceMethod::Conservative)?;
     let is_known: Vec<bool> = strengths.iter().map(Option::is_some).collect();
-    let bounded = groups::rating_bound_flags_by_bot(&is_known, &field.pairing_totals);
+    let bounded = groups::which_ratings_are_bounded(&is_known, &field.pairing_totals);
     for (member, &bot) in field.members.iter().enumerate() {
         ratings[bot].get_or_insert_with(|| rating_of_pool_member(&fit, member, bounded[member]));
     }
@@ -121,13 +121,13 @@ impl RatingPool {
     ) -> Option<Vec<Option<Rating>>> {
         let is_anchor: Vec<bool> = self.members.iter().map(|&bot| bot == anchor).collect();
         let centre = fit.mean_strength_of(&[self.members.binary_search(&anchor).ok()?]);
-        let bounded = groups::rating_bound_flags_by_bot(&is_anchor, &self.pairing_totals);
+        let bounded = groups::which_ratings_are_bounded(&is_anchor, &self.pairing_totals);
         let mut ratings = vec![None; self.run_bot_count];
         for (member, &bot) in self.members.iter().enumerate() {
             let elo = elo + (fit.strengths[member] - centre.strength) * ELO_PER_LOG_ODDS;
             ratings[bot] = Some(Rating::new(
                 elo,
-                fit.gradient_and_variance_vs_mean(member, &centre).1,
+                fit.uncertainty_of_lead_over_mean(member, &centre).1,
                 bounded[member],
             ));
         }

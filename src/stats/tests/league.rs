@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generators::{simulate_pairs, totals_from_pairs, uniform};
 use crate::base::seed::SeededRng;
-use crate::stats::league::{LeagueSchedulingInput, PrecisionStatus, SchedulingRole};
+use crate::stats::league::{LeagueSchedulingInput, PrecisionStatus, LeagueBotStatus};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
 use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
@@ -14,7 +14,7 @@ use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
 #[derive(Clone, Default)]
 struct SimulatedLeague {
     true_elos: Vec<f64>,
-    roles: Vec<SchedulingRole>,
+    roles: Vec<LeagueBotStatus>,
     /// The Elo bonus that each bot has against the next bot in a circle of three, as in
     /// rock-paper-scissors.
     cyclic_advantage_elo: f64,
@@ -38,7 +38,7 @@ impl SimulatedLeague {
     /// number of games played.
     fn add_bots_and_play(&mut self, elos: &[f64], rng: &mut SeededRng) -> usize {
         self.true_elos.extend(elos);
-        self.roles.resize(self.true_elos.len(), SchedulingRole::Current);
+        self.roles.resize(self.true_elos.len(), LeagueBotStatus::Current);
         let mut games = 0;
         loop {
             let totals = pairing_totals_of(&self.played);
@@ -65,7 +65,7 @@ impl SimulatedLeague {
             assert!(games < 1000 * self.true_elos.len(), "{:?}, {:?}", self.true_elos, self.roles);
             for [a, b] in batch {
                 assert!(
-                    a < b && ![a, b].iter().any(|&bot| self.roles[bot] == SchedulingRole::Retired)
+                    a < b && ![a, b].iter().any(|&bot| self.roles[bot] == LeagueBotStatus::Retired)
                 );
                 let style =
                     [0.0, self.cyclic_advantage_elo, -self.cyclic_advantage_elo][(b - a) % 3];
@@ -154,7 +154,7 @@ fn a_late_checkpoint_meets_few_others_and_its_interval_holds() {
         let mut league = SimulatedLeague { starts_are_slow: true, ..SimulatedLeague::default() };
         league.add_bots_and_play(&[0.0, 100.0], &mut rng);
         for step in 2..60 {
-            league.roles[1..].fill(SchedulingRole::EarlierVersion);
+            league.roles[1..].fill(LeagueBotStatus::EarlierVersion);
             costs.push(league.add_bots_and_play(&[50.0 * (step as f64).sqrt()], &mut rng));
             covered.push(league.interval_holds_true_elo(step));
             opponents.push(league.played.keys().filter(|bots| bots.contains(&step)).count());
@@ -217,7 +217,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
     // uncertain.
     let mut vague = SimulatedLeague {
         true_elos: vec![0.0],
-        roles: vec![SchedulingRole::Retired],
+        roles: vec![LeagueBotStatus::Retired],
         ..SimulatedLeague::default()
     };
     vague.played.insert([0, 1], GamePairCounts::from_independent_pairs([0, 0, 1, 0, 0]));
@@ -279,10 +279,10 @@ fn every_history_of_entries_and_retirements_comes_to_an_end() {
         let range = [100.0, 1000.0, 5000.0][rng.random_below(3)];
         for _ in 0..4 {
             for role in &mut league.roles {
-                let next = [*role, *role, SchedulingRole::EarlierVersion, SchedulingRole::Retired]
+                let next = [*role, *role, LeagueBotStatus::EarlierVersion, LeagueBotStatus::Retired]
                     [rng.random_below(4)];
                 *role =
-                    if *role == SchedulingRole::Retired { SchedulingRole::Retired } else { next };
+                    if *role == LeagueBotStatus::Retired { LeagueBotStatus::Retired } else { next };
             }
             let newcomers: Vec<f64> =
                 (0..rng.random_below(4)).map(|_| range * uniform(&mut rng)).collect();

@@ -40,7 +40,7 @@ pub fn handle_request(request: &HttpRequest, shared_game: &SharedGame) -> Result
         ("GET", "/") => return Ok(Response::html(PLAY_PAGE_TEMPLATE.render(&())?)),
         ("GET", "/state") => {
             return Ok(Response::json(serde_json::to_string(
-                &shared_game.await_page_state_change(request.data_version_seen_by_page()),
+                &shared_game.await_page_state_change(request.last_seen_data_version()),
             )?));
         }
         ("POST", "/new") => {

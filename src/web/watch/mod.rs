@@ -22,7 +22,7 @@ use crate::report::document::run_page_template;
 use crate::report::run_snapshot::RunSnapshot;
 use crate::report::sections::forfeits::describe_exceeded_forfeit_limit;
 use crate::report::terminal::console::{self, MessageKind};
-use crate::report::wording::run_folder_in_suggested_commands;
+use crate::report::wording::run_folder_as_shell_argument;
 use crate::runner::{Event, Listener, RunView};
 use feed::FinishedGameBuffer;
 use shared_state::{SharedWatchState, StopNotice, WatchedRunIdentity};
@@ -53,7 +53,7 @@ impl WatchServer {
         let (address, port) =
             server::listen(port, move |request| handle_request(request, &served))?;
         let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
-        console::print_result_with_message_kind(MessageKind::Address, invitation)?;
+        console::print_result_or_message(MessageKind::Address, invitation)?;
         Ok(WatchServer {
             address,
             port,
@@ -81,7 +81,7 @@ impl WatchServer {
             )))
             .unwrap_or_default(),
             is_resumed,
-            command: self.command_to_resume(&run_folder_in_suggested_commands(view.run)),
+            command: self.command_to_resume(&run_folder_as_shell_argument(view.run)),
         })
     }
 
@@ -125,7 +125,7 @@ impl Listener for WatchServer {
             Event::Progress { view, in_play } if Instant::now() >= self.feed_update_due => {
                 let games = view.tally.finished_games.len();
                 if self.games_at_last_copy != Some(games)
-                    && self.shared_state.snapshot_run_if_page_is_waiting(view, self.presenter)
+                    && self.shared_state.take_snapshot_if_requested(view, self.presenter)
                 {
                     self.games_at_last_copy = Some(games);
                 }

@@ -37,7 +37,7 @@ pub struct SharedWatchState {
     /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
     /// The copy of the run's state from which the next report will be built.
-    pending_copy: Mutex<Option<SnapshotWithCopyDuration>>,
+    pending_copy: Mutex<Option<TimedRunSnapshot>>,
     latest_report: Mutex<PublishedReport>,
     /// The ids of the open pages that have asked for a report and do not have the final report yet.
     /// Each page chooses a random id for itself.
@@ -69,7 +69,7 @@ pub struct StopNotice {
 }
 
 /// A copy of the run's state for the next report, with the time that copying it took.
-struct SnapshotWithCopyDuration {
+struct TimedRunSnapshot {
     run: RunSnapshot,
     copy_time: Duration,
 }
@@ -100,7 +100,7 @@ impl SharedWatchState {
 
     /// Copies the run's state for a new report if a page is waiting for one. Returns whether it
     /// made a copy.
-    pub fn snapshot_run_if_page_is_waiting(
+    pub fn take_snapshot_if_requested(
         &self,
         view: RunView,
         presenter: ReportSourceFactory,
@@ -110,7 +110,7 @@ impl SharedWatchState {
         if is_wanted {
             let began = Instant::now();
             let run = RunSnapshot::of(view, presenter);
-            *copy = Some(SnapshotWithCopyDuration { run, copy_time: began.elapsed() });
+            *copy = Some(TimedRunSnapshot { run, copy_time: began.elapsed() });
         }
         is_wanted
     }
@@ -179,7 +179,7 @@ impl SharedWatchState {
     /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
     fn publish_report_from_snapshot(
         &self,
-        copy: SnapshotWithCopyDuration,
+        copy: TimedRunSnapshot,
         latest_report: &mut PublishedReport,
     ) -> Result<()> {
         let began = Instant::now();

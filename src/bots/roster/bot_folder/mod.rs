@@ -124,7 +124,7 @@ fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bo
     let is_submission = |path: &&PathBuf| match path.is_dir() {
         true => {
             !is_test_path(Path::new(&file_name_of(path)))
-                && programs::has_program_using_protocol(path)
+                && programs::contains_json_protocol_program(path)
         }
         false => is_zip_of_programs(path),
     };
@@ -141,7 +141,7 @@ pub fn is_project_with_src_folder(folder: &Path) -> bool {
         !is_own
             && (is_zip(path)
                 || has_bot_toml_or_main(path)
-                || programs::has_program_using_protocol(path))
+                || programs::contains_json_protocol_program(path))
     };
     folder.join("src").is_dir()
         && list_non_junk_paths_in_folder(folder)
@@ -158,7 +158,7 @@ pub fn find_bot_in_folder(
 ) -> Result<Option<CandidateBot>> {
     let folder = skip_wrapper_folders(&dunce::canonicalize(folder)?);
     let alternatives =
-        match settings::programs_from_bot_toml(&folder, programs::find_driverless_programs) {
+        match settings::programs_from_bot_toml(&folder, programs::find_standalone_programs) {
             Ok(Some(alternatives)) => alternatives,
             Ok(None) => {
                 // Programs in `build` or `target` are used only if the rest of the folder has no

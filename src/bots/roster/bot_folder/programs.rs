@@ -53,7 +53,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
             retain_if_any_match(&mut worth_trying, |source| driver.mentions_file(&source.file));
         } else {
             let is_named =
-                |source: &ProgramFile| source.is_top_level_main_or_bot_file() || is_listed(source);
+                |source: &ProgramFile| source.is_conventional_main_file() || is_listed(source);
             retain_if_any_match(&mut worth_trying, |it| {
                 is_named(it) || it.has_entry_point(imported.contains(&it.file))
             });
@@ -68,7 +68,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     // so with only the first list a test could displace the real program.
     let worth_trying = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main =
-        sources.iter().any(|it| it.is_top_level_main_or_bot_file() && it.is_numbered_duplicate());
+        sources.iter().any(|it| it.is_conventional_main_file() && it.is_numbered_duplicate());
     let mut found = Vec::new();
     for source in &sources {
         let mut parts =
@@ -77,10 +77,10 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
             is_worth_trying: worth_trying.iter().any(|it| it.file == source.file),
             mentions_protocol: driver.map_or_else(
                 || parts.any(ProgramFile::mentions_protocol),
-                |it| it.is_intended_driver_for(&source.file),
+                |it| it.seems_meant_to_run(&source.file),
             ),
             has_protocol_keys_itself: source.mentions_protocol(),
-            has_main_name: source.is_top_level_main_or_bot_file() && !has_numbered_main,
+            has_main_name: source.is_conventional_main_file() && !has_numbered_main,
             is_unedited_starter: source.is_unedited_starter(),
             is_test: is_test_path(&source.relative_path),
             file: source.file.clone(),
@@ -90,9 +90,9 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
                 .flatten(),
         };
         let home = source.working_folder(folder);
-        found.push(source.to_candidate_with_working_folder(&home, traits.clone()));
+        found.push(source.to_candidate_program(&home, traits.clone()));
         found.extend(
-            (home != folder).then(|| source.to_candidate_with_working_folder(folder, traits)),
+            (home != folder).then(|| source.to_candidate_program(folder, traits)),
         );
     }
     found.extend(
@@ -104,13 +104,13 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     found
 }
 
-pub fn find_driverless_programs(folder: &Path) -> Vec<CandidateProgram> {
+pub fn find_standalone_programs(folder: &Path) -> Vec<CandidateProgram> {
     find_candidate_programs(folder, None)
 }
 
 /// Returns whether any program at or under `path` mentions the JSON protocol's keys, such as
 /// `legal_moves`.
-pub fn has_program_using_protocol(path: &Path) -> bool {
+pub fn contains_json_protocol_program(path: &Path) -> bool {
     let files = non_junk_files_under(path).take(MAX_SCANNED_FILES).chain([path.to_owned()]);
     files
         .filter(|file| file.is_file() && is_program_file(file))
@@ -170,7 +170,7 @@ fn programs_declared_in_toml(folder: &Path) -> Vec<CandidateProgram> {
         .filter(|file| file_name_of(file) == BOT_TOML);
     let below = manifests.filter(|file| parent_folder(file) != folder).take(1);
     let read = |file: PathBuf| {
-        settings::programs_from_bot_toml(parent_folder(&file), find_driverless_programs)
+        settings::programs_from_bot_toml(parent_folder(&file), find_standalone_programs)
             .ok()
             .flatten()
     };
@@ -188,7 +188,7 @@ fn imported_files(sources: &[ProgramFile]) -> BTreeSet<&PathBuf> {
 impl ProgramFile {
     /// Returns the file's lower-case name without its extension, and without the `-1` or ` (1)`
     /// that websites and browsers add to a duplicate name.
-    fn stem_without_duplicate_number(&self) -> String {
+    fn stem_without_copy_suffix(&self) -> String {
         let stem = stem_of(&self.relative_path).to_lowercase();
         let split = stem.strip_suffix(')').map_or(stem.rsplit_once('-'), |it| it.rsplit_once('('));
         split
@@ -198,11 +198,11 @@ impl ProgramFile {
     }
 
     fn is_numbered_duplicate(&self) -> bool {
-        self.stem_without_duplicate_number() != stem_of(&self.relative_path).to_lowercase()
+        self.stem_without_copy_suffix() != stem_of(&self.relative_path).to_lowercase()
     }
 
-    fn is_top_level_main_or_bot_file(&self) -> bool {
-        ["main", "bot"].contains(&self.stem_without_duplicate_number().as_str())
+    fn is_conventional_main_file(&self) -> bool {
+        ["main", "bot"].contains(&self.stem_without_copy_suffix().as_str())
             && self.relative_path.iter().count() == 1
     }
 
@@ -282,7 +282,7 @@ impl ProgramFile {
         root.unwrap_or_else(|| parent_folder(&self.file).into())
     }
 
-    fn to_candidate_with_working_folder(
+    fn to_candidate_program(
         &self,
         dir: &Path,
         clues: SourceCodeClues,

@@ -29,13 +29,13 @@ struct BotToml {
 
 /// The part of a bot author's own `referee.toml` that is read: its `[[bot]]` tables.
 #[derive(Deserialize)]
-struct AuthorsRefereeToml {
-    bot: Vec<SubmittedBotTomlTable>,
+struct SubmittedRefereeToml {
+    bot: Vec<SubmittedBotSettings>,
 }
 
 /// The keys of a `[[bot]]` table that are read from a bot author's own `referee.toml`.
 #[derive(Deserialize)]
-struct SubmittedBotTomlTable {
+struct SubmittedBotSettings {
     command: CommandLine,
     dir: Option<String>,
     build: Option<CommandLine>,
@@ -93,7 +93,7 @@ pub fn programs_from_bot_toml(
 /// Returns the programs in the `[[bot]]` tables of the author's own `referee.toml`. Only tables
 /// that have a build, or that run a file inside the folder, count.
 pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
-    let read = |table: SubmittedBotTomlTable| {
+    let read = |table: SubmittedBotSettings| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
         let mut found = candidate_from_command(&table.command, &dir)
             .ok()
@@ -107,7 +107,7 @@ pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
     // Errors in this `referee.toml` are ignored, because the author wrote it for their own games
     // and not for this tournament.
     let config = TomlFile::read(&folder.join("referee.toml"))
-        .and_then(|file| file.parse::<AuthorsRefereeToml>());
+        .and_then(|file| file.parse::<SubmittedRefereeToml>());
     config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
 }
 

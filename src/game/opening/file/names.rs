@@ -56,11 +56,11 @@ pub fn moves_without_opening_name(line: &str, size: Size) -> Option<String> {
             // such a gap, with a word that looks like a square.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
-                    && is_certainly_a_name(&name)
+                    && is_certainly_opening_name(&name)
             }
-            "," | ";" if last.len() == 2 => is_certainly_a_name(&name),
-            outer if inner_gaps.any(|gap| gap == outer) => is_certainly_a_name(&name),
-            _ => may_be_a_name(&name),
+            "," | ";" if last.len() == 2 => is_certainly_opening_name(&name),
+            outer if inner_gaps.any(|gap| gap == outer) => is_certainly_opening_name(&name),
+            _ => could_be_opening_name(&name),
         };
         if !is_name {
             return None;
@@ -85,7 +85,7 @@ pub fn count_square_names(text: &str) -> usize {
 
 /// Returns whether the words could be an opening's name rather than mistyped moves. This lenient
 /// test is for words that are set off by a separator which is not used between the moves.
-fn may_be_a_name(words: &[&str]) -> bool {
+fn could_be_opening_name(words: &[&str]) -> bool {
     let nearest = words[0];
     let is_like_a_square = is_at_most_two_bytes(nearest)
         && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
@@ -94,7 +94,7 @@ fn may_be_a_name(words: &[&str]) -> bool {
 
 /// Returns whether the words are certainly an opening's name rather than mistyped moves. This
 /// strict test is for words that stand where another move could stand.
-fn is_certainly_a_name(words: &[&str]) -> bool {
+fn is_certainly_opening_name(words: &[&str]) -> bool {
     let nearest = words[0];
     !is_at_most_two_bytes(nearest)
         && nearest.contains(char::is_alphabetic)

@@ -82,7 +82,7 @@ fn describe_games_needed_to_decide(
     };
     let listed =
         distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
-    match repeated_openings.game_pairs_for_effective_sample(pairs, wanted, listed) {
+    match repeated_openings.game_pairs_needed(pairs, wanted, listed) {
         Some(needed) => {
             let more = count_with_noun(
                 ceil_to_two_significant_digits(needed - pairs.total() as f64),

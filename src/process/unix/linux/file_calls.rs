@@ -36,7 +36,7 @@ enum PathArgumentPosition {
 
 /// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
-enum SyscallAccessKindRule {
+enum SyscallFileUseRule {
     /// The system call always makes this kind of access.
     Always(FileUse),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
@@ -47,160 +47,160 @@ enum SyscallAccessKindRule {
 
 /// The system calls that take a file path. A call has one row for each access that it makes, so a
 /// rename has three.
-const SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
-    (libc::SYS_openat, PathArgumentPosition::FromFolderDescriptor(1), SyscallAccessKindRule::Flags),
+const SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
+    (libc::SYS_openat, PathArgumentPosition::FromFolderDescriptor(1), SyscallFileUseRule::Flags),
     (
         libc::SYS_openat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::FlagsInMemory,
+        SyscallFileUseRule::FlagsInMemory,
     ),
     (
         libc::SYS_execve,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Run),
+        SyscallFileUseRule::Always(FileUse::Run),
     ),
     (
         libc::SYS_chdir,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_newfstatat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_statx,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_faccessat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_faccessat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_truncate,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Append),
+        SyscallFileUseRule::Always(FileUse::Append),
     ),
     (
         libc::SYS_mkdirat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Overwrite),
+        SyscallFileUseRule::Always(FileUse::Overwrite),
     ),
     (
         libc::SYS_unlinkat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Read),
+        SyscallFileUseRule::Always(FileUse::Read),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
 /// architectures share.
 #[cfg(target_arch = "x86_64")]
-const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
-    (libc::SYS_open, PathArgumentPosition::FromWorkingFolder(0), SyscallAccessKindRule::Flags),
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
+    (libc::SYS_open, PathArgumentPosition::FromWorkingFolder(0), SyscallFileUseRule::Flags),
     (
         libc::SYS_stat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_lstat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_access,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Test),
+        SyscallFileUseRule::Always(FileUse::Test),
     ),
     (
         libc::SYS_creat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Overwrite),
+        SyscallFileUseRule::Always(FileUse::Overwrite),
     ),
     (
         libc::SYS_mkdir,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Overwrite),
+        SyscallFileUseRule::Always(FileUse::Overwrite),
     ),
     (
         libc::SYS_unlink,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Read),
+        SyscallFileUseRule::Always(FileUse::Read),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(1),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Read),
+        SyscallFileUseRule::Always(FileUse::Read),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
-const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallAccessKindRule)] = &[
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Read),
+        SyscallFileUseRule::Always(FileUse::Read),
     ),
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallAccessKindRule::Always(FileUse::Remove),
+        SyscallFileUseRule::Always(FileUse::Remove),
     ),
 ];
 
@@ -212,7 +212,7 @@ pub(super) fn build_path_syscall_filter(with_tests: bool) -> Vec<sock_filter> {
     let rule = |call: c_long, action| [bpf_skip_unless_equal(call as u32, 1), bpf_return(action)];
     let mut rules = vec![bpf_load_word(SYSCALL_NUMBER_OFFSET)];
     for (call, _, purpose) in SYSCALLS_TAKING_PATHS.iter().chain(LEGACY_SYSCALLS_TAKING_PATHS) {
-        if with_tests || !matches!(purpose, SyscallAccessKindRule::Always(FileUse::Test)) {
+        if with_tests || !matches!(purpose, SyscallFileUseRule::Always(FileUse::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
@@ -237,7 +237,7 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
         .iter()
         .chain(LEGACY_SYSCALLS_TAKING_PATHS)
         .filter(|row| row.0 == c_long::from(call.data.nr));
-    let read = |&(_, name, purpose): &(c_long, PathArgumentPosition, SyscallAccessKindRule)| {
+    let read = |&(_, name, purpose): &(c_long, PathArgumentPosition, SyscallFileUseRule)| {
         let (place, folder) = match name {
             PathArgumentPosition::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
             PathArgumentPosition::FromFolderDescriptor(place) => {
@@ -245,9 +245,9 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
             }
         };
         let how = match purpose {
-            SyscallAccessKindRule::Always(how) => how,
-            SyscallAccessKindRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
-            SyscallAccessKindRule::FlagsInMemory => {
+            SyscallFileUseRule::Always(how) => how,
+            SyscallFileUseRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
+            SyscallFileUseRule::FlagsInMemory => {
                 let mut flags = [0; 8];
                 memory.read_exact_at(&mut flags, arguments[place + 1])?;
                 file_use_from_flags(u64::from_ne_bytes(flags) as i32)

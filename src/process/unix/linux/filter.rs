@@ -24,7 +24,7 @@ pub(super) const ARCHITECTURE_OFFSET: u32 = 4;
 /// Returns a seccomp filter under which `sched_setaffinity` does nothing, so that a bot cannot
 /// leave its cores. The call still reports success, because an engine that pins its threads may
 /// abort on an error.
-pub(super) fn build_setaffinity_noop_filter() -> Vec<u8> {
+pub(super) fn filter_ignoring_affinity_changes() -> Vec<u8> {
     let rules = SETAFFINITY_NUMBER_BY_ARCH.into_iter().flat_map(|(architecture, call)| {
         [
             bpf_load_word(ARCHITECTURE_OFFSET),

@@ -17,7 +17,7 @@ use crate::process::cpu_meter::{CpuSample, ThreadCpuCounters};
 const STAT_CPU_TIME_FIELDS: std::ops::Range<usize> = 11..15;
 
 pub fn all_processes() -> impl Iterator<Item = Pid> {
-    list_numerically_named_paths(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
+    numbered_folder_entries(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
 }
 
 pub fn children(pid: Pid) -> Vec<Pid> {
@@ -124,10 +124,10 @@ fn proc_folder(pid: Pid) -> PathBuf {
 }
 
 fn thread_ids_and_folders(pid: Pid) -> impl Iterator<Item = (u32, PathBuf)> {
-    list_numerically_named_paths(&proc_folder(pid).join("task"))
+    numbered_folder_entries(&proc_folder(pid).join("task"))
 }
 
-fn list_numerically_named_paths(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use<> {
+fn numbered_folder_entries(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
 }

@@ -60,7 +60,7 @@ impl SandboxSetup {
             ),
             _ => error,
         })?;
-        let filter = pipe_with_content(filter::build_setaffinity_noop_filter())?;
+        let filter = pipe_with_content(filter::filter_ignoring_affinity_changes())?;
         // The sandbox keeps the referee's user and group ids, so its `/etc/passwd` and `/etc/group`
         // name those ids.
         let (user, group) = (getuid().as_raw(), getgid().as_raw());
