@@ -283,6 +283,8 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
     parts.extend(recipe.revision().map(|at| format!("at commit {}", at.short_commit())));
-    parts.extend(recipe.wrapper_program_to_copy().map(|driver| format!("through {}", driver.name())));
+    parts.extend(
+        recipe.wrapper_program_to_copy().map(|driver| format!("through {}", driver.name())),
+    );
     parts.join(" ")
 }

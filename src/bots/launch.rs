@@ -20,7 +20,7 @@ use super::files::tracker::{BotFolders, FileTracker, TrackerState};
 use super::files::working_copy_factory::{BotInWorkingCopy, WorkingCopyFactory};
 use super::language::{Language, is_c_header_file, is_interpreter, is_notebook};
 use super::recipe::{BotFileScope, BotProgram, BotRecipe};
-use super::setup_error::{prefix_error_with_setup_step, bot_setup_error};
+use super::setup_error::{bot_setup_error, prefix_error_with_setup_step};
 use super::toolchain::installation::INTERPRETER_AND_BUILD_TOOL_NAMES;
 use super::toolchain::tools::{CommandWithReadablePaths, Toolchain};
 use super::{cache, seal};

@@ -147,7 +147,8 @@ impl BotRecipe {
     /// is the same on every machine.
     pub fn portable_command(&self) -> Vec<String> {
         let portable = |word: &String| {
-            let mut paths = possible_paths_in_argument(word).filter(|path| Path::new(path).has_root());
+            let mut paths =
+                possible_paths_in_argument(word).filter(|path| Path::new(path).has_root());
             match paths.next() {
                 Some(path) => {
                     format!(

@@ -131,8 +131,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         }
         if let Some(comparison) = &comparison {
             let names = [names[0].as_str(), &names[1]];
-            blocks
-                .push(DocumentBlock::Paragraph(describe_first_disagreement(names, comparison)));
+            blocks.push(DocumentBlock::Paragraph(describe_first_disagreement(names, comparison)));
             blocks.push(DocumentBlock::Paragraph(bench::describe_bench_comparison(
                 names, comparison,
             )));

@@ -62,9 +62,8 @@ fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
         Ok(())
     })?;
     warn_if_too_many_games(path, count);
-    let stages = first_games
-        .into_values()
-        .flat_map(|(game, plies)| playable_states_from_ply(game, plies));
+    let stages =
+        first_games.into_values().flat_map(|(game, plies)| playable_states_from_ply(game, plies));
     Ok(distinct_test_positions(stages))
 }
 

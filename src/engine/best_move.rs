@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::board::Board;
 use super::cpu::with_cpu;
 use super::eval::size_constants::with_grid;
-use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use super::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use super::search::Search;
 use super::search::root::{RootMove, RootSearchResult, SearchDepth};
 use super::search::table::TranspositionTable;

@@ -37,6 +37,7 @@ impl Clock {
     }
 
     /// Takes the time of a move off the clock, and adds the increment.
+    #[inline]
     pub fn deduct_move_time(&mut self, used: Duration) {
         if let Some(increment) = self.increment {
             let credit = self.left + increment;

@@ -16,4 +16,4 @@ mod shared_seeds;
 pub mod test_positions;
 
 pub use fixture::{BotId, Pairing, ScheduledGame};
-pub use play::{CompletedGame, GameSetup, play, play_batch};
+pub use play::{CompletedGame, GameSetup, MovePlayedEvent, play, play_batch};

@@ -108,9 +108,7 @@ pub fn play_batch(
     let mut active_games = Vec::from_iter(setups.iter().enumerate().map(new_active_game));
     let mut failure = None;
 
-    while let Some(first_game_color) =
-        active_games.iter().find_map(ActiveGame::player_to_move)
-    {
+    while let Some(first_game_color) = active_games.iter().find_map(ActiveGame::player_to_move) {
         let (mover, waiter) = players.own_and_opponent_values_mut(first_game_color);
         let mut on_thinking = || waiter.pause();
         if let [active_game] = &mut active_games[..] {
@@ -119,9 +117,7 @@ pub fn play_batch(
             continue;
         }
         let asked = Vec::from_iter(
-            active_games
-                .iter_mut()
-                .filter(|it| it.player_to_move() == Some(first_game_color)),
+            active_games.iter_mut().filter(|it| it.player_to_move() == Some(first_game_color)),
         );
         let turns = Vec::from_iter(asked.iter().map(|table| table.build_turn_request()));
         match mover.choose_moves_in_batch(&turns, &mut on_thinking)? {

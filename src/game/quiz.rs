@@ -143,8 +143,11 @@ impl PositionQuiz<'_> {
     ) -> Result<QuizReply> {
         let (own, other) = test_position.position().bitboards();
         let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
-        let choice =
-            player.ask_for_move_outside_game(test_position.number as u64, &test_position.game, seed)?;
+        let choice = player.ask_for_move_outside_game(
+            test_position.number as u64,
+            &test_position.game,
+            seed,
+        )?;
         let figures = player.last_search_stats(0);
         player.end_game();
         let (square, time) = match choice {

@@ -9,8 +9,7 @@ use rayon::prelude::*;
 
 use super::form::advice::advice_on_unclear_function_call;
 use super::form::{
-    BoardFormatDetectionResult, UnclearFunctionCall, detect_board_and_move_form,
-    suggest_function,
+    BoardFormatDetectionResult, UnclearFunctionCall, detect_board_and_move_form, suggest_function,
 };
 use super::snapshots::build_bot_for_trial_start;
 use super::trial::try_starting_unchanged_bot;
@@ -57,15 +56,13 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     }
     let bots = std::mem::take(&mut roster.bots);
     let shared = detect_formats_of_checkpoint_bots(&bots, conditions)?;
-    let choose_one = |bot: &Bot| match shared
-        .get(&bot.name)
-        .filter(|_| do_checkpoints_share_function(bot))
-    {
-        Some(function) => {
-            Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
-        }
-        None => choose_program_and_board_format(bot, conditions),
-    };
+    let choose_one =
+        |bot: &Bot| match shared.get(&bot.name).filter(|_| do_checkpoints_share_function(bot)) {
+            Some(function) => {
+                Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
+            }
+            None => choose_program_and_board_format(bot, conditions),
+        };
     let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
@@ -351,8 +348,7 @@ impl StartAttempt<'_> {
     fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
         let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
-        let only_uses_it =
-            self.program.refers_to_program(working) && !has_protocol_keys_itself;
+        let only_uses_it = self.program.refers_to_program(working) && !has_protocol_keys_itself;
         !self.has_answered
             && mentions_protocol
             && !is_test
@@ -370,15 +366,11 @@ fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Candi
     let answering = working.clone();
     working.retain(|it| {
         !(it.clues.is_test
-            && answering
-                .iter()
-                .any(|other| it.refers_to_program(other) && !other.clues.is_test))
+            && answering.iter().any(|other| it.refers_to_program(other) && !other.clues.is_test))
     });
     let answering = working.clone();
     working.retain(|it| {
-        !answering
-            .iter()
-            .any(|other| other.refers_to_program(it) && !it.refers_to_program(other))
+        !answering.iter().any(|other| other.refers_to_program(it) && !it.refers_to_program(other))
     });
     let mut seen = HashSet::new();
     working.retain(|it| {
@@ -427,10 +419,8 @@ pub fn start_bot_and_explain_failure(
             | BoardFormatDetectionResult::NoFunctionNamed(_) => None,
         });
     }
-    let failure = try_starting_unchanged_bot(
-        &build_bot_for_trial_start(&mut bot, conditions)?,
-        conditions,
-    )?;
+    let failure =
+        try_starting_unchanged_bot(&build_bot_for_trial_start(&mut bot, conditions)?, conditions)?;
     Ok(failure
         .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }

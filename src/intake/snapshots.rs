@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::ignored_files::ensure_no_gitignored_file_needed;
 use super::stale_build::refuse_stale_build;
-use super::trial::{treat_changed_bot_as_bad_input, play_a_few_moves, try_starting_bot};
+use super::trial::{play_a_few_moves, treat_changed_bot_as_bad_input, try_starting_bot};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
 use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrialStart};
@@ -91,8 +91,7 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
                 if !is_revision =>
             {
                 copy = run_bot_and_snapshot_used_files(&found, builder, &mut snapshotter)?;
-                run_bots_and_record_used_files(std::slice::from_mut(&mut copy), builder)?
-                    .remove(0)
+                run_bots_and_record_used_files(std::slice::from_mut(&mut copy), builder)?.remove(0)
             }
             other => other,
         };

@@ -30,8 +30,9 @@ pub fn refuse_stale_build(bot: &Bot, all_bots: &[Bot]) -> Result<()> {
         if let Some(header) =
             changed.iter().find(|it| is_c_header_file(it) && date(it) > Some(built))
         {
-            let [header, program] = [header, &program]
-                .map(|file| escape_control_characters(&format_path_for_files_setting(recipe, file)));
+            let [header, program] = [header, &program].map(|file| {
+                escape_control_characters(&format_path_for_files_setting(recipe, file))
+            });
             refuse!(
                 "the build of {} did not compile your change to {header}: the program {program} is \
                  still older than that file. List the headers in your Makefile, or use `make -B` \

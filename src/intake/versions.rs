@@ -11,7 +11,7 @@ use crate::bots::file_kinds::{is_document, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
 use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
 use crate::bots::files::names::{join_normalized, name_in_file_list, path_relative_to_folder};
-use crate::bots::files::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
+use crate::bots::files::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::folder_files::FileDigests;
 use crate::bots::language::{Language, is_c_header_file};
@@ -102,10 +102,8 @@ impl LoadedBotVersion<'_> {
             return Ok(None);
         };
         let store = SnapshotStore::for_run_folder(Some(folder));
-        let list = FileList {
-            since: snapshot.bot_join_time(&bot.files, &store),
-            ..bot.files.clone()
-        };
+        let list =
+            FileList { since: snapshot.bot_join_time(&bot.files, &store), ..bot.files.clone() };
         let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
         Ok(contents.map(|contents| LoadedBotVersion { recipe, snapshot, list, contents }))
     }
@@ -252,8 +250,9 @@ fn infer_file_moves(
     other_dir: &Path,
     other_command: &[String],
 ) -> Vec<(PathBuf, PathBuf)> {
-    let path =
-        |dir, word| join_normalized(dir, possible_paths_in_argument(word).last().unwrap_or_default());
+    let path = |dir, word| {
+        join_normalized(dir, possible_paths_in_argument(word).last().unwrap_or_default())
+    };
     let words = command.iter().zip(other_command).filter(|(ours, theirs)| ours != theirs);
     words.map(|(ours, theirs)| (path(dir, ours), path(other_dir, theirs))).collect()
 }

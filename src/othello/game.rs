@@ -97,7 +97,7 @@ impl Game {
 
     /// Plays `square` for the side to move. If the opponent then has no legal move, the opponent's
     /// pass is made too.
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
         self.position = self.position.play(square)?;
         self.transcript.push(square);

@@ -36,12 +36,11 @@ fn quote_keeping_backslashes(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let pieces = characters_with_their_escapes(word).map(|piece| {
-        match piece.ends_with(['"', '\'', '\\']) {
+    let pieces =
+        characters_with_their_escapes(word).map(|piece| match piece.ends_with(['"', '\'', '\\']) {
             true => piece.replace('\\', "\\\\").replace('"', "\\\""),
             false => piece.to_owned(),
-        }
-    });
+        });
     format!("\"{}\"", pieces.collect::<String>())
 }
 

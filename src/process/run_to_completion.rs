@@ -91,7 +91,8 @@ pub fn run_to_completion(
         let exit = link.collect_output(CANCEL_CHECK_INTERVAL, |_| false)?;
         watch.record_lap(CANCEL_CHECK_INTERVAL);
         cancel_token.ensure_not_cancelled()?;
-        if let Some(excess) = quota.as_mut().and_then(|quota| quota.detect_quota_violation(exit.is_some()))
+        if let Some(excess) =
+            quota.as_mut().and_then(|quota| quota.detect_quota_violation(exit.is_some()))
         {
             // Only the exceeded disk quota is reported. The program's own error output is left out,
             // because it would wrongly suggest a problem with the disk itself.

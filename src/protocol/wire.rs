@@ -91,11 +91,18 @@ pub fn unwrap_single_item_json_array(line: &[u8]) -> Option<&[u8]> {
     line.strip_prefix(b"[")?.strip_suffix(b"]")
 }
 
-/// Appends the text `before` to `out`, and then `value` in decimal.
+/// Appends the text `before` to `out`, and then `value` in decimal. A plain loop is faster here
+/// than a library, whose code and table of digits have left the CPU's caches while the bot ran.
 #[inline(always)]
-fn append_number(out: &mut Vec<u8>, before: &[u8], value: u64) {
+fn append_number(out: &mut Vec<u8>, before: &[u8], mut value: u64) {
     out.extend_from_slice(before);
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    let mut digits = [0; 20];
+    let length = value.max(1).ilog10() as usize + 1;
+    for digit in digits[..length].iter_mut().rev() {
+        *digit = b'0' + (value % 10) as u8;
+        value /= 10;
+    }
+    append_first_bytes(out, &digits, length);
 }
 
 /// Appends the first `length` of `bytes` to `out`. It copies the whole array and then truncates,
@@ -232,6 +239,16 @@ mod tests {
         let mut line = Vec::new();
         write_request(&mut line, &turn(game, clock));
         String::from_utf8(line).unwrap()
+    }
+
+    #[test]
+    fn numbers_are_written_as_the_standard_library_writes_them() {
+        let near_powers = (0..20).flat_map(|power| [10_u64.pow(power) - 1, 10_u64.pow(power)]);
+        for value in (0..10_000).chain(near_powers).chain([u64::MAX]) {
+            let mut out = Vec::new();
+            append_number(&mut out, b"=", value);
+            assert_eq!(out, format!("={value}").into_bytes());
+        }
     }
 
     #[test]

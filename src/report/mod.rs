@@ -22,7 +22,7 @@ pub mod terminal;
 pub mod wording;
 
 pub use cards::{Card, CardContent};
-pub use chart::{BoundDirection, Chart, ChartColor, BoundMarker, Series};
+pub use chart::{BoundDirection, BoundMarker, Chart, ChartColor, Series};
 pub use document::{Document, DocumentBlock};
 pub use kind_report::{HeadToHeadDisplay, ReportSourceFactory, RunKindReport, RunKindReportSource};
 pub use number_format::{format_decimal, format_percent, format_signed};

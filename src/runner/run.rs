@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::bot_versions::{
-    ChangedFilesPolicy, build_and_verify_bots, restore_stored_bot_versions,
-    copy_run_with_updated_file_lists,
+    ChangedFilesPolicy, build_and_verify_bots, copy_run_with_updated_file_lists,
+    restore_stored_bot_versions,
 };
 use super::event::{Event, Listener};
 use super::run_state::RunState;

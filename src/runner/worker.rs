@@ -223,23 +223,23 @@ impl Worker<'_> {
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
-        let together = game::play_batch(&setups, players, |made| {
-            if shared.tracks_moves {
-                let note = if settings.record_moves {
-                    made.timing_and_search_stats()
-                } else {
-                    made.timing()
-                };
-                moves[made.game_index].push(note);
-                // The live page shows the first game of a batch.
-                if made.game_index == 0
-                    && let Some(shown) = &mut *lock_ignoring_poison(in_play)
-                {
-                    shown.game = *made.game;
-                    shown.moves.push(note);
-                }
+        let note_move = |made: &game::MovePlayedEvent| {
+            let note =
+                if settings.record_moves { made.timing_and_search_stats() } else { made.timing() };
+            moves[made.game_index].push(note);
+            // The live page shows the first game of a batch.
+            if made.game_index == 0
+                && let Some(shown) = &mut *lock_ignoring_poison(in_play)
+            {
+                shown.game = *made.game;
+                shown.moves.push(note);
             }
-        })?;
+        };
+        // Most runs keep no record of single moves, and get a game loop with no such code in it.
+        let together = match shared.tracks_moves {
+            true => game::play_batch(&setups, players, note_move)?,
+            false => game::play_batch(&setups, players, |_| ())?,
+        };
         lock_ignoring_poison(in_play).take();
 
         let (mut core_shortage, mut excused_moves, mut counts) = (None, 0, true);

@@ -40,9 +40,7 @@ mod tests {
             || (0..12).map(|_| rng.random_below(1000) as f64 / 999.0 - 0.5).sum::<f64>() / 10.0;
         for runs in [2, 5, 8] {
             let found = (0..2000).filter_map(|_| {
-                SpeedRatio::from_samples(&Vec::from_iter(
-                    (0..runs).map(|_| 1.5 * noise().exp()),
-                ))
+                SpeedRatio::from_samples(&Vec::from_iter((0..runs).map(|_| 1.5 * noise().exp())))
             });
             let held = found.filter(|it| (it.low..it.high).contains(&1.5)).count();
             assert!((1870..1930).contains(&held), "{runs} {held}");

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pairs::{
-    GamePairCounts, MeanAndVariance, evenly_spaced_scores, counts_to_nonzero_weights,
+    GamePairCounts, MeanAndVariance, counts_to_nonzero_weights, evenly_spaced_scores,
 };
 use super::{NotConverged, elo};
 

@@ -8,7 +8,7 @@ use crate::base::seed::SeededRng;
 use crate::engine::cpu::{InstructionSet, with_cpu};
 use crate::engine::eval::patterns::{PatternShape, WEIGHT_TABLE_PADDING, apply_symmetry};
 use crate::engine::eval::size_constants::{Board8x8, BoardSizeConstants};
-use crate::engine::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use crate::engine::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use crate::self_play::Sample;
 
 /// The largest number of game phases that any board size has. Each phase has its own weights.
@@ -204,7 +204,8 @@ pub fn print_errors<G: BoardSizeConstants>(weights: EvaluationWeights<G>, sample
     let mut errors = [const { Vec::new() }; PHASE_COUNT];
     for sample in samples {
         let node = SearchNode::<G>::new(sample.board);
-        let estimate = with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / EVALUATION_UNITS_PER_DISC as f32;
+        let estimate =
+            with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / EVALUATION_UNITS_PER_DISC as f32;
         errors[node.game_phase_index()].push(f64::from(estimate - sample.margin).powi(2));
     }
     let roots = errors.map(|squares| (squares.iter().sum::<f64>() / squares.len() as f64).sqrt());

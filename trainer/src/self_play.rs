@@ -5,7 +5,7 @@ use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
 use crate::engine::eval::size_constants::BoardSizeConstants;
-use crate::engine::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use crate::engine::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use crate::engine::search::Search;
 use crate::engine::search::root::{RootMove, RootSearchResult, SearchDepth};
 use crate::engine::search::table::TranspositionTable;

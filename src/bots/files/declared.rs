@@ -145,7 +145,8 @@ pub fn is_installed_tool(file: &Path, project: &Path) -> bool {
 /// it also works in a copy of the bot's project.
 fn argument_with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
     let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
-    match possible_paths_in_argument(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
+    match possible_paths_in_argument(word).find(|typed| is_plain(typed) || dir.join(typed).exists())
+    {
         Some(typed) if !is_plain(typed) => {
             let (name, slash) =
                 (path_relative_to_folder(dir, path), if typed.ends_with('/') { "/" } else { "" });

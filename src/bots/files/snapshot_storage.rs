@@ -11,7 +11,7 @@ use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::join_normalized;
 use super::scanner::ProjectScanner;
-use super::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
+use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
@@ -22,11 +22,7 @@ use crate::bots::setup_error::bot_setup_error;
 impl Snapshot {
     /// Returns the time at which the bot joined the run. Version 2 of the run's file format does
     /// not record the time, so the date of the folder with the bot's saved files is used.
-    pub fn bot_join_time(
-        &self,
-        list: &FileList,
-        store: &SnapshotStore,
-    ) -> Option<SystemTime> {
+    pub fn bot_join_time(&self, list: &FileList, store: &SnapshotStore) -> Option<SystemTime> {
         match &self.kept_as {
             SnapshotStorage::Folder { name, .. } if list.since.is_none() => {
                 store.folder().join(name).metadata().ok()?.modified().ok()

@@ -13,7 +13,7 @@ use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, Work
 use super::names::{join_normalized, path_relative_to_folder};
 use super::project::{PathsUsedInTrialStart, add_project_files_to_scanner};
 use super::scanner::ProjectScanner;
-use super::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
+use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{

@@ -12,7 +12,7 @@ use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::names::{join_normalized, path_relative_to_folder};
 use super::python_hook::put_first_on_python_path;
-use super::snapshot::{VersionHashScope, Snapshot, SnapshotStorage};
+use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
 use super::store::SnapshotStore;
 use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use super::working_copy_watcher::WorkingCopyWatcher;
@@ -135,8 +135,11 @@ impl WorkingCopyFactory {
 
         // A wrapper program that calls the student's code is compiled together with the whole
         // submission, so the whole folder counts as the bot.
-        let layout =
-            if recipe.wrapper_program_to_copy().is_some() { BotFileScope::Folder } else { recipe.layout };
+        let layout = if recipe.wrapper_program_to_copy().is_some() {
+            BotFileScope::Folder
+        } else {
+            recipe.layout
+        };
         let mut placed = BotRecipe {
             build,
             env: snapshot.env.clone(),

@@ -14,7 +14,7 @@ use super::file_list::{FileList, MAX_RECORDED_FILES};
 use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
 use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, path_relative_to_folder, format_path_for_files_setting};
+use super::names::{format_path_for_files_setting, join_normalized, path_relative_to_folder};
 use super::scanner::ProjectScanner;
 use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use crate::base::files::{file_name_of, parent_folder};

@@ -79,10 +79,8 @@ struct ArgumentVariants<'a> {
 impl<'a> SameNameGroup<'a> {
     fn add_bot(&mut self, bot: &'a Bot) {
         self.count += 1;
-        self.words.resize_with(
-            self.words.len().max(command_of(bot).len()),
-            ArgumentVariants::default,
-        );
+        self.words
+            .resize_with(self.words.len().max(command_of(bot).len()), ArgumentVariants::default);
         for (words, word) in self.words.iter_mut().zip(command_of(bot)) {
             words.count += 1;
             words.file_names.insert(Path::new(word).file_name());
@@ -116,9 +114,7 @@ impl<'a> SameNameGroup<'a> {
                 }
                 Some(_) => stem_of(Path::new(value)),
             };
-            marks.extend(
-                Some(sanitize_for_bot_name(&mark)).filter(|mark| !mark.is_empty()),
-            );
+            marks.extend(Some(sanitize_for_bot_name(&mark)).filter(|mark| !mark.is_empty()));
         }
         marks
     }

@@ -77,7 +77,12 @@ impl Toolchain<'_> {
 
     /// Returns whether the source file `unit` defines `main`, and so is a separate program. A
     /// `main` in a comment or a disabled `#ifdef` does not count.
-    fn defines_main(&self, job: &CommandWithReadablePaths, compiler: &[String], unit: &Path) -> Result<bool> {
+    fn defines_main(
+        &self,
+        job: &CommandWithReadablePaths,
+        compiler: &[String],
+        unit: &Path,
+    ) -> Result<bool> {
         let text = String::from_utf8_lossy(&fs::read(unit).unwrap_or_default()).into_owned();
         if !text.replace(char::is_whitespace, "").contains("main(") {
             return Ok(false);

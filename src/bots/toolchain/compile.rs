@@ -13,7 +13,7 @@ use crate::base::files::{cannot_write_message, canonicalize_parent, file_name_of
 use crate::bots::folder_files::source_files_under;
 use crate::bots::language::Language;
 use crate::bots::recipe::{BotFileScope, BotRecipe};
-use crate::bots::setup_error::{BotSetupError, prefix_error_with_setup_step, bot_setup_error};
+use crate::bots::setup_error::{BotSetupError, bot_setup_error, prefix_error_with_setup_step};
 use crate::bots::{cache, file_kinds};
 
 const JAVAC_BOM_ERROR: &str = r"illegal character: '\ufeff'";

@@ -130,7 +130,9 @@ impl InstalledTool {
             )
         } else if name == "rustc" {
             (
-                paths_printed_by_program(program, &["--print", "sysroot"])?.remove(0).join("bin/rustc"),
+                paths_printed_by_program(program, &["--print", "sysroot"])?
+                    .remove(0)
+                    .join("bin/rustc"),
                 Vec::new(),
             )
         } else {
@@ -195,9 +197,11 @@ print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
     if !known.contains_key(python) {
         // If the interpreter fails, no folders are listed. The failure is reported when the bot is
         // started.
-        let folders =
-            catch_setup_error(paths_printed_by_program(python, &["-c", PRINT_IMPORT_FOLDERS_SCRIPT]))?
-                .unwrap_or_default();
+        let folders = catch_setup_error(paths_printed_by_program(
+            python,
+            &["-c", PRINT_IMPORT_FOLDERS_SCRIPT],
+        ))?
+        .unwrap_or_default();
         known.insert(python.to_owned(), folders);
     }
     Ok(known[python].clone())

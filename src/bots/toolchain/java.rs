@@ -36,7 +36,11 @@ impl Toolchain<'_> {
     }
 
     /// Returns the source files that `javac` reads when it compiles `main`.
-    pub fn java_sources(&self, job: &mut CommandWithReadablePaths, main: &Path) -> Result<Vec<PathBuf>> {
+    pub fn java_sources(
+        &self,
+        job: &mut CommandWithReadablePaths,
+        main: &Path,
+    ) -> Result<Vec<PathBuf>> {
         let nearby =
             WalkDir::new(source_root(main)).max_depth(8).into_iter().take(10_000).flatten();
         let mut classes =

@@ -118,7 +118,11 @@ impl Toolchain<'_> {
         Ok(existing_files(&job.launch.dir, names))
     }
 
-    fn rust_sources(&self, job: &mut CommandWithReadablePaths, main: &Path) -> Result<Vec<PathBuf>> {
+    fn rust_sources(
+        &self,
+        job: &mut CommandWithReadablePaths,
+        main: &Path,
+    ) -> Result<Vec<PathBuf>> {
         let scratch = cache::create_scratch_folder()?;
         let rule = scratch.path().join("rule");
         let mut argv = self.compiler_command(job, Language::Rust)?;

@@ -63,9 +63,7 @@ impl Toolchain<'_> {
             Some(Language::JavaScript) => {
                 let node = self.allow_tool_in_sandbox(
                     job,
-                    &self.resolve_interpreter(recipe, || {
-                        installation::find_on_path("node")
-                    })?,
+                    &self.resolve_interpreter(recipe, || installation::find_on_path("node"))?,
                 )?;
                 [vec![node], self.node_flags(job)?, vec![path]].concat()
             }

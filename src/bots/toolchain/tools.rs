@@ -94,7 +94,11 @@ impl Toolchain<'_> {
         Err(bot_setup_error!("{failure_text}"))
     }
 
-    pub fn sandboxed_launch(&self, job: &CommandWithReadablePaths, writable: Option<&Path>) -> LaunchSpec {
+    pub fn sandboxed_launch(
+        &self,
+        job: &CommandWithReadablePaths,
+        writable: Option<&Path>,
+    ) -> LaunchSpec {
         match self.sandbox {
             Some(confinement) => {
                 confinement.sandboxed_launch(&job.launch, &job.readable_paths, writable)
@@ -121,7 +125,11 @@ impl Toolchain<'_> {
 
     /// Lets a sandboxed command read the installation of `program`, which the user chose, and
     /// returns the path by which to run the program.
-    pub fn allow_tool_in_sandbox(&self, job: &mut CommandWithReadablePaths, program: &Path) -> Result<String> {
+    pub fn allow_tool_in_sandbox(
+        &self,
+        job: &mut CommandWithReadablePaths,
+        program: &Path,
+    ) -> Result<String> {
         if self.sandbox.is_none() {
             return Ok(path_to_string(program));
         }

@@ -51,8 +51,8 @@ fn slow_evaluate<G: BoardSizeConstants>(position: &Position) -> i32 {
 fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
     fn check<G: BoardSizeConstants>(most: i32) {
         for (position, _) in random_game_positions::<G>(20) {
-            let expected =
-                slow_evaluate::<G>(&position).clamp(-most * EVALUATION_UNITS_PER_DISC, most * EVALUATION_UNITS_PER_DISC);
+            let expected = slow_evaluate::<G>(&position)
+                .clamp(-most * EVALUATION_UNITS_PER_DISC, most * EVALUATION_UNITS_PER_DISC);
             assert_eq!(evaluate::<G>(Board::from_position(&position)), expected, "{position:?}");
         }
     }

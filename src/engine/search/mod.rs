@@ -8,7 +8,7 @@ pub mod table;
 use super::cpu::InstructionSet;
 use super::endgame::{self, EndgameSearch};
 use super::eval::size_constants::BoardSizeConstants;
-use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use super::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use super::move_list::MoveList;
 use crate::othello::{Square, Squares};
 use table::{StoredSearchResult, TranspositionTable};
@@ -143,9 +143,10 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         let is_null_window = alpha + 1 == beta;
         if reaches_end && is_null_window && empties <= endgame::MAX_ENDGAME_EMPTIES {
             return EVALUATION_UNITS_PER_DISC
-                * self
-                    .endgame
-                    .null_window_search(node.board, alpha.div_euclid(EVALUATION_UNITS_PER_DISC) + 1);
+                * self.endgame.null_window_search(
+                    node.board,
+                    alpha.div_euclid(EVALUATION_UNITS_PER_DISC) + 1,
+                );
         }
         if self.should_stop() {
             return alpha;
@@ -259,7 +260,8 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
         // Of two good moves, the move that leaves fewer replies is quicker to search, especially in
         // an endgame.
         let reaches_end = depth >= node.empties();
-        let cost_of_reply = if reaches_end { 2 * EVALUATION_UNITS_PER_DISC } else { EVALUATION_UNITS_PER_DISC / 2 };
+        let cost_of_reply =
+            if reaches_end { 2 * EVALUATION_UNITS_PER_DISC } else { EVALUATION_UNITS_PER_DISC / 2 };
         let look_ahead = depth.saturating_sub(if reaches_end { 13 } else { 5 }) / 3;
         let mut moves = MoveList::new();
         for square in Squares::from_bits(legal) {

@@ -4,7 +4,7 @@
 use super::{INFINITY, Search, StopCallback};
 use crate::engine::cpu::InstructionSet;
 use crate::engine::eval::size_constants::BoardSizeConstants;
-use crate::engine::eval::{SearchNode, EVALUATION_UNITS_PER_DISC};
+use crate::engine::eval::{EVALUATION_UNITS_PER_DISC, SearchNode};
 use crate::othello::Square;
 
 /// Half the width of the aspiration window: each search first assumes that its value is this close

@@ -81,7 +81,10 @@ fn pruning_by_guess_costs_little_against_plain_minimax() {
             minimax_value(position, 4) + minimax_value(position.play(choice.square).unwrap(), 3)
         })
         .collect();
-    assert!(losses.iter().sum::<i32>() < losses.len() as i32 * EVALUATION_UNITS_PER_DISC / 2, "{losses:?}");
+    assert!(
+        losses.iter().sum::<i32>() < losses.len() as i32 * EVALUATION_UNITS_PER_DISC / 2,
+        "{losses:?}"
+    );
 }
 
 #[test]
@@ -111,7 +114,8 @@ fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
         let choice = search.choose_move_until(&node, &mut candidates, &|nodes| nodes > 3000);
         assert!(position.legal_moves().contains(choice.square));
         assert!(
-            choice.value.abs() <= 64 * EVALUATION_UNITS_PER_DISC && search.visited_node_count() < 5000,
+            choice.value.abs() <= 64 * EVALUATION_UNITS_PER_DISC
+                && search.visited_node_count() < 5000,
             "{position:?}"
         );
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::board::Board;
 use super::cpu::{InstructionSet, with_cpu};
 use super::eval::size_constants::with_grid;
-use super::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use super::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use super::search::Search;
 use super::search::table::TranspositionTable;
 use crate::othello::{Position, Square};
@@ -183,7 +183,8 @@ fn estimate_margin(position: &Position) -> i32 {
         },
         0
     );
-    ((value + EVALUATION_UNITS_PER_DISC).div_euclid(2 * EVALUATION_UNITS_PER_DISC) * 2).clamp(-62, 64)
+    ((value + EVALUATION_UNITS_PER_DISC).div_euclid(2 * EVALUATION_UNITS_PER_DISC) * 2)
+        .clamp(-62, 64)
 }
 
 #[cfg(test)]

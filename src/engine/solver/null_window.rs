@@ -9,7 +9,7 @@ use crate::engine::board::Board;
 use crate::engine::cpu::InstructionSet;
 use crate::engine::endgame::{self, EndgameSearch};
 use crate::engine::eval::size_constants::{BoardSizeConstants, with_grid};
-use crate::engine::eval::{EvaluationWeights, SearchNode, EVALUATION_UNITS_PER_DISC};
+use crate::engine::eval::{EVALUATION_UNITS_PER_DISC, EvaluationWeights, SearchNode};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
 use crate::othello::{Size, Square, Squares};

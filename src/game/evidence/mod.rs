@@ -94,8 +94,7 @@ impl ForfeitEvidence {
                 &mut evidence.observations
             };
             *named += &format!("{} forfeited: {ending}\n\n", names[color]);
-            evidence.observations +=
-                &format_forfeit_details(forfeit, game, *opening_plies, color);
+            evidence.observations += &format_forfeit_details(forfeit, game, *opening_plies, color);
             let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
             evidence.stderr =
                 has_process.then(|| text_or_placeholder(&stderr_tail(forfeit)).to_owned());

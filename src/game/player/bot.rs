@@ -242,8 +242,9 @@ impl<'a> BotPlayer<'a> {
         &self,
         recorder: Option<Arc<dyn TrafficRecorder>>,
     ) -> Result<ProcessLink, BotRequestError> {
-        let not_runnable =
-            |reason| BotRequestError::Forfeit(Forfeit::from_reason(ForfeitReason::NotRunnable(reason)));
+        let not_runnable = |reason| {
+            BotRequestError::Forfeit(Forfeit::from_reason(ForfeitReason::NotRunnable(reason)))
+        };
         let launch =
             self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
         let link = ProcessLink::open(
@@ -388,7 +389,11 @@ impl<'a> BotPlayer<'a> {
 
             let mut timer = RequestTimer::new(turn.time_limit + startup);
             if let Err(failure) = dialect.reset(conversation, turn, &mut timer) {
-                return Err(self.handle_bot_process_failure(failure, &timer, turn.time_limit + startup));
+                return Err(self.handle_bot_process_failure(
+                    failure,
+                    &timer,
+                    turn.time_limit + startup,
+                ));
             }
         }
         // A bot may overrun its clock by `time_margin` in total. If its earlier moves have already
@@ -415,7 +420,9 @@ impl<'a> BotPlayer<'a> {
                 );
                 Ok(answer.map_or(TurnOutcome::Resign, |square| TurnOutcome::Move(square, time)))
             }
-            Err(failure) => Err(self.handle_bot_process_failure(failure, &timer, turn.time_limit + free)),
+            Err(failure) => {
+                Err(self.handle_bot_process_failure(failure, &timer, turn.time_limit + free))
+            }
         }
     }
 

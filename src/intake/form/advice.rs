@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{UnclearFunctionCall, UnclearCallReason};
+use super::doubt::{UnclearCallReason, UnclearFunctionCall};
 use crate::base::files::path_to_string;
 use crate::base::text::{escape_control_characters, shell_quoted_path};
 use crate::bots::{Bot, Driver};
@@ -51,7 +51,10 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
         path_to_string(&file_path_for_advice(bot)),
         words.join(" ")
     ));
-    format!("{fill}\n{}", advice_to_add_course_prefix(bot).unwrap_or_else(|| advice_to_write_adapter(bot)))
+    format!(
+        "{fill}\n{}",
+        advice_to_add_course_prefix(bot).unwrap_or_else(|| advice_to_write_adapter(bot))
+    )
 }
 
 /// Returns a message that explains why the referee cannot tell how to call the bot's Python
@@ -59,11 +62,9 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
 pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, advice_to_add_course_prefix(bot)) {
-        (
-            UnclearCallReason::SeveralMethods(_)
-            | UnclearCallReason::NeedsOtherBoardSize,
-            _,
-        ) => return lead,
+        (UnclearCallReason::SeveralMethods(_) | UnclearCallReason::NeedsOtherBoardSize, _) => {
+            return lead;
+        }
         (UnclearCallReason::NoFormFits { .. }, Some(prefix)) => {
             return format!("{lead}\n{prefix}.");
         }

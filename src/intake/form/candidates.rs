@@ -93,9 +93,8 @@ fn cell_value_variations(family: &[&str], signature: &FunctionSignature) -> Vec<
     if !signature.has_parameter_with_role("player") {
         plain.extend(family.iter().filter_map(|cells| cell_values_with_colours_swapped(cells)));
     }
-    let bordered = Vec::from_iter(
-        plain.iter().flat_map(|cells| add_likely_border_values(cells, signature)),
-    );
+    let bordered =
+        Vec::from_iter(plain.iter().flat_map(|cells| add_likely_border_values(cells, signature)));
     [plain, bordered].concat()
 }
 

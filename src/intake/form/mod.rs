@@ -1,7 +1,7 @@
 //! Finds the form of a Python function by calling the function on test positions, or explains why
 //! no form could be found.
 //!
-//! A [`BoardAndMoveForm`] says how the function expects the board and how it writes a square.
+//! A [`BoardAndMoveFormat`] says how the function expects the board and how it writes a square.
 
 pub mod advice;
 mod candidates;
@@ -24,9 +24,9 @@ use crate::bots::function::{PYTHON_FUNCTION_WRAPPER_FILES, PythonFunction};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
-pub use doubt::{UnclearFunctionCall, UnclearCallReason};
+pub use doubt::{UnclearCallReason, UnclearFunctionCall};
 use driver_link::{
-    FunctionCallResult, PythonFunctionCaller, FunctionSignature, PythonImportOutcome,
+    FunctionCallResult, FunctionSignature, PythonFunctionCaller, PythonImportOutcome,
     RealOrAlteredBoard,
 };
 use positions::games_ending_in_test_positions;
@@ -69,7 +69,8 @@ pub fn detect_board_and_move_form(
     };
     let question =
         (code_digest(&bot)?, &function.declared, &entrant.parameter_text, conditions.size);
-    let memo = cache::touch_cache_folder(&format!("form {question:?} {PYTHON_FUNCTION_WRAPPER_FILES:?}"))?;
+    let memo =
+        cache::touch_cache_folder(&format!("form {question:?} {PYTHON_FUNCTION_WRAPPER_FILES:?}"))?;
     if let Some((form, takes_batches)) =
         fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
@@ -118,7 +119,8 @@ pub fn detect_board_and_move_form(
         }
         PythonImportOutcome::Unusable(reason) => BoardFormatDetectionResult::Unusable(reason),
     };
-    if let BoardFormatDetectionResult::Found(PythonFunction { form, takes_batches, .. }) = &detection
+    if let BoardFormatDetectionResult::Found(PythonFunction { form, takes_batches, .. }) =
+        &detection
         && is_lasting
     {
         write_atomically(&memo, serde_json::to_string(&(form, takes_batches))?)?;
@@ -237,8 +239,7 @@ fn detect_format_by_test_calls(
                         conditions.size,
                         size.width()
                     );
-                    let (kind, evidence) =
-                        (UnclearCallReason::NeedsOtherBoardSize, String::new());
+                    let (kind, evidence) = (UnclearCallReason::NeedsOtherBoardSize, String::new());
                     return Ok(BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
                         kind,
                         summary,
@@ -284,10 +285,8 @@ fn describe_move_for_each_format(
     let mut evidence =
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());
     for (form, answer) in answers {
-        let square = answer
-            .returned_square(form)
-            .map(|it| format!(", which is {it}"))
-            .unwrap_or_default();
+        let square =
+            answer.returned_square(form).map(|it| format!(", which is {it}")).unwrap_or_default();
         evidence += &format!("\nIn the form `{form}`: {}{square}", answer.account.trim_end());
     }
     indent_lines(&printable_lines(&evidence))

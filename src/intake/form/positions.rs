@@ -10,7 +10,7 @@ use crate::othello::{Color, Game, Position, Size, Square};
 pub const LATE_GAME_POSITION_COUNT: usize = 60;
 const MIXED_GAME_PHASE_POSITION_COUNT: usize = 150;
 
-/// Returns games that end in the test positions. The first [`MISREAD_EXPOSING_POSITION_COUNT`]
+/// Returns games that end in the test positions. The first [`LATE_GAME_POSITION_COUNT`]
 /// positions are late in the game, where a misread board seldom gives a legal answer. The rest come
 /// from every phase of the game, and offer a choice of moves so that two forms can play
 /// differently.

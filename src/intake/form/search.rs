@@ -23,7 +23,7 @@ use crate::othello::Game;
 const MIN_ANSWERS_TO_ACCEPT_FORMAT: usize = 10;
 /// How long a Python function may think in total while two board and move formats are compared to
 /// see whether it plays differently with them. The comparison stops after this time, but always
-/// covers at least `MIN_ANSWERS_TO_ACCEPT_FORM` positions.
+/// covers at least `MIN_ANSWERS_TO_ACCEPT_FORMAT` positions.
 const MAX_FORMAT_COMPARISON_TIME: Duration = Duration::from_secs(2);
 /// The base time limit for a Python function's first call with a new board format, once another
 /// format has given legal moves. The full limit adds ten times the slowest call with such a format.
@@ -122,8 +122,7 @@ impl<'a> BoardFormatSearch<'a> {
                 let others = tier[place + 1..]
                     .iter()
                     .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
-                let others =
-                    Vec::from_iter(others.map(|CandidateBoardFormat { form, .. }| form));
+                let others = Vec::from_iter(others.map(|CandidateBoardFormat { form, .. }| form));
                 return Ok(match self.compare_with_other_formats(&first.form, &others)? {
                     BoardFormatSearchResult::Fits(form)
                         if declared.cell_values.is_none()
@@ -159,10 +158,7 @@ impl<'a> BoardFormatSearch<'a> {
             .filter(|&(place, it)| !self.is_returned_move_legal(nearest, place, it));
         let (place, answer) =
             wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
-        Ok(BoardFormatSearchResult::NoneFits(
-            (nearest.clone(), answer),
-            self.games[place].into(),
-        ))
+        Ok(BoardFormatSearchResult::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
     /// Checks that the function plays the same with `form`, a board and move format that gives
@@ -212,7 +208,11 @@ impl<'a> BoardFormatSearch<'a> {
     /// square notation with `form`. Otherwise, if `form` has numbers as cells, only the first set
     /// in `CHARACTER_CELL_VALUES` is compared among the formats with characters, because a function
     /// that works with any such set also works with that one.
-    fn is_plausible_alternative(&self, form: &BoardAndMoveFormat, other: &BoardAndMoveFormat) -> bool {
+    fn is_plausible_alternative(
+        &self,
+        form: &BoardAndMoveFormat,
+        other: &BoardAndMoveFormat,
+    ) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.has_function_modified_board(form);
         let [cells, other_cells] =
             [form, other].map(|it| it.cell_values.as_deref().unwrap_or_default());
@@ -325,7 +325,8 @@ impl<'a> BoardFormatSearch<'a> {
             && self.signature.has_parameter_with_role("player")
             && !self.signature.tests_colour;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
-            if asked >= MIN_ANSWERS_TO_ACCEPT_FORMAT && (few_suffice || self.time_spent > deadline) {
+            if asked >= MIN_ANSWERS_TO_ACCEPT_FORMAT && (few_suffice || self.time_spent > deadline)
+            {
                 break;
             }
             let [ours, theirs] =
@@ -376,7 +377,11 @@ impl<'a> BoardFormatSearch<'a> {
     /// Returns the key under which an answer is cached. The square notation is left out of the key,
     /// because one answer can be read in every notation. The exception is a function that takes
     /// `legal_moves`, whose input depends on the notation.
-    fn answer_cache_key(&self, form: &BoardAndMoveFormat, place: usize) -> (BoardAndMoveFormat, usize) {
+    fn answer_cache_key(
+        &self,
+        form: &BoardAndMoveFormat,
+        place: usize,
+    ) -> (BoardAndMoveFormat, usize) {
         let square_notation =
             form.square_notation.filter(|_| self.signature.has_parameter_with_role("legal_moves"));
         (BoardAndMoveFormat { square_notation, ..form.clone() }, place)
@@ -396,8 +401,7 @@ impl<'a> BoardFormatSearch<'a> {
         let limit = match self.slowest_legal_answer_time.filter(|_| place == 0) {
             Some(slowest) => MIN_FIRST_CALL_TIMEOUT + 10 * slowest,
             None => {
-                self.move_time
-                    + self.extra_time_left * u32::from(place < LATE_GAME_POSITION_COUNT)
+                self.move_time + self.extra_time_left * u32::from(place < LATE_GAME_POSITION_COUNT)
             }
         };
         let answer = (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, limit)?;
@@ -476,17 +480,12 @@ mod tests {
             Ok(FunctionCallResult { squares, ..FunctionCallResult::default() })
         };
         let games = games_ending_in_test_positions(Size::Six);
-        let finding = BoardFormatSearch::new(
-            &signature,
-            &games,
-            &mut ask,
-            Duration::ZERO,
-            Duration::ZERO,
-        )
-        .find_first_working_format(
-            &board_formats_to_try(&signature, &BoardAndMoveFormat::default()),
-            &BoardAndMoveFormat::default(),
-        );
+        let finding =
+            BoardFormatSearch::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
+                .find_first_working_format(
+                    &board_formats_to_try(&signature, &BoardAndMoveFormat::default()),
+                    &BoardAndMoveFormat::default(),
+                );
         (finding.unwrap(), calls)
     }
 

@@ -3,10 +3,9 @@
 
 use anyhow::Result;
 
-use super::advice::{advice_to_write_adapter, advice_to_add_course_prefix, file_path_for_advice};
+use super::advice::{advice_to_add_course_prefix, advice_to_write_adapter, file_path_for_advice};
 use super::{
-    BoardFormatDetectionResult, UnclearFunctionCall, UnclearCallReason,
-    detect_board_and_move_form,
+    BoardFormatDetectionResult, UnclearCallReason, UnclearFunctionCall, detect_board_and_move_form,
 };
 use crate::base::files::read_source_code_or_empty;
 use crate::base::text::shell_quoted_path;
@@ -36,7 +35,7 @@ pub fn python_library_path(bot: &Bot) -> Option<std::path::PathBuf> {
     (text.contains("def ") && !mentions_protocol_keys(&text)).then_some(file)
 }
 
-/// Returns advice on how to enter a [file of functions](file_of_functions) that does not start as a
+/// Returns advice on how to enter a Python file of functions that does not start as a
 /// program.
 pub fn advice_to_specify_move_function(
     bot: &Bot,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::matches::{Bye, ContestResults, ContestStanding, MatchDecidedBy, Match, MatchHistory};
+use super::matches::{Bye, ContestResults, ContestStanding, Match, MatchDecidedBy, MatchHistory};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;

@@ -157,10 +157,7 @@ impl NoRematchPlan {
 
 /// Returns the bit sets of unplayed opponents, updated so that the two bots of each pair have
 /// played each other.
-fn mark_pairs_as_played(
-    mut unplayed_opponents: Vec<u64>,
-    pairs: &BotIndexPairs,
-) -> Vec<u64> {
+fn mark_pairs_as_played(mut unplayed_opponents: Vec<u64>, pairs: &BotIndexPairs) -> Vec<u64> {
     for &[one, other] in pairs {
         unplayed_opponents[one] &= !(1 << other);
         unplayed_opponents[other] &= !(1 << one);

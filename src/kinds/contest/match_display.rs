@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::knockout;
-use super::matches::{ContestResults, MatchDecidedBy, Match, MatchGame};
+use super::matches::{ContestResults, Match, MatchDecidedBy, MatchGame};
 use super::settings::ContestFormat;
 use crate::game::BotId;
 use crate::report::RunOverview;

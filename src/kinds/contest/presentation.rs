@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::match_display;
-use super::matches::{ContestResults, ContestStanding, MatchDecidedBy, Match};
+use super::matches::{ContestResults, ContestStanding, Match, MatchDecidedBy};
 use super::settings::{ContestFormat, ContestSettings};
 use crate::base::text::count_with_noun;
 use crate::report::sections::standings;

@@ -11,7 +11,7 @@ use super::settings::{
     Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry, check_bot_count,
 };
 use super::trial::{self, BotTryoutResult};
-use super::work_state::{SubmissionFailureStage, SubmissionFailure, SubmissionState};
+use super::work_state::{SubmissionFailure, SubmissionFailureStage, SubmissionState};
 use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::game::BotId;
@@ -129,9 +129,10 @@ impl GradingRunEditor<'_> {
         }
 
         let mut works = bots.iter().map(|bot| match bot.why_unusable() {
-            Some(reason) => {
-                SubmissionState::Fails(SubmissionFailure::new(SubmissionFailureStage::Building, reason))
-            }
+            Some(reason) => SubmissionState::Fails(SubmissionFailure::new(
+                SubmissionFailureStage::Building,
+                reason,
+            )),
             None => by_version[&bot.version].clone(),
         });
         let entry = |StudentWithChosenBot { entry, bot }| StudentGradingEntry {

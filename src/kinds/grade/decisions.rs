@@ -305,8 +305,7 @@ impl TeacherDecisions {
         let questions = BTreeSet::from_iter(open.iter().map(|(.., question)| question));
         for question in questions {
             if open.iter().filter(|(.., other)| other == question).count() > 1 {
-                let key =
-                    format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_HASH_LENGTH]);
+                let key = format!("q{}", &sha256_of_json(question)?[..SUBMISSION_ID_HASH_LENGTH]);
                 rows.push((&everybody, key, question));
             }
         }
@@ -318,8 +317,7 @@ impl TeacherDecisions {
         let own = REFEREE_FILLED_COLUMNS.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
         let is_about = |row: &[String], work_id: &str| {
-            row[work].get(..=SUBMISSION_ID_HASH_LENGTH)
-                == work_id.get(..=SUBMISSION_ID_HASH_LENGTH)
+            row[work].get(..=SUBMISSION_ID_HASH_LENGTH) == work_id.get(..=SUBMISSION_ID_HASH_LENGTH)
         };
         self.sheet.rows.retain(|row| {
             let is_typed_in = row

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::work_state::{SubmissionFailureStage, SubmissionFailure};
+use super::work_state::{SubmissionFailure, SubmissionFailureStage};
 use crate::base::digest::sha256_of_json;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::roster::{BotSpec, Roster};
@@ -37,7 +37,10 @@ pub fn read_uploads_from_downloads(
         let Roster { bots, skipped } =
             find_roster(&[BotSpec::from_argument(argument)], conditions, expecting)?;
         let without_program = |SkippedSubmission { submission, reason }| {
-            (submission, Err(SubmissionFailure { stage: SubmissionFailureStage::Finding, account: reason }))
+            (
+                submission,
+                Err(SubmissionFailure { stage: SubmissionFailureStage::Finding, account: reason }),
+            )
         };
         let mut found = Vec::from_iter(skipped.into_iter().map(without_program));
         for bot in bots {

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{AllStudentBotResults, ForfeitSummary, ResultsAgainstOpponent};
 use super::settings::{Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry};
-use super::work_state::{SubmissionFailureStage, QuestionForTeacher, SubmissionFailure, SubmissionState};
+use super::work_state::{
+    QuestionForTeacher, SubmissionFailure, SubmissionFailureStage, SubmissionState,
+};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameRecord};
 use crate::stats::score_interval::ScoreInterval;
@@ -187,8 +189,10 @@ impl StudentMark {
         if let Some(ForfeitSummary { first, .. }) =
             crashes.filter(|_| !scores.has_finished_a_game(bot))
         {
-            let failure =
-                SubmissionFailure { stage: SubmissionFailureStage::Playing, account: first.detail.clone() };
+            let failure = SubmissionFailure {
+                stage: SubmissionFailureStage::Playing,
+                account: first.detail.clone(),
+            };
             return StudentMark { status: unplayed(failure), has_only_crashed: true, ..blank };
         }
         if let Some(forfeited) =

@@ -67,8 +67,8 @@ pub enum AssignmentChange {
 pub struct GradingPlan {
     pub assignment_change: AssignmentChange,
     /// The new grading settings, which are not complete yet: the goals are still those of the
-    /// previous `referee grade` command, and the list of students is empty. `GradingBuilder` fills
-    /// in both.
+    /// previous `referee grade` command, and the list of students is empty. `GradingRunEditor`
+    /// fills in both.
     pub grade: GradingSettings,
     /// Whether the stored goals are kept, which happens when the call gives no goals.
     pub keeps_goals: bool,

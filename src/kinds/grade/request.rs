@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::announcement::{announce_grading_plan, announce_chosen_student_files};
+use super::announcement::{announce_chosen_student_files, announce_grading_plan};
 use super::builder::GradingRunEditor;
 use super::decisions::{DECISIONS_FILE, TeacherDecisions};
 use super::downloads::read_uploads_from_downloads;
@@ -122,7 +122,8 @@ impl GradeRequest {
         let mut manifest =
             stored_manifest.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
         (manifest.settings, manifest.key) = (settings, key);
-        let mut builder = GradingRunEditor { grade, manifest: &mut manifest, folder: folder.path() };
+        let mut builder =
+            GradingRunEditor { grade, manifest: &mut manifest, folder: folder.path() };
         if !keeps_goals {
             builder.set_goals(opponents)?;
         }

@@ -17,8 +17,8 @@ use super::settings::{StudentGradingEntry, generic_submission_file_name};
 use super::trial::try_in_parallel_with_progress;
 use super::uploads::{StudentUploads, UnclearUploadReason};
 use super::work_state::{
-    SubmissionFailureStage, QuestionForTeacher, SubmissionFailure, SubmissionState, shortened_first_line,
-    with_short_paths,
+    QuestionForTeacher, SubmissionFailure, SubmissionFailureStage, SubmissionState,
+    shortened_first_line, with_short_paths,
 };
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
@@ -26,7 +26,7 @@ use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::intake::form::suggest_function::functions_giving_legal_moves;
-use crate::intake::form::{UnclearFunctionCall, UnclearCallReason};
+use crate::intake::form::{UnclearCallReason, UnclearFunctionCall};
 use crate::intake::programs::{
     ProgramChoice, choose_program_and_board_format, choose_program_by_name,
     start_bot_and_explain_failure,
@@ -40,7 +40,7 @@ const MAX_PROGRAM_SELECTION_STEPS: usize = 4;
 /// are copied into the marks folder.
 pub struct StudentWithChosenBot {
     /// The student's entry. If `bot` is set, `entry.work` is a placeholder that
-    /// `GradingBuilder::set_students` replaces.
+    /// `GradingRunEditor::set_students` replaces.
     pub entry: StudentGradingEntry,
     pub bot: Option<Bot>,
 }
@@ -328,9 +328,10 @@ impl ProgramResolver<'_> {
         };
         Ok(match choice {
             ProgramChoice::Chosen(bot) => match bot.why_unusable() {
-                Some(reason) => {
-                    ProgramTestOutcome::Fails(SubmissionFailure::new(SubmissionFailureStage::Starting, reason))
-                }
+                Some(reason) => ProgramTestOutcome::Fails(SubmissionFailure::new(
+                    SubmissionFailureStage::Starting,
+                    reason,
+                )),
                 None => ProgramTestOutcome::Plays(bot),
             },
             ProgramChoice::InDoubt { doubt, programs } => {

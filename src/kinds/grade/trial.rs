@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::work_state::{SubmissionFailureStage, SubmissionFailure};
+use super::work_state::{SubmissionFailure, SubmissionFailureStage};
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::count_with_noun;
 use crate::bots::{Bot, Conditions, Entrant};
@@ -87,7 +87,11 @@ pub fn build_and_start_bot(
         return Ok(Ok(entrant));
     };
     let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
-    let stage = if has_process { SubmissionFailureStage::Starting } else { SubmissionFailureStage::Building };
+    let stage = if has_process {
+        SubmissionFailureStage::Starting
+    } else {
+        SubmissionFailureStage::Building
+    };
     Ok(Err(SubmissionFailure::new(
         stage,
         &evidence::describe_start_failure(&forfeit, &Game::new(conditions.size)),

@@ -144,7 +144,10 @@ pub fn advice_for_teacher(stage: SubmissionFailureStage, grade: &GradingSettings
              and grade again"
                 .into()
         }
-        (SubmissionFailureStage::Starting | SubmissionFailureStage::Playing, Some(PythonFunction { loading, .. })) => {
+        (
+            SubmissionFailureStage::Starting | SubmissionFailureStage::Playing,
+            Some(PythonFunction { loading, .. }),
+        ) => {
             let mut advice = "If the work needs a package, install it".to_owned();
             if loading.handout.is_none() {
                 advice += ". If the work needs the course's helper code, add --handout FILE";

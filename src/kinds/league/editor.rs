@@ -108,9 +108,8 @@ impl LeagueEditor {
             );
         }
         let entrants = snapshot_and_build(&mut bots, conditions, Some(folder), &announce_build)?;
-        let failures = entrants
-            .par_iter()
-            .map(|entrant| try_starting_unchanged_bot(entrant, conditions));
+        let failures =
+            entrants.par_iter().map(|entrant| try_starting_unchanged_bot(entrant, conditions));
         let failures: Vec<_> = failures.collect::<Result<_>>()?;
         let starting = bots.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
         let working = HashSet::<String>::from_iter(

@@ -4,7 +4,7 @@ use super::schedule::LeagueState;
 use super::settings::BotVersions;
 use crate::game::BotId;
 use crate::report::{
-    BoundDirection, Card, CardContent, Chart, ChartColor, BoundMarker, RunOverview, Series,
+    BoundDirection, BoundMarker, Card, CardContent, Chart, ChartColor, RunOverview, Series,
 };
 use crate::stats::rating::Rating;
 use crate::stats::scale::FixedScaleRating;

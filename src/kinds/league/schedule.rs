@@ -15,7 +15,7 @@ use crate::results::standings::scale::fixed_ratings_of_bots;
 use crate::results::standings::{OpeningCoverage, PairingTallies};
 use crate::runner::{GamePair, StagePlanner, StagedScheduler, StoredGames};
 use crate::session::kind::to_stored_settings;
-use crate::stats::league::{self, PrecisionStatus, LeagueBotStatus};
+use crate::stats::league::{self, LeagueBotStatus, PrecisionStatus};
 use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::RunKindSettings;
@@ -90,8 +90,10 @@ pub fn build_scheduler(
 ) -> Result<StagedScheduler<LeaguePlanner>> {
     league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;
-    let mut pairings =
-        PairingTallies::new([], OpeningCoverage::of(&manifest.settings, NOMINAL_LEAGUE_ROUND_COUNT));
+    let mut pairings = PairingTallies::new(
+        [],
+        OpeningCoverage::of(&manifest.settings, NOMINAL_LEAGUE_ROUND_COUNT),
+    );
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The previous `referee league` command's plan of games is resumed only if this command has the
     // same `--rounds` limit, because another limit would give a different plan.

@@ -73,8 +73,7 @@ impl RunKind for RoundRobinSettings {
     }
 
     fn first_differing_setting(&self, other: &RoundRobinSettings) -> Option<&'static str> {
-        self.find_conflicting_option(other)
-            .or((self.shard != other.shard).then_some("--shard"))
+        self.find_conflicting_option(other).or((self.shard != other.shard).then_some("--shard"))
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {

@@ -39,10 +39,7 @@ impl RoundRobinSettings {
 
     /// Returns the name of the first option, other than `--shard`, in which the two settings
     /// differ.
-    pub fn find_conflicting_option(
-        &self,
-        other: &RoundRobinSettings,
-    ) -> Option<&'static str> {
+    pub fn find_conflicting_option(&self, other: &RoundRobinSettings) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))
     }

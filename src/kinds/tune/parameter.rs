@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{non_comment_lines, read_text};
 use crate::base::saved_table::{
-    AmbiguousCommaError, CellSplitter, MAX_ROWS_SEARCHED_FOR_HEADER, guess_delimiter, normalize_decimal_comma,
+    AmbiguousCommaError, CellSplitter, MAX_ROWS_SEARCHED_FOR_HEADER, guess_delimiter,
+    normalize_decimal_comma,
 };
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
@@ -270,8 +271,11 @@ pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let mut rows: Vec<(usize, Vec<String>)> =
         non_comment_lines(&text).map(split).collect::<Result<_>>()?;
     rows.retain(|(_, cells)| !cells.is_empty() && cells[..] != ["sep"]);
-    let titles =
-        rows.iter().take(MAX_ROWS_SEARCHED_FOR_HEADER).take_while(|(_, cells)| cells.len() == 1).count();
+    let titles = rows
+        .iter()
+        .take(MAX_ROWS_SEARCHED_FOR_HEADER)
+        .take_while(|(_, cells)| cells.len() == 1)
+        .count();
     let heading = rows
         .get(titles)
         .filter(|(_, cells)| cells.len() > 3 && !cells.concat().contains(char::is_numeric));

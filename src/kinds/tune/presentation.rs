@@ -149,8 +149,8 @@ fn build_final_match_card(overview: &RunOverview) -> Card {
         .rankings
         .head_to_head(TuningSettings::TUNED_BOT, TuningSettings::STARTING_VALUES_BOT)
         .is_some();
-    let blocks = has_begun
-        .then(|| head_to_head::bot_details_content(overview, TuningSettings::TUNED_BOT));
+    let blocks =
+        has_begun.then(|| head_to_head::bot_details_content(overview, TuningSettings::TUNED_BOT));
     blocks.into_iter().flatten().fold(card, Card::with_content)
 }
 

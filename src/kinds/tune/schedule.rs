@@ -216,8 +216,7 @@ impl StagePlanner for TuningPlanner {
         if std::mem::replace(&mut self.is_match_planned, true) {
             return Ok(Vec::new());
         }
-        let rounds =
-            (self.tuning_opening_count() + 1..).take(self.final_match_pairs as usize);
+        let rounds = (self.tuning_opening_count() + 1..).take(self.final_match_pairs as usize);
         let TuningProgress { parameters, values, .. } = &self.progress;
         let values =
             [parameter_values_by_name(parameters, values), starting_values(parameters)].map(Some);

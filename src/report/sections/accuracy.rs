@@ -44,9 +44,8 @@ fn discs_lost_by_phase_table<'a>(
     rows: impl Iterator<Item = BotAccuracyRow<'a>>,
     analysis: &Analysis,
 ) -> Table {
-    let has = |loss: fn(&Accuracy) -> DiscLossTally| {
-        analysis.bots.iter().any(|bot| loss(bot).moves > 0)
-    };
+    let has =
+        |loss: fn(&Accuracy) -> DiscLossTally| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
     let mark = if analysis.has_estimated_disc_losses() { "~" } else { "" };
     let a_game = |mark: &str, own: &Accuracy, loss: DiscLossTally| {
         own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
@@ -153,8 +152,7 @@ pub fn build_accuracy_cards(
     };
     let endgame = Card::new("accuracy", "Endgame accuracy")
         .with_note(describe_analysed_moves(analysis) + ", against perfect play.");
-    let phases =
-        Card::new("phases", "Discs lost per game").with_note(exactness_note(analysis));
+    let phases = Card::new("phases", "Discs lost per game").with_note(exactness_note(analysis));
     let phases =
         analysis.is_whole.then(|| filled(phases, discs_lost_by_phase_table(rows(), analysis)));
     [filled(endgame, endgame_accuracy_table(rows(), "perfect moves"))].into_iter().chain(phases)

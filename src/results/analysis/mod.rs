@@ -116,8 +116,7 @@ impl Accuracy {
         let (habit, loss) =
             MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
         let share = loss.discs as f64 / self.discs_lost_in_all_phases().discs as f64;
-        let is_costly =
-            loss.discs as f64 >= MIN_DISC_LOSS_PER_GAME_TO_REPORT * self.games as f64;
+        let is_costly = loss.discs as f64 >= MIN_DISC_LOSS_PER_GAME_TO_REPORT * self.games as f64;
         (loss.moves >= MIN_RECURRING_MISTAKE_COUNT
             && share >= MIN_DISC_LOSS_SHARE_TO_REPORT
             && is_costly)

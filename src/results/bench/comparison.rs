@@ -60,9 +60,7 @@ impl<'a> BenchComparison<'a> {
             differing_node_counts: count_nodes
                 .then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),
             first_difference: pairs().find(|&pair| moves_differ(pair) || nodes_differ(pair)),
-            speed_ratio: SpeedRatio::from_samples(
-                &seconds.map(|[first, second]| second / first),
-            ),
+            speed_ratio: SpeedRatio::from_samples(&seconds.map(|[first, second]| second / first)),
         }
     }
 }

@@ -133,8 +133,8 @@ fn exact_move_value(
         true => best_margin,
         false => position.play(square).map_or(best_margin, |next| -solver.solve_margin(&next)),
     };
-    let better = (margin < best_margin)
-        .then(|| solver.first_move_achieving_margin(position, best_margin));
+    let better =
+        (margin < best_margin).then(|| solver.first_move_achieving_margin(position, best_margin));
     BestMoveComparison {
         margin,
         best_move: better.flatten().unwrap_or(square),

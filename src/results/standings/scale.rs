@@ -16,7 +16,10 @@ pub fn fixed_scale_reference_bots() -> Vec<Builtin> {
 /// Returns the fixed Elo ratings of `random` and the built-in `level:N` bots on a board of `size`,
 /// lowest first.
 pub fn reference_bot_ratings(size: Size) -> Vec<f64> {
-    fixed_scale_reference_bots().into_iter().filter_map(|builtin_bot| builtin_bot.rating(size)).collect()
+    fixed_scale_reference_bots()
+        .into_iter()
+        .filter_map(|builtin_bot| builtin_bot.rating(size))
+        .collect()
 }
 
 /// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the

@@ -20,11 +20,7 @@ impl ResultsTimeline {
 
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
-    pub(super) fn bucket_for_round_mut(
-        &mut self,
-        bot: BotId,
-        round: u64,
-    ) -> &mut GamePairCounts {
+    pub(super) fn bucket_for_round_mut(&mut self, bot: BotId, round: u64) -> &mut GamePairCounts {
         while round > self.rounds_in_span * MAX_TIMELINE_BUCKETS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {

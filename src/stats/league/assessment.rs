@@ -1,7 +1,7 @@
 //! Fits a league's ratings, and decides for each bot whether its rating is precise enough or needs
 //! more games. The answer depends only on the totals of the games so far.
 
-use super::input::{LeagueSchedulingInput, LeagueBotStatus};
+use super::input::{LeagueBotStatus, LeagueSchedulingInput};
 use super::ladder::RatingLadder;
 use crate::stats::NotConverged;
 use crate::stats::elo::ELO_PER_LOG_ODDS;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::input::{
-    LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP, MAX_INFORMATIVE_ELO_GAP, LeagueBotStatus,
+    LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP, MAX_INFORMATIVE_ELO_GAP,
 };
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::connected_component_labels;
@@ -16,8 +16,8 @@ pub struct RatingLadder {
     pub bots_by_rating: Vec<RatedBot>,
     pub candidate_pairings: Vec<CandidatePairing>,
     /// How many more games may be played across each wide rating gap, where two bots that are
-    /// neighbours by rating are over `MAX_USEFUL_ELO_GAP` apart. The key is the index, in order of
-    /// rating, of the bot just below the gap.
+    /// neighbours by rating are over `MAX_INFORMATIVE_ELO_GAP` apart. The key is the index, in
+    /// order of rating, of the bot just below the gap.
     pub games_left_by_gap: BTreeMap<usize, f64>,
     /// The number of games that each bot has played, indexed by bot number.
     pub games_by_bot: Vec<f64>,
@@ -35,7 +35,7 @@ pub struct CandidatePairing {
     /// The numbers of the two bots, the lower number first.
     pub bots: [usize; 2],
     pub elo_gap: f64,
-    /// The index, in order of rating, of the bot just below a gap of over `MAX_USEFUL_ELO_GAP`
+    /// The index, in order of rating, of the bot just below a gap of over `MAX_INFORMATIVE_ELO_GAP`
     /// between neighbouring ratings, if such a gap separates the two bots.
     pub wide_gap_index: Option<usize>,
 }
@@ -87,8 +87,8 @@ impl RatingLadder {
 
     /// Returns the stronger opponents that are close enough in rating to be worth playing for the
     /// bot at index `lower` in `bots_by_rating`. A pairing may cross a gap of over
-    /// `MAX_USEFUL_ELO_GAP` between neighbouring ratings only until the budget of games for that
-    /// gap is spent.
+    /// `MAX_INFORMATIVE_ELO_GAP` between neighbouring ratings only until the budget of games for
+    /// that gap is spent.
     fn pairings_with_stronger_bots(&self, lower: usize) -> impl Iterator<Item = CandidatePairing> {
         let own = self.bots_by_rating[lower];
         let next_gap = self.games_left_by_gap.range(lower..).next();
@@ -126,8 +126,8 @@ impl RatingLadder {
     }
 
     /// Returns the bot whose rating is nearest to that of `bot`, but only if the gap between them
-    /// is over `MAX_USEFUL_ELO_GAP` and `bot` has already played at least
-    /// `MAX_GAMES_ACROSS_WIDE_ELO_GAP` games.
+    /// is over `MAX_INFORMATIVE_ELO_GAP` and `bot` has already played at least
+    /// `MAX_GAMES_TO_MEASURE_WIDE_GAP` games.
     pub fn nearest_bot_if_isolated(&self, bot: usize) -> Option<usize> {
         let own = self.bots_by_rating.iter().find(|level| level.bot == bot)?;
         let gap = |other: &RatedBot| (other.elo - own.elo).abs();

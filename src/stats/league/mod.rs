@@ -7,4 +7,4 @@ mod ladder;
 mod next_batch;
 
 pub use assessment::PrecisionStatus;
-pub use input::{LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP, LeagueBotStatus};
+pub use input::{LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP};

@@ -58,7 +58,8 @@ impl LeagueAssessment<'_> {
             pool.extend(newcomers);
         }
         if rated == 0 {
-            let is_former = |&bot: &usize| self.league.roles[bot] == LeagueBotStatus::EarlierVersion;
+            let is_former =
+                |&bot: &usize| self.league.roles[bot] == LeagueBotStatus::EarlierVersion;
             let shortfall = 2usize.saturating_sub(pool.len());
             pool.extend((0..self.statuses.len()).filter(is_former).take(shortfall));
         }

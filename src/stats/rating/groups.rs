@@ -98,10 +98,7 @@ pub fn which_ratings_are_bounded(
 
 /// Builds a directed graph with an edge from each bot to every opponent that it has taken points
 /// from.
-fn build_points_taken_graph(
-    bots: usize,
-    pairing_totals: &[PairingTotals],
-) -> DiGraph<(), ()> {
+fn build_points_taken_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = (0..bots).map(|_| graph.add_node(())).collect();
     for totals in pairing_totals {

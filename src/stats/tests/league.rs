@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generators::{simulate_pairs, totals_from_pairs, uniform};
 use crate::base::seed::SeededRng;
-use crate::stats::league::{LeagueSchedulingInput, PrecisionStatus, LeagueBotStatus};
+use crate::stats::league::{LeagueBotStatus, LeagueSchedulingInput, PrecisionStatus};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
 use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
@@ -279,8 +279,9 @@ fn every_history_of_entries_and_retirements_comes_to_an_end() {
         let range = [100.0, 1000.0, 5000.0][rng.random_below(3)];
         for _ in 0..4 {
             for role in &mut league.roles {
-                let next = [*role, *role, LeagueBotStatus::EarlierVersion, LeagueBotStatus::Retired]
-                    [rng.random_below(4)];
+                let next =
+                    [*role, *role, LeagueBotStatus::EarlierVersion, LeagueBotStatus::Retired]
+                        [rng.random_below(4)];
                 *role =
                     if *role == LeagueBotStatus::Retired { LeagueBotStatus::Retired } else { next };
             }

@@ -91,9 +91,7 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
         };
         let home = source.working_folder(folder);
         found.push(source.to_candidate_program(&home, traits.clone()));
-        found.extend(
-            (home != folder).then(|| source.to_candidate_program(folder, traits)),
-        );
+        found.extend((home != folder).then(|| source.to_candidate_program(folder, traits)));
     }
     found.extend(
         listed.iter().filter(|entry| !sources.iter().any(|it| it.is_run_by(entry))).cloned(),
@@ -282,11 +280,7 @@ impl ProgramFile {
         root.unwrap_or_else(|| parent_folder(&self.file).into())
     }
 
-    fn to_candidate_program(
-        &self,
-        dir: &Path,
-        clues: SourceCodeClues,
-    ) -> CandidateProgram {
+    fn to_candidate_program(&self, dir: &Path, clues: SourceCodeClues) -> CandidateProgram {
         let file = self.file.strip_prefix(dir).unwrap_or(&self.file).to_string_lossy().into_owned();
         CandidateProgram {
             label: self.relative_path.to_string_lossy().into_owned(),

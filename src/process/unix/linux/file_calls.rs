@@ -187,11 +187,7 @@ const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFile
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
 const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
-    (
-        38,
-        PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Read),
-    ),
+    (38, PathArgumentPosition::FromFolderDescriptor(1), SyscallFileUseRule::Always(FileUse::Read)),
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(1),
