@@ -37,7 +37,7 @@ pub fn is_resource_exhausted(error: &io::Error) -> bool {
     // These Windows error codes mean: too many open files, a device error, no system resources, and
     // a full paging file.
     #[cfg(windows)]
-    const EXHAUSTION_OS_CODES: [i32; 4] = [4, 1117, 1450, 1455];
+    const RESOURCE_EXHAUSTED_ERROR_CODES: [i32; 4] = [4, 1117, 1450, 1455];
     matches!(error.kind(), FileTooLarge | OutOfMemory | QuotaExceeded | StorageFull | WouldBlock)
         || error.raw_os_error().is_some_and(|code| RESOURCE_EXHAUSTED_ERROR_CODES.contains(&code))
 }
