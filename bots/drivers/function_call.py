@@ -279,8 +279,9 @@ class BotFunction:
         of_one_game = set(self.constructor.roles.values()) - {"size"} if self.constructor else ()
         if self.parameters.takes_batches and of_one_game:
             raise UnusableSubmissionError(
-                f"{self.name} takes `boards`, so one object plays all games, and its class cannot "
-                f"take the {min(of_one_game)} of one game. Move that parameter to the method"
+                f"{self.name} takes `boards`, so one object plays many games at once. Its "
+                f"`__init__` therefore cannot take the {min(of_one_game)} of a single game. Move "
+                "that parameter from `__init__` to the method that chooses the moves"
             )
         # If only the constructor receives the position, as in `AI(board, color).best_move()`, each
         # move needs a new object.

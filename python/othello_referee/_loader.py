@@ -60,8 +60,8 @@ class UnpicklablePlaceholder:
     """A stand-in for a value of the user's that could not be passed to the bot's process.
 
     It is used when the value can neither be pickled nor be recreated by importing its module. The
-    bot still works if it never uses the value. Otherwise, looking up an attribute raises an error
-    that explains the problem.
+    bot still works if it never uses the value. Otherwise, calling it or looking up an attribute
+    raises an error that explains the problem.
     """
 
     def __init__(self, path: tuple[object, ...]) -> None:
@@ -69,10 +69,14 @@ class UnpicklablePlaceholder:
 
     def __getattr__(self, name: str) -> object:
         raise AttributeError(
-            f"{self.description} cannot be pickled, and importing its module does not create the "
-            "same value. Create the value inside the bot's function, the first time that the "
-            "function is called"
+            f"{self.description} cannot be pickled, and importing its module may not create the "
+            "value that it has now. Create the value in a function that the bot calls, with "
+            "@functools.cache above that function. Or write the bot as 'FILE.py:FUNCTION', to "
+            "play with the values that importing the file creates"
         )
+
+    def __call__(self, *_: object, **__: object) -> object:
+        return self.__getattr__("__call__")
 
 
 def child_values_by_key(value: object) -> Iterator[tuple[object, object]]:
@@ -111,24 +115,27 @@ def look_up_value_by_key_path(path: tuple[Any, ...]) -> object:
         return UnpicklablePlaceholder(path)
 
 
+def library_name(value: object) -> str:
+    """Returns the name of the top-level module or package that defines the class of `value`."""
+    return str(type(value).__module__).partition(".")[0]
+
+
 def hash_model_files(path: tuple[Any, ...]) -> list[str]:
     """Returns hashes of the model data behind the unpicklable value that `path` leads to.
 
     Such a value is recreated in the bot's process by importing its module, and the hashes check
     that the same model was loaded there. They cover the files and bytes in the attributes of the
-    library object that holds the value, such as an ONNX Runtime session. The list is empty if no
-    such object holds the value.
+    objects along `path` that come from the value's own library, such as an ONNX Runtime session.
     """
-    holder, value = look_up_value_by_key_path(path[:-1]), look_up_value_by_key_path(path)
-    libraries = {type(it).__module__.partition(".")[0] for it in (holder, value)}
-    if len(libraries) > 1 or isinstance(holder, (dict, list, tuple, ModuleType)):
-        return []
+    objects = [look_up_value_by_key_path(path[:length]) for length in range(2, len(path) + 1)]
     hashes = []
-    for _, part in child_values_by_key(holder):
-        if isinstance(part, (str, Path)) and os.path.isfile(part):
-            part = Path(part).read_bytes()
-        if isinstance(part, bytes):
-            hashes.append(hashlib.sha256(part).hexdigest())
+    for holder in objects:
+        if library_name(holder) == library_name(objects[-1]) != "builtins":
+            for _, part in child_values_by_key(holder):
+                if isinstance(part, (str, Path)) and os.path.isfile(part):
+                    part = Path(part).read_bytes()
+                if type(part) is bytes:
+                    hashes.append(hashlib.sha256(part).hexdigest())
     return hashes
 
 
@@ -201,13 +208,11 @@ def load_saved_callable() -> object:
     sys.meta_path.insert(0, SavedModuleImporter(sources))
     for name in sources:
         importlib.import_module(name)
-    for path, hashes in unpicklable:
-        # The notebook may have loaded another model since it imported the module.
-        IMPORTED.append(
-            look_up_value_by_key_path(path)
-            if hash_model_files(path) == hashes
-            else UnpicklablePlaceholder(path)
-        )
+    for path, hashes, is_standard in unpicklable:
+        # The notebook may have loaded another model since it imported the module. An object that is
+        # not from Python's standard library could be a model, so its files must prove it the same.
+        is_same = hash_model_files(path) == hashes and (hashes or is_standard)
+        IMPORTED.append(look_up_value_by_key_path(path) if is_same else UnpicklablePlaceholder(path))
     unpickler = CallableUnpickler(pickles)
     function = unpickler.load()
     while pickles.tell() < len(pickles.getbuffer()):

@@ -101,8 +101,12 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             # A notebook cell's file name contains the kernel's process id, which differs between
             # runs.
             value = value.replace(co_filename="<cell>")
-        library = str(type(value).__module__).partition(".")[0]
-        if library in LIVE_LIBRARIES and id(value) in self.modules.key_paths_by_value_id:
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, (torch.jit.ScriptModule, torch.jit.ScriptFunction)):
+            # A TorchScript model cannot be pickled, but has a file format of its own.
+            torch.jit.save(value, saved := io.BytesIO())
+            return torch.jit.load, (DeferredCall(io.BytesIO, saved.getvalue()),)
+        if _loader.library_name(value) in LIVE_LIBRARIES and id(value) in self.modules.key_paths_by_value_id:
             return self.reduce_to_module_reference(value)
         try:
             reduce = self.dispatch_table.get(type(value))
@@ -111,10 +115,9 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             if id(value) in self.modules.key_paths_by_value_id:
                 return self.reduce_to_module_reference(value)
             raise
-        if type(value).__module__ == "torch.storage":
+        if torch and type(value).__module__ == "torch.storage":
             # By default, PyTorch pickles a tensor's storage in a legacy format that includes the
             # storage's memory address, which differs between runs.
-            torch = sys.modules["torch"]
             torch.save(value, saved := io.BytesIO())
             load = functools.partial(torch.load, weights_only=False)
             return load, (DeferredCall(io.BytesIO, saved.getvalue()),)
@@ -231,6 +234,16 @@ def is_in_installed_package(file: object) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
 
 
+def is_standard_library_object(path: tuple[object, ...]) -> bool:
+    """Returns whether the value that `path` leads to has a class from Python's standard library."""
+    library = sys.modules.get(_loader.library_name(_loader.look_up_value_by_key_path(path)))
+    if getattr(library, "__name__", None) in sys.builtin_module_names:
+        return True
+    file = os.path.realpath(getattr(library, "__file__", None) or os.getcwd())
+    is_in_python = file.startswith(os.path.join(os.path.realpath(sys.base_prefix), ""))
+    return is_in_python and not is_in_installed_package(file)
+
+
 def is_user_module(name: str) -> bool:
     """Returns whether the loaded module `name` is one of the user's own files."""
     module = sys.modules.get(name)
@@ -289,7 +302,10 @@ def pickle_callable_and_modules(function: object) -> tuple[list[str], bytes]:
             pickler.dump((name, {key: it for key, it in values if not re.match(r"__.*__$", key)}))
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    unpicklable = [(path, _loader.hash_model_files(path)) for path in pickler.imported]
+    unpicklable = [
+        (path, _loader.hash_model_files(path), is_standard_library_object(path))
+        for path in pickler.imported
+    ]
     pickles = pickle.dumps((folders, sources, unpicklable), PROTOCOL) + stream.getvalue()
     # A user's module may set an environment variable that a library reads when it is imported. In
     # such a case, no library may be imported before the user's modules.

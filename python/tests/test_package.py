@@ -212,6 +212,32 @@ except referee.RefereeError as error:
     print(error)""")
         self.assertIn("agent.session.compiled cannot be pickled", printed)
 
+    def test_a_model_that_nothing_proves_unchanged_is_refused_and_the_advice_works(self):
+        Path("agent.py").write_text("""
+import functools
+class Compiled:
+    def __init__(self, place): self.place = place
+    def __call__(self): return self.place
+    def __reduce__(self): raise TypeError("cannot be pickled")
+model = Compiled(0)
+def choose(legal_moves: list[str]):
+    return legal_moves[model()]
+""")
+        printed = self.run_script("""
+import agent
+agent.model.place = -1
+try:
+    referee.play(agent.choose, "greedy", rounds=1)
+except referee.RefereeError as error:
+    print(error)""")
+        self.assertIn("agent.model cannot be pickled", printed)
+        self.expect_last_moves("""
+import agent, functools
+@functools.cache
+def load(): return agent.Compiled(-1)
+def mine(legal_moves: list[str]): return legal_moves[load()()]
+load()""")
+
     def test_a_cache_and_a_pool_work_on_the_scripts_own_functions(self):
         for method in ("fork",):
             self.expect_last_moves(f"""

@@ -118,12 +118,10 @@ impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             TimeControl::MoveTime(limit) => write!(f, "{} a move", format_short_duration(limit.0)),
-            TimeControl::Tc(time) => write!(
-                f,
-                "{} a game + {} a move",
-                format_short_duration(time.base),
-                format_short_duration(time.increment)
-            ),
+            TimeControl::Tc(time) => {
+                let [base_time, increment] = [time.base, time.increment].map(format_short_duration);
+                write!(f, "{base_time} a game + {increment} a move")
+            }
         }
     }
 }

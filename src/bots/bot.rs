@@ -59,6 +59,18 @@ pub enum BatchRequestSupport {
 }
 
 impl Bot {
+    /// Returns the bot's name without a version suffix, so `ann#2` gives `ann`.
+    pub fn name_without_version(&self) -> &str {
+        let numbered = self.name.rsplit_once('#').filter(|(_, it)| it.parse::<u32>().is_ok());
+        numbered.map_or(&self.name, |(name, _)| name)
+    }
+
+    /// Returns the name that version `number` of this bot gets. The first version has the bot's
+    /// plain name, and later versions have a suffix, as in `ann#2`.
+    pub fn name_of_version(&self, number: usize) -> String {
+        if number == 1 { self.name.clone() } else { format!("{}#{number}", self.name) }
+    }
+
     pub fn new(name: String, program: BotProgram) -> Bot {
         Bot {
             name,

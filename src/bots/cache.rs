@@ -191,7 +191,7 @@ pub fn create_scratch_folder() -> Result<TempDir> {
 fn create_temp_folder_in(folder: &Path) -> Result<TempDir> {
     fs::create_dir_all(folder)
         .and_then(|()| tempfile::Builder::new().prefix(TEMP_FILE_PREFIX).tempdir_in(folder))
-        .with_context(|| format!("cannot write to {}", folder.display()))
+        .with_context(|| cannot_write_message(folder))
 }
 
 /// Returns the SHA-256 hash of a file. The hash is remembered, so the file is read again only after

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::conditions::Conditions;
+use super::language::Language;
 use super::protocol::Protocol;
 use super::recipe::BotRecipe;
+use crate::base::files::read_source_code_or_empty;
 
 /// One of several programs in a submission's folder, any of which could be the bot.
 #[derive(Clone, Debug)]
@@ -31,7 +34,6 @@ pub struct SourceCodeClues {
     /// Whether the program is called `main.*` or `bot.*` and is at the top of the folder, with no
     /// numbered copy such as `bot-1.py` beside it.
     pub has_main_name: bool,
-    pub is_unedited_starter: bool,
     pub is_test: bool,
     pub file: PathBuf,
     /// The other files that the program imports or that its command names.
@@ -42,6 +44,19 @@ pub struct SourceCodeClues {
 }
 
 impl CandidateProgram {
+    /// Returns whether the program is an unchanged copy of a bot from `referee new`, or of a file
+    /// that the course handed out. Whitespace is ignored, since an editor may have changed the line
+    /// endings or the spacing.
+    pub fn is_unedited_starter(&self, conditions: &Conditions) -> bool {
+        let text = read_source_code_or_empty(&self.clues.file);
+        let is_copy_of = |starter: &str| starter.split_whitespace().eq(text.split_whitespace());
+        let from_referee_new = Language::from_extension(&self.clues.file)
+            .into_iter()
+            .flat_map(|it| [it.starter_source(), it.example_search_bot_source()]);
+        from_referee_new.flatten().any(is_copy_of)
+            || conditions.loading.handout.iter().any(|handout| is_copy_of(&handout.text))
+    }
+
     /// Returns whether this program imports or names the main file of `other`.
     pub fn refers_to_program(&self, other: &CandidateProgram) -> bool {
         self.clues.used_files.contains(&other.clues.file)

@@ -46,7 +46,11 @@ impl Driver {
         let file = dunce::canonicalize(path)
             .map_err(|error| path_access_error("find", path, error, fix))?;
         if !is_program_file(&file) {
-            refuse!("the driver {} is not a program. {fix}", path.display());
+            refuse!(
+                "{} is not a program, so it cannot be a driver (a program that calls a bot's code \
+                 for the referee). {fix}",
+                path.display()
+            );
         }
         Ok(Driver::File(file))
     }

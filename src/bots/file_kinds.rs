@@ -12,25 +12,35 @@ use crate::base::files::{extension_of, file_name_of, stem_of};
 
 const MAX_FOLDER_DEPTH: usize = 16;
 
-/// Names of files and folders that an operating system or Python creates, and that no bot needs.
-const SYSTEM_JUNK_NAMES: [&str; 4] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
+/// Names of files and folders that git, Python or an operating system creates. They are left out of
+/// a bot's copy, unless the bot's command names them.
+pub const NAMES_NEVER_COPIED: [&str; 5] =
+    [".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"];
 
 /// Names of folders that hold third-party code or build output.
 const GENERATED_FOLDER_NAMES: [&str; 6] =
     ["node_modules", "site-packages", "venv", "target", "build", "CMakeFiles"];
 
 pub fn is_hidden_or_system_junk(name: &str) -> bool {
-    name.starts_with('.') || SYSTEM_JUNK_NAMES.contains(&name)
+    name.starts_with('.') || is_system_junk(name)
+}
+
+/// Returns whether a tool or an operating system creates files of this name. `desktop.ini` is such
+/// a file, but is not among [`NAMES_NEVER_COPIED`], because the hashes in stored runs include it.
+fn is_system_junk(name: &str) -> bool {
+    NAMES_NEVER_COPIED.contains(&name) || name == "desktop.ini"
 }
 
 /// Returns whether the file is a document for people to read, such as a PDF or a README.
 pub fn is_document(path: &Path) -> bool {
-    ["pdf", "md", "doc", "docx", "odt", "rtf"].contains(&extension_of(path).as_str())
-        || ["readme", "license", "report"].contains(&stem_of(path).to_lowercase().as_str())
+    let (stem, extension) = (stem_of(path).to_lowercase(), extension_of(path));
+    let may_be_prose = ["", "txt", "rst", "tex", "html", "pages"].contains(&extension.as_str());
+    ["pdf", "md", "doc", "docx", "odt", "rtf"].contains(&extension.as_str())
+        || (may_be_prose && ["readme", "license", "report"].contains(&stem.as_str()))
 }
 
-/// Returns whether the file has a log's name, such as `bot.log` or `bot.log.2`. Logs are assumed
-/// not to affect how a bot plays.
+/// Returns whether the file has a log's name, such as `bot.log` or `bot.log.2`. A log that
+/// the bot writes is assumed not to affect how the bot plays.
 pub fn is_log(path: &Path) -> bool {
     let name = file_name_of(path);
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-').ends_with(".log")
@@ -41,8 +51,8 @@ pub fn is_log(path: &Path) -> bool {
 /// files are not skipped, because a bot or its build may read them.
 pub fn is_skipped_when_unzipping(name: &str) -> bool {
     name.starts_with("._")
-        || SYSTEM_JUNK_NAMES.contains(&name)
-        || [".DS_Store", ".git", ".venv", "venv", "site-packages"].contains(&name)
+        || is_system_junk(name)
+        || [".venv", "venv", "site-packages"].contains(&name)
 }
 
 /// Returns whether the folder holds the results of a referee run. Such a folder contains copies of
@@ -115,6 +125,16 @@ pub fn is_zip_of_programs(path: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_and_data_are_not_documents_whatever_they_are_called() {
+        for document in ["README", "docs/Report.txt", "notes.md", "LICENSE", "essay.pdf"] {
+            assert!(is_document(Path::new(document)), "{document}");
+        }
+        for other in ["report.c", "report.h", "license.py", "report.bin", "book.txt"] {
+            assert!(!is_document(Path::new(other)), "{other}");
+        }
+    }
 
     #[test]
     fn tests_are_known_by_whole_words() {

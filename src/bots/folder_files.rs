@@ -10,7 +10,9 @@ use bytesize::ByteSize;
 use walkdir::WalkDir;
 
 use super::cache;
-use super::file_kinds::{is_generated_folder, is_hidden_or_system_junk, is_run_folder};
+use super::file_kinds::{
+    NAMES_NEVER_COPIED, is_generated_folder, is_hidden_or_system_junk, is_run_folder,
+};
 use super::imports::file_and_guessed_imports;
 use super::language::{Language, is_c_header_file};
 use super::setup_error::bot_setup_error;
@@ -23,11 +25,6 @@ use crate::base::files::{
 /// The SHA-256 hash of each file, keyed by path. The path of a file inside the bot's folder is
 /// relative to that folder.
 pub type FileDigests = BTreeMap<String, String>;
-
-/// Names of files and folders that are left out of a bot's copy, unless the bot's command names
-/// them.
-pub const NAMES_NEVER_COPIED: [&str; 5] =
-    [".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"];
 
 /// A limit on the number of files in a folder, and on their total size.
 #[derive(Clone, Copy)]

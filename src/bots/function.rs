@@ -12,8 +12,7 @@ use super::form::BoardAndMoveFormat;
 use super::language::Language;
 use crate::base::error::refuse;
 use crate::base::files::{
-    cannot_write_message, file_name_of, parent_folder, path_to_string, read_source_code_or_empty,
-    read_text,
+    cannot_write_message, file_name_of, parent_folder, path_to_string, read_text,
 };
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
 
@@ -75,7 +74,7 @@ pub struct ImportOptions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CourseHandoutFile {
     file_name: String,
-    text: String,
+    pub text: String,
 }
 
 impl ImportOptions {
@@ -108,12 +107,6 @@ impl CourseHandoutFile {
             text = notebook.to_string();
         }
         Ok(CourseHandoutFile { file_name: file_name_of(file), text })
-    }
-
-    /// Returns whether `file` is a copy of this helper file, which the course gave its students.
-    /// Whitespace is ignored, since an editor may have changed the line endings or the spacing.
-    pub fn is_same_as(&self, file: &Path) -> bool {
-        self.text.split_whitespace().eq(read_source_code_or_empty(file).split_whitespace())
     }
 }
 

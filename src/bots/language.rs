@@ -95,6 +95,10 @@ pub fn is_native_executable(file: &Path) -> bool {
     }
 }
 
+pub fn is_shared_library(file: &Path) -> bool {
+    ["so", "dylib", "dll"].contains(&extension_of(file).as_str())
+}
+
 /// Returns whether the file has the name of an interpreter, such as `python3.12` or `node`.
 pub fn is_interpreter(file: &Path) -> bool {
     const INTERPRETER_NAMES: [&str; 10] =

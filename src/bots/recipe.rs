@@ -92,6 +92,13 @@ impl BotFileScope {
 }
 
 impl BotRecipe {
+    /// Returns whether `name` is a file of the referee's own wrapper program (driver). Such files
+    /// do not count towards a version, so that a new release of the referee does not look like a
+    /// change to the submission.
+    pub fn is_file_of_builtin_driver(&self, name: &str) -> bool {
+        self.driver.iter().flat_map(Driver::embedded_source_files).any(|it| it.0 == name)
+    }
+
     pub fn new(command: Vec<String>, dir: &Path, layout: BotFileScope) -> BotRecipe {
         BotRecipe {
             command,

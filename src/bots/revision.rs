@@ -41,8 +41,8 @@ impl Revision {
                 complaint.rfind("git config").map_or(&*complaint, |start| &complaint[start..])
             ),
             Err(complaint) => refuse!(
-                "{} is not in a git repository, so it has no revision `{shown}` ({complaint}). \
-                 Commit it first, or remove @{shown} from the bot's name.",
+                "{} is not in a git repository, so it has no revision `{shown}`. Commit it to a \
+                 repository first, or remove @{shown} from the bot's name. Git says: {complaint}",
                 escape_control_characters(&path.to_string_lossy())
             ),
         };
@@ -120,21 +120,12 @@ impl Revision {
         Ok(repositories.iter().map(ignored).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Returns whether git ignores `path` in the work tree. Git is run in the path's own folder,
-    /// which may belong to a submodule.
-    pub fn is_ignored_by_git(&self, path: &Path) -> bool {
-        matches!(
-            run_git(git_command(parent_folder(path)).args(["check-ignore", "--quiet"]).arg(path)),
-            Ok(Ok(_))
-        )
-    }
-
     /// Lists the files that differ between the commit and the work tree. The list is empty if git
     /// cannot compare them.
     pub fn changed_files(&self) -> Result<Vec<PathBuf>> {
         let diff = ["diff", "--name-only", "-z", &self.commit, "--"];
         let names = run_git(git_command(&self.repository).args(diff))?.unwrap_or_default();
-        Ok(names.split_terminator('\0').map(|name| self.repository.join(name)).collect())
+        Ok(paths_in_git_output(&self.repository, &names))
     }
 
     /// Returns when `path` was last changed, in this commit or an earlier commit.
@@ -156,15 +147,26 @@ pub fn unignored_files(repository: &Path) -> Result<Vec<PathBuf>> {
     run_git_ls_files(repository, &["--cached", "--others"])
 }
 
+/// Returns whether git tracks neither `path` nor any file inside it, because the path is ignored or
+/// was never added. Git is run in the path's own folder, which may belong to a submodule.
+pub fn is_untracked(path: &Path) -> bool {
+    let list = ["--literal-pathspecs", "ls-files", "--"];
+    let tracked = run_git(git_command(parent_folder(path)).args(list).arg(path));
+    matches!(tracked, Ok(Ok(names)) if names.is_empty())
+}
+
 fn run_git_ls_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
     let names = run_git(
         git_command(repository).args(["ls-files", "-z", "--exclude-standard"]).args(which),
     )?;
     let names = names.map_err(|why| anyhow!("git cannot list {}: {why}", repository.display()))?;
-    Ok(names
-        .split_terminator('\0')
-        .map(|name| repository.iter().chain(Path::new(name)).collect())
-        .collect())
+    Ok(paths_in_git_output(repository, &names))
+}
+
+/// Returns the full paths of the files that a git command with the option `-z` has printed.
+fn paths_in_git_output(repository: &Path, output: &str) -> Vec<PathBuf> {
+    let names = output.split_terminator('\0');
+    names.map(|name| repository.iter().chain(Path::new(name)).collect()).collect()
 }
 
 /// Writes every file of `commit` into `folder`, including those that `git archive` would leave out.

@@ -231,9 +231,7 @@ impl Pseudonymizer<'_> {
         let mut taken = HashSet::new();
         let mut given: HashMap<String, String> = HashMap::new();
         for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, BotProgram::Builtin(_))) {
-            let numbered = bot.name.rsplit_once('#').filter(|(_, number)| is_number(number));
-            let (own_name, version) =
-                bot.name.split_at(numbered.map_or(bot.name.len(), |(name, _)| name.len()));
+            let (own_name, version) = bot.name.split_at(bot.name_without_version().len());
             let submission = bot.submission.get_or_insert_with(|| {
                 Submission::from_student(own_name, "", CourseWebsite::NO_WEBSITE)
             });

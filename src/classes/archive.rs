@@ -50,12 +50,12 @@ impl UnpackBudget {
         self.used_files += 1;
         if self.used_bytes > self.max_bytes.as_u64() {
             Err(RejectedSubmission(format!(
-                "it unpacks to over {}, which is the size limit",
+                "the unpacked files add up to over {}, which is the size limit",
                 self.max_bytes
             )))
         } else if self.used_files > self.max_files {
             Err(RejectedSubmission(format!(
-                "it holds over {} files, which is the most allowed",
+                "there are over {} files to unpack, which is the most allowed",
                 self.max_files
             )))
         } else {
@@ -241,7 +241,7 @@ fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>>
     let mut damaged = Vec::new();
     for member in members {
         let reason = if is_too_large(&member) {
-            format!("it unpacks to over {MAX_SUBMISSION_SIZE}, which is the size limit")
+            format!("an unpacked file is over the size limit of {MAX_SUBMISSION_SIZE}")
         } else if let Err(error) = archive.extract_entry(&member, folder) {
             error.downcast::<RejectedSubmission>()?.0
         } else {

@@ -122,7 +122,8 @@ pub fn find_roster_including_past_runs(
                     ) =>
             {
                 bot.program = BotProgram::Unusable(format!(
-                    "{} engines play only on 8x8 boards, and this run uses another --size",
+                    "the bot uses the {} protocol, which works only on 8x8 boards, but --size \
+                     sets another board size for this run",
                     bot.protocol.display_name()
                 ));
             }

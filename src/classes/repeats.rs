@@ -29,13 +29,14 @@ pub fn keep_one_bot_per_student(
         });
         let reason = match is_unordered {
             true => {
-                "the times of the student's attempts cannot be read, so the newest is not known. \
-                 To choose an attempt, run `referee grade` on the download. That writes a marks \
-                 folder. Then repeat this command with that folder in place of the download"
+                "the times of the student's attempts cannot be read, so the referee cannot tell \
+                 which attempt is the newest. To choose one, run `referee grade` on the \
+                 downloaded submissions. Then repeat this command, giving it the folder of marks \
+                 that `referee grade` wrote instead of the submissions"
                     .to_owned()
             }
             false => format!(
-                "the same student has another upload, which plays instead, in {}",
+                "the same student has another upload in {}, and that upload plays instead",
                 newest.download
             ),
         };

@@ -89,7 +89,8 @@ fn single_file_bot(name: String, file: &Path, driver: Option<&Driver>) -> Result
         Ok(CandidateBot::new(name, BotProgram::Files(recipe)))
     } else if is_non_zip_archive(file) {
         Err(RejectedSubmission(
-            "an archive that is not a zip, and cannot be opened; if it holds a bot, unpack it"
+            "the file is an archive, but the referee can open only zips; if the archive holds a \
+             bot, unpack it yourself"
                 .into(),
         )
         .into())

@@ -58,7 +58,7 @@ fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
             archive::extract_submission_zip(moved.path(), target.as_ref().unwrap_or(&zip), budget)
                 .map_err(|error| match error.downcast() {
                     Ok(RejectedSubmission(why)) => {
-                        RejectedSubmission(format!("an archive that cannot be used: {why}")).into()
+                        RejectedSubmission(format!("a zip cannot be used: {why}")).into()
                     }
                     Err(other) => other,
                 })?;
@@ -68,7 +68,8 @@ fn unpack_nested_zips(folder: &Path, budget: &mut UnpackBudget) -> Result<()> {
         return Ok(());
     }
     Err(RejectedSubmission(format!(
-        "its zips are nested over {MAX_ZIP_NESTING} deep (zips inside zips). Unpack them and try again"
+        "the submission has zips inside zips, over {MAX_ZIP_NESTING} levels deep. Unpack the zips \
+         and try again"
     ))
     .into())
 }

@@ -94,7 +94,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     roster.skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {
         refuse!(
-            "--expect-same compares two bots, as in `referee bench mine.c mine.c@HEAD --expect-same`."
+            "--expect-same compares two bots. Name exactly two, as in `referee bench mine.c \
+             mine.c@HEAD --expect-same`."
         );
     }
     let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
@@ -248,7 +249,8 @@ fn describe_first_disagreement(names: [&str; 2], comparison: &BenchComparison) -
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
     let [one, other] = [0, 1].map(|bot| compare_move_with_best(names[bot], answers[bot]));
     format!(
-        "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
+        "The first position in which the two bots differ:\n\n{}\n\n{one}\n{other}\nTo ask both \
+         bots again:\n    {}",
         draw_test_position(&first.test_position),
         command_line_for_single_position(&first.test_position)
     )

@@ -39,7 +39,7 @@ impl Player for HumanPlayer<'_> {
             }
             match text.parse::<Square>().map(|square| (square, position.flips(square))) {
                 Ok((_, Err(why))) if self.is_practice => {
-                    console::print_result(format!("That is illegal: {why}. Try again."))?
+                    console::print_result(format!("That move is illegal: {why}. Try again."))?
                 }
                 Ok((square, _)) => return Ok(TurnOutcome::Move(square, Duration::ZERO)),
                 Err(why) => console::print_result(format!(

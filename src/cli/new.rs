@@ -124,11 +124,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     }
     let typed = shell_quoted_path(file) + function;
     let (state, flags) = if adapter.is_some() {
-        ("Fill in the lines that are marked FILL IN", "--rounds 10")
+        ("Complete the lines of the new file that are marked FILL IN", "--rounds 10")
     } else if arguments.search {
-        ("To make it stronger, start with its `evaluate`", "--rounds 20 --move-time 50ms")
+        (
+            "To make the bot stronger, first improve its `evaluate` function",
+            "--rounds 20 --move-time 50ms",
+        )
     } else {
-        ("It plays at random until you edit it", "--rounds 1000")
+        ("The bot plays random moves until you edit the file", "--rounds 1000")
     };
     // If `referee.toml` already existed, the command that is suggested to the user plays the new
     // bot against `random` and `greedy`, because the other bots in that file may be slow.

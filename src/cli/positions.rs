@@ -44,7 +44,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
     warn_of_dropped_games(
         path,
         import.games_with_custom_start,
-        "not beginning at the start position",
+        "the referee uses only games that begin at the start position",
     );
     warn_if_too_many_games(path, whole_games);
     test_positions
@@ -76,13 +76,13 @@ fn playable_states_from_ply(game: Game, plies: usize) -> impl Iterator<Item = Ga
 
 /// Tells the user how many of the `games` in `path` were left out for exceeding the limit.
 fn warn_if_too_many_games(path: &Path, games: usize) {
-    let reason = format!("coming after the first {MAX_GAMES}");
+    let reason = format!("the referee takes positions from at most {MAX_GAMES} whole games");
     warn_of_dropped_games(path, games.saturating_sub(MAX_GAMES), &reason);
 }
 
 fn warn_of_dropped_games(path: &Path, games: usize, reason: &str) {
     if games > 0 {
-        let games = count_with_noun(games, "game");
-        console::print_note(format!("Left out {games} in {} for {reason}.", path.display()));
+        let (games, file) = (count_with_noun(games, "game"), path.display());
+        console::print_note(format!("Left out {games} in {file}, because {reason}."));
     }
 }

@@ -14,11 +14,12 @@ use crate::classes::anonymity::find_pseudonym;
 pub fn redact_if_identifying(text: String) -> String {
     let Some(pseudonym) = find_pseudonym(&text) else { return text };
     let place = match save_to_private_file(&text) {
-        Ok(path) => format!("Read it in {}", path.display()),
-        Err(error) => format!("It could not be saved either: {error}."),
+        Ok(path) => format!("Read the full error in {}", path.display()),
+        Err(error) => format!("The full error could not be saved to a file either: {error}."),
     };
     format!(
-        "there is a problem with {pseudonym}. Its description may name the student, so it is not shown here. {place}"
+        "there is a problem with {pseudonym}. The error is not shown here, because it may reveal \
+         the student's real name. {place}"
     )
 }
 

@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
             format!("{}, {place} {line},", file.display())
         });
         let problem = format!(
-            "{which} has {} empty squares, and the solver's limit is {}",
+            "{which} has {} empty squares, but the referee can solve only positions with up to {}",
             position.empties(),
             max_solvable_empties(position.size())
         );
@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
             all if all == positions.len() => {
                 refuse!("{problem}. Give a later position, or use --size 6 or 4.")
             }
-            1 => console::warn(format!("{problem}. Its row is left blank.")),
+            1 => console::warn(format!("{problem}. That position's result is left blank.")),
             count => console::warn(format!(
                 "{problem}. The rows of the {count} positions over that limit are left blank. Use \
                  --empties to leave those positions out."
@@ -116,7 +116,7 @@ fn wait_for_next_csv_row(
                 let percent = (100.0 * solver_progress.fraction_done()) as u64;
                 let stage = match solver_progress.stage() {
                     SolverStage::TestingMargin { target } => {
-                        format!("is the final lead in discs at least {target:+}?")
+                        format!("testing whether the final lead in discs is at least {target:+},")
                     }
                     SolverStage::FindingBestLine => "finding the best moves,".to_owned(),
                 };

@@ -11,12 +11,12 @@ use anyhow::Result;
 
 use super::trial::play_a_few_moves;
 use crate::base::files::{file_name_of, parent_folder};
-use crate::bots::file_kinds::{is_log, is_run_folder};
+use crate::bots::file_kinds::{NAMES_NEVER_COPIED, is_log, is_run_folder};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::files::mismatch::FileMismatch;
 use crate::bots::files::names::format_path_for_files_setting;
 use crate::bots::files::scanner::is_build_output;
-use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
+use crate::bots::folder_files::files_under;
 use crate::bots::language::{Language, is_native_executable};
 use crate::bots::revision::Revision;
 use crate::bots::{Bot, BotBuilder, BotChangedError};
@@ -84,6 +84,6 @@ pub fn ensure_no_gitignored_file_needed(
     if names.is_empty() {
         return first_miss.map(drop);
     }
-    let mismatch = FileMismatch::IgnoredByGit(names);
+    let mismatch = FileMismatch::UntrackedByGit(names);
     Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
 }

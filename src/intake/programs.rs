@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::form::advice::advice_on_unclear_function_call;
 use super::form::{
-    BoardFormatDetectionResult, UnclearFunctionCall, detect_board_and_move_form, suggest_function,
+    BoardFormatDetectionResult, UnclearCallReason, UnclearFunctionCall, detect_board_and_move_form,
+    suggest_function,
 };
 use super::snapshots::build_bot_for_trial_start;
 use super::trial::try_starting_unchanged_bot;
@@ -81,11 +82,19 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                 )
             }
             ProgramChoice::FormInDoubt(doubt) if bot.is_from_class_folder() => {
-                format!(
-                    "{}. Declare the function's form with --form, or name its class with \
-                     --function CLASS.METHOD",
-                    doubt.summary
-                )
+                let problem = doubt.summary;
+                match doubt.kind {
+                    UnclearCallReason::SeveralMethods(_) => format!(
+                        "{problem}. Name the class that should play with --function CLASS.METHOD"
+                    ),
+                    UnclearCallReason::NeedsOtherBoardSize => problem,
+                    UnclearCallReason::TwoFormsFit(_)
+                    | UnclearCallReason::IgnoresDiscColours(_)
+                    | UnclearCallReason::NoFormFits { .. } => format!(
+                        "{problem}. Use --form to say how the function takes the board and \
+                         returns its move"
+                    ),
+                }
             }
             ProgramChoice::FormInDoubt(doubt) => {
                 refuse!("{}", advice_on_unclear_function_call(&bot, &doubt))
@@ -178,7 +187,9 @@ fn detect_format_of_chosen_program(
         }
         BoardFormatDetectionResult::RunsOnImport(reason) => unusable(reason),
         BoardFormatDetectionResult::NoFunctionNamed(_) => {
-            unusable("no function was named. Write the bot as FILE:FUNCTION".into())
+            let reason = "the referee was not told which Python function chooses the bot's moves. \
+                          Write the bot as FILE:FUNCTION, as in mine.py:choose_move";
+            unusable(reason.into())
         }
     })
 }
@@ -198,7 +209,7 @@ pub fn choose_program_by_name(
         if command.is_empty() || command.iter().any(is_named) {
             return choose_program_and_board_format(bot, conditions);
         }
-        let doubt = format!("`{name}` is not the submission's program");
+        let doubt = format!("`{name}` was chosen to play, but is not the submission's program");
         return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
     }
     let fitting = bot.alternatives.iter().filter(|it| path(name).ends_with(path(&it.label)));
@@ -211,7 +222,7 @@ pub fn choose_program_by_name(
             format!("{} plays, because the teacher chose that program", trial.program.label),
         ),
         None => undecided_program_choice(
-            format!("`{name}` is not one of the submission's programs"),
+            format!("`{name}` was chosen to play, but the submission has no such program"),
             bot.alternatives.iter().filter(|it| it.clues.is_worth_trying),
         ),
     };
@@ -223,15 +234,12 @@ pub fn choose_program_by_name(
 /// Unedited starter code is passed over if the folder also has the author's own work.
 fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let all = &bot.alternatives;
-    let is_starter = |it: &&CandidateProgram| {
-        let mut handout = conditions.loading.handout.iter();
-        it.clues.is_unedited_starter || handout.any(|handout| handout.is_same_as(&it.clues.file))
-    };
-    let is_own_work = |it: &&CandidateProgram| !is_starter(it) && !it.clues.is_test;
-    let starter = all.iter().find(is_starter).filter(|_| all.iter().any(|it| is_own_work(&it)));
-    let mut worth_trying: Vec<&CandidateProgram> =
-        all.iter().filter(|it| it.clues.is_worth_trying).collect();
-    worth_trying.retain(|it| starter.is_none() || !is_starter(it));
+    let (starters, edited): (Vec<_>, Vec<_>) =
+        all.iter().partition(|it| it.is_unedited_starter(conditions));
+    let own_work = Vec::from_iter(edited.iter().copied().filter(|it| !it.clues.is_test));
+    let starter = starters.first().copied().filter(|_| !own_work.is_empty());
+    let mut worth_trying = if starter.is_some() { edited } else { all.iter().collect() };
+    worth_trying.retain(|it| it.clues.is_worth_trying);
     match worth_trying[..] {
         _ if all.is_empty() => return Ok(ProgramChoice::Chosen(bot.clone().into())),
         [only] if starter.is_none() => {
@@ -274,7 +282,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             format!(
                 "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
-                join_program_labels(all.iter().filter(is_own_work).take(3), " or ")
+                join_program_labels(own_work.into_iter().take(3), " or ")
             ),
             worth_trying.iter().copied().chain([starter]),
         ),
@@ -314,9 +322,10 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {
                 Some(broken) => undecided_program_choice(
                     format!(
-                        "{} answers requests and {} does not, but the one that fails may be the \
-                         student's real work",
-                        chosen.label, broken.program.label
+                        "{working} answers requests and {failing} does not, but {failing} may be \
+                         the program that the student meant to hand in",
+                        working = chosen.label,
+                        failing = broken.program.label
                     ),
                     [chosen, broken.program],
                 ),

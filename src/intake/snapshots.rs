@@ -34,10 +34,11 @@ pub fn snapshot_and_build(
     let builder = BotBuilder::new(bots, conditions, run_folder, on_build)?;
     let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(BotRecipe::needs_snapshot);
     snapshot_each_bot(bots.iter_mut().filter(needs_one).collect(), &builder)?;
-    let is_built_now = Vec::from_iter(bots.iter().map(|bot| bot.files.kept_program.is_none()));
+    // A resumed run keeps the programs that it built at its start, so those are not checked again.
+    let to_build =
+        Vec::from_iter((0..bots.len()).filter(|&it| bots[it].files.kept_program.is_none()));
     let entrants = builder.build(bots)?;
-    let built = bots.iter().zip(is_built_now).filter_map(|(bot, is_built)| is_built.then_some(bot));
-    built.into_iter().try_for_each(|bot| refuse_stale_build(bot, bots))?;
+    to_build.iter().try_for_each(|&it| refuse_stale_build(&bots[it], bots))?;
     Ok(entrants)
 }
 
@@ -138,7 +139,7 @@ fn run_bot_and_snapshot_used_files(
     }
     let entrant = builder.build(&mut [in_place])?.remove(0);
     // A failure to start is ignored here, because the command that enters the bot reports it later.
-    try_starting_bot(&entrant, builder.conditions).map_err(treat_changed_bot_as_bad_input)?;
+    play_a_few_moves(&entrant, builder.conditions).map_err(treat_changed_bot_as_bad_input)?;
     clone_bot_and_take_snapshot(
         bot,
         builder,
@@ -225,11 +226,11 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
         Err(error) if !error.is::<BotChangedError>() => return Err(error),
         Ok(true) | Err(_) => {}
     }
-    let used = entrant.tracker.file_list().unwrap_or_default().used;
+    let list = entrant.tracker.file_list().unwrap_or_default();
     let is_sandboxed = found.is_sandboxed(builder.conditions);
     Ok(entrant
         .tracker
-        .with_working_copy_watcher(|watch| watch.files_read_by_bot(&used, is_sandboxed)))
+        .with_working_copy_watcher(|watch| watch.files_read_by_bot(&list, is_sandboxed)))
 }
 
 /// Gives the file of a single-file submission a generic name, such as `submission.py`. Submissions

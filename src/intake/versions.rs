@@ -1,11 +1,12 @@
 //! Compares a bot with a version that a run has stored, and names a file that differs between them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::base::files::{file_name_of, parent_folder, rebase_path};
+use crate::base::files::{extension_of, file_name_of, parent_folder, rebase_path};
 use crate::base::text::escape_control_characters;
 use crate::bots::file_kinds::{is_document, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
@@ -56,8 +57,10 @@ pub fn version_difference(
     else {
         return Ok((new.version != stored.version).then_some(VersionDifference::Setup));
     };
-    let file =
-        ours.file_differing_from(&theirs, &|_| false)?.or_else(|| ours.newly_read_file(&theirs));
+    let file = ours
+        .file_differing_from(&theirs, &|_| false)?
+        .or_else(|| ours.newly_read_file(&theirs))
+        .or_else(|| ours.changed_file_like_one_read_in_games(&theirs));
     let is_set_up_alike = (ours.snapshot.identity == theirs.snapshot.identity
         || ours.has_same_commands_as(&theirs))
         && (new.protocol, new.time, new.send_clock, new.function_call_settings())
@@ -114,28 +117,20 @@ impl LoadedBotVersion<'_> {
 
     /// Lists the name and hash of each file whose change would make the bot a different version.
     fn version_defining_files(&self) -> impl Iterator<Item = (&String, &String)> {
-        let is_data = |file: &Path| {
-            Language::from_extension(file).is_none()
-                && !is_c_header_file(file)
-                && !is_document(file)
-                && !is_log(file)
-        };
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
                 VersionHashScope::Used => false,
-                VersionHashScope::UsedAndData => is_data(name.as_ref()),
+                VersionHashScope::UsedAndData => is_data_file(name.as_ref()),
                 VersionHashScope::All if self.snapshot.is_isolated => true,
                 VersionHashScope::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
-        // The files of the referee's own wrapper programs (drivers) are left out, so that a new
-        // release of the referee does not look like a change to the submission.
-        let is_driver = |name: &str| {
-            self.recipe.driver.iter().flat_map(Driver::embedded_source_files).any(|it| it.0 == name)
-        };
-        let in_place =
-            self.list.in_place.iter().filter(|(name, _)| !self.list.written.contains_key(*name));
-        in_copy.filter(move |(name, _)| !is_driver(name)).chain(in_place)
+        // A file that the bot writes in its original place counts only if it is the project's data.
+        let in_place = self.list.in_place.iter().filter(|(name, _)| {
+            !self.list.written.contains_key(*name)
+                || (self.contents.get(name).is_some() && !is_log(name.as_ref()))
+        });
+        in_copy.filter(|(name, _)| !self.recipe.is_file_of_builtin_driver(name)).chain(in_place)
     }
 
     /// Returns the path, in the version `other`, of the file whose path in this version is `name`.
@@ -224,6 +219,26 @@ impl LoadedBotVersion<'_> {
         self.list.used.keys().filter(|_| is_observed).find(is_passed_over).cloned()
     }
 
+    /// Returns a new or changed file with the same extension as a data file that the `stored`
+    /// version read only during its games. Starting the bot does not show which such file it would
+    /// read now, and it may search for the newest one.
+    fn changed_file_like_one_read_in_games(&self, stored: &LoadedBotVersion) -> Option<String> {
+        let is_read_in_games = |name: &&String| {
+            is_data_file(name.as_ref())
+                && !self.list.used.contains_key(&stored.file_path_in_other_version(self, name))
+        };
+        let read_in_games = stored.list.used.keys().filter(is_read_in_games);
+        let extensions = BTreeSet::from_iter(read_in_games.map(|it| extension_of(it.as_ref())));
+        let is_changed = |(name, digest): &(&String, &String)| {
+            let name = self.file_path_in_other_version(stored, name);
+            stored.contents.knows_if_path_existed(&name) && stored.digest(&name) != Some(digest)
+        };
+        let mut alike = self.contents.digests().filter(|(name, _)| {
+            extensions.contains(&extension_of(name.as_ref())) && is_data_file(name.as_ref())
+        });
+        alike.find(is_changed).map(|(name, _)| name.clone())
+    }
+
     /// Returns whether both versions have the same command, build command and environment. For a
     /// file outside the working folder, only the file name is compared.
     fn has_same_commands_as(&self, other: &LoadedBotVersion) -> bool {
@@ -240,6 +255,14 @@ impl LoadedBotVersion<'_> {
         };
         without_folders(self) == without_folders(other)
     }
+}
+
+/// Returns whether the file may be data for a bot, and is not source code, a document or a log.
+fn is_data_file(file: &Path) -> bool {
+    Language::from_extension(file).is_none()
+        && !is_c_header_file(file)
+        && !is_document(file)
+        && !is_log(file)
 }
 
 /// Works out which files have moved, by comparing two commands word by word. Wherever the words

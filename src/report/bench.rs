@@ -59,22 +59,22 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
         (_, 0) => format!(
-            " The solver confirms {checked} that the bot made about the final score \
-            with perfect play."
+            " The referee's solver checked {checked} that the bot made about the final score with \
+             perfect play, and found no error."
         ),
         (_, wrong) => {
             format!(
-                " Of {checked} that the bot made about the final score with perfect play, the \
-                solver finds {wrong} to be wrong."
+                " The referee's solver checked {checked} that the bot made about the final score \
+                 with perfect play, and found {wrong} to be wrong."
             )
         }
     };
     let rest = match unchecked_claims {
         0 => String::new(),
         deep => format!(
-            " {} by the bot about the final score went unchecked. The solver cannot check \
-             positions that have too many empty squares.",
-            count_with_noun(deep, "claim")
+            " The solver could not check {claims} that the bot made about the final score, because \
+             too many squares were empty.",
+            claims = count_with_noun(deep, "claim")
         ),
     };
     format!("{reach}{verdict}{rest}")
@@ -89,17 +89,27 @@ pub fn compare_move_with_best(name: &str, answer: &ScoredReply) -> String {
         );
     };
     let figures = answer.reply.figures;
-    let claim = figures.solved.map(|it| format!(" and claims {it:+}")).unwrap_or_default();
-    let nodes = figures.nodes.map(|it| format!(", after {}", count_with_noun(it, "node")));
-    let nodes = nodes.unwrap_or_default();
-    let how = if worth.is_exact { "With perfect play" } else { "By the engine's estimate" };
-    let better = match worth.best_move == *square {
-        true => "no move does better".to_owned(),
-        false => format!("after {} it is {:+}", worth.best_move, worth.best_margin),
+    let choice = match figures.nodes {
+        Some(nodes) => format!(
+            "{name} plays {square} after searching {positions}.",
+            positions = count_with_noun(nodes, "position")
+        ),
+        None => format!("{name} plays {square}."),
+    };
+    let claim = figures.solved.map(|lead| format!(" The bot claims {lead:+} as its final lead."));
+    let basis = if worth.is_exact { "With perfect play" } else { "By the engine's estimate" };
+    let comparison = match worth.best_move == *square {
+        true => "No move does better.".to_owned(),
+        false => format!(
+            "The best move, {best_move}, gives {best_lead:+}.",
+            best_move = worth.best_move,
+            best_lead = worth.best_margin
+        ),
     };
     format!(
-        "{name} plays {square}{claim}{nodes}. {how}, the final lead in discs after that move is {:+}, and {better}.",
-        worth.margin
+        "{choice}{claim} {basis}, {square} gives a final lead in discs of {lead:+}. {comparison}",
+        claim = claim.unwrap_or_default(),
+        lead = worth.margin
     )
 }
 
@@ -127,19 +137,19 @@ pub fn describe_bench_comparison(
     let positions = count_with_noun(comparison.positions, "position");
     let likeness = match (comparison.differing_moves, comparison.differing_node_counts) {
         (0, Some(0)) => format!(
-            "have the same moves and node counts (numbers of positions \
-            searched) in all {positions}"
+            "{first} and {second} gave the same moves and node counts (numbers of positions \
+             searched) in all {positions}."
         ),
-        (0, None) => {
-            format!(
-                "have the same moves in all {positions}. At least one of them did not report node \
-                 counts (numbers of positions searched)"
-            )
+        (0, None) => format!(
+            "{first} and {second} chose the same moves in all {positions}. At least one of the two \
+             bots did not report node counts (numbers of positions searched)."
+        ),
+        (moves, None) => {
+            format!("{first} and {second} chose different moves in {moves} of {positions}.")
         }
-        (moves, None) => format!("differ in their move in {moves} of {positions}"),
         (moves, Some(nodes)) => format!(
-            "differ in their move in {moves} of {positions}, and in their node count (the number \
-             of positions searched) in {nodes} of them"
+            "{first} and {second} chose different moves in {moves} of {positions}. Their node \
+             counts (numbers of positions searched) differ in {nodes} of the {positions}."
         ),
     };
     let speed = comparison.speed_ratio.map(|it| {
@@ -147,7 +157,7 @@ pub fn describe_bench_comparison(
             [it.ratio, it.low, it.high].map(|value| format_decimal(Some(value), 2));
         format!("\n{first} is {ratio} times as fast as {second} (95% interval: {low} to {high}).")
     });
-    format!("{first} and {second} {likeness}.{}", speed.unwrap_or_default())
+    format!("{likeness}{}", speed.unwrap_or_default())
 }
 
 /// Returns the contents of `bench.csv`, which has a row for each bot's answer in each test

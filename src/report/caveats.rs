@@ -1,5 +1,7 @@
 //! Writes the warnings that tell a reader when a run's results are less reliable than they look.
 
+use std::collections::BTreeSet;
+
 use super::overview::RunOverview;
 use super::wording::{REPEATED_GAMES_ADVICE, join_names};
 use crate::base::text::count_with_noun;
@@ -59,29 +61,26 @@ impl Caveat {
             Caveat::RepeatedGames { first, others } => {
                 let others = match others {
                     0 => String::new(),
-                    more => {
-                        format!(
-                            ", and the same problem affects {}",
-                            count_with_noun(more, "other pairing")
-                        )
-                    }
+                    more => format!(
+                        " The same problem affects {other_pairs} of bots.",
+                        other_pairs = count_with_noun(more, "other pair")
+                    ),
                 };
-                let games = format!(
-                    "the {} games between {} and {}",
-                    first.score_stats.games,
-                    name(first.bot),
-                    name(first.opponent)
-                );
+                let games = first.score_stats.games;
+                let [bot, opponent] = [first.bot, first.opponent].map(name);
                 match first.has_mostly_duplicate_games() {
                     true => format!(
-                        "only {} of {games} are distinct{others}. Repeating a game does not make the result more certain. {REPEATED_GAMES_ADVICE}",
-                        first.distinct_games
+                        "only {distinct} of the {games} games between {bot} and {opponent} are \
+                         distinct.{others} Repeating a game does not make the result more \
+                         certain. {REPEATED_GAMES_ADVICE}",
+                        distinct = first.distinct_games
                     ),
                     false => {
                         format!(
                             "the opening (the first moves, which the referee sets) mostly decides \
-                             who wins {games}{others}. Playing the same openings again adds little \
-                             information. {REPEATED_GAMES_ADVICE}"
+                             who wins the {games} games between {bot} and {opponent}.{others} \
+                             Playing the same openings again adds little information. \
+                             {REPEATED_GAMES_ADVICE}"
                         )
                     }
                 }
@@ -118,23 +117,22 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
                 .is_some()
         })
     };
-    let Some(openings) = replayed()
-        .map(|pairing| {
-            pairing.repeated_opening_stats().distinct_opening_count(&pairing.game_pair_counts())
-        })
-        .max()
-    else {
-        return String::new();
-    };
+    let counts = BTreeSet::from_iter(replayed().map(|pairing| {
+        pairing.repeated_opening_stats().distinct_opening_count(&pairing.game_pair_counts())
+    }));
+    let Some(&openings) = counts.last() else { return String::new() };
     let played: u64 = replayed().map(|pairing| pairing.game_pair_counts().total()).sum();
     let worth: f64 =
         replayed().map(|pairing| pairing.game_pair_counts().independent_pair_count()).sum();
-    let scope = if openings == 1 { ", and may be different for other openings" } else { "" };
-    let subject = match replayed().count() {
-        some if some < pairings().count() => {
-            format!("In {} with replayed openings, the result", count_with_noun(some, "pairing"))
-        }
-        _ => "The result".to_owned(),
+    let scope = if openings == 1 { " Other openings may give a different result." } else { "" };
+    let at_most = if counts.len() > 1 { "at most " } else { "" };
+    let openings = format!("{at_most}{}", count_with_noun(openings, "opening"));
+    let basis = match replayed().count() {
+        some if some < pairings().count() => format!(
+            "For the {pairs} of bots that replayed openings, the result is based on {openings}.",
+            pairs = count_with_noun(some, "pair")
+        ),
+        _ => format!("The result is based on {openings}."),
     };
     let discount = match worth.round() < played as f64 {
         true => format!(
@@ -143,5 +141,5 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
         ),
         false => String::new(),
     };
-    format!("{subject} is based on {}{scope}.{discount}", count_with_noun(openings, "opening"))
+    format!("{basis}{scope}{discount}")
 }

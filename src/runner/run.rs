@@ -168,10 +168,10 @@ fn reopen_stored_run(
     let Manifest { settings, rules, .. } = &run.manifest;
     if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
         refuse!(
-            "{} is {}. Its games are planned from --rounds, so the number of rounds cannot change. \
-             Keep the original --rounds, or start a new run.",
-            run.folder.display(),
-            rules.kind_name
+            "{folder} holds {kind_of_run}. Its games are planned from --rounds, so the number of \
+             rounds cannot change. Keep the original --rounds, or start a new run.",
+            folder = run.folder.display(),
+            kind_of_run = rules.kind_name
         );
     }
     // The user may be resuming the run with a different `--rounds`. The rows of `games.csv` are

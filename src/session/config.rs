@@ -132,7 +132,7 @@ pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Condition
     }
     match roster.bots.len() {
         1 => Ok(roster.bots.remove(0)),
-        bots => refuse!("{argument} holds {bots} bots, where one is needed. Name one of them."),
+        bots => refuse!("{argument} holds {bots} bots, but only one is needed. Name one of them."),
     }
 }
 
@@ -160,7 +160,7 @@ fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     let Some(tables) = bots.get_ref().as_array() else {
         return Err(file.error_at_offset(
             bots.span().start,
-            "each bot begins with [[bot]], in double brackets",
+            "the bots must be [[bot]] tables. Begin each bot with [[bot]], in double brackets",
         ));
     };
     let mut keys =
@@ -169,8 +169,11 @@ fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
         options.iter().any(|option| option == key) && !KEYS_ALSO_ALLOWED_PER_BOT.contains(&key)
     };
     keys.find(|key| is_for_the_run(key.get_ref())).map_or(Ok(()), |key| {
-        let problem =
-            format!("`{}` is for the whole run. Move it above the first [[bot]].", key.get_ref());
+        let problem = format!(
+            "`{option}` is for the whole run, but is written inside a [[bot]] table. Move that \
+             line above the first [[bot]].",
+            option = key.get_ref()
+        );
         Err(file.error_at_offset(key.span().start, &problem))
     })
 }
@@ -183,10 +186,9 @@ fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     let typed = truncate_with_ellipsis(&escape_control_characters(key.get_ref()), 60);
     let fix = match closest_spelling(&typed, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),
-        None => {
-            "The keys are the flags in `referee --help`, without their dashes, and [[bot]] tables."
-                .to_owned()
-        }
+        None => "Use the name of an option from `referee --help` without its dashes, such as \
+                 `rounds`. To add a bot, begin a table with [[bot]]."
+            .to_owned(),
     };
     Err(file.error_at_offset(key.span().start, &format!("unknown key `{typed}`. {fix}")))
 }

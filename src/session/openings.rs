@@ -82,16 +82,20 @@ impl OpeningOptions {
             )?;
         let (mut book, repeats) = book.deduplicate();
         let dropped = [
-            (repeats, "line", "reaching the same position as an earlier one"),
-            (games_ended_early, "game", "ending within --opening-plies"),
-            (games_with_custom_start, "game", "not beginning at the start position"),
+            (repeats, "line", "A line is dropped if an earlier line reaches the same position."),
+            (games_ended_early, "game", "A game is dropped if it ends within --opening-plies."),
+            (
+                games_with_custom_start,
+                "game",
+                "A game is dropped if it does not begin at the usual start position.",
+            ),
         ];
         for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
             console::print_note(format!(
-                "Dropped {} of {} for {reason}, which leaves {}.",
-                count_with_noun(count, noun),
-                file.display(),
-                count_with_noun(book.count(), "opening")
+                "Dropped {lines_or_games} of {file}, which leaves {openings}. {reason}",
+                lines_or_games = count_with_noun(count, noun),
+                file = file.display(),
+                openings = count_with_noun(book.count(), "opening")
             ));
         }
         if self.shuffle {

@@ -307,7 +307,7 @@ impl FromStr for MemoryLimit {
     fn from_str(text: &str) -> Result<MemoryLimit, &'static str> {
         let size = text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mib(1));
         size.map(|size| MemoryLimit(size.as_u64()))
-            .ok_or("write at least 1MiB, with its unit, such as 512MiB or 2GiB")
+            .ok_or("write a memory limit of at least 1MiB, with its unit, such as 512MiB or 2GiB")
     }
 }
 

@@ -39,9 +39,10 @@ pub fn find_bots(
         let run = kinds.open_run(folder)?;
         (kinds.find_run_kind(&run.manifest)?.bots_from_stored_run)(&run)?.ok_or_else(|| {
             bad_input!(
-                "{} holds {}. Only a folder written by `referee grade` can be named in place of bots. Name the bots themselves.",
-                folder.display(),
-                run.manifest.rules.kind_name
+                "{folder} holds {kind_of_run}. Only a folder written by `referee grade` can be \
+                 named in place of bots. Name the bots themselves.",
+                folder = folder.display(),
+                kind_of_run = run.manifest.rules.kind_name
             )
         })
     };

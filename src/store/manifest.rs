@@ -83,7 +83,7 @@ impl Manifest {
         let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
         let format = stored["format"]
             .as_u64()
-            .ok_or_else(|| damaged(&"it has no format number (the entry `format`)"))?;
+            .ok_or_else(|| damaged(&"the entry `format` is missing or is not a whole number"))?;
         if !(1..=CURRENT_FORMAT).contains(&format) {
             refuse!(
                 "{} is in format {format}, and this referee reads formats 1 to {CURRENT_FORMAT}. Use a newer referee.",
@@ -92,7 +92,7 @@ impl Manifest {
         }
         let mut current = upgrade_to_current(stored, format).ok_or_else(|| {
             damaged(&format!(
-                "it lacks some details of the run that a file in format {format} must have"
+                "the file lacks some details of the run that its format, {format}, must have"
             ))
         })?;
         upgrade_student_records(&mut current, parent_folder(path));

@@ -217,9 +217,9 @@ impl RowFormat {
     fn parse_scheduled_game(&self, cells: [CsvCell; 5]) -> Result<ScheduledGame, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.fixture_list {
-            let fixture = numbering
-                .game_with_number(number.parse_integer()?)
-                .ok_or_else(|| number.to_row_error(CsvCellProblem::NotA("a game of this run")))?;
+            let fixture = numbering.game_with_number(number.parse_integer()?).ok_or_else(|| {
+                number.to_row_error(CsvCellProblem::NotA("the number of a game of this run"))
+            })?;
             round.ensure_equals(fixture.round, "its game number")?;
             return Ok(fixture);
         }

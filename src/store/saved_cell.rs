@@ -7,39 +7,39 @@ use crate::othello::TranscriptError;
 /// Why a row of `games.csv` or `moves.csv` cannot be read.
 #[derive(Debug, thiserror::Error)]
 pub enum RowError {
-    #[error("`{column}` is \"{text}\", which is {problem}")]
+    #[error("`{column}` is \"{text}\", but {problem}")]
     Cell { column: &'static str, text: String, problem: CsvCellProblem },
     #[error("in `moves`, {0}")]
     Moves(TranscriptError),
 }
 
-/// What is wrong with one cell of a CSV file. Each message completes the sentence "the cell is
-/// ...".
+/// What is wrong with one cell of a CSV file. Each message is a clause that follows "the cell is
+/// ..., but".
 #[derive(Debug, thiserror::Error)]
 pub enum CsvCellProblem {
     /// The cell does not hold the expected kind of value. The string names that kind, such as "a
     /// square".
-    #[error("not {0}")]
+    #[error("the cell must hold {0}")]
     NotA(&'static str),
-    #[error(transparent)]
+    #[error("that number is {0}")]
     Ambiguous(AmbiguousCommaError),
-    #[error("none of {}", .0.join(", "))]
+    #[error("the cell must hold one of these words: {}", .0.join(", "))]
     NoneOf(Vec<&'static str>),
-    #[error("not from 1 to {0}")]
+    #[error("the cell must hold a number from 1 to {0}")]
     OutOfRange(u64),
-    #[error("not the {expected} that follows from {origin}")]
+    #[error("the cell must hold {expected}, the number that follows from {origin}")]
     WrongNumber { expected: u64, origin: &'static str },
     /// The cell contradicts other columns of its row. The string describes the expected value, such
     /// as "the winner according to `result`".
-    #[error("not {0}")]
+    #[error("the cell must hold {0}")]
     Contradicts(&'static str),
-    #[error("not {0}, who played that game")]
+    #[error("the bot that played that colour in that game is {0}")]
     WrongBotName(String),
-    #[error("not {0}, so the row is from another run")]
+    #[error("this value is not {0}, so the row is from another run")]
     FromAnotherRun(&'static str),
-    #[error("more than the number of moves in the column `moves`")]
+    #[error("the column `moves` has fewer moves than that")]
     TooManyMoves,
-    #[error("the same as `black_id`, but a bot cannot play against itself")]
+    #[error("`black_id` has the same number, and a bot cannot play against itself")]
     SameBot,
 }
 

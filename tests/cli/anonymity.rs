@@ -199,7 +199,7 @@ fn no_error_pairs_a_pseudonym_with_a_real_name() {
         said.stderr
     };
     let hidden_part =
-        |said: String| lab.read(said.rsplit_once("Read it in ").expect(&said).1.trim());
+        |said: String| lab.read(said.rsplit_once("full error in ").expect(&said).1.trim());
     lab.write("class/okafor.sh", BOT);
     lab.write("class/zed.sh", BOT);
     let run = format!("class random {QUICK} --out run --continue");

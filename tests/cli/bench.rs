@@ -12,7 +12,7 @@ fn the_engines_claims_hold_and_the_table_shows_where_it_stops_being_perfect() {
     let outcome = lab
         .ok(&format!("bench engine:3 greedy {QUICK} --json"))
         .notes("engine:3 made only perfect moves in positions with up to ")
-        .notes("The solver confirms");
+        .notes("with perfect play, and found no error");
     let json: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let rows = lab.table("results/bench.csv");
     assert_eq!(rows.len(), 160);
@@ -32,7 +32,7 @@ fn a_difference_fails_only_when_the_same_is_expected() {
         .prints("the same moves and node counts (numbers of positions searched) in all 80")
         .prints("times as fast as b (95% interval");
     let said = lab.run(&format!("bench engine:2 engine:3 {QUICK} --expect-same")).exits(3).stdout;
-    expect_in(&said, "The first position in which they differ");
+    expect_in(&said, "The first position in which the two bots differ");
     let command = said.lines().find_map(|line| line.trim().strip_prefix("referee ")).unwrap();
     lab.run(command).exits(3).prints("engine:3 < {\"move\"");
     lab.run("bench greedy --expect-same").refuses("compares two bots");

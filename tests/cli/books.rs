@@ -16,7 +16,8 @@ fn lines_that_reach_one_position_are_played_once_and_counted() {
     let lab = Lab::new();
     lab.write("book.txt", "f5d6  Perpendicular\nc4e3  The same, turned\nf5f6  Diagonal\nf5d6\n");
     lab.ok("--openings book.txt --rounds 3 --out run")
-        .notes("Dropped 2 lines of book.txt for reaching the same position")
+        .notes("Dropped 2 lines of book.txt")
+        .notes("an earlier line reaches the same position")
         .notes("leaves 2 openings");
     assert_eq!(openings(&lab, "run"), ["f5d6", "f5f6", "f5d6"]);
 }

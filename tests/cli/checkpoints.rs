@@ -30,9 +30,9 @@ fn each_checkpoint_is_entered_once_in_natural_order_and_placed() {
     let outcome = lab.ok(&format!("{CALL} --json"));
     expect_in(
         &outcome.stderr,
-        "The best version of net is net#2 (step_10). Its newest, net#3 (step_100), is ",
+        "The best version of net is net#2 (step_10). The newest version, net#3 (step_100), is ",
     );
-    expect_in(&outcome.stderr, "the difference is too large to be luck");
+    expect_in(&outcome.stderr, "The difference in rating is too large to be luck");
     expect_in(&outcome.stderr, "net#2 (step_10) has the highest rating");
     let json: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     assert_eq!([&json["best"]["bot"], &json["best"]["label"]], ["net#2", "step_10"]);
@@ -190,7 +190,7 @@ fn a_late_entry_a_final_file_and_a_temporary_folder_do_not_spoil_the_curve() {
     lab.ok(&call_with("*")).notes("400.tmp-17, which is still being written");
     lab.write("saved here/100", "level:2");
     lab.write("saved here/final", "level:4");
-    lab.ok(&call_with("*")).prints("newest, net#2 (300)");
+    lab.ok(&call_with("*")).prints("The newest version, net#2 (300)");
     assert_eq!(labels(&lab), ["200", "300", "100", "final"]);
     assert_eq!(places(&lab), [100.0, 200.0, 300.0]);
     expect_in(&curve(&lab)["levels"].to_string(), "net#4 (final)");

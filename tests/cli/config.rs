@@ -96,7 +96,7 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         ("sandbox = True", "true and false"),
         ("rounds =\u{a0}2", "line 1: this line has a no-break space"),
         ("size = 4\nsize = 6", "line 2: duplicate key"),
-        ("[bot]\ncommand = 'random'", "line 1: each bot begins with [[bot]]"),
+        ("[bot]\ncommand = 'random'", "line 1: the bots must be [[bot]] tables"),
         ("[[bot]]\ncommand = 'random'\nrounds = 5", "line 3: `rounds` is for the whole run"),
         ("[[bot]]\ncommand = 'random'\ncolour = 1", "line 3: unknown field `colour`"),
         ("[[bot]]\ncommand = 5", "line 2: expected a string, or an array of strings"),

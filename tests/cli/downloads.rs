@@ -133,11 +133,11 @@ fn a_bad_archive_costs_only_its_student() {
         ("stray.zip", &zip_of(&[("../../bot.sh", BOT)])),
     ];
     let notes = [
-        "bomb.zip: an archive that cannot be used: it unpacks to over 256.0 MiB",
-        "cut.zip: an archive that cannot be used: it is damaged",
-        "deep.zip: its zips are nested over 3 deep",
-        "liar.zip: an archive that cannot be used: bot.sh",
-        "stray.zip: an archive that cannot be used: the zip stores bot.sh under an unsafe path",
+        "bomb.zip: a zip cannot be used: the unpacked files add up to over 256.0 MiB",
+        "cut.zip: a zip cannot be used: it is damaged",
+        "deep.zip: the submission has zips inside zips, over 3 levels deep",
+        "liar.zip: a zip cannot be used: bot.sh",
+        "stray.zip: a zip cannot be used: the zip stores bot.sh under an unsafe path",
     ];
     enter("class", &files, &["ann/"], &notes);
 

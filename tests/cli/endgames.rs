@@ -34,7 +34,9 @@ fn a_file_of_positions_gives_a_row_for_each_with_passes_and_finished_games() {
 #[test]
 fn a_position_past_the_limit_is_refused() {
     let lab = Lab::new();
-    let refusal = lab.run("solve f5d6").refuses("58 empty squares, and the solver's limit is 26");
+    let refusal = lab
+        .run("solve f5d6")
+        .refuses("58 empty squares, but the referee can solve only positions with up to 26");
     assert_eq!(refusal.stdout, "");
     lab.run("solve f5f5").refuses("move 2 is illegal");
 }

@@ -121,7 +121,7 @@ fn a_broken_newcomer_is_named_and_moves_no_rating() {
     assert_eq!(lab.games("ladder"), games);
 
     lab.ok(&format!("league ladder mine='./misfit once' {LOOSE}"))
-        .prints("mine#2: left out for forfeiting");
+        .prints("The league leaves out mine#2 for forfeiting");
     assert_eq!(ratings(), before);
     assert_eq!([&row(&lab, "mine#2")["elo"], &row(&lab, "mine")["current"]], ["", "1"]);
 }

@@ -103,9 +103,9 @@ fn each_version_in_a_league_plays_the_data_that_it_had() {
             if is_lazy { lazy_bot(&lab, &script) } else { shell_bot(&lab, &script) },
         );
         lab.write("data/weights", "first\n");
-        lab.write("data/notes", "a note");
+        lab.write("data/notes.txt", "a note");
         assert_eq!(enter(&lab, "mine.sh random"), ["mine", "random"]);
-        lab.write("data/notes", "a better note");
+        lab.write("data/notes.txt", "a better note");
         assert_eq!(enter(&lab, "mine.sh"), ["mine", "random"]);
         lab.write("data/weights", "second\n");
         assert_eq!(enter(&lab, "mine.sh"), ["mine", "random", "mine#2"]);

@@ -51,7 +51,7 @@ fn practice_asks_again_so_trying_every_square_finishes_a_game() {
     let said = Lab::new()
         .run_typing("play perfect --size 4 --color black --practice", &squares.repeat(12))
         .exits(0);
-    said.prints("That is illegal: a1 flips no disc").prints("White wins");
+    said.prints("That move is illegal: a1 flips no disc").prints("White wins");
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn a_level_is_rated_where_it_stands_whoever_else_is_rated() {
     lab.ok(&format!("rate mine=level:2 {terms} -j 1 --out one"))
         .prints("mine is rated ")
         .prints("(95% interval: ")
-        .prints("): between level ");
+        .prints("), which is between level ");
     let mine = row(&lab, "one", "mine");
     let [low, rating, high] =
         ["rating_low", "rating", "rating_high"].map(|name| number(&mine, name));
@@ -76,12 +76,12 @@ fn rating_needs_a_bot_and_a_target() {
 fn the_small_boards_have_scales_of_their_own() {
     let lab = Lab::new();
     let terms = "--within 100 --seed 1 --move-time 30s";
-    lab.ok(&format!("rate mine=level:3 --size 6 {terms} --out six")).prints(", on 6x6");
+    lab.ok(&format!("rate mine=level:3 --size 6 {terms} --out six")).prints("On the 6x6 board");
     let (mine, level) = (row(&lab, "six", "mine"), number(&row(&lab, "six", "level:3"), "rating"));
     assert!((number(&mine, "rating_low")..number(&mine, "rating_high")).contains(&level));
     assert_eq!(mine["rating_board"], "6x6");
     lab.ok(&format!("rate top=level:10 weak=level:1 engine:1 --size 4 {terms} --out four"))
-        .prints("100.0% of its moves were perfect");
+        .prints("100.0% of the bot's moves were perfect");
     let share = |bot| number(&row(&lab, "four", bot), "perfect_moves");
     assert!(share("top") == 1.0 && share("engine:1") == 1.0 && share("weak") < 0.9);
 }

@@ -46,7 +46,7 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");
-    lab.run("check class --no-sandbox --position f5").refuses("where one is needed");
+    lab.run("check class --no-sandbox --position f5").refuses("but only one is needed");
     lab.run("all=class").refuses("Drop the name");
 }
 
@@ -134,7 +134,7 @@ fn a_subfolder_with_one_program_or_one_inner_folder_is_a_bot() {
     ["cy/helper.sh", "bo/essay.pdf", "di.zip"]
         .iter()
         .for_each(|name| lab.write(&format!("class/{name}"), ""));
-    lab.ok(&format!("class {QUICK}")).notes("Skipped class/di.zip: an archive");
+    lab.ok(&format!("class {QUICK}")).notes("Skipped class/di.zip: a zip cannot be used");
     assert_eq!(lab.names("run"), ["ann", "bo", "cy"]);
     lab.expect_no_forfeit("run", 6);
 }

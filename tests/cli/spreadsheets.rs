@@ -102,19 +102,19 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     let other_result = if sheet[2][4] == "black" { "white" } else { "black" };
     let loser = &sheet[2][if sheet[2][4] == "black" { 3 } else { 2 }];
     for (column, cell, message) in [
-        (0, "1.2E+03", "`game` is \"1.2E+03\", which is not a plain whole number"),
-        (0, "999", "`game` is \"999\", which is not a game of this run"),
+        (0, "1.2E+03", "`game` is \"1.2E+03\", but the cell must hold a plain whole number"),
+        (0, "999", "`game` is \"999\", but the cell must hold the number of a game"),
         (0, "2.000", "`game` is \"2.000\""),
         (1, "3", "`round` is \"3\""),
         (2, "'@é,\"x\"", "`black` is"),
         (4, other_result, "`result` is"),
         (5, loser, "`winner` is"),
-        (5, "", "`winner` is \"\", which is not the winner according to `result`"),
+        (5, "", "`winner` is \"\", but the cell must hold the winner according to `result`"),
         (6, "over", "`ending` is \"over\""),
         (7, "99", "`black_discs` is \"99\""),
         (9, "a1", "`opening` is \"a1\""),
         (10, "c2c2", "in `moves`, move 2 is illegal"),
-        (13, "1,234", "`black_ms` is \"1,234\", which is ambiguous"),
+        (13, "1,234", "`black_ms` is \"1,234\", but that number is ambiguous"),
         (14, "12 Jan", "`white_ms` is \"12 Jan\""),
     ] {
         let mut edited = sheet.clone();
@@ -151,7 +151,8 @@ fn the_games_of_other_bots_are_not_credited_to_these() {
     lab.ok("random greedy --size 4 --rounds 1 --seed 1 -j 1 --out run");
     lab.ok("minimax:1 minimax:2 --size 4 --rounds 1 --seed 1 -j 1 --out other");
     lab.write("run/games.csv", lab.read("other/games.csv"));
-    lab.run("report run").refuses("row 2: `black` is \"minimax:1\", which is not random");
+    lab.run("report run")
+        .refuses("row 2: `black` is \"minimax:1\", but the bot that played that colour");
 }
 
 #[test]

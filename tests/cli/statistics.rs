@@ -136,7 +136,7 @@ fn a_bot_that_scores_a_third_does_not_pass() {
 fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     let lab = Lab::new();
     lab.ok("greedy random --opening-plies 0 --rounds 60 --seed 1")
-        .prints("is based on 1 opening, and may be different for other openings.\n");
+        .prints("is based on 1 opening. Other openings may give a different result.\n");
     let fixed = "'./misfit first' './misfit last' --opening-plies 3";
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))

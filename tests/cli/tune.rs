@@ -26,7 +26,7 @@ fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
     let lab = lab_with_a_bot();
     let said =
         lab.ok(&format!("{TUNE} --opening-plies 6 --rounds 220 --match-rounds 50 --out run"));
-    said.prints("The tuned values are stronger").prints("in 100 games, on openings that");
+    said.prints("Tuning made the bot stronger").prints("in 100 games, on openings that");
     let values = tuned(&lab, "run");
     assert!(values["skill"].as_i64().unwrap() >= 60 && values["idle"].is_f64(), "{values}");
 

@@ -97,6 +97,6 @@ fn an_anonymous_page_is_given_no_path_and_no_error() {
     // The referee exits as soon as it has this request, and may not answer it.
     let mut receipt = TcpStream::connect(&address).unwrap();
     write!(receipt, "GET /report?seen={} HTTP/1.1\r\nHost: {address}\r\n\r\n", edition[0]).unwrap();
-    let said = referee.finish().notes("Read it in ").stderr;
+    let said = referee.finish().notes("Read the full error in ").stderr;
     assert!(!said.contains("okafor"), "{said}");
 }

@@ -110,7 +110,8 @@ pub fn is_tool_settings_or_cache_file(path: &Path, project: &Path) -> bool {
     let name = file_name_of(path);
     // SQLite keeps files with these endings beside a database, and writes them even when only
     // reading.
-    ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
+    let database = ["-wal", "-shm", "-journal"].iter().find_map(|it| name.strip_suffix(it));
+    database.is_some_and(|it| path.with_file_name(it).is_file())
         || (is_tools && !path.metadata().is_ok_and(|about| about.len() >= 1 << 20))
 }
 

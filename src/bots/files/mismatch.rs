@@ -24,8 +24,8 @@ pub enum FileMismatch {
     /// The bot lists a folder that the copy of its project lacks, and the folder is too large to
     /// copy.
     FolderTooLarge(String),
-    /// A bot at a git revision needs files that git ignores, so the commit does not have them.
-    IgnoredByGit(Vec<String>),
+    /// A bot at a git revision needs files that git does not track, so the commit lacks them.
+    UntrackedByGit(Vec<String>),
     /// A bot that is built in a copy of its project runs an executable outside that copy, which its
     /// own build cannot have made.
     ProgramOutsideCopy(String),
@@ -93,15 +93,16 @@ impl BotChangedError {
                 add(file)
             ),
             FileMismatch::FolderTooLarge(folder) => format!(
-                "{bot} searches the folder {folder}, which is too large to copy. Name the files \
-                 that it needs from there: {}.",
+                "{bot} searches the folder {folder}, which is too large to copy. To have the \
+                 referee copy only the files that the bot needs from that folder, {}. Replace \
+                 FILE with each file's name.",
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
-            FileMismatch::IgnoredByGit(files) => format!(
-                "{bot} needs {}, which git ignores. An ignored file is not saved in any commit. If \
-                 it is data, such as weights, you can use your current copy: {}. If it is built \
-                 from the bot's code, set `build` in the bot's [[bot]] table to the command that \
-                 builds it.",
+            FileMismatch::UntrackedByGit(files) => format!(
+                "{bot} needs {}, which git does not track, so no commit holds it. If it is data, \
+                 such as weights, you can use your current copy: {}. If it is built from the \
+                 bot's code, set `build` in the bot's [[bot]] table to the command that builds \
+                 it. If it belongs only to your newer version, add it to git with `git add`.",
                 files.join(" and "),
                 add_all(files)
             ),

@@ -6,7 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::{file_name_of, parent_folder, path_to_string, rebase_path};
-use crate::process::files::make_link;
+use crate::bots::language::is_native_executable;
+use crate::process::files::{make_link, mode_of, set_mode};
 
 /// Creates a link, or a folder of links, at `place`, through which a bot can use the packages
 /// installed in `original`.
@@ -30,9 +31,13 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
     for file in ["pyvenv.cfg", "bin/*", "Scripts/*"].into_iter().flat_map(matches) {
         let copy = rebase_path(&file, original, place);
         fs::create_dir_all(parent_folder(&copy))?;
-        match cfg!(unix) && file_name_of(&file) != "pyvenv.cfg" {
-            true => make_link(&file, &copy)?,
-            false => _ = fs::copy(&file, &copy),
+        if !cfg!(unix) || file_name_of(&file) == "pyvenv.cfg" {
+            let _ = fs::copy(&file, &copy);
+        } else if let Some(script) = script_for_new_virtualenv(&file, original, place) {
+            fs::write(&copy, script)?;
+            set_mode(&copy, mode_of(&file.metadata()?))?;
+        } else {
+            make_link(&file, &copy)?;
         }
     }
     for packages in ["lib/*/site-packages", "Lib/site-packages"].into_iter().flat_map(matches) {
@@ -42,6 +47,26 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
         fs::write(copy.join("original.pth"), format!("import site; site.addsitedir({path})\n"))?;
     }
     Ok(())
+}
+
+/// Returns the text of a script of the virtualenv `original`, such as `pip` or `activate`, changed
+/// to use the virtualenv at `place`. Returns `None` if `file` is not a script that names `original`.
+fn script_for_new_virtualenv(file: &Path, original: &Path, place: &Path) -> Option<String> {
+    /// The start of a Python script that the Python beside it runs. Unlike a plain `#!` line, these
+    /// lines work if the path is long or has spaces.
+    const RUN_WITH_NEARBY_PYTHON: &str =
+        "#!/bin/sh\n'''exec' \"$(dirname \"$0\")/python\" \"$0\" \"$@\"\n' '''\n";
+    if file.is_symlink() || is_native_executable(file) {
+        return None;
+    }
+    let original = path_to_string(original);
+    let text = fs::read_to_string(file).ok().filter(|text| text.contains(&original))?;
+    let (first_line, rest) = text.split_once('\n')?;
+    let text = match first_line.starts_with(&format!("#!{original}/bin/python")) {
+        true => [RUN_WITH_NEARBY_PYTHON, rest].concat(),
+        false => text,
+    };
+    Some(text.replace(&original, &path_to_string(place)))
 }
 
 /// Creates a `node_modules` at `place` with a link to each package in `original`. Links to an npm

@@ -18,8 +18,8 @@ use crate::base::files::{
     TEMP_FILE_PREFIX, extension_of, file_name_of, parent_folder, rebase_path,
 };
 use crate::bots::cache;
-use crate::bots::file_kinds::is_run_folder;
-use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, NAMES_NEVER_COPIED};
+use crate::bots::file_kinds::{NAMES_NEVER_COPIED, is_run_folder};
+use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit};
 use crate::bots::language::is_program_file;
 use crate::bots::revision::Revision;
 use crate::bots::setup_error::{bot_setup_error, catch_setup_error};
@@ -204,8 +204,19 @@ impl ProjectScanner {
         size_budget: &mut FolderSizeLimit,
         items: &mut Vec<(PathBuf, SnapshotItem, PathBuf)>,
     ) -> Result<(), SizeLimitExceeded> {
-        let Ok(target) = dunce::canonicalize(source) else { return Ok(()) };
-        let inner = rebase_path(&target, &self.source_path_of(&self.project), &self.project);
+        // A link in a git commit may lead to something that the commit does not hold. Such a link
+        // is followed from its place in the work tree.
+        let tree = self.source_path_of(&self.project);
+        let is_committed = |file: &Path| self.commit.is_some() && file.starts_with(&tree);
+        let target = match dunce::canonicalize(source) {
+            Ok(target) if is_committed(&target) => Ok(target),
+            _ if is_committed(source) => {
+                source.read_link().and_then(|it| dunce::canonicalize(parent_folder(path).join(it)))
+            }
+            target => target,
+        };
+        let Ok(target) = target else { return Ok(()) };
+        let inner = rebase_path(&target, &tree, &self.project);
         let is_inside = inner.starts_with(&self.project);
         if links > MAX_SYMLINK_DEPTH || (self.is_sandboxed && !is_inside) {
             Ok(())

@@ -131,7 +131,7 @@ impl<'a> Snapshotter<'a> {
                 // `random.py` does not import itself.
                 let file = listing.remove(&command[0]);
                 command[0] = if self.shares_between_students {
-                    generic_submission_name(&command[0])
+                    generic_submission_file_name(&command[0])
                 } else {
                     non_importable_name(&command[0])
                 };
@@ -180,13 +180,7 @@ impl<'a> Snapshotter<'a> {
                 }
             }
         }
-        // The files of the referee's own wrapper program are left out of the hash, so that a new
-        // release of the referee does not look like a change to the submission.
-        recipe
-            .driver
-            .iter()
-            .flat_map(Driver::embedded_source_files)
-            .for_each(|(name, _)| _ = files.remove(name));
+        files.retain(|name, _| !recipe.is_file_of_builtin_driver(name));
         let snapshot = Snapshot {
             kept_as: SnapshotStorage::SnapshotListing(digest),
             identity: digest_of_files_and_commands(recipe, files, &command, &build, &env)?,
@@ -296,7 +290,7 @@ fn digest_of_files_and_commands(
         && is_alone
         && can_rename_submission_file(recipe, name)
     {
-        true => generic_submission_name(name),
+        true => generic_submission_file_name(name),
         false => name.clone(),
     };
     let files: BTreeMap<_, _> =
@@ -323,8 +317,10 @@ fn can_rename_submission_file(recipe: &BotRecipe, name: &str) -> bool {
     recipe.driver.as_ref().is_none_or(|driver| !driver.mentions_file(Path::new(name)))
 }
 
-fn generic_submission_name(name: &str) -> String {
-    path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(name))))
+/// Returns the name under which a submission of one file is copied, such as `submission.py`. The
+/// neutral name lets identical files from different students share their games.
+pub fn generic_submission_file_name(own_name: &str) -> String {
+    path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
 /// Returns a name for a single-file submission that no Python module can have, so that a file

@@ -135,9 +135,8 @@ impl FileTracker {
     pub fn bot_needs_time_to_save_files(&self) -> bool {
         let Some((shared_state, bot_folders)) = &self.files else { return false };
         let list = &lock_ignoring_poison(shared_state).list;
-        let is_unobserved = bot_folders.has_unobserved_writes || list.is_unobserved;
         let writes_files = list.written.keys().any(|name| !is_log(name.as_ref()))
-            || (is_unobserved && bot_folders.working_copy.is_none());
+            || (!bot_folders.can_see_writes(list) && bot_folders.working_copy.is_none());
         writes_files && !self.has_ignored_time_to_save.load(SeqCst)
     }
 
@@ -226,11 +225,7 @@ impl FileTracker {
                         return Ok(mismatch);
                     }
                 }
-                originals_watcher.verify_all(
-                    recipe,
-                    list,
-                    bot_folders.has_unobserved_writes || list.is_unobserved,
-                )
+                originals_watcher.verify_all(recipe, list, !bot_folders.can_see_writes(list))
             },
         );
         let state = lock_ignoring_poison(shared_state);
@@ -249,7 +244,7 @@ impl FileTracker {
     pub fn find_deleted_file(&self) -> Option<PathBuf> {
         let (shared_state, bot_folders) = self.files.as_ref()?;
         let state = lock_ignoring_poison(shared_state);
-        let is_observed = !bot_folders.has_unobserved_writes && !state.list.is_unobserved;
+        let is_observed = bot_folders.can_see_writes(&state.list);
         let of_build = bot_folders
             .verified_cache_folders
             .iter()
@@ -313,6 +308,11 @@ impl FileObserver for FileTracker {
 }
 
 impl BotFolders {
+    /// Returns whether the referee sees every write by the bot whose files are in `list`.
+    fn can_see_writes(&self, list: &FileList) -> bool {
+        !self.has_unobserved_writes && !list.is_unobserved
+    }
+
     /// Returns whether the file belongs to the system, an installed tool or the referee, and so to
     /// no bot.
     fn is_system_or_referee_file(&self, path: &Path) -> bool {

@@ -15,12 +15,17 @@ use super::listing::{SnapshotItem, SnapshotListing};
 use super::names::join_normalized;
 use super::package_links::link_installed_packages;
 use super::store::SnapshotStore;
-use crate::base::files::{cannot_write_message, parent_folder, rebase_path};
+use crate::base::files::{
+    cannot_write_message, parent_folder, path_to_string, rebase_path, write_atomically,
+};
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::folder_files::copy_file;
 use crate::bots::revision::Revision;
 use crate::bots::{cache, seal};
 use crate::process::files::{make_link, make_private_folder, set_mode, try_lock_file};
+
+/// The name of the JSON file, beside a cached working copy, that lists what the build has read.
+const FILES_READ_BY_BUILD: &str = "read-by-build.json";
 
 /// The cached working copies that this process is using. The set is needed because a file lock
 /// keeps out only other processes.
@@ -135,7 +140,17 @@ impl WorkingCopy {
     /// Marks a cached working copy as built, by saving the list of files that later runs compare it
     /// with.
     pub fn mark_as_built(&self) -> Result<()> {
+        let copied = lock_ignoring_poison(&self.copied_paths);
+        let read = copied.iter().filter(|place| has_been_read(place)).map(|it| path_to_string(it));
+        let list = serde_json::to_string(&Vec::from_iter(read))?;
+        write_atomically(&self.outer_folder.join(FILES_READ_BY_BUILD), list)?;
         seal::write_folder_inventory(&self.outer_folder)
+    }
+
+    /// Returns the paths in the working copy of the files that the bot's build has read.
+    pub fn files_read_by_build(&self) -> BTreeSet<PathBuf> {
+        let list = fs::read(self.outer_folder.join(FILES_READ_BY_BUILD)).unwrap_or_default();
+        serde_json::from_slice(&list).unwrap_or_default()
     }
 
     /// Returns the path in the working copy that corresponds to the path `original`.
@@ -223,6 +238,14 @@ impl WorkingCopy {
             }
         }
     }
+}
+
+/// Returns whether the access time of a file in a working copy shows that some program has read the
+/// file. Access times are trusted only on Linux, since other systems have indexers and virus
+/// scanners that read every new file.
+pub fn has_been_read(place: &Path) -> bool {
+    cfg!(target_os = "linux")
+        && place.metadata().is_ok_and(|it| it.accessed().ok() > it.modified().ok())
 }
 
 impl Drop for WorkingCopy {

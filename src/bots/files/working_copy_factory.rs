@@ -18,6 +18,7 @@ use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::path_to_string;
+use crate::bots::language::{is_native_executable, is_shared_library};
 use crate::bots::recipe::{BotFileScope, BotRecipe};
 
 /// Creates the working copies of bots, which are the copies of their projects that they run in.
@@ -128,9 +129,15 @@ impl WorkingCopyFactory {
         }
         let build = snapshot.build.clone().filter(|_| needs_filling);
         if build.is_some() {
-            // The copied program is given a very old date to force `make` to rebuild it, because
+            // The copied programs are given a very old date to force `make` to rebuild them, because
             // `make` rebuilds a program only if it is older than its sources.
-            let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
+            let is_program = |name: &&String| {
+                let original = join_normalized(&recipe.dir, name);
+                **name == program || is_native_executable(&original) || is_shared_library(&original)
+            };
+            for name in contents.digests().map(|(name, _)| name).filter(is_program) {
+                let _ = filetime::set_file_mtime(dir.join(name), SystemTime::UNIX_EPOCH.into());
+            }
         }
 
         // A wrapper program that calls the student's code is compiled together with the whole

@@ -16,12 +16,13 @@ use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
 use super::names::{format_path_for_files_setting, join_normalized, path_relative_to_folder};
 use super::scanner::ProjectScanner;
-use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
+use super::working_copy::{WorkingCopy, WorkingCopyFileSources, has_been_read};
 use crate::base::files::{file_name_of, parent_folder};
 use crate::bots::cache;
-use crate::bots::file_kinds::{is_log, is_run_folder};
-use crate::bots::folder_files::{FileDigests, NAMES_NEVER_COPIED, PROJECT_SIZE_LIMIT, files_under};
+use crate::bots::file_kinds::{NAMES_NEVER_COPIED, is_log, is_run_folder};
+use crate::bots::folder_files::{PROJECT_SIZE_LIMIT, files_under};
 use crate::bots::recipe::BotRecipe;
+use crate::bots::revision::is_untracked;
 use crate::process::FileUse;
 
 /// A bot's working copy, with a record of the files that the bot has looked for, listed or removed
@@ -94,10 +95,10 @@ impl WorkingCopyWatcher {
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
             Some(_) if how == FileUse::Remove => _ = self.removed_paths.insert(place.to_owned()),
-            // Nothing is recorded for a log file, or for a copy that holds only the bot's own files
-            // (`is_isolated`). Such a copy cannot lack a file that the bot may use, and all of its
-            // files already count towards the bot's version.
-            _ if self.is_isolated || is_log(original) => return Ok(()),
+            // Nothing is recorded for writing a log, or for a copy that holds only the bot's own
+            // files (`is_isolated`). Such a copy cannot lack a file that the bot may use, and all
+            // of its files already count towards the bot's version.
+            _ if self.is_isolated || (is_log(original) && how != FileUse::Read) => return Ok(()),
             Some(SnapshotItem::File { digest, .. })
                 if how.is_read_access() && !list.used.contains_key(&name) =>
             {
@@ -158,11 +159,11 @@ impl WorkingCopyWatcher {
             && self.contents.get(&name).is_none()
             && !own_folders.any(is_left_out)
             && match recipe.revision() {
-                // For a bot taken from a git commit, only a file that git ignores counts as
-                // missing. Any other file that the commit lacks was created after the commit, so
-                // the bot should not have it.
+                // For a bot taken from a git commit, only a file that git does not track counts as
+                // missing. Any other file that the commit lacks belongs to a later version, so the
+                // bot should not have it.
                 Some(revision) if original.starts_with(&revision.repository) => {
-                    revision.is_ignored_by_git(original)
+                    is_untracked(original)
                 }
                 _ => !self.contents.knows_if_path_existed(&name),
             }
@@ -193,7 +194,7 @@ impl WorkingCopyWatcher {
                 scanner.add_folder_without_contents(&original, IncludedFolderContents::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {
                 if files_under(&original, |_| true).next().is_some() {
-                    return Ok(Some(FileMismatch::IgnoredByGit(vec![shown])));
+                    return Ok(Some(FileMismatch::UntrackedByGit(vec![shown])));
                 }
                 scanner.add_folder_without_contents(&original, IncludedFolderContents::Whole);
             } else if original.is_file() {
@@ -247,23 +248,23 @@ impl WorkingCopyWatcher {
         Ok(None)
     }
 
-    /// Lists the original paths of the files that the bot read in the copy of its project: those in
-    /// `used`, and those whose access time shows a read. The referee cannot see what a sandboxed
-    /// bot reads, so such a bot is assumed to have read every file.
-    pub fn files_read_by_bot(&self, used: &FileDigests, is_sandboxed: bool) -> Vec<PathBuf> {
+    /// Lists the original paths of the files that the bot or its build has read in the copy of its
+    /// project. The referee cannot see what a sandboxed bot reads, so such a bot is assumed to have
+    /// read every file.
+    pub fn files_read_by_bot(&self, list: &FileList, is_sandboxed: bool) -> Vec<PathBuf> {
         let original = |name: &String| join_normalized(&self.contents.dir, name);
-        // Access times are trusted only on Linux, since other systems have indexers and virus
-        // scanners that read every new file.
-        let is_accessed = |name: &String| {
-            let about = self.copy.path_in_copy(&original(name)).metadata();
-            cfg!(target_os = "linux")
-                && about.is_ok_and(|it| it.accessed().ok() > it.modified().ok())
+        let read_by_build = self.copy.files_read_by_build();
+        // Any program, such as a backup, may have read a copy that was kept from an earlier run.
+        // Its access times are therefore used only if the bot's own reads cannot be seen.
+        let trusts_access_times = !self.copy.is_built || list.is_unobserved;
+        let is_read = |name: &&String| {
+            let place = self.copy.path_in_copy(&original(name));
+            is_sandboxed
+                || list.used.contains_key(*name)
+                || read_by_build.contains(&place)
+                || (trusts_access_times && has_been_read(&place))
         };
-        let names = self.contents.digests().map(|(name, _)| name);
-        names
-            .filter(|name| is_sandboxed || used.contains_key(*name) || is_accessed(name))
-            .map(original)
-            .collect()
+        self.contents.digests().map(|(name, _)| name).filter(is_read).map(original).collect()
     }
 
     /// Returns a file that has disappeared from the working copy, although the bot was not seen to

@@ -195,8 +195,9 @@ impl BotSpec {
             let Some(UnknownBotError(command)) = error.downcast_ref() else { return error };
             let (commit, command) = (revision.short_commit(), excerpt_for_message(command));
             bad_input!(
-                "commit {commit} has no program for `{command}`. Name the program's source file, \
-                 or give the bot a [[bot]] table with a `build`."
+                "the program that `{command}` runs is not in the git commit {commit}. Name the \
+                 program's source file instead, or give the bot a [[bot]] table in referee.toml, \
+                 with `build` set to the command that builds the program."
             )
         };
         let mut candidates = there.find_bots(read_folder).map_err(explain)?;

@@ -192,8 +192,13 @@ impl BotSpec {
         &self,
         read_folder: &mut FindBotsInFolderFn,
     ) -> Result<Vec<CandidateBot>> {
-        let time = TimeControl::from_options(self.move_time, self.tc)
-            .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
+        let time = TimeControl::from_options(self.move_time, self.tc).map_err(|problem| {
+            let command = match &self.command {
+                CommandLine::Text(text) => excerpt_for_message(text),
+                CommandLine::Words(words) => excerpt_for_message(&words.join(" ")),
+            };
+            bad_input!("the time limit of the bot `{command}` is not valid: {problem}")
+        })?;
         let mut candidates = match self
             .split_revision()
             .map_or_else(|| self.split_revision_from_command(), |it| Ok(Some(it)))?

@@ -68,9 +68,9 @@ impl BotSpec {
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
-                "`form` is for a Python function, but this bot does not name a function. A form \
-                 says how a function takes the board. Add `function` to its [[bot]] table, or \
-                 write the bot as FILE.py:NAME."
+                "a bot was given a `form`, which says how a Python function takes the board and \
+                 returns its move, but no function was named. Add `function` to the bot's [[bot]] \
+                 table, or write the bot as FILE.py:FUNCTION."
             ),
             (_, None) => {}
         }

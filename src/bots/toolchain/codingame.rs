@@ -43,7 +43,7 @@ impl Toolchain<'_> {
 }
 
 /// Returns advice on building a Rust bot with Cargo, if the `output` of `rustc` shows that the bot
-/// uses crates that CodinGame provides. The advice continues the words "FILE does not compile".
+/// uses crates that CodinGame provides. The compiler's error is printed after the advice.
 pub fn advice_on_missing_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
     let is_missing = |name: &str| {
         output.contains(&format!("crate `{name}`")) || output.contains(&format!("import `{name}"))
@@ -52,12 +52,12 @@ pub fn advice_on_missing_crates(output: &str, main: &Path, is_codingame: bool) -
     let missing: Vec<String> = missing.map(|(name, version)| format!("{name}@{version}")).collect();
     let prefix = if is_codingame { "codingame:" } else { "" };
     (!missing.is_empty()).then(|| {
+        let (file, crates) = (file_name_of(main), missing.join(" "));
         format!(
-            " by itself, since it uses crates (Rust libraries). Run `cargo new bot`, copy {} to \
-             bot/src/main.rs, run `cargo add {}` and `cargo build --release` in bot, and enter \
-             {prefix}bot/target/release/bot. Without those crates",
-            file_name_of(main),
-            missing.join(" ")
+            "{file} uses crates (Rust libraries), so it must be built with Cargo. Run `cargo new \
+             bot`, and copy {file} to bot/src/main.rs. In the folder bot, run `cargo add {crates}` \
+             and `cargo build --release`. Then write the bot as \
+             {prefix}bot/target/release/bot. Without the crates, the file does not compile"
         )
     })
 }

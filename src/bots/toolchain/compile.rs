@@ -95,17 +95,17 @@ impl Toolchain<'_> {
 
     fn explain_failure(&self, error: anyhow::Error, main: &Path, compiler: &str) -> anyhow::Error {
         let output = error.to_string();
-        let fix = if output.contains(JAVAC_BOM_ERROR) {
-            " until it is saved as UTF-8 without a byte-order mark (BOM)".to_owned()
+        let file = file_name_of(main);
+        let problem = if output.contains(JAVAC_BOM_ERROR) {
+            format!(
+                "{file} does not compile until it is saved as UTF-8 without a byte-order mark (BOM)"
+            )
         } else {
             codingame::advice_on_missing_crates(&output, main, self.is_codingame())
-                .unwrap_or_default()
+                .unwrap_or_else(|| format!("{file} does not compile"))
         };
         let compiler = file_name_of(Path::new(compiler));
-        prefix_error_with_setup_step(
-            error,
-            &format!("{} does not compile{fix}: {compiler}", file_name_of(main)),
-        )
+        prefix_error_with_setup_step(error, &format!("{problem}: {compiler}"))
     }
 }
 

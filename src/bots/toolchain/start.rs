@@ -113,10 +113,17 @@ fn not_runnable_error(file: &Path) -> anyhow::Error {
     {
         return bot_setup_error!("{name} was saved as a text file. Rename it to {meant}");
     }
-    let fix = if cfg!(windows) { "Give" } else { "Run chmod +x on it, or give" };
+    let fix = if cfg!(windows) {
+        format!("Write the bot as the command that runs the file, such as \"ruby {name}\"")
+    } else {
+        format!(
+            "Make the file executable with chmod +x, or write the bot as the command that runs \
+             the file, such as \"ruby {name}\""
+        )
+    };
     bot_setup_error!(
         "{name} is not executable, has no #! line, and does not have a known extension ({}). \
-         {fix} a command line such as \"ruby {name}\"",
+         {fix}",
         Language::EXTENSION_LIST
     )
 }

@@ -94,7 +94,9 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
             }
             _ => {
                 console::print_note(format!(
-                    "{} is treated as a folder of bots: each program and subfolder in it is a bot. If it is one bot, name its program, or put a bot.toml in it.",
+                    "{} is treated as a folder of bots: each program and subfolder in it is a \
+                     bot. If the whole folder is one bot, name that bot's program file instead, \
+                     or put a bot.toml file in the folder.",
                     escape_control_characters(&arguments.bot)
                 ));
                 if from_start_only {
@@ -234,13 +236,14 @@ fn describe_check_finding(
             "  ok    reproducible: the same random seeds gave the same game".into()
         }
         BotCheckFinding::Reproducible(false) => {
-            let fix = match entrant.protocol {
-                Protocol::Json | Protocol::Batch => {
-                    ". To make `replay --rerun` exact, seed your random generator with the request's `seed`"
-                }
-                _ => "",
-            };
-            format!("  note  not reproducible: the same random seeds gave a different game{fix}")
+            let note = "  note  not reproducible: the same random seeds gave a different game";
+            match entrant.protocol {
+                Protocol::Json | Protocol::Batch => format!(
+                    "{note}. Seed your bot's random generator with the `seed` in each request, so \
+                     that `referee replay --rerun` can repeat a game exactly"
+                ),
+                _ => note.to_owned(),
+            }
         }
     }
 }

@@ -68,7 +68,7 @@ pub fn check_all_bots_and_print_table(
     let advice = if is_all {
         ""
     } else {
-        " For the details of a failure, run `referee check` on that bot alone."
+        " To see in detail why a bot failed, run `referee check` on that bot alone."
     };
     console::print_result(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
     Ok(is_all)

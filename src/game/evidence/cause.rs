@@ -40,11 +40,11 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
             )
         }
         ForfeitReason::UnreadableReply => describe_unreadable_reply(forfeit),
-        ForfeitReason::CommandRefused => format!(
-            "the engine refused the command {} with the reply {}",
-            quote_output_excerpt(&forfeit.request),
-            quote_output_excerpt(&forfeit.reply)
-        ),
+        ForfeitReason::CommandRefused => {
+            let command = quote_output_excerpt(&forfeit.request);
+            let reply = quote_output_excerpt(&forfeit.reply);
+            format!("the engine refused the command {command} with the reply {reply}")
+        }
         ForfeitReason::LineTooLong => {
             format!(
                 "the bot wrote over {} KiB to stdout without ending the line; write one short \

@@ -13,13 +13,15 @@ use crate::protocol::wire::read_reply;
 pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
     let TimeoutDetails { limit, is_on_clock, charged_time, cpu, late_answer } = *silence;
     let limit_text = match is_on_clock {
-        true if limit.is_zero() => {
-            "the rest of --time-margin, after the bot's clock ran out".to_owned()
-        }
         true => format!("the {} left on the bot's clock", format_short_duration(limit)),
         false => format_short_duration(limit),
     };
-    let no_answer = format!("no answer within {limit_text}");
+    let no_answer = match is_on_clock && limit.is_zero() {
+        true => {
+            "the bot used up both its clock and the extra time that --time-margin allows".to_owned()
+        }
+        false => format!("no answer within {limit_text}"),
+    };
     let remedy = timeout_advice(forfeit, is_on_clock);
     let is_json = matches!(forfeit.protocol, Protocol::Json | Protocol::Batch);
     let self_inflicted = cpu.queued.saturating_sub(cpu.lost_to_other_programs);

@@ -62,9 +62,15 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
 pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, advice_to_add_course_prefix(bot)) {
-        (UnclearCallReason::SeveralMethods(_) | UnclearCallReason::NeedsOtherBoardSize, _) => {
-            return lead;
+        (UnclearCallReason::SeveralMethods(methods), _) => {
+            let file = shell_quoted_path(&file_path_for_advice(bot));
+            let method = escape_control_characters(methods.first().map_or("", String::as_str));
+            return format!(
+                "{lead} Put the name of the class that should play before the method's name, as \
+                 in {file}:{method}"
+            );
         }
+        (UnclearCallReason::NeedsOtherBoardSize, _) => return lead,
         (UnclearCallReason::NoFormFits { .. }, Some(prefix)) => {
             return format!("{lead}\n{prefix}.");
         }
@@ -74,15 +80,16 @@ pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -
             advice_to_write_adapter(bot)
         }
         (UnclearCallReason::NoFormFits { nearest, .. }, None) => format!(
-            "{}\nIf the function takes a plain board in a form that was not tried, declare the \
-             form (how the board and the move are written), as in --form \"{nearest}\".\nIf the \
+            "{}\nIf the function takes a plain board, such as a list of lists, use --form to say \
+             how the board and the move are written, as in --form \"{nearest}\".\nIf the \
              function cannot find the legal moves yet, add a parameter named `legal_moves` to \
              receive them.",
             advice_to_write_adapter(bot)
         ),
         (UnclearCallReason::IgnoresDiscColours(form), _) => format!(
-            "Declare the function's form, with the values that it uses for an empty square, \
-             Black and White, as in --form \"{form}\"."
+            "Use --form to tell the referee which values your function expects for an empty \
+             square, a black disc and a white disc. Start from --form \"{form}\", and put your \
+             own values in it."
         ),
         (UnclearCallReason::TwoFormsFit([form, other]), _) => {
             let name = bot.python_function().map_or("", |function| &function.name);

@@ -32,9 +32,6 @@ use driver_link::{
 use positions::games_ending_in_test_positions;
 use search::{BoardFormatSearch, BoardFormatSearchResult};
 
-const LEGAL_MOVES_TYPE_ANNOTATION_HINT: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
-                        and 2, write";
-
 /// The result of trying to find out which board and move format a Python function uses.
 pub enum BoardFormatDetectionResult {
     /// The board and move format was found. The value is the function with that format filled in
@@ -94,7 +91,9 @@ pub fn detect_board_and_move_form(
         PythonImportOutcome::Functions(names) => BoardFormatDetectionResult::NoFunctionNamed(names),
         PythonImportOutcome::Ambiguous(methods) => {
             let summary = escape_control_characters(&format!(
-                "the name matches several methods: {}",
+                "several classes have a method named `{}`, so the referee cannot tell which to \
+                 call: {}",
+                function.name,
                 methods.join(" and ")
             ));
             let kind = UnclearCallReason::SeveralMethods(methods);
@@ -202,7 +201,10 @@ fn detect_format_by_test_calls(
     let call = &signature.call;
     let annotation = if signature.takes_batches { "list[list[str]]" } else { "list[str]" };
     let hint = match signature.has_parameter_with_role("legal_moves") {
-        true => format!(". {LEGAL_MOVES_TYPE_ANNOTATION_HINT} `legal_moves: {annotation}`"),
+        true => format!(
+            ". If the function uses square names such as \"d3\", and a board of 0, 1 and 2, add \
+             a type hint to its parameter, as in `legal_moves: {annotation}`"
+        ),
         false => String::new(),
     };
     Ok(BoardFormatDetectionResult::InDoubt(match search_on(conditions.size)? {
@@ -225,7 +227,8 @@ fn detect_format_by_test_calls(
         BoardFormatSearchResult::IgnoresDiscColours(form) => UnclearFunctionCall {
             summary: format!(
                 "{call} reads the board, but chooses the same moves when the colours are swapped. \
-                 It may expect other values for the discs than those in the form `{form}`{hint}"
+                 The function may expect other values for the discs than it was given in the \
+                 board and move format `{form}`{hint}"
             ),
             kind: UnclearCallReason::IgnoresDiscColours(form),
             evidence: String::new(),
@@ -254,7 +257,9 @@ fn detect_format_by_test_calls(
             // since it may reveal the real bug.
             let mut answers = vec![nearest.clone()];
             let as_array = BoardAndMoveFormat { container: Some(NUMPY_BOARD_TYPE), ..form.clone() };
-            if answer.has_crashed && signature.uses_numpy && declared.container.is_none() {
+            let may_need_array =
+                signature.uses_numpy && declared.container.is_none() && as_array != *form;
+            if answer.has_crashed && may_need_array {
                 let limit = conditions.startup_time.0;
                 let other =
                     driver_link.ask_for_move(&as_array, &game, RealOrAlteredBoard::Real, limit)?;

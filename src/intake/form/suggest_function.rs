@@ -52,7 +52,7 @@ pub fn advice_to_specify_move_function(
         BoardFormatDetectionResult::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "the file does not answer the referee's requests. To use one of its functions as \
-                 the bot, write {file}:NAME. The file must first be fixed, because {reason}"
+                 the bot, write {file}:NAME. First fix this problem in the file: {reason}"
             )));
         }
         BoardFormatDetectionResult::Found(_)

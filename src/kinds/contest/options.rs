@@ -96,12 +96,8 @@ fn ranks_in_earlier_run(
     let presentation = kinds.report_source(view)?;
     let standings = presentation.rankings(view.tally)?.standings;
     let place = |bot: &Bot| {
-        let is_it = |other: &Bot| {
-            other
-                .name
-                .strip_prefix(&bot.name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
-        };
+        let is_it =
+            |other: &Bot| other.name == bot.name || other.name_without_version() == bot.name;
         // A bot is looked up in the earlier run not only by name but also by its command and
         // folder, because its name differs if one of the two runs uses pseudonyms.
         let has_its_files = |other: &Bot| {

@@ -166,7 +166,10 @@ fn last_matches_table(overview: &RunOverview, sheet: &ContestResults) -> Table {
             let winner = played.winner.map_or("-".into(), |bot| overview.bot_name(bot));
             let [own, other] = played.discs;
             match played.decided_by {
-                Some(MatchDecidedBy::Discs) => format!("{winner}, on discs ({own} to {other})"),
+                Some(MatchDecidedBy::Discs) => {
+                    let (most, fewest) = (own.max(other), own.min(other));
+                    format!("{winner}, with more discs ({most} to {fewest})")
+                }
                 Some(MatchDecidedBy::Seeding) => format!("{winner}, on seeding"),
                 Some(MatchDecidedBy::Games) | None => winner,
             }
@@ -208,19 +211,19 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
         let stage = sheet.matches.last().map_or(1, |played| played.stage);
         return format!("Stage {stage} of {} is not over yet.", sheet.stage_count);
     }
-    let event = match sheet.format {
+    let victory = match sheet.format {
         ContestFormat::Swiss { .. } if first.points == second.points => {
             let level = sheet.standings[1..].iter().filter(|place| place.points == first.points);
             let level = level.map(|place| overview.run.manifest.bots[place.bot].name.as_str());
             format!(
-                "the Swiss tournament on tie-breaks, after tying with {} at {}",
+                "{winner} wins the Swiss tournament on tie-breaks, after tying with {} at {}.",
                 join_names(&Vec::from_iter(level)),
                 count_with_noun(first.points, "point")
             )
         }
         ContestFormat::Swiss { .. } => {
             format!(
-                "the Swiss tournament with {}, ahead of {runner_up}",
+                "{winner} wins the Swiss tournament with {}, ahead of {runner_up}.",
                 count_with_noun(first.points, "point")
             )
         }
@@ -229,10 +232,9 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
                 started."
                 .to_owned();
         }
-        ContestFormat::Knockout => format!(
-            "the knockout tournament, beating {runner_up} in the \
-            final"
-        ),
+        ContestFormat::Knockout => {
+            format!("{winner} wins the knockout tournament, beating {runner_up} in the final.")
+        }
     };
     let upset = describe_leaders_worst_matchup(overview, first.bot);
     let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);
@@ -249,11 +251,11 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
             format!("Their games show that {winner} is stronger than {runner_up}.")
         }
         Some((_, estimate)) if estimate.high < 0.5 => {
-            return format!("{winner} wins {event}.{upset}");
+            return format!("{victory}{upset}");
         }
         _ => {
             format!("The games are too few to show whether {winner} plays better than {runner_up}.")
         }
     };
-    format!("{winner} wins {event}. {strength}{upset}")
+    format!("{victory} {strength}{upset}")
 }

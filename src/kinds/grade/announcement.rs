@@ -35,8 +35,9 @@ pub fn announce_grading_plan(plan: &GradingPlan, settings: &Settings) -> Result<
     }
     if decisions.absent_submission_count > 0 {
         console::warn(format!(
-            "what you decided about {} no longer applies, because this command does not include \
-             that work. Your earlier answers are kept in the `lapsed` column of {DECISIONS_FILE}.",
+            "your decisions about {} no longer apply, because that work is not among the \
+             submissions that you gave this time. The old decisions are kept in the `lapsed` \
+             column of {DECISIONS_FILE}.",
             count_with_noun(decisions.absent_submission_count, "submission")
         ));
     }

@@ -55,7 +55,7 @@ impl GradingRunEditor<'_> {
         let identity = |bot: &Bot| Some(bot.recipe()?.snapshot.as_ref()?.identity.clone());
         for id in earlier.rev() {
             let stored = &self.manifest.bots[id];
-            let is_namesake = stored.name.split('#').next() == Some(&bot.name);
+            let is_namesake = stored.name == bot.name || stored.name_without_version() == bot.name;
             if (is_namesake || identity(stored) == identity(bot))
                 && version_difference(bot, stored, self.folder)?.is_none()
             {
@@ -147,8 +147,7 @@ impl GradingRunEditor<'_> {
     /// so the second version of `ann` is `ann#2`.
     fn add_bot(&mut self, mut bot: Bot) -> BotId {
         let bots = &mut self.manifest.bots;
-        let numbered = (2..).map(|number| format!("{}#{number}", bot.name));
-        let mut names = [bot.name.clone()].into_iter().chain(numbered);
+        let mut names = (1..).map(|number| bot.name_of_version(number));
         let name = names.find(|name| bots.iter().all(|other| other.name != *name));
         bot.name = name.unwrap_or_default();
         bots.push(bot);

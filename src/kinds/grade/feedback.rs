@@ -241,13 +241,13 @@ fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card
         worst_move(mistakes.mistakes_in(loss)).map_or("No mistake was found.".to_owned(), |worst| {
             let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
-                "Move {}: {} gave away {}{}{}. {} was best.",
-                worst.ply,
-                worst.played,
-                if worst.exact { "" } else { "about " },
-                count_with_noun(worst.discs_lost(), "disc"),
-                if worst.gives_up_a_win() { lead } else { "" },
-                worst.best
+                "Move {number}: {played} gave away {about}{discs}{and_the_lead}. {best} was best.",
+                number = worst.ply,
+                played = worst.played,
+                about = if worst.exact { "" } else { "about " },
+                discs = count_with_noun(worst.discs_lost(), "disc"),
+                and_the_lead = if worst.gives_up_a_win() { lead } else { "" },
+                best = worst.best
             )
         })
     };

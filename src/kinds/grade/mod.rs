@@ -80,7 +80,7 @@ impl RunKind for GradingSettings {
     fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
         let named = self.students_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
-            refuse!("a student's bot or an opponent is missing from its list of bots");
+            refuse!("a student's bot or an opponent is missing from the run's list of bots");
         }
         let last_round = manifest.settings.rounds.unwrap_or(MAX_GRADING_ROUNDS);
         Ok(RunRules {

@@ -71,7 +71,8 @@ fn write_questions_for_teacher<'a>(run: &'a Run, marks: &'a ClassMarks) -> Resul
     for group in group_failures_by_error(marks) {
         for mark in group.marks.into_iter().filter(|mark| mark.final_points_if_complete().is_none())
         {
-            ask(mark, format!("the bot never played: {}. Fill in `points`", group.error));
+            let error = &group.error;
+            ask(mark, format!("the bot never played: {error}. Fill in `points`"));
         }
     }
     // If `run.json` was saved in its old format 2, the submissions have no ids for `decisions.csv`.

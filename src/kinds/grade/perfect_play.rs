@@ -24,7 +24,7 @@ pub fn unreachable_goal_warnings(
 ) -> Vec<String> {
     let warnings = grade.goals.iter().filter_map(|goal| {
         let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
-        let (how, score) = match opponent.program {
+        let (achieves, score) = match opponent.program {
             BotProgram::Builtin(builtin) => {
                 ("scores about", perfect_play_score_against(builtin, manifest, book))
             }
@@ -34,12 +34,12 @@ pub fn unreachable_goal_warnings(
         };
         (target > score).then(|| {
             format!(
-                "the goal of {} against {} is too high: even perfect play {how} {} on 4x4. A bot \
-                 plays each opening with both colours, and one colour often starts in a lost \
-                 position. Lower the goal, or use --size 6.",
-                format_percent(Some(target)),
-                opponent.name,
-                format_percent(Some(score))
+                "the goal of {goal_score} against {opponent} is too high: even perfect play \
+                 {achieves} {perfect_score} on 4x4. A bot plays each opening with both colours, \
+                 and one colour often starts in a lost position. Lower the goal, or use --size 6.",
+                goal_score = format_percent(Some(target)),
+                opponent = opponent.name,
+                perfect_score = format_percent(Some(score))
             )
         })
     });

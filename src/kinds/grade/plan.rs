@@ -181,11 +181,11 @@ fn detect_assignment_change(
     }
     if let (None, Some(last)) = (call.driver, &stored.driver) {
         refuse!(
-            "the previous assignment was graded with {} {}, but this command has no such option. \
-             Add it, with the right value for the new assignment. If the students now hand in \
-             whole programs, choose a new --out instead.",
-            if matches!(last, Driver::Function(_)) { "--function" } else { "--driver" },
-            last.name()
+            "the previous assignment was graded with {option} {value}, but this command has no \
+             {option}. Add that option, with the right value for the new assignment. If the \
+             students now hand in whole programs, choose a new --out instead.",
+            option = if matches!(last, Driver::Function(_)) { "--function" } else { "--driver" },
+            value = last.name()
         );
     }
     Ok(AssignmentChange::New)

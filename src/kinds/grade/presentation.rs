@@ -38,10 +38,10 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
         })
     };
     format!(
-        "Each student's bot plays {} of 2 games against {}{}",
-        count_with_noun(rounds, "round"),
-        Vec::from_iter(grade.goals.iter().map(goal)).join(", "),
-        if grade.partial { ", with partial credit" } else { "" }
+        "Each student's bot plays {rounds} of 2 games against {opponents}{partial_credit}",
+        rounds = count_with_noun(rounds, "round"),
+        opponents = Vec::from_iter(grade.goals.iter().map(goal)).join(", "),
+        partial_credit = if grade.partial { ", with partial credit" } else { "" }
     )
 }
 
@@ -250,9 +250,9 @@ fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     }
     if unplayed > 0 {
         text += &format!(
-            " That leaves {}: fill in `points` in {DECISIONS_FILE}, or add --zero-unplayed to give 0 \
-             points.",
-            count_with_noun(unplayed, "incomplete mark")
+            " Work that did not play is not marked automatically, which leaves {incomplete_marks}. \
+             Fill in `points` in {DECISIONS_FILE}, or add --zero-unplayed to give 0 points.",
+            incomplete_marks = count_with_noun(unplayed, "incomplete mark")
         );
     }
     let silent = absent + count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_)));
@@ -261,21 +261,22 @@ fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     }
     if let close @ 1.. = count(has_score_too_close_to_call) {
         text += &format!(
-            " {close} had a score too close to call. Raise --rounds to measure the scores more \
-             precisely."
+            " {students} scored so close to a goal that luck may decide whether it is reached. \
+             Raise --rounds to measure the scores more precisely.",
+            students = count_with_noun(close, "student")
         );
     }
 
     let goals = marks.marks.iter().flat_map(|mark| &mark.goals);
     if let Some(open) = goals.into_iter().find(|goal| goal.score.is_none()) {
         text += &format!(
-            " {} incomplete, because too few games counted. Fix the opponent {} if it forfeits \
-             games, or else wait until the machine is less busy. Then grade again.",
-            match count(|mark| mark.status == MarkStatus::Incomplete) {
+            " {marks_are} incomplete, because too few games counted. Fix the opponent {opponent} \
+             if it forfeits games, or else wait until the machine is less busy. Then grade again.",
+            marks_are = match count(|mark| mark.status == MarkStatus::Incomplete) {
                 1 => "1 mark is".to_owned(),
                 marks => format!("{marks} marks are"),
             },
-            opponent_name(run, open.goal.opponent)
+            opponent = opponent_name(run, open.goal.opponent)
         );
     }
     if let waiting @ 1.. = count(|mark| matches!(mark.status, MarkStatus::NeedsDecision(_))) {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::decisions::TeacherDecision;
 use super::downloads::SubmittedUpload;
 use super::plan::PlannedStudent;
-use super::settings::{StudentGradingEntry, generic_submission_file_name};
+use super::settings::StudentGradingEntry;
 use super::trial::try_in_parallel_with_progress;
 use super::uploads::{StudentUploads, UnclearUploadReason};
 use super::work_state::{
@@ -22,6 +22,7 @@ use super::work_state::{
 };
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
+use crate::bots::files::snapshotter::generic_submission_file_name;
 use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
@@ -367,8 +368,8 @@ impl ProgramResolver<'_> {
     fn find_program_with_required_name<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
         let asked = file_name_of(self.asked_file?.as_ref());
         let named = bot.alternatives.iter().filter(|it| {
-            !it.clues.is_unedited_starter
-                && file_name_of(it.label.as_ref()).eq_ignore_ascii_case(&asked)
+            file_name_of(it.label.as_ref()).eq_ignore_ascii_case(&asked)
+                && !it.is_unedited_starter(self.conditions)
         });
         let mut labels = BTreeSet::from_iter(named.map(|it| it.label.as_str()));
         labels.pop_first().filter(|_| labels.is_empty())

@@ -1,7 +1,6 @@
 //! Defines the settings that only a grading has: its goals, and each student's work.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::work_state::{QuestionForTeacher, SubmissionState};
 use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
-use crate::base::files::{extension_of, path_to_string};
+use crate::bots::files::snapshotter::generic_submission_file_name;
 use crate::bots::function::PythonFunction;
 use crate::bots::submission::{CourseWebsite, Student};
 use crate::game::BotId;
@@ -97,12 +96,6 @@ pub struct StudentGradingEntry {
     /// file is copied under a neutral name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub own_file_name: Option<String>,
-}
-
-/// Returns the name under which a submission of one file is copied, such as `submission.py`. The
-/// neutral name lets identical files from different students share their games.
-pub fn generic_submission_file_name(own_name: &str) -> String {
-    path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
 impl StudentGradingEntry {

@@ -31,9 +31,9 @@ pub struct StudentUploads {
     /// outside the course website, such as an emailed one, whose name matches no student or several
     /// students.
     pub owner_question: Option<QuestionForTeacher>,
-    /// The index in `uploads` of the file from outside the course website, such as an emailed one,
-    /// that the teacher has assigned to this student.
-    assigned_upload_index: Option<usize>,
+    /// The number of uploads, at the end of `uploads`, that came from outside the course website,
+    /// for example by email, and that the teacher has assigned to this student.
+    assigned_upload_count: usize,
 }
 
 /// The reason why it is unclear which of a student's uploads should be marked.
@@ -65,7 +65,7 @@ pub fn group_uploads_by_student(
             system: upload.submission.system.clone(),
             uploads: Vec::new(),
             owner_question,
-            assigned_upload_index: None,
+            assigned_upload_count: 0,
         };
         students.entry(key).or_insert_with(new).uploads.push(upload.clone());
     };
@@ -122,13 +122,10 @@ pub fn assign_uploads_to_named_owners(
         };
         match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
             _ if owner.eq_ignore_ascii_case("new") => students[stray].owner_question = None,
-            [owner]
-                if students[stray].uploads.len() == 1
-                    && students[owner].assigned_upload_index.is_none() =>
-            {
-                let mailed = students[stray].uploads.remove(0);
-                students[owner].assigned_upload_index = Some(students[owner].uploads.len());
-                students[owner].uploads.push(mailed);
+            [owner] => {
+                let mailed = std::mem::take(&mut students[stray].uploads);
+                students[owner].assigned_upload_count += mailed.len();
+                students[owner].uploads.extend(mailed);
                 students.remove(stray);
             }
             _ => {}
@@ -141,10 +138,12 @@ impl StudentUploads {
     /// Returns the uploads that could be the one to mark, with the newest first. The list always
     /// has at least one upload.
     pub fn candidate_uploads(&self) -> Vec<&SubmittedUpload> {
-        if let Some(place) = self.assigned_upload_index {
-            return vec![&self.uploads[place]];
-        }
-        let programs = Vec::from_iter(self.uploads.iter().filter(|it| it.program.is_ok()));
+        // Work that the teacher has assigned to the student replaces the student's other uploads.
+        let uploads = match self.assigned_upload_count {
+            0 => &self.uploads[..],
+            count => &self.uploads[self.uploads.len() - count..],
+        };
+        let programs = Vec::from_iter(uploads.iter().filter(|it| it.program.is_ok()));
         let is_outdated = |it: &SubmittedUpload| {
             programs.iter().any(|other| {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
@@ -159,7 +158,7 @@ impl StudentUploads {
             })
         };
         let mut seen = HashSet::new();
-        let left = self.uploads.iter().rev().filter(|it| !is_outdated(it));
+        let left = uploads.iter().rev().filter(|it| !is_outdated(it));
         let different = left.filter(|it| seen.insert(&it.submission.digest));
         different.take(if programs.is_empty() { 1 } else { usize::MAX }).collect()
     }

@@ -69,8 +69,7 @@ pub fn goal_column_names(run: &Run, marks: &ClassMarks) -> Vec<String> {
 /// Returns the opponent's name without a version suffix such as `#2`, so that changing an opponent
 /// does not rename its column.
 pub fn opponent_name(run: &Run, opponent: BotId) -> &str {
-    let name = &run.manifest.bots[opponent].name;
-    name.rsplit_once('#').filter(|(_, it)| it.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
+    run.manifest.bots[opponent].name_without_version()
 }
 
 /// Formats `points` with at most two decimals and no trailing zeros.
@@ -131,7 +130,7 @@ pub fn advice_for_teacher(stage: SubmissionFailureStage, grade: &GradingSettings
     match (stage, &grade.function) {
         (SubmissionFailureStage::Finding, _) => {
             "If you can unpack the submission or save it as a program, give that file the \
-             student's name. Then grade again, and list the file after the download"
+             student's name. Then grade again, with that file after the download in the command"
                 .into()
         }
         (SubmissionFailureStage::Building, _) => {

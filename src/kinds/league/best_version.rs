@@ -49,20 +49,22 @@ pub fn describe_best_versions(overview: &RunOverview, state: &LeagueState) -> Ve
         };
         let [ahead, behind] = [state.ratings[best]?, state.ratings[rival]?];
         let [name, rivals_name] = [best, rival].map(|bot| name_with_label(overview, bot));
-        let shown = if is_clearly_best(ahead, behind, versions.len()) {
-            "the difference is too large to be luck"
+        let significance = if is_clearly_best(ahead, behind, versions.len()) {
+            "The difference in rating is too large to be luck."
         } else {
-            "the difference may be luck"
+            "The difference in rating may be luck."
         };
         let gap = ahead.elo - behind.elo;
         Some(match newest == best {
             true => format!(
-                "The best version of {} is its newest, {name}. It is {gap:.0} Elo above {rivals_name}: {shown}.",
-                line.name
+                "The best version of {bot} is its newest, {name}, which is rated {gap:.0} Elo \
+                 above the next best, {rivals_name}. {significance}",
+                bot = line.name
             ),
             false => format!(
-                "The best version of {} is {name}. Its newest, {rivals_name}, is {gap:.0} Elo below that: {shown}.",
-                line.name
+                "The best version of {bot} is {name}. The newest version, {rivals_name}, is rated \
+                 {gap:.0} Elo lower. {significance}",
+                bot = line.name
             ),
         })
     };

@@ -73,9 +73,9 @@ impl RunKindSubcommand for Arguments {
             None => LeagueSettings::default(),
             Some(stored) => read_kind_settings(stored)?.ok_or_else(|| {
                 bad_input!(
-                    "{} holds {}, not a league. Name another folder.",
-                    path.display(),
-                    stored.rules.kind_name
+                    "{folder} holds {kind_of_run}, not a league. Name another folder.",
+                    folder = path.display(),
+                    kind_of_run = stored.rules.kind_name
                 )
             })?,
         };

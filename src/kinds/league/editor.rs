@@ -103,8 +103,9 @@ impl LeagueEditor {
         let mut bots = new;
         if self.bots.len() + bots.len() > MAX_BOT_VERSIONS {
             refuse!(
-                "a league takes at most {MAX_BOT_VERSIONS} versions, and this would have {}. Start a new league with the current bots.",
-                self.bots.len() + bots.len()
+                "a league holds at most {MAX_BOT_VERSIONS} versions of bots, and this command \
+                 would bring the number to {total}. Start a new league with the current bots.",
+                total = self.bots.len() + bots.len()
             );
         }
         let entrants = snapshot_and_build(&mut bots, conditions, Some(folder), &announce_build)?;
@@ -142,9 +143,8 @@ impl LeagueEditor {
                     );
                 }
                 console::warn(format!(
-                    "{} could not start, and is left out:\n{}",
-                    name,
-                    indent_lines(&explanation)
+                    "{name} could not start, and is left out of the league:\n{cause}",
+                    cause = indent_lines(&explanation)
                 ));
                 skipped.push(format!("{}, which could not start", name));
                 continue;
@@ -196,9 +196,7 @@ impl LeagueEditor {
         });
         let id = BotId(self.bots.len());
         lines[place].versions.push(id);
-        if let number @ 2.. = lines[place].versions.len() {
-            bot.name = format!("{}#{number}", bot.name);
-        }
+        bot.name = bot.name_of_version(lines[place].versions.len());
         if self.bots.iter().any(|earlier| earlier.name == bot.name) {
             refuse!(
                 "the league already has a `{}`. Names such as NAME#2 and NAME#3 are used for a \
@@ -231,11 +229,12 @@ impl LeagueEditor {
                 break;
             }
         }
-        let reason = match twin {
-            Some(twin) => Some(format!(", which is the same as {}", twin.name)),
-            None => change.map(|change| format!(", since {change} has changed")),
-        };
-        Ok(format!("Entered {}{}", bot.name_with_version_label(), reason.unwrap_or_default()))
+        let name = bot.name_with_version_label();
+        Ok(match (twin, change) {
+            (Some(twin), _) => format!("Entered {name}, which is the same as {}", twin.name),
+            (None, Some(change)) => format!("Entered {name}, since {change} has changed"),
+            (None, None) => format!("Entered {name}"),
+        })
     }
 
     /// Returns the versions of the bot with this name, if the league has such a bot.

@@ -27,11 +27,12 @@ const MAX_OLD_VERSIONS_SHOWN: usize = 20;
 /// Returns the line that gives the league's size and the precision to which its bots will be rated.
 pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String {
     format!(
-        "A league of {} ({} in all). The bots play until each rating is known to within {} Elo{}",
-        count_with_noun(league.lines.len(), "bot"),
-        count_with_noun(manifest.bots.len(), "version"),
-        league.within,
-        describe_game_pair_limit(&manifest.settings)
+        "A league of {bots} ({versions} in all). The bots play until each rating is known to \
+         within {margin} Elo{game_limit}",
+        bots = count_with_noun(league.lines.len(), "bot"),
+        versions = count_with_noun(manifest.bots.len(), "version"),
+        margin = league.within,
+        game_limit = describe_game_pair_limit(&manifest.settings)
     )
 }
 
@@ -164,59 +165,72 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
             return None;
         };
         let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
-        let (share, wanted) =
+        let (share, stronger_or_weaker) =
             if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
-            "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
-             about its rating, so the league stops after {MAX_GAMES_TO_MEASURE_WIDE_GAP} of them. \
-             Add a {wanted} opponent to rate it more precisely.",
-            name(bot),
-            name(BotId(nearest))
+            "{bot} scores {share} against the opponent nearest to it in strength, {opponent}. Such \
+             one-sided games say little about a rating, so the league stops after \
+             {MAX_GAMES_TO_MEASURE_WIDE_GAP} of them. Add a {stronger_or_weaker} opponent to rate \
+             {bot} more precisely.",
+            bot = name(bot),
+            opponent = name(BotId(nearest))
         ))
     });
     let is_short_of_openings =
         overview.rankings.tally.pairings.iter().any(|(_, met)| met.has_used_up_its_openings());
     let cure = match is_short_of_openings {
         true => format!(
-            "The openings are used up, and a league cannot change them, so start a new league. {REPEATED_GAMES_ADVICE}"
+            "The openings are used up: playing them again would add little information. A league \
+             cannot change its openings, so start a new league. {REPEATED_GAMES_ADVICE}"
         ),
-        false => "Add a bot whose strength is in between.".to_owned(),
+        false => "Add a bot whose strength is between the stronger and the weaker bots.".to_owned(),
     };
-    let about = |is_meant: fn(VersionStatus) -> bool, remark: &str| {
+    let names_with = |is_meant: fn(VersionStatus) -> bool| {
         let names: Vec<&str> =
             bots().filter(|&bot| is_meant(state.statuses[bot])).map(name).collect();
-        (!names.is_empty()).then(|| format!("{}: {remark}", join_names(&names)))
+        (!names.is_empty()).then(|| join_names(&names))
     };
+    let precise_within_group =
+        names_with(|it| it == VersionStatus::Current(PrecisionStatus::PreciseOnlyWithinGroup));
+    let without_opponents =
+        names_with(|it| it == VersionStatus::Current(PrecisionStatus::NoUsefulOpponents));
+    let forfeiting = names_with(|it| it == VersionStatus::MostlyForfeits);
+    let not_starting = names_with(|it| matches!(it, VersionStatus::CannotStart { .. }));
     let groups = [
-        about(
-            |status| status == VersionStatus::Current(PrecisionStatus::PreciseOnlyWithinGroup),
-            &format!(
-                "rated precisely only against bots of similar strength. The other bots are so much \
-                 stronger or weaker that more games cannot measure the gap. {cure}"
-            ),
-        ),
-        about(
-            |status| status == VersionStatus::Current(PrecisionStatus::NoUsefulOpponents),
-            &format!(
-                "more games against the available opponents would not make the rating more precise. {cure}"
-            ),
-        ),
-        about(
-            |status| status == VersionStatus::MostlyForfeits,
-            "left out for forfeiting most games. Those games do not count in any bot's rating.",
-        ),
-        about(
-            |status| matches!(status, VersionStatus::CannotStart { .. }),
-            "could not start, and played no more games this time. The games with a failed start do not count in any bot's rating. Fix the cause, or use --retire.",
-        ),
+        precise_within_group.map(|names| {
+            format!(
+                "The league can rate {names} precisely only against bots of similar strength. The \
+                 other bots are so much stronger or weaker that more games cannot measure the \
+                 gap. {cure}"
+            )
+        }),
+        without_opponents.map(|names| {
+            format!(
+                "More games against the available opponents would not rate {names} more \
+                 precisely. {cure}"
+            )
+        }),
+        forfeiting.map(|names| {
+            format!(
+                "The league leaves out {names} for forfeiting most games. Those games do not count \
+                 in any bot's rating. To see why a bot forfeits, run `referee check` on it."
+            )
+        }),
+        not_starting.map(|names| {
+            format!(
+                "{names} could not start, and played no more games this time. A game in which a \
+                 bot did not start does not count in any rating. Run `referee check` on the bot \
+                 to see the cause, or stop it from playing with --retire."
+            )
+        }),
     ];
     let mean = state.reference_bots.as_ref().map(|core| {
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
         format!(
-            "The bots are compared with their average rating. That average leaves out {}, whose \
-             strength is too uncertain next to the other bots.",
-            join_names(&names)
+            "Each bot is compared with the league's average rating. That average leaves out \
+             {left_out}, because the gap in strength to the other bots is too uncertain.",
+            left_out = join_names(&names)
         )
     });
     far.chain(groups.into_iter().flatten()).chain(mean).collect()
@@ -247,8 +261,9 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
             format!("Every current bot is rated to within {within} Elo.")
         }
         (0, placed) => format!(
-            "Ratings are known to within {within} Elo for {placed} of the {}. More games would not bring the rest to that precision.",
-            count_with_noun(current.len(), "current bot")
+            "Ratings are known to within {within} Elo for {placed} of the {current_bots}. More \
+             games would not make the other ratings that precise.",
+            current_bots = count_with_noun(current.len(), "current bot")
         ),
         (wanted, _) => format!(
             "More games are needed to rate {wanted} of the {}. Run the command again to play them.",
@@ -261,21 +276,17 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
     };
     let is_clear = second.score_stats.elo_high.is_some_and(|most| most < least);
     let top = overview.rankings.standings[0].bot;
-    let among = match top == first.bot {
-        true => String::new(),
-        false => {
-            format!(
-                "{} has the highest rating, but is not a current version. Of the current \
-                 versions, ",
-                best_version::name_with_label(overview, top)
-            )
-        }
+    let [leader, runner_up] = [first, second].map(|standing| &manifest.bots[standing.bot].name);
+    let mut lead = match is_clear {
+        true => format!("{leader} leads, clearly ahead of {runner_up}."),
+        false => format!("{leader} leads, but is not clearly ahead of {runner_up}."),
     };
-    format!(
-        "{progress} {among}{} leads, {} {}.{}",
-        manifest.bots[first.bot].name,
-        if is_clear { "clearly ahead of" } else { "but is not clearly ahead of" },
-        manifest.bots[second.bot].name,
-        describe_leaders_worst_matchup(overview, first.bot)
-    )
+    if top != first.bot {
+        lead = format!(
+            "{top_version} has the highest rating, but is not a current version. Of the current \
+             versions, {lead}",
+            top_version = best_version::name_with_label(overview, top)
+        );
+    }
+    format!("{progress} {lead}{}", describe_leaders_worst_matchup(overview, first.bot))
 }

@@ -83,7 +83,8 @@ fn load_roster_with_defaults(
     let mut entries = request.bot_entries_for_arguments(arguments);
     let mut source = if entries.is_empty() {
         entries.extend(DEFAULT_BOTS.map(BotSpec::from_argument));
-        "by default (enter your own with `referee new mine.py`)".to_owned()
+        "chosen for you because you named none (create your own with `referee new mine.py`)"
+            .to_owned()
     } else if arguments.is_empty() {
         format!("from {}", request.config.path.display())
     } else {

@@ -86,10 +86,11 @@ pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> 
 fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
     read_kind_settings(&part.manifest)?.ok_or_else(|| {
         bad_input!(
-            "{} is {}, which has no shards and cannot be merged. Shards are the parts of a run \
-             that was split with --shard. To continue this run, use `referee resume`.",
-            part.folder.display(),
-            part.manifest.rules.kind_name
+            "{folder} holds {kind_of_run}, which has no shards and cannot be merged. Shards are \
+             the parts of a run that was split with --shard. To continue this run, use `referee \
+             resume`.",
+            folder = part.folder.display(),
+            kind_of_run = part.manifest.rules.kind_name
         )
     })
 }
@@ -107,7 +108,7 @@ fn merge_shard_manifests(
         let own = plain.find_conflicting_option(&part_settings[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
             let file = crate::intake::versions::merge_file_lists(theirs, ours)?;
-            Some(format!("copies of {file}, which belongs to {}", theirs.name))
+            Some(format!("copies of {file}, a file of the bot {bot}", bot = theirs.name))
         });
         let confined = |run: &Run| {
             Vec::from_iter(

@@ -48,7 +48,10 @@ impl RunKind for RoundRobinSettings {
             );
         }
         if settings.keep_going {
-            refuse!("--sprt cannot judge a bot that does not start. Drop --keep-going.");
+            refuse!(
+                "--keep-going cannot be used with --sprt, because the test cannot judge a bot that \
+                 does not start. Drop --keep-going."
+            );
         }
         Ok(())
     }

@@ -45,7 +45,7 @@ impl RunKind for RatingSettings {
         if manifest.bots.len().checked_sub(scale::fixed_scale_reference_bots().len())
             != Some(self.entered)
         {
-            refuse!("its list of bots lacks some of the built-in levels that a rating needs");
+            refuse!("the run's list of bots lacks some built-in opponents that a rating needs");
         }
         let schedule_description = format!(
             "Each bot plays the built-in opponents (levels) nearest to its strength, until its \

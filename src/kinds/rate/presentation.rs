@@ -95,11 +95,7 @@ fn describe_all_ratings(
         );
         match perfect[standing.bot.0] {
             None => line,
-            share => format!(
-                "{}. {} of its moves were perfect.",
-                line.trim_end_matches('.'),
-                format_percent(share)
-            ),
+            share => format!("{line} {} of the bot's moves were perfect.", format_percent(share)),
         }
     });
     lines.collect::<Vec<_>>().join("\n")
@@ -116,37 +112,45 @@ fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size
     }
     let rating = match standing.fixed_scale_rating {
         None => return format!("{name} has no rating yet."),
-        Some(FixedScaleRating::WithInterval { rating, low, high }) => {
-            format!(
-                "{} (95% interval: {} to {}): {}",
-                format_rating(rating),
-                format_rating(low),
-                format_rating(high),
-                describe_place_on_rating_scale(rating, size)
-            )
-        }
-        Some(FixedScaleRating::AtLeast(low)) => {
-            format!("at least {}: {}", format_rating(low), describe_rating_bound(low, true, size))
-        }
-        Some(FixedScaleRating::AtMost(high)) => {
-            format!("at most {}: {}", format_rating(high), describe_rating_bound(high, false, size))
-        }
+        Some(FixedScaleRating::WithInterval { rating, low, high }) => format!(
+            "On the {size} board, {name} is rated {elo} (95% interval: {low} to {high}), which is \
+             {place_among_levels}.",
+            elo = format_rating(rating),
+            low = format_rating(low),
+            high = format_rating(high),
+            place_among_levels = describe_place_on_rating_scale(rating, size)
+        ),
+        Some(FixedScaleRating::AtLeast(low)) => format!(
+            "On the {size} board, {name} is rated at least {elo}, so its strength is \
+             {place_among_levels}.",
+            elo = format_rating(low),
+            place_among_levels = describe_rating_bound(low, true, size)
+        ),
+        Some(FixedScaleRating::AtMost(high)) => format!(
+            "On the {size} board, {name} is rated at most {elo}, so its strength is \
+             {place_among_levels}.",
+            elo = format_rating(high),
+            place_among_levels = describe_rating_bound(high, false, size)
+        ),
     };
-    let mut remarks = Vec::from_iter(match progress {
-        RatingStatus::Playing => Some("It has more games to play.".to_owned()),
+    let mut sentences = vec![rating];
+    sentences.extend(match progress {
+        RatingStatus::Playing => Some("The bot has more games to play.".to_owned()),
         RatingStatus::RoundLimitReached => Some(
-            "It reached the limit set by --rounds before its rating was as precise as requested."
+            "The bot reached the limit set by --rounds before its rating was as precise as \
+             requested. For a more precise rating, use a higher --rounds."
                 .to_owned(),
         ),
         RatingStatus::OutOfOpenings => Some(format!(
-            "Its openings are used up, so more games would not make the rating more precise. {REPEATED_GAMES_ADVICE}"
+            "The bot has used up the openings, so more games would not make its rating more \
+             precise. {REPEATED_GAMES_ADVICE}"
         )),
         RatingStatus::Rated | RatingStatus::CannotBeRated => None,
     });
-    remarks
-        .extend((forfeits > 0).then(|| format!("It forfeited {forfeits} of its {games} games.")));
-    let stop = if remarks.is_empty() { "" } else { ". " };
-    format!("{name} is rated {rating}, on {size}{stop}{}", remarks.join(" "))
+    if forfeits > 0 {
+        sentences.push(format!("The bot forfeited {forfeits} of its {games} games."));
+    }
+    sentences.join(" ")
 }
 
 /// Describes where a one-sided bound on a rating lies among the built-in levels. `is_least` is true

@@ -61,7 +61,10 @@ impl RunKind for TuningSettings {
             );
         }
         if settings.keep_going {
-            refuse!("a bot that does not start cannot be tuned. Drop --keep-going.");
+            refuse!(
+                "--keep-going cannot be used for tuning, because a bot that does not start cannot \
+                 be tuned. Drop --keep-going."
+            );
         }
         Ok(())
     }

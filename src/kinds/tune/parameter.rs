@@ -44,7 +44,8 @@ pub enum ParameterError {
     )]
     ReservedName,
     #[error(
-        "{0} needs numbers between -{MAX_PARAMETER_MAGNITUDE:e} and {MAX_PARAMETER_MAGNITUDE:e}"
+        "every number of the parameter {0} must be between -{MAX_PARAMETER_MAGNITUDE:e} and \
+         {MAX_PARAMETER_MAGNITUDE:e}"
     )]
     TooLarge(String),
     #[error(
@@ -55,11 +56,11 @@ pub enum ParameterError {
         "{name} starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
     )]
     StartOutOfRange { name: String, start: f64, min: f64, max: f64 },
-    #[error("{0} is an int, so its start, minimum and maximum must be whole numbers")]
+    #[error("the parameter {0} is an int, so its start, minimum and maximum must be whole numbers")]
     NotAnInteger(String),
     #[error(
-        "{0} needs its c_end and r_end above 0. These two numbers set how far the tuning changes \
-         the value at each step. Leave them out to use the defaults"
+        "the parameter {0} needs its c_end and r_end above 0. These two numbers set how far the \
+         tuning changes the value at each step. Leave them out to use the defaults"
     )]
     BadStep(String),
 }

@@ -31,12 +31,12 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
     let pairs = manifest.settings.rounds.unwrap_or(1);
     let match_length = tuning.game_pairs_in_final_match(pairs);
     format!(
-        "Tuning {} for {}. The tuned values then play the starting values for {}, which makes {} \
-         games in all",
-        count_with_noun(tuning.parameters.len(), "parameter"),
-        count_with_noun(pairs, "round"),
-        count_with_noun(match_length, "round"),
-        2 * (pairs + match_length)
+        "Tuning {parameters} for {tuning_rounds}. The tuned values then play the starting values \
+         for {match_rounds}, which makes {games} games in all",
+        parameters = count_with_noun(tuning.parameters.len(), "parameter"),
+        tuning_rounds = count_with_noun(pairs, "round"),
+        match_rounds = count_with_noun(match_length, "round"),
+        games = 2 * (pairs + match_length)
     )
 }
 
@@ -179,16 +179,17 @@ fn describe_tuning_result(overview: &RunOverview, progress: &TuningProgress) -> 
         [_, _, high] => format!("less than {} Elo", high.unwrap_or_default()),
     };
     let judgement = match estimate.is_significant() {
-        true if estimate.low > 0.5 => "The tuned values are stronger: they",
-        true => "The tuned values are weaker: they",
-        false => "The games do not show that tuning helped: the tuned values",
+        true if estimate.low > 0.5 => "Tuning made the bot stronger.",
+        true => "Tuning made the bot weaker.",
+        false => "The games do not show that tuning helped.",
     };
     let mut sentence = format!(
-        "{judgement} scored {} against the starting values in {}{}, on openings that the tuning \
-         did not use. That is a difference in strength of {gain}.",
-        format_percent(figures.score),
-        count_with_noun(figures.games, "game"),
-        if overview.is_complete { "" } else { " so far" }
+        "{judgement} The tuned values scored {score} against the starting values in \
+         {games}{so_far}, on openings that the tuning did not use. That is a difference in \
+         strength of {gain}.",
+        score = format_percent(figures.score),
+        games = count_with_noun(figures.games, "game"),
+        so_far = if overview.is_complete { "" } else { " so far" }
     );
     if is_alike {
         sentence += " Both sets of values made the same moves in every pair of games, so check that the bot reads its parameters.";

@@ -34,7 +34,8 @@ impl UnprivilegedUser {
         {
             refuse!(
                 "--bot-user needs root and the program setpriv. Run the referee as root, and \
-                 install the package util-linux. A test command {failure}"
+                 install the package util-linux. The referee tried a test command as the other \
+                 user, and that command {failure}"
             );
         }
         Ok(user)

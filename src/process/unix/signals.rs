@@ -41,13 +41,13 @@ pub fn install_handlers() -> io::Result<()> {
         let mut before = std::mem::zeroed();
         libc::sigfillset(&mut all);
         libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
-        for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup) {
-            register(signal, || INTERRUPTED.store(true, Relaxed))?;
-        }
-        register(SIGCONT, || _ = SIGCONT_COUNT.fetch_add(1, Relaxed))?;
+        let mut stop_signals = [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup);
+        let registered = stop_signals
+            .try_for_each(|signal| register(signal, || INTERRUPTED.store(true, Relaxed)).map(drop))
+            .and_then(|()| register(SIGCONT, || _ = SIGCONT_COUNT.fetch_add(1, Relaxed)));
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        registered.map(drop)
     }
-    Ok(())
 }
 
 /// Returns whether the process is set to ignore `signal`, as `nohup` arranges for `SIGHUP`.

@@ -139,10 +139,13 @@ pub fn build_accuracy_cards(
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
             CardContent::Warning(format!(
-                "These figures cover only the {} that the run had when it was analysed. \
-                 It now has {played}{}.",
-                count_with_noun(analysis.games, "game"),
-                if overview.is_published { "" } else { ": run `referee analyze` on it again" }
+                "These figures cover only the {analysed_games} that the run had when it was \
+                 analysed. The run now has {played}.{advice}",
+                analysed_games = count_with_noun(analysis.games, "game"),
+                advice = match overview.is_published {
+                    true => "",
+                    false => " To update the figures, run `referee analyze` again.",
+                }
             ))
         });
         staleness

@@ -33,7 +33,7 @@ pub enum RequestError {
     UnknownColor,
     #[error("no such opponent")]
     UnknownOpponent,
-    #[error("this opponent does not play on {0}")]
+    #[error("the chosen opponent does not play on {0}. Choose another opponent or board size")]
     WrongSize(Size),
     #[error("it is not your turn")]
     NotYourTurn,

@@ -276,6 +276,34 @@ fn all_the_ignored_files_that_a_revision_needs_are_named_at_once() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_cached_build_needs_the_ignored_files_that_it_read_and_not_those_that_a_backup_read() {
+    for reads_ignored_file in [false, true] {
+        let lab = Lab::new();
+        lab.write("source", shell_bot(&lab, ""));
+        lab.write("table.pt", "1");
+        lab.write(".gitignore", "engine\n*.pt\n");
+        let step = if reads_ignored_file { "cat *.pt" } else { "true" };
+        let build = format!("sh -c '{step}; install source engine'");
+        let table = format!("[[bot]]\nname = 'e'\nbuild = {build:?}\ncommand = './engine'");
+        lab.write("referee.toml", table);
+        lab.shell(COMMIT).exits(0);
+        let cache = Lab::new();
+        let cache = cache.path("cache").display().to_string();
+        for _ in 0..2 {
+            let played =
+                lab.shell(&format!("XDG_CACHE_HOME={cache} referee e@HEAD random {QUICK}"));
+            match reads_ignored_file {
+                true => played.refuses(r#"files = ["table.pt"]"#),
+                false => played.exits(0),
+            };
+            lab.shell(&format!("rm -rf results; find {cache} -name table.pt | xargs cat"))
+                .prints("1");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_build_that_ignores_an_edited_header_is_not_compared_with_a_revision() {
     let lab = Lab::new();
     lab.write("source", shell_bot(&lab, ""));
@@ -306,4 +334,107 @@ fn a_failed_build_shows_its_commit_and_the_error_after_many_warnings() {
     let commit = lab.shell("git rev-parse --short=10 HEAD").stdout;
     let failed = lab.run(&format!("e@HEAD random {QUICK}"));
     failed.refuses(commit.trim()).refuses("warning 1\n").refuses("the real error");
+}
+
+#[test]
+fn a_newer_file_that_the_bot_would_find_only_during_a_game_is_a_new_version() {
+    let lab = Lab::new();
+    lab.write("mine.sh", lazy_bot(&lab, "cat \"$(ls nets/*.pt | tail -n 1)\" >&2"));
+    lab.write("nets/1.pt", "first");
+    enter(&lab, "mine.sh random");
+    lab.write("nets/notes.txt", "");
+    assert_eq!(enter(&lab, "mine.sh"), ["mine", "random"]);
+    lab.write("nets/2.pt", "second");
+    assert_eq!(enter(&lab, "mine.sh"), ["mine", "random", "mine#2"]);
+    assert_eq!(enter(&lab, "mine.sh"), ["mine", "random", "mine#2"]);
+}
+
+#[test]
+fn a_file_that_the_bot_reads_counts_whatever_its_name_and_however_it_is_opened() {
+    for (file, read) in [
+        ("games.log", "cat games.log"),
+        ("book-journal", "cat HERE/book-journal"),
+        ("weights", "cat <> HERE/weights"),
+    ] {
+        let lab = Lab::new();
+        let read = read.replace("HERE/", &lab.path("bot/").display().to_string());
+        lab.write("bot/mine.sh", shell_bot(&lab, &format!("{read} >&2")));
+        lab.write(&format!("bot/{file}"), "first");
+        enter(&lab, "bot/mine.sh random");
+        lab.write(&format!("bot/{file}"), "second");
+        lab.run("league ladder bot/mine.sh --retire mine#1 --rounds 1");
+        assert_eq!(lab.names("ladder"), ["mine", "random", "mine#2"], "{file}");
+    }
+}
+
+#[test]
+fn a_search_during_a_game_finds_its_files_in_a_large_project() {
+    let lab = Lab::new();
+    let search = "cat *.table >&2 || exit 1";
+    lab.write("bot/mine.sh", lazy_bot(&lab, search).replacen('\n', "\nls >&2\n", 1));
+    lab.write("bot/end.table", "");
+    add_large_file(&lab, "bot/games.bin");
+    enter(&lab, "bot/mine.sh random");
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_committed_link_leads_where_it_does_in_the_work_tree() {
+    for target in ["../weights", "ignored.pt"] {
+        let lab = Lab::new();
+        lab.write("bot/mine.sh", shell_bot(&lab, "cat link >&2 || exit 1"));
+        lab.write("bot/.gitignore", "*.pt");
+        lab.write(&format!("bot/{target}"), "");
+        let files = if target == "ignored.pt" { "files = ['ignored.pt']" } else { "" };
+        lab.write("bot/referee.toml", format!("[[bot]]\nname = 'm'\ncommand = 'mine.sh'\n{files}"));
+        lab.shell(&format!("cd bot; ln -s {target} link; {COMMIT}")).exits(0);
+        lab.shell(&format!("cd bot; referee m@HEAD random {QUICK} --out ../run")).exits(0);
+        lab.expect_no_forfeit("run", 2);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_is_not_played_without_a_file_that_was_never_added_to_git() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "[ ! -e weights ] || cat weights >&2"));
+    lab.shell(COMMIT).exits(0);
+    lab.write("weights", "");
+    let command = format!("mine.sh@HEAD random {QUICK}");
+    lab.run(&command).refuses("needs weights, which git does not track");
+    lab.shell("git add weights").exits(0);
+    lab.ok(&command);
+}
+
+#[test]
+#[ignore = "needs make and a C compiler"]
+fn a_program_that_a_script_starts_is_built_afresh_in_the_copy() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "./helper || exit 1"));
+    lab.write("main.c", "#include \"status.h\"\nint main(void) { return STATUS; }");
+    lab.write("status.h", "#define STATUS 1");
+    lab.write("Makefile", "helper: main.c\n\tcc -o helper main.c\n");
+    lab.write("referee.toml", "[[bot]]\nname = 'm'\nbuild = 'make'\ncommand = 'mine.sh'");
+    lab.shell("make").exits(0);
+    lab.write("status.h", "#define STATUS 0");
+    enter(&lab, "m random");
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_scripts_of_a_virtualenv_use_the_copy() {
+    for command in [".venv/bin/tool", ". .venv/bin/activate; tool"] {
+        let lab = Lab::new();
+        lab.shell("python3 -m venv --without-pip .venv").exits(0);
+        let python = lab.path(".venv/bin/python").display().to_string();
+        let install = "import site\nopen(site.getsitepackages()[0] + '/new.py', 'w')";
+        lab.write(".venv/bin/tool", format!("#!{python}\n{install}\n"));
+        lab.shell("chmod +x .venv/bin/tool").exits(0);
+        lab.write("mine.sh", shell_bot(&lab, &format!("set -e; {command}; set +e")));
+        enter(&lab, "mine.sh random");
+        assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"), "{command}");
+        lab.shell("! ls .venv/lib/*/site-packages/new.py").exits(0);
+    }
 }

@@ -117,7 +117,7 @@ def corners(legal_moves):
     lab.write("referee.toml", &said[said.find("[[bot]]").unwrap()..]);
     lab.ok(&format!("{PATIENT} --out run"));
     expect_in(&lab.read("run/run.json"), "\"form\": \"lists 0,1,2 row,column\"");
-    lab.run("f.py:corners random --move-time 20s").refuses("write `legal_moves: list[str]`");
+    lab.run("f.py:corners random --move-time 20s").refuses("as in `legal_moves: list[str]`");
 }
 
 #[test]

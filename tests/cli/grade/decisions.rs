@@ -95,6 +95,27 @@ fn each_doubt_is_a_row_and_its_answer_gives_the_mark() {
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
+fn an_owner_gets_every_upload_that_was_mailed_for_them() {
+    let lab = Lab::new();
+    lab.write("class/flo_106_1_bot.sh", BROKEN);
+    lab.write("class/gus_107_2_bot.sh", BROKEN);
+    lab.write("mailed/florence.sh", BOT);
+    lab.write("resent/florence.sh", BOT);
+    lab.write("mailed/august.sh", BROKEN);
+    lab.write("mailed/gustav.sh", BOT);
+    let command = format!("grade class mailed resent --zero-unplayed --goal random,0,7 {QUICK}");
+    lab.ok(&command);
+    let owners = [("florence", "106"), ("august", "107"), ("gustav", "107")];
+    answer(&lab, &owners.map(|(name, id)| (name, "owner", id)));
+    lab.ok(&command).prints("1 needs a decision");
+    assert_eq!(lab.lines("marks/canvas.csv")[2..], ["flo,106,,7"]);
+    answer(&lab, &[("gus", "upload", "gustav.sh")]);
+    lab.ok(&command);
+    assert_eq!(lab.lines("marks/canvas.csv")[2..], ["flo,106,,7", "gus,107,,7"]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn an_added_row_overrides_a_mark_and_a_mistaken_one_is_refused_and_kept() {
     let lab = Lab::new();
     lab.write("class/ann_101_1_bot.sh", BOT);

@@ -111,7 +111,7 @@ fn an_answer_is_followed_or_asked_about() {
     expect_in(&graded_with("upload", "banana")["status"], "Set `upload` to `first`");
     expect_in(
         &graded_with("upload,program", "first,other.sh")["status"],
-        "incomplete: `other.sh` is not the submission's program",
+        "incomplete: `other.sh` was chosen to play, but is not the submission's program",
     );
 }
 

@@ -97,7 +97,7 @@ fn a_student_in_several_downloads_is_entered_once() {
     lab.write("mailed/bo.sh", BOT);
     lab.write("mailed/di.sh", BOT);
     lab.ok(&format!("submissions-2 submissions-1 mailed {QUICK} --out run")).notes(
-        "Skipped submissions-1/ann: the same student has another upload, which plays instead, in submissions-2",
+        "Skipped submissions-1/ann: the same student has another upload in submissions-2, and that upload plays instead",
     );
     assert_eq!(lab.names("run"), ["ann", "cy", "bo", "di"]);
 }

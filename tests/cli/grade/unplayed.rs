@@ -27,7 +27,8 @@ fn only_the_teacher_gives_zero_and_it_holds_while_the_same_work_fails() {
             "  2 students: the program exited with status 3: no \"move\" today\n    \
              cy, di\n    If the work needs",
         )
-        .prints("4 did not play. That leaves 4 incomplete marks");
+        .prints("4 did not play. Work that did not play is not marked automatically")
+        .prints("which leaves 4 incomplete marks");
     assert_eq!(points(&lab), ["", "", "", "", "0", "7"]);
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ed,105,,0", "flo,106,,7"]);
     expect_in(

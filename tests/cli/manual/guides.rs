@@ -78,16 +78,51 @@ fn the_engine_guide_passes_a_change_and_rates_two_versions() {
     assert_eq!(lab.table("ladder/standings.csv").len(), 3);
 }
 
-#[test]
-#[ignore = "needs a Python with PyTorch, in the folder named by REFEREE_TEST_PYTORCH"]
-fn the_network_guide_trains_a_network_and_draws_a_rising_curve() {
+/// Gives the shell line after which `python` has PyTorch and the package `othello_referee`.
+fn with_pytorch_and_package(lab: &Lab) -> String {
     let programs = std::env::var("REFEREE_TEST_PYTORCH").unwrap();
-    let lab = Lab::new();
     // The package finds its program in the list of files that pip writes when it installs.
     lab.write("site/othello_referee-0.dist-info/METADATA", "Name: othello-referee\nVersion: 0\n");
     lab.write("site/othello_referee-0.dist-info/RECORD", env!("CARGO_BIN_EXE_referee"));
     let packages = format!("{PROJECT}/python:{}", lab.path("site").display());
-    let setup = format!("export PATH='{programs}':$PATH PYTHONPATH='{packages}';");
+    format!("export PATH='{programs}':$PATH PYTHONPATH='{packages}';")
+}
+
+#[test]
+#[ignore = "needs a Python with PyTorch, in the folder named by REFEREE_TEST_PYTORCH"]
+fn a_torchscript_model_plays_with_the_weights_that_the_script_has_loaded() {
+    let lab = Lab::new();
+    lab.write(
+        "agent.py",
+        "import torch
+def model(place):
+    layer = torch.nn.Linear(1, 1)
+    layer.load_state_dict({'weight': torch.zeros(1, 1), 'bias': torch.tensor([float(place)])})
+    return torch.jit.trace(layer, torch.zeros(1))
+net = model(0)
+def choose(legal_moves: list[str]):
+    return legal_moves[int(net(torch.zeros(1)))]
+",
+    );
+    lab.write(
+        "script.py",
+        "import agent, othello_referee as referee
+def last(legal_moves: list[str]):
+    return legal_moves[-1]
+agent.net = agent.model(-1)
+for bot, out in [(agent.choose, 'sent'), (last, 'expected')]:
+    referee.play(bot, 'greedy', rounds=2, size=4, seed=1, move_time='1min', out=out)
+",
+    );
+    lab.shell(&format!("{} python script.py", with_pytorch_and_package(&lab))).exits(0);
+    assert_eq!(column(&lab.games("sent"), "moves"), column(&lab.games("expected"), "moves"));
+}
+
+#[test]
+#[ignore = "needs a Python with PyTorch, in the folder named by REFEREE_TEST_PYTORCH"]
+fn the_network_guide_trains_a_network_and_draws_a_rising_curve() {
+    let lab = Lab::new();
+    let setup = with_pytorch_and_package(&lab);
     follow(&lab, NETWORK, &setup);
     let standings = lab.table("curve/standings.csv");
     let elo_of = |label| number(standings.iter().find(|it| it["label"] == label).unwrap(), "elo");

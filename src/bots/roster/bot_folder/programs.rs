@@ -81,7 +81,6 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
             ),
             has_protocol_keys_itself: source.mentions_protocol(),
             has_main_name: source.is_conventional_main_file() && !has_numbered_main,
-            is_unedited_starter: source.is_unedited_starter(),
             is_test: is_test_path(&source.relative_path),
             file: source.file.clone(),
             used_files: source.file_and_imports[1..].to_vec(),
@@ -212,17 +211,6 @@ impl ProgramFile {
         };
         Language::from_extension(&self.file).is_none()
             && (file_name_of(&self.file) == "a.out" || all.iter().any(is_its_source))
-    }
-
-    /// Returns whether the file is an unchanged starter bot from `referee new`. Whitespace is
-    /// ignored, since an editor may have changed the line endings or the spacing.
-    fn is_unedited_starter(&self) -> bool {
-        let starters = Language::from_extension(&self.file)
-            .into_iter()
-            .flat_map(|it| [it.starter_source(), it.example_search_bot_source()]);
-        starters
-            .flatten()
-            .any(|starter| starter.split_whitespace().eq(self.text.split_whitespace()))
     }
 
     fn mentions_any(&self, words: &[&str]) -> bool {

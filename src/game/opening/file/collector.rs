@@ -93,8 +93,9 @@ impl OpeningCollector {
             non_comment_lines(text).find(|(_, line)| count_square_names(line) > 1)
         {
             refuse!(
-                "{} has moves {place}: {}. The referee does not read moves there. Fix or remove \
-                 them, or put # before them.",
+                "{} has moves {place}, where the referee does not read them: {}. If the moves are \
+                 an opening, write it as the file's other openings are written. Otherwise remove \
+                 the line, or put # before it.",
                 self.file,
                 escape_control_characters(&truncate_with_ellipsis(line, 60))
             );

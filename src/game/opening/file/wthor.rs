@@ -22,7 +22,10 @@ pub fn read(bytes: &[u8], reader: &mut OpeningCollector) -> Result<()> {
     let count = u32::from_le_bytes([a, b, c, d]) as usize;
     match (width, kind) {
         (0 | 8, 0) if reader.size == Size::Eight => {}
-        (0 | 8, 0) => refuse!("{file} holds games on 8x8. Drop --size."),
+        (0 | 8, 0) => refuse!(
+            "{file} holds games on an 8x8 board, but --size sets another size. Remove --size from \
+             the command."
+        ),
         (10, 0) => refuse!(
             "{file} holds games on 10x10, which is not played here. Use a file of 8x8 games."
         ),

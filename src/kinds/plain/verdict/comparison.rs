@@ -26,8 +26,9 @@ pub fn describe_which_bot_is_stronger(
     };
     if figures.forfeits.max(figures.forfeit_wins) == figures.games {
         return Some(format!(
-            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Run `referee check` on that bot to find out why.",
-            figures.games
+            "{behind} forfeited all {games} of its games against {ahead}, so those games do not \
+             show how well it plays. Run `referee check` on {behind} to find out why it forfeits.",
+            games = figures.games
         ));
     }
     if head_to_head.has_played_identically {
@@ -78,7 +79,7 @@ fn describe_games_needed_to_decide(
         );
     }
     let Some(wanted) = to_settle else {
-        return "their scores are exactly equal so far.".to_owned();
+        return "the two bots have exactly equal scores so far.".to_owned();
     };
     let listed =
         distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
