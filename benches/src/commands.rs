@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 use rust_reversi_core::board::Board;
 
 use crate::harness::{HERE, Harness, at_most, medians};
+use crate::inputs::fill_placeholders;
 
-/// The command lines to time, each with its usual size. `{n}` stands for the size, `{run}` for a
-/// finished run of that many rounds, and `{out}` for a new folder.
-const COMMANDS: [(u64, &str); 16] = [
+/// The command lines to time, each with its usual size. `{n}` stands for the size, and the other
+/// placeholders for the inputs of that size that `inputs.rs` creates.
+const COMMANDS: [(u64, &str); 22] = [
     (1000, "random greedy --rounds {n} --out {out}"),
     (100, "random greedy minimax:1 level:1 --swiss 3 --rounds {n} --out {out}"),
     (100, "random greedy minimax:1 level:1 --knockout --rounds {n} --out {out}"),
@@ -28,18 +29,42 @@ const COMMANDS: [(u64, &str); 16] = [
     (100, "solve --positions {run} --empties 10"),
     (100, "bench greedy --positions {run} --count {n} --empties 14 --out {out}"),
     (100, "check greedy"),
+    (1000, "{batched} greedy --rounds {n} --out {out}"),
+    (30, "{notebook} greedy --rounds 10 --out {out}"),
+    (
+        20,
+        "grade {notebooks} --function f --definitions-only --goal random,0,1 --rounds 5 --out {out}",
+    ),
+    (20, "{marks} --knockout --rounds 1 --out {out}"),
+    (500, "league {out} {project} random --rounds 1"),
+    (500, "{revision} random --rounds 1 --out {out}"),
 ];
 
 /// The calls of the Python package to time, with the same placeholders as in `COMMANDS`.
-/// `{function}` stands for a Python bot that has a parameter `shift`.
-const CALLS: [(u64, &str); 6] = [
+const CALLS: [(u64, &str); 12] = [
     (1000, "play('random', 'greedy', rounds={n}, out={out})"),
     (100, "rate('greedy', within=1, rounds={n}, out={out})"),
     (100, "league({out}, 'random', 'greedy', 'minimax:1', within=1, rounds={n})"),
     (20, "tune({function} + ' shift={shift}', param={'shift': (2, 0, 20)}, rounds={n}, out={out})"),
     (1000, "resume({run})"),
     (1000, "load({run}).games"),
+    (1000, "play({batched}, 'greedy', rounds={n}, out={out})"),
+    (30, "play({notebook}, 'greedy', rounds=10, out={out})"),
+    (20, "play({marks}, knockout=True, rounds=1, out={out})"),
+    (500, "league({out}, {project}, 'random', rounds=1)"),
+    (500, "play({revision}, 'random', rounds=1, out={out})"),
+    (10, "play(network(megabytes={n}), 'greedy', rounds=10, out={out})"),
 ];
+
+/// The Python code that runs before each of `CALLS`. `network` returns a callable bot that holds
+/// weights of the given size.
+const PYTHON_SETUP: &str = "import os, othello_referee as referee
+def network(megabytes):
+    weights = os.urandom(megabytes * 1_000_000)
+    def choose(legal_moves: list[str]):
+        return legal_moves[weights[0] % len(legal_moves)]
+    return choose
+";
 
 pub fn small_and_large(harness: &Harness) -> Result<()> {
     at_two_sizes(harness, &COMMANDS, str::to_owned, |line| {
@@ -59,18 +84,7 @@ fn at_two_sizes(
     time: impl Fn(&str) -> Result<f64>,
 ) -> Result<()> {
     for &(usual, job) in jobs {
-        let seconds = |size: u64| {
-            let mut line = job
-                .replace("{n}", &size.to_string())
-                .replace("{out}", &quote(&harness.new_folder()));
-            if line.contains("{run}") {
-                line = line.replace(
-                    "{run}",
-                    &quote(&harness.play(&["random", "greedy"], size, &["--seed", "1"])?.0),
-                );
-            }
-            time(&line)
-        };
+        let seconds = |size: u64| time(&fill_placeholders(harness, job, size, quote)?);
         println!("{:>6.2} s {:>6.2} s  {job}, n = {usual}", seconds(usual)?, seconds(10 * usual)?);
     }
     Ok(())
@@ -140,22 +154,17 @@ fn from_python(harness: &Harness) -> Result<()> {
     fs::write(format!("{record}/RECORD"), format!("{},,\n", harness.program().display()))?;
     let call = |code: &str| {
         let mut python = std::process::Command::new(&harness.python);
-        python.args(["-B", "-c", &format!("import othello_referee as referee; {code}")]);
+        python.args(["-B", "-c", &format!("{PYTHON_SETUP}{code}")]);
         python.env("PYTHONPATH", format!("{HERE}/../python:{site}"));
         let began = Instant::now();
         ensure!(python.output()?.status.success(), "{code} failed");
         Ok(began.elapsed().as_secs_f64())
     };
-    fs::write(
-        format!("{site}/f.py"),
-        "def f(legal_moves: list[str], shift):\n    return legal_moves[shift % len(legal_moves)]\n",
-    )?;
-    let function = format!("{:?}", format!("{site}/f.py:f"));
     at_two_sizes(
         harness,
         &CALLS,
         |path| format!("{path:?}"),
-        |line| call(&format!("referee.{}", line.replace("{function}", &function))),
+        |line| call(&format!("referee.{line}")),
     )?;
     let play = || {
         call(&format!(

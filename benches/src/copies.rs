@@ -9,7 +9,7 @@ use crate::harness::{HERE, Harness, at_most, medians};
 
 /// Creates a folder with a Python bot and `files` different data files of about 40 KiB, and returns
 /// the folder's path.
-fn project(harness: &Harness, files: u64) -> Result<String> {
+pub fn project(harness: &Harness, files: u64) -> Result<String> {
     let folder = harness.new_folder();
     fs::create_dir_all(format!("{folder}/data"))?;
     fs::copy(format!("{HERE}/../bots/starter.py"), format!("{folder}/mine.py"))?;

@@ -34,7 +34,7 @@ pub fn as_the_class_grows(harness: &Harness) -> Result<()> {
 
 /// Creates a folder of submissions that are named as in a Canvas download, and returns its path. No
 /// two files are the same, so no students share games.
-fn class(harness: &Harness, students: u32) -> Result<String> {
+pub fn class(harness: &Harness, students: u64) -> Result<String> {
     let folder = harness.new_folder();
     fs::create_dir(&folder)?;
     for id in 1..=students {

@@ -10,6 +10,7 @@ mod fairness;
 mod floor;
 mod grade;
 mod harness;
+mod inputs;
 mod judge;
 mod league;
 mod levels;

@@ -31,7 +31,7 @@ class UnusableSubmissionError(BaseException):
     """
 
 
-class RunsOnImportError(UnusableSubmissionError):
+class InputOrExitDuringImportError(UnusableSubmissionError):
     """The error raised when a file asks for input or exits while it is being imported."""
 
 
@@ -100,7 +100,7 @@ def print_error_and_exit(error: BaseException) -> NoReturn:
     os._exit(1)
 
 
-def describe_running_import_line(stack: traceback.StackSummary) -> str:
+def describe_current_top_level_line(stack: traceback.StackSummary) -> str:
     """Describes the top-level line that an import is running, for use in an error message."""
     own = [it for it in stack if it.name == "<module>" and not it.filename.endswith("_driver.py")]
     line = ([it for it in own if "site-packages" not in it.filename] or stack)[-1]
@@ -108,12 +108,13 @@ def describe_running_import_line(stack: traceback.StackSummary) -> str:
 
 
 class StdinThatRefusesReads:
-    """A replacement for stdin during an import, which raises `RunsOnImportError` when it is
-    read."""
+    """A replacement for stdin during an import, which raises an error when it is read."""
 
     def readline(self, *_: object) -> NoReturn:
-        line = describe_running_import_line(traceback.extract_stack())
-        raise RunsOnImportError(f"{line} asks for input while the file is being imported. {GUARD}")
+        line = describe_current_top_level_line(traceback.extract_stack())
+        raise InputOrExitDuringImportError(
+            f"{line} asks for input while the file is being imported. {GUARD}"
+        )
 
     read = readlines = __iter__ = readline
 
@@ -183,8 +184,8 @@ def import_submission(
         run(module)
         return module
     except SystemExit as error:
-        line = describe_running_import_line(traceback.extract_tb(error.__traceback__))
-        raise RunsOnImportError(
+        line = describe_current_top_level_line(traceback.extract_tb(error.__traceback__))
+        raise InputOrExitDuringImportError(
             f"{line} ends the program while the file is being imported. {GUARD}"
         ) from None
     finally:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from course_driver import UnusableSubmissionError
-from function_form import BoardAndMoveForm
+from function_form import BoardAndMoveFormat
 
 Requests = list[dict[str, Any]]
 
@@ -24,7 +24,7 @@ PLURALS = {
 
 
 def make_batch_argument_builder(
-    form: BoardAndMoveForm, role: str, from_movers_side: bool
+    form: BoardAndMoveFormat, role: str, from_movers_side: bool
 ) -> Callable[[Requests], object]:
     """Returns a function that builds one argument of the bot's function from a list of requests.
 
@@ -42,7 +42,7 @@ def make_batch_argument_builder(
 
 
 def make_board_array_builder(
-    form: BoardAndMoveForm, from_movers_side: bool
+    form: BoardAndMoveFormat, from_movers_side: bool
 ) -> Callable[[Requests], object]:
     """Returns a function that converts all the boards of a batch into a NumPy array in one step."""
     numpy = importlib.import_module("numpy")

@@ -17,9 +17,9 @@ from typing import Any
 
 from course_driver import UnusableSubmissionError
 from function_batch import PLURALS, make_batch_argument_builder, split_batch_result
-from function_form import BoardAndMoveForm
+from function_form import BoardAndMoveFormat
 from function_loading import UserCodeImporter
-from function_roles import ROLES, assign_roles_by_synonym, is_search_setting_name
+from function_roles import ROLES, is_search_setting_name, match_parameters_to_game_data
 
 # These roles describe the current position, so their values change from move to move.
 POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
@@ -35,7 +35,7 @@ class AmbiguousMethodError(UnusableSubmissionError):
         self.methods = methods
 
 
-class RoleName(str):
+class GameDataPlaceholder(str):
     """A keyword argument's value that stands for data from the game, as in `human=opponent`.
 
     The text is one of `ROLES`, such as `board` or `opponent`. The parameter receives that data from
@@ -46,9 +46,9 @@ class RoleName(str):
 def parse_keyword_arguments(words: list[str]) -> dict[str, object]:
     """Parses command-line words of the form `NAME=VALUE` into keyword arguments.
 
-    Each value is read as a Python literal if possible. Any other value becomes a `RoleName` if it
-    names data that the driver supplies, such as `board` or `opponent`, and otherwise stays a
-    string.
+    Each value is read as a Python literal if possible. Any other value becomes a
+    `GameDataPlaceholder` if it names data that the driver supplies, such as `board` or `opponent`,
+    and otherwise stays a string.
     """
     keywords: dict[str, object] = {}
     for word in words:
@@ -62,7 +62,7 @@ def parse_keyword_arguments(words: list[str]) -> dict[str, object]:
             # infinity.
             keywords[name] = ast.literal_eval(re.sub(r"^([+-]?)(math\.)?inf$", r"\g<1>1e999", text))
         except (ValueError, SyntaxError):
-            keywords[name] = RoleName(text) if text in ROLES else text
+            keywords[name] = GameDataPlaceholder(text) if text in ROLES else text
     return keywords
 
 
@@ -73,7 +73,9 @@ def list_functions_and_methods(module: ModuleType, importer: UserCodeImporter) -
     out.
     """
     for name, value in list(vars(module).items()):
-        if getattr(value, "__module__", None) != module.__name__ or importer.is_from_handout(value):
+        if getattr(value, "__module__", None) != module.__name__ or importer.is_course_helper_code(
+            value
+        ):
             continue
         if inspect.isclass(value):
             # A second name for a class, as in `engine = MyEngine`, adds no method.
@@ -93,14 +95,14 @@ def resolve_qualified_name(module: ModuleType, name: str, importer: UserCodeImpo
     """
     with contextlib.suppress(AttributeError):
         functools.reduce(getattr, name.split("."), module)
-        if not importer.is_from_handout(getattr(module, name.partition(".")[0])):
+        if not importer.is_course_helper_code(getattr(module, name.partition(".")[0])):
             return name
     names = list(list_functions_and_methods(module, importer))
     methods = [method for method in names if method.endswith(f".{name}")]
     if len(methods) > 1:
         raise AmbiguousMethodError(methods)
     if not methods:
-        has_sample = any(map(importer.is_from_handout, list(vars(module).values())))
+        has_sample = any(map(importer.is_course_helper_code, list(vars(module).values())))
         apart = ", apart from unchanged code from the handout" if has_sample else ""
         raise UnusableSubmissionError(
             f"the file has no function `{name}`{apart}. "
@@ -137,9 +139,13 @@ class ParameterBindings:
             it.name: it for it in everything if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
         }
         given = {name: value for name, value in keywords.items() if name in self.all}
-        self.fixed = {name: it for name, it in given.items() if not isinstance(it, RoleName)}
+        self.fixed = {
+            name: it for name, it in given.items() if not isinstance(it, GameDataPlaceholder)
+        }
         self.roles = {name: name for name in self.all if name in ROLES and name not in given}
-        self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, RoleName)})
+        self.roles.update(
+            {name: str(it) for name, it in given.items() if isinstance(it, GameDataPlaceholder)}
+        )
         self.takes_batches = "boards" in self.all and "boards" not in given and not exact_names
         if self.takes_batches:
             plurals = self.all.keys() & PLURALS.keys() - given.keys()
@@ -147,7 +153,7 @@ class ParameterBindings:
         if not exact_names:
             others = (it for it in self.all.values() if it.name not in (*given, *self.roles))
             needed = {it.name: it.default is it.empty for it in others}
-            self.roles.update(assign_roles_by_synonym(needed, set(self.roles.values())))
+            self.roles.update(match_parameters_to_game_data(needed, set(self.roles.values())))
         self.unfilled: list[str] = []
         positional_roles = [
             role for role in positional_roles if role not in (*self.all, *self.roles.values())
@@ -175,8 +181,8 @@ class ParameterBindings:
         ):
             self.roles = {"": "board"}
 
-    def make_caller(
-        self, form: BoardAndMoveForm, from_movers_side: bool
+    def make_bot_function_caller(
+        self, form: BoardAndMoveFormat, from_movers_side: bool
     ) -> Callable[[Any, Any], Any]:
         """Returns a callable `(function, request)` that calls `function` with these parameters.
 
@@ -301,28 +307,32 @@ class BotFunction:
         """
         return [*(self.constructor.unfilled if self.constructor else ()), *self.parameters.unfilled]
 
-    def annotates_legal_moves_as_names(self) -> bool:
+    def expects_legal_moves_as_strings(self) -> bool:
         parameter = self.parameters.all.get("legal_moves")
         return parameter is not None and bool(LIST_OF_NAMES.fullmatch(str(parameter.annotation)))
 
-    def get_function_for_game(self, form: BoardAndMoveForm, request: dict[str, Any]) -> object:
+    def get_function_for_game(self, form: BoardAndMoveFormat, request: dict[str, Any]) -> object:
         """Returns the function to call for the game that `request` belongs to.
 
         For an instance method, a new object is created, and its bound method is returned.
         """
         if self.constructor is None:
             return getattr(self.owner, self.attribute)
-        create = self.constructor.make_caller(form, "player" not in self.roles)
+        create = self.constructor.make_bot_function_caller(form, "player" not in self.roles)
         return getattr(create(self.owner, request), self.attribute)
 
-    def make_caller(self, form: BoardAndMoveForm) -> Callable[[Any, dict[str, Any]], Any]:
+    def make_move_request_handler(
+        self, form: BoardAndMoveFormat
+    ) -> Callable[[Any, dict[str, Any]], Any]:
         """Returns a callable `(function, request)` that gets the bot's answer to one request."""
         if not self.parameters.takes_batches:
-            return self.parameters.make_caller(form, "player" not in self.roles)
-        ask_each = self.make_batch_caller(form)
+            return self.parameters.make_bot_function_caller(form, "player" not in self.roles)
+        ask_each = self.make_batch_request_handler(form)
         return lambda function, request: ask_each(function, [request])[0]
 
-    def make_batch_caller(self, form: BoardAndMoveForm) -> Callable[[Any, list[Any]], list[object]]:
+    def make_batch_request_handler(
+        self, form: BoardAndMoveFormat
+    ) -> Callable[[Any, list[Any]], list[object]]:
         """Returns a callable `(function, requests)` that gets the bot's answer to each request."""
-        ask = self.parameters.make_caller(form, "player" not in self.roles)
+        ask = self.parameters.make_bot_function_caller(form, "player" not in self.roles)
         return lambda function, requests: split_batch_result(ask(function, requests), len(requests))

@@ -17,7 +17,7 @@ from typing import Any
 
 from function_form import format_cell_value
 from function_loading import is_user_source_file
-from function_roles import is_colour_variable_name, normalize_name
+from function_roles import is_colour_variable_name, normalize_identifier
 
 CONSTANT_NAME = re.compile(
     "(colou?r|cell|piece|dis[ck]|stone|tile|player)?"
@@ -55,7 +55,7 @@ OPERATORS = {
 }
 
 
-class CellValueEvidence:
+class CellEncodingHints:
     """Clues in the user's code to the values that it uses for black, white and empty squares.
 
     A constant such as `BLACK = 1` is one such clue.
@@ -74,12 +74,12 @@ class CellValueEvidence:
                     self.tests_colour |= bool(
                         re.search(r"colour -?\d compare", tokens_to_text(words))
                     )
-            meaning = CONSTANT_NAME.fullmatch(normalize_name(name))
+            meaning = CONSTANT_NAME.fullmatch(normalize_identifier(name))
             if meaning and format_cell_value(value):
                 kind = next(kind for kind, word in meaning.groupdict().items() if word)
                 self.named[kind] += [] if value in self.named[kind] else [value]
 
-    def black_white_value_candidates(self) -> list[tuple[object, object]]:
+    def disc_value_candidates(self) -> list[tuple[object, object]]:
         """Returns the `(black, white)` pairs of values that the bot's code may use for discs.
 
         Pairs from named constants, such as `BLACK = 1` and `WHITE = 2`, come first. A common pair
@@ -98,7 +98,7 @@ class CellValueEvidence:
         If the bot's code shows only the values of the colours, or only that of an empty square,
         common values are used for the rest.
         """
-        empties, pairs = self.named["empty"], self.black_white_value_candidates()
+        empties, pairs = self.named["empty"], self.disc_value_candidates()
         if not pairs:
             kinds = {type(empty) for empty in empties}
             pairs = [pair for pair in PAIRS if type(pair[0]) in kinds]

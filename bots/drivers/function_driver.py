@@ -21,13 +21,13 @@ from course_driver import (
 )
 from function_answer import extract_search_stats, square_from_return_value
 from function_call import BotFunction
-from function_form import BoardAndMoveForm
+from function_form import BoardAndMoveFormat
 
 NAMES = [format_square_name(row, column, 8) for row in range(8) for column in range(8)]
 REPLIES = {name: f'{{"move":"{name}"}}'.encode() for name in NAMES}
 
 
-def encode_reply(request: dict[str, Any], answer: object, form: BoardAndMoveForm) -> bytes:
+def encode_reply(request: dict[str, Any], answer: object, form: BoardAndMoveFormat) -> bytes:
     move = square_from_return_value(answer, form.spelling, request) or reprlib.repr(answer)
     if move in REPLIES and not isinstance(answer, dict):
         return REPLIES[move]
@@ -35,9 +35,9 @@ def encode_reply(request: dict[str, Any], answer: object, form: BoardAndMoveForm
 
 
 def serve_single_requests(
-    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveForm
+    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveFormat
 ) -> None:
-    ask = call.make_caller(form)
+    ask = call.make_move_request_handler(form)
     write = referee.replies.write
     game = function = None
     for request in referee:
@@ -49,14 +49,14 @@ def serve_single_requests(
 
 
 def serve_batched_requests(
-    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveForm
+    referee: RefereeConnection, call: BotFunction, form: BoardAndMoveFormat
 ) -> None:
     """Answers the referee's requests with a function that has a `boards` parameter.
 
     Each input line holds either a list of requests or a single request, and is answered with a list
     of replies or a single reply to match.
     """
-    ask_each = call.make_batch_caller(form)
+    ask_each = call.make_batch_request_handler(form)
     function = None
     for line in referee:
         requests = line if isinstance(line, list) else [line]
@@ -80,13 +80,13 @@ def main() -> None:
     referee = RefereeConnection()
     name, form, *words = sys.argv[2:]
     if not form:
-        from function_trial import serve_form_detection_requests
+        from function_trial import serve_format_detection_requests
 
-        serve_form_detection_requests(referee, name, words)
+        serve_format_detection_requests(referee, name, words)
     try:
         call = BotFunction(name, words)
         (serve_batched_requests if call.parameters.takes_batches else serve_single_requests)(
-            referee, call, BoardAndMoveForm(form)
+            referee, call, BoardAndMoveFormat(form)
         )
     except BaseException as error:
         print_error_and_exit(error)

@@ -110,7 +110,7 @@ def discs_flipped_by_move(
     return flipped
 
 
-class BoardAndMoveForm:
+class BoardAndMoveFormat:
     """The format in which a function takes its board and writes its moves.
 
     A form is parsed from three words, such as `lists 0,1,2 row,column`. The words give the board's

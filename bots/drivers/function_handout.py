@@ -40,12 +40,12 @@ def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> boo
         pairs += [(len(copy.__bases__), len(original.__bases__))]
         pairs += zip(copy.__bases__, original.__bases__)
     else:
-        return is_known_equal(copy, original)
+        return equals_ignoring_errors(copy, original)
     compared.add(id(copy))
     return all(is_unchanged_copy(one, other, compared) for one, other in pairs)
 
 
-def is_known_equal(one: object, other: object) -> bool:
+def equals_ignoring_errors(one: object, other: object) -> bool:
     """Returns whether `one == other`, or `False` if that raises an error, as for NumPy arrays."""
     try:
         return bool(one == other)

@@ -22,7 +22,7 @@ from typing import Any
 
 from course_driver import import_search_path_for, package_root_and_module_name
 from function_loading import is_in_installed_package, is_user_source_file
-from function_source import parse_without_ipython_commands, read_labelled_code_chunks
+from function_source import parse_without_ipython_commands, read_file_or_notebook_cells
 
 HARMLESS_CALL = re.compile(
     r"os\.(path\.\w+|getcwd|getenv|cpu_count|environ\.(get|setdefault|update))"
@@ -72,7 +72,7 @@ class LeadingImportScanner:
         if file not in self.read_files:
             self.read_files.add(file)
             names = {"os": os, "sys": sys, "pathlib": pathlib, "Path": Path, "__file__": str(file)}
-            for label, text in read_labelled_code_chunks(file):
+            for label, text in read_file_or_notebook_cells(file):
                 self.scan_statements(parse_without_ipython_commands(text, label).body, file, names)
 
     def scan_statements(

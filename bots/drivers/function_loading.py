@@ -83,16 +83,16 @@ class UserCodeImporter:
         options = ("--definitions-only", "--handout=")
         self.other_words = [word for word in words if not word.startswith(options)]
         self.folders = [Path(os.path.abspath(sys.argv[1])).parent, Path.cwd()]
-        # A notebook can use these names without defining them. `set_up_main_module_and_handout`
+        # A notebook can use these names without defining them. `prepare_for_bot_import`
         # adds the handout's names.
         self.given_names: dict[str, object] = {"display": print}
 
     def import_bot_file(self) -> ModuleType:
         """Imports the file that the driver's first argument names."""
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        return import_submission(self.execute_user_module, self.set_up_main_module_and_handout)
+        return import_submission(self.execute_user_module, self.prepare_for_bot_import)
 
-    def set_up_main_module_and_handout(self, name: str) -> None:
+    def prepare_for_bot_import(self, name: str) -> None:
         """Prepares to import the bot's module, which is called `name`.
 
         `__main__` is replaced by a module that forwards to the bot's module, because a pickled
@@ -136,7 +136,7 @@ class UserCodeImporter:
             vars(module)["__builtins__"] = {**vars(builtins), **self.given_names}
         execute_file_or_notebook(Path(str(module.__file__)), vars(module), self.definitions_only)
 
-    def is_from_handout(self, value: object) -> bool:
+    def is_course_helper_code(self, value: object) -> bool:
         """Returns whether `value` comes from the course's helper code (`--handout`).
 
         Only functions and classes count, and an unchanged copy counts too.

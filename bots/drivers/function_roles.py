@@ -31,21 +31,21 @@ SETTING = re.compile(
 )
 
 
-def normalize_name(name: str) -> str:
+def normalize_identifier(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def role_for_parameter_name(name: str) -> str | None:
+def game_data_for_parameter_name(name: str) -> str | None:
     """Returns which game data a parameter called `name` expects, judging by common synonyms.
 
     For example, `my_color` gives `player`. The result is one of `ROLES`, or `None`.
     """
     return next(
-        (role for role, it in OTHER_NAMES.items() if it.fullmatch(normalize_name(name))), None
+        (role for role, it in OTHER_NAMES.items() if it.fullmatch(normalize_identifier(name))), None
     )
 
 
-def assign_roles_by_synonym(needed: dict[str, bool], taken: set[str]) -> dict[str, str]:
+def match_parameters_to_game_data(needed: dict[str, bool], taken: set[str]) -> dict[str, str]:
     """Maps parameter names to the game data that they suggest, such as `my_color` to `player`.
 
     Each kind of data is called a role. `needed` maps each parameter's name to whether the parameter
@@ -54,7 +54,7 @@ def assign_roles_by_synonym(needed: dict[str, bool], taken: set[str]) -> dict[st
     """
     roles = {}
     for role in OTHER_NAMES.keys() - taken:
-        names = [name for name in needed if role_for_parameter_name(name) == role]
+        names = [name for name in needed if game_data_for_parameter_name(name) == role]
         # If several names suggest the same role, the parameters with defaults keep their defaults.
         # So does a parameter such as `valid_moves=None`, whose function computes the moves itself.
         if len(names) > 1 or role == "legal_moves":
@@ -65,8 +65,11 @@ def assign_roles_by_synonym(needed: dict[str, bool], taken: set[str]) -> dict[st
 
 def is_colour_variable_name(name: str) -> bool:
     """Returns whether `name` suggests a variable that holds the colour of either player."""
-    return name in ("opponent", "other") or role_for_parameter_name(name) in ("player", "opponent")
+    return name in ("opponent", "other") or game_data_for_parameter_name(name) in (
+        "player",
+        "opponent",
+    )
 
 
 def is_search_setting_name(name: str) -> bool:
-    return bool(SETTING.search(normalize_name(name)))
+    return bool(SETTING.search(normalize_identifier(name)))

@@ -30,7 +30,7 @@ def execute_file_or_notebook(file: Path, namespace: dict[str, Any], definitions_
     """Runs a file, or each code cell of a notebook in order."""
     # As in Jupyter, a `from __future__` import also applies to the later cells.
     futures: list[ast.stmt] = []
-    for label, text in read_labelled_code_chunks(file):
+    for label, text in read_file_or_notebook_cells(file):
         tree = parse_without_ipython_commands(text, label)
         own = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
         earlier, futures = futures, futures + own
@@ -66,7 +66,7 @@ def read_source_text(file: Path) -> str:
         return data.decode("utf-8-sig", "replace")
 
 
-def read_labelled_code_chunks(file: Path) -> Iterator[tuple[str, str]]:
+def read_file_or_notebook_cells(file: Path) -> Iterator[tuple[str, str]]:
     """Yields `(label, text)` for a Python file, or for each Python code cell of a notebook.
 
     The label serves as the file name in tracebacks.

@@ -19,17 +19,17 @@ from typing import Any
 
 from course_driver import (
     GUARD,
+    InputOrExitDuringImportError,
     RefereeConnection,
-    RunsOnImportError,
     UnusableSubmissionError,
-    describe_running_import_line,
+    describe_current_top_level_line,
     format_submission_traceback,
     seed_randomness,
 )
 from function_answer import flatten_to_numbers, square_from_return_value
 from function_call import AmbiguousMethodError, BotFunction, list_functions_and_methods
-from function_constants import CellValueEvidence
-from function_form import BoardAndMoveForm, Reader
+from function_constants import CellEncodingHints
+from function_form import BoardAndMoveFormat, Reader
 from function_loading import UserCodeImporter
 
 LONGEST_TEXT = 3000
@@ -72,7 +72,7 @@ class AcceleratedClocks:
         self.gained, self.began = self.total_seconds_added(), real_clock()
 
 
-class ReadDetectingCell:
+class BoardReadDetector:
     """A stand-in for a board cell, which detects whether the function reads the board.
 
     Testing the cell for equality or truth, or hashing it, sets `was_read`. Other uses, such as
@@ -88,12 +88,12 @@ class ReadDetectingCell:
         return bool(self)
 
     def __bool__(self) -> bool:
-        ReadDetectingCell.was_read = True
+        BoardReadDetector.was_read = True
         return False
 
 
-class BoardTrackingForm(BoardAndMoveForm):
-    """A board and move format (`BoardAndMoveForm`) that is used while testing a bot's function.
+class MutationTrackingBoardFormat(BoardAndMoveFormat):
+    """A board and move format (`BoardAndMoveFormat`) that is used while testing a bot's function.
 
     It keeps the board that it gives to the function, to detect changes to the board.
     """
@@ -102,7 +102,7 @@ class BoardTrackingForm(BoardAndMoveForm):
         """Parses the form `words`, and sets which version of the board the function is shown.
 
         `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is a
-        `ReadDetectingCell`). See `BoardVariant` in src/intake/form/driver_link.rs.
+        `BoardReadDetector`). See `BoardVariant` in src/intake/form/driver_link.rs.
         """
         super().__init__(words)
         self.shown = shown
@@ -114,7 +114,7 @@ class BoardTrackingForm(BoardAndMoveForm):
         cells = empty, black, white = self.cells
         altered_cells: dict[str, list[object]] = {
             "exchanged": [empty, white, black],
-            "unreadable": [ReadDetectingCell()] * 3,
+            "unreadable": [BoardReadDetector()] * 3,
         }
         self.cells = altered_cells.get(self.shown, cells)
         read = super().make_board_builder(from_movers_side)
@@ -152,7 +152,7 @@ def report_stuck_import(referee: RefereeConnection, is_loaded: threading.Event) 
     """
     if not referee.requests.buffer.peek(1) and not is_loaded.is_set():  # type: ignore[attr-defined]
         frame = sys._current_frames()[threading.main_thread().ident or 0]
-        line = describe_running_import_line(traceback.extract_stack(frame))
+        line = describe_current_top_level_line(traceback.extract_stack(frame))
         referee.send_json(
             runs_on_import=f"{line} did not finish while the file was being imported. "
             f"If that line loads a model, raise --startup-time. {GUARD}"
@@ -201,7 +201,7 @@ def import_bot_and_send_signature(
             return None
     except AmbiguousMethodError as doubt:
         referee.send_json(ambiguous=doubt.methods[:20])
-    except RunsOnImportError as reason:
+    except InputOrExitDuringImportError as reason:
         referee.send_json(runs_on_import=str(reason)[:LONGEST_TEXT])
     except UnusableSubmissionError as reason:
         referee.send_json(unusable=str(reason)[:LONGEST_TEXT])
@@ -215,11 +215,11 @@ def import_bot_and_send_signature(
         )
         referee.send_json(unusable=account + advice)
     else:
-        constants = CellValueEvidence(call.function)
+        constants = CellEncodingHints(call.function)
         signature = {
             "call": f"{call.name}({call.parameters})",
             "roles": sorted(call.roles),
-            "declares_protocol": call.annotates_legal_moves_as_names(),
+            "declares_protocol": call.expects_legal_moves_as_strings(),
             "takes_batches": call.parameters.takes_batches,
             "uses_numpy": "numpy" in sys.modules,
             "own_cells": constants.cell_value_candidates(),
@@ -231,7 +231,9 @@ def import_bot_and_send_signature(
     return None
 
 
-def serve_form_detection_requests(referee: RefereeConnection, name: str, words: list[str]) -> None:
+def serve_format_detection_requests(
+    referee: RefereeConnection, name: str, words: list[str]
+) -> None:
     clocks = AcceleratedClocks()
     is_loaded = threading.Event()
     watcher = threading.Thread(target=report_stuck_import, args=(referee, is_loaded), daemon=True)
@@ -245,8 +247,8 @@ def serve_form_detection_requests(referee: RefereeConnection, name: str, words: 
         request = question["request"]
         key = (question["form"], request["player"], request["size"])
         try:
-            form = BoardTrackingForm(question["form"], question["shown"])
-            ReadDetectingCell.was_read = False
+            form = MutationTrackingBoardFormat(question["form"], question["shown"])
+            BoardReadDetector.was_read = False
             seed_randomness(request["seed"])
             clocks.start_timing_bot_call()
             function = kept.get(key) or call.get_function_for_game(form, request)
@@ -256,7 +258,7 @@ def serve_form_detection_requests(referee: RefereeConnection, name: str, words: 
             ):
                 kept[key] = function
             clocks.start_timing_bot_call()
-            answer = call.make_caller(form)(function, request)
+            answer = call.make_move_request_handler(form)(function, request)
         except BaseException as error:
             trace = format_submission_traceback(error)[-LONGEST_TEXT:]
             account = f"The function raised an error:\n{trace}"
@@ -275,6 +277,6 @@ def serve_form_detection_requests(referee: RefereeConnection, name: str, words: 
                 account=account,
                 squares=squares,
                 changed_board=form.was_board_modified(),
-                read_cells=ReadDetectingCell.was_read,
+                read_cells=BoardReadDetector.was_read,
             )
     os._exit(0)

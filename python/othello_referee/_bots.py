@@ -61,7 +61,8 @@ def bot_to_cli_argument(
 ) -> str:
     """Returns the command-line argument for `bot`, first saving a callable bot to a file."""
     words = (
-        "".join(f" {key}={quote_keyword_value(value)}" for key, value in keywords.items()) + options
+        "".join(f" {key}={shell_quote_keyword_argument(value)}" for key, value in keywords.items())
+        + options
     )
     if callable(bot) or isinstance(bot, ClassAndMethodName):
         what = f"{save_callable_to_file(pair_method_with_its_class(bot))}:function"
@@ -77,7 +78,7 @@ def bot_to_cli_argument(
     return f"{name}={what}{words}" if name else what + words
 
 
-def quote_keyword_value(value: object) -> str:
+def shell_quote_keyword_argument(value: object) -> str:
     """Returns a keyword argument's value as shell-quoted text, for a bot's command line.
 
     The value is normally written with `repr`, so that the bot's process can parse it back. A string

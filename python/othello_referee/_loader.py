@@ -79,7 +79,7 @@ class UnpicklablePlaceholder:
         return self.__getattr__("__call__")
 
 
-def child_values_by_key(value: object) -> Iterator[tuple[object, object]]:
+def child_keys_and_values(value: object) -> Iterator[tuple[object, object]]:
     """Yields `(key, part)` for each item, attribute or captured variable that `value` holds.
 
     A key is a name or an index, so it identifies the same part in another process.
@@ -104,12 +104,12 @@ def child_values_by_key(value: object) -> Iterator[tuple[object, object]]:
 def look_up_value_by_key_path(path: tuple[Any, ...]) -> object:
     """Returns the value at `path`, or an `UnpicklablePlaceholder` if there is no such value.
 
-    A path is a module's name followed by keys from `child_values_by_key`.
+    A path is a module's name followed by keys from `child_keys_and_values`.
     """
     try:
         start: object = sys.modules[path[0]]
         return functools.reduce(
-            lambda value, key: dict(child_values_by_key(value))[key], path[1:], start
+            lambda value, key: dict(child_keys_and_values(value))[key], path[1:], start
         )
     except KeyError:
         return UnpicklablePlaceholder(path)
@@ -131,7 +131,7 @@ def hash_model_files(path: tuple[Any, ...]) -> list[str]:
     hashes = []
     for holder in objects:
         if library_name(holder) == library_name(objects[-1]) != "builtins":
-            for _, part in child_values_by_key(holder):
+            for _, part in child_keys_and_values(holder):
                 if isinstance(part, (str, Path)) and os.path.isfile(part):
                     part = Path(part).read_bytes()
                 if type(part) is bytes:
@@ -212,7 +212,9 @@ def load_saved_callable() -> object:
         # The notebook may have loaded another model since it imported the module. An object that is
         # not from Python's standard library could be a model, so its files must prove it the same.
         is_same = hash_model_files(path) == hashes and (hashes or is_standard)
-        IMPORTED.append(look_up_value_by_key_path(path) if is_same else UnpicklablePlaceholder(path))
+        IMPORTED.append(
+            look_up_value_by_key_path(path) if is_same else UnpicklablePlaceholder(path)
+        )
     unpickler = CallableUnpickler(pickles)
     function = unpickler.load()
     while pickles.tell() < len(pickles.getbuffer()):

@@ -57,8 +57,8 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, modules: UserModules) -> None:
         super().__init__(file, PROTOCOL)
         self.modules = modules
-        # This list has the path (see `UserModules.key_paths_by_value_id`) of each value that is not
-        # pickled, and that the bot's process must get by importing a module.
+        # This list has the path (see `UserModules.access_paths_by_object_id`) of each value that is
+        # not pickled, and that the bot's process must get by importing a module.
         self.imported: list[tuple[object, ...]] = []
         self.texts: set[str] = set()
         # This set names the saved modules, and the modules that define saved functions and classes.
@@ -106,13 +106,16 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             # A TorchScript model cannot be pickled, but has a file format of its own.
             torch.jit.save(value, saved := io.BytesIO())
             return torch.jit.load, (DeferredCall(io.BytesIO, saved.getvalue()),)
-        if _loader.library_name(value) in LIVE_LIBRARIES and id(value) in self.modules.key_paths_by_value_id:
+        if (
+            _loader.library_name(value) in LIVE_LIBRARIES
+            and id(value) in self.modules.access_paths_by_object_id
+        ):
             return self.reduce_to_module_reference(value)
         try:
             reduce = self.dispatch_table.get(type(value))
             reduced = reduce(value) if reduce else value.__reduce_ex__(PROTOCOL)
         except Exception:
-            if id(value) in self.modules.key_paths_by_value_id:
+            if id(value) in self.modules.access_paths_by_object_id:
                 return self.reduce_to_module_reference(value)
             raise
         if torch and type(value).__module__ == "torch.storage":
@@ -129,7 +132,7 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
         This is for a value that cannot be pickled. The bot's process recreates the value by
         importing the modules, and then looks it up in the same place.
         """
-        self.imported.append(self.modules.key_paths_by_value_id[id(value)])
+        self.imported.append(self.modules.access_paths_by_object_id[id(value)])
         self.texts.add(str(self.imported[-1][0]))
         return _loader.get_unpicklable_replacement, (len(self.imported) - 1,)
 
@@ -197,10 +200,10 @@ class UserModules:
         ]
 
     @functools.cached_property
-    def key_paths_by_value_id(self) -> dict[int, tuple[object, ...]]:
+    def access_paths_by_object_id(self) -> dict[int, tuple[object, ...]]:
         """Maps the `id` of each value in the user's modules to the shortest path to the value.
 
-        A path is a module's name followed by keys from `_loader.child_values_by_key`. Numbers,
+        A path is a module's name followed by keys from `_loader.child_keys_and_values`. Numbers,
         strings and modules are left out.
         """
         paths: dict[int, tuple[object, ...]] = {}
@@ -209,7 +212,7 @@ class UserModules:
         )
         while queue:
             holder, path = queue.popleft()
-            for key, value in _loader.child_values_by_key(holder):
+            for key, value in _loader.child_keys_and_values(holder):
                 is_leaf = isinstance(value, (int, float, str, ModuleType)) or key == "__builtins__"
                 if not is_leaf and id(value) not in paths:
                     paths[id(value)] = (*path, key)

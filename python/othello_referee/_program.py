@@ -106,15 +106,15 @@ def run_referee(arguments: list[str]) -> tuple[str, str]:
                 interrupt_referee(process)
                 raise
         if process.returncode == 128 + signal.SIGINT:
-            raise KeyboardInterrupt(join_messages_starting_at_kind("interrupted", messages))
+            raise KeyboardInterrupt(join_messages_from_first_match("interrupted", messages))
         text = "\n".join(map(str, messages)).strip()
         if process.returncode not in STATUSES_WITH_RESULTS:
-            raise RefereeError(join_messages_starting_at_kind("error", messages) or text)
+            raise RefereeError(join_messages_from_first_match("error", messages) or text)
         output.seek(0)
         return output.read(), text
 
 
-def join_messages_starting_at_kind(kind: str, messages: list[StderrMessage]) -> str:
+def join_messages_from_first_match(kind: str, messages: list[StderrMessage]) -> str:
     """Returns the text of the first message of the given kind, and of all the messages after it."""
     return "\n".join(map(str, itertools.dropwhile(lambda it: it.kind != kind, messages))).strip()
 
@@ -147,7 +147,7 @@ def interrupt_referee(process: subprocess.Popen[str]) -> None:
         process.terminate()
     else:
         process.send_signal(signal.SIGINT)
-    advice = join_messages_starting_at_kind(
+    advice = join_messages_from_first_match(
         "interrupted", [StderrMessage.parse(line) for line in process.stderr or ()]
     )
     process.wait()

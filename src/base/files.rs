@@ -106,14 +106,16 @@ pub fn write_atomically_with<T>(
 /// not support syncing, as on an SMB share.
 pub fn ignore_unsupported_sync(synced: io::Result<()>) -> io::Result<()> {
     #[cfg(unix)]
-    const SYNC_UNSUPPORTED_CODES: [i32; 5] =
+    const FSYNC_UNSUPPORTED_ERROR_CODES: [i32; 5] =
         [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];
     // These Windows error codes mean "invalid function" and "request not supported".
     #[cfg(windows)]
-    const SYNC_UNSUPPORTED_CODES: [i32; 2] = [1, 50];
+    const FSYNC_UNSUPPORTED_ERROR_CODES: [i32; 2] = [1, 50];
     match synced {
         Err(error)
-            if error.raw_os_error().is_some_and(|it| SYNC_UNSUPPORTED_CODES.contains(&it)) =>
+            if error
+                .raw_os_error()
+                .is_some_and(|it| FSYNC_UNSUPPORTED_ERROR_CODES.contains(&it)) =>
         {
             Ok(())
         }

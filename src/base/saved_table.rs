@@ -100,7 +100,7 @@ impl ColumnLayout {
 
     /// Splits `line` and returns its cells in the wanted columns, or `None` if all of those cells
     /// are empty.
-    pub fn cells<'a, const N: usize>(
+    pub fn split_and_select_cells<'a, const N: usize>(
         &self,
         splitter: &'a mut CellSplitter,
         line: &[u8],
@@ -204,12 +204,12 @@ impl CsvLineBlock {
 
 /// Opens a CSV file that the referee wrote with the titles `columns`. Returns the file's layout,
 /// and an iterator that reads its rows a block at a time.
-pub fn read_table(
+pub fn read_csv_in_blocks(
     file: File,
     path: &Path,
     columns: &[&str],
 ) -> Result<(ColumnLayout, impl Iterator<Item = Result<CsvLineBlock>> + use<>)> {
-    let mut blocks = read_line_blocks(file, path);
+    let mut blocks = read_blocks_of_lines(file, path);
     let first = blocks.next().transpose()?.unwrap_or_default();
     let is_ours = first.starts_with((columns.join(",") + "\n").as_bytes());
     let header = ColumnLayout::find(path, &first, columns)?;
@@ -229,7 +229,7 @@ pub fn read_table(
 
 /// Reads `file` in blocks of text. Every block except the last ends in a line break. `path` is used
 /// in error messages.
-fn read_line_blocks(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
+fn read_blocks_of_lines(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
     let failure = format!("cannot read {}", path.display());
     let mut input = BufReader::new(utf8_reader(file));
     let mut has_ended = false;
@@ -270,7 +270,7 @@ mod tests {
     fn the_rest_of_a_row_that_was_being_written_is_not_read_as_another() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         file.write_all(b"whole\nhalf a").unwrap();
-        let mut blocks = read_line_blocks(file.reopen().unwrap(), file.path());
+        let mut blocks = read_blocks_of_lines(file.reopen().unwrap(), file.path());
         assert_eq!(blocks.next().unwrap().unwrap(), b"whole\nhalf a");
         file.write_all(b" row\n").unwrap();
         assert!(blocks.next().is_none());
@@ -292,7 +292,7 @@ mod tests {
             let text = [title, row(["a", " B", "notes"]), row(["1", &quoted, ""])].join(&end);
             let header = ColumnLayout::find(Path::new("x"), text.as_bytes(), &["a", "b"]).unwrap();
             let mut splitter = CellSplitter::new(header.delimiter);
-            let cells = header.cells(&mut splitter, split_lines(text.as_bytes()).nth(header.row).unwrap());
+            let cells = header.split_and_select_cells(&mut splitter, split_lines(text.as_bytes()).nth(header.row).unwrap());
             prop_assert_eq!(cells, Some([&b"1"[..], cell.as_bytes()]));
         }
     }

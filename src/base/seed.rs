@@ -6,7 +6,7 @@ use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 /// The exclusive upper bound of the random `seed` that a bot gets in a move request.
-const MAX_MOVE_SEED_EXCLUSIVE: u64 = 1 << 31;
+const MOVE_SEED_UPPER_BOUND: u64 = 1 << 31;
 
 /// A seeded random generator, which gives the same numbers in every release.
 pub struct SeededRng(SplitMix64);
@@ -45,7 +45,7 @@ pub fn seed_for_move(run_seed: u64, game: u64, ply: usize) -> u32 {
     let mut keys = SplitMix64::seed_from_u64(run_seed);
     let mut value = game << 6 | ply as u64;
     for _ in 0..3 {
-        value = (value ^ keys.next_u64()).wrapping_mul(0x2c1b_3c6d) % MAX_MOVE_SEED_EXCLUSIVE;
+        value = (value ^ keys.next_u64()).wrapping_mul(0x2c1b_3c6d) % MOVE_SEED_UPPER_BOUND;
         value ^= value >> 15;
     }
     value as u32

@@ -21,7 +21,7 @@ pub fn escape_control_characters(text: &str) -> String {
 
 /// Escapes control characters as [`escape_control_characters`] does, but keeps line breaks and
 /// turns tabs into spaces.
-pub fn printable_lines(text: &str) -> String {
+pub fn escape_multiline_text(text: &str) -> String {
     text.lines()
         .map(|line| escape_control_characters(&line.replace('\t', "    ")))
         .collect::<Vec<_>>()
@@ -30,7 +30,7 @@ pub fn printable_lines(text: &str) -> String {
 
 /// Escapes control characters as [`escape_control_characters`] does, and writes bytes that are not
 /// UTF-8 in the form `\xff`.
-pub fn printable_bytes(bytes: &[u8]) -> String {
+pub fn escape_bytes_for_display(bytes: &[u8]) -> String {
     bytes
         .utf8_chunks()
         .map(|chunk| {
@@ -138,7 +138,10 @@ mod tests {
 
     #[test]
     fn control_characters_and_stray_bytes_are_escaped() {
-        assert_eq!(printable_bytes(b"\x1b[2Jb\xc3\xa9\xff\r\n"), "\\u{1b}[2Jb\u{e9}\\xff\\r\\n");
+        assert_eq!(
+            escape_bytes_for_display(b"\x1b[2Jb\xc3\xa9\xff\r\n"),
+            "\\u{1b}[2Jb\u{e9}\\xff\\r\\n"
+        );
         assert_eq!(escape_control_characters("a\u{202e}b"), "a\\u{202e}b");
     }
 

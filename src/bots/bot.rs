@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::candidate_program::CandidateProgram;
 use super::checkpoint::Checkpoint;
-use super::conditions::Conditions;
+use super::conditions::GameConditions;
 use super::driver::Driver;
 use super::files::file_list::FileList;
 use super::files::store::SnapshotStore;
@@ -176,7 +176,7 @@ impl Bot {
         self.submission.as_ref().is_some_and(|it| it.is_anonymous)
     }
 
-    pub fn is_sandboxed(&self, conditions: &Conditions) -> bool {
+    pub fn is_sandboxed(&self, conditions: &GameConditions) -> bool {
         let is_covered =
             conditions.sandbox || (conditions.sandbox_folders && self.is_from_class_folder());
         is_covered && !matches!(self.program, BotProgram::Builtin(_))
@@ -295,8 +295,6 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
     parts.extend(recipe.revision().map(|at| format!("at commit {}", at.short_commit())));
-    parts.extend(
-        recipe.wrapper_program_to_copy().map(|driver| format!("through {}", driver.name())),
-    );
+    parts.extend(recipe.driver_to_copy().map(|driver| format!("through {}", driver.name())));
     parts.join(" ")
 }

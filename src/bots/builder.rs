@@ -9,10 +9,10 @@ use anyhow::Result;
 
 use super::bot::Bot;
 use super::cache;
-use super::conditions::Conditions;
+use super::conditions::GameConditions;
 use super::entrant::Entrant;
 use super::files::mismatch::FileMismatch;
-use super::files::program_copy::built_program_needing_copy;
+use super::files::program_copy::find_built_program_to_copy;
 use super::files::store::SnapshotStore;
 use super::files::working_copy_factory::WorkingCopyFactory;
 use super::launch::{PreparedLaunch, prepare_launch};
@@ -28,7 +28,7 @@ use crate::process::CAN_MEASURE_MEMORY;
 
 /// Builds bots and prepares them to launch, using one run's settings, folder and sandbox.
 pub struct BotBuilder<'a> {
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     pub run_folder: Option<&'a Path>,
     /// A callback that receives a bot's name before a slow step, such as compiling, begins for that
     /// bot.
@@ -41,7 +41,7 @@ impl<'a> BotBuilder<'a> {
     /// another of `bots`. Fails if this machine cannot provide the memory limit or the sandbox.
     pub fn new(
         bots: &[Bot],
-        conditions: &'a Conditions,
+        conditions: &'a GameConditions,
         run_folder: Option<&'a Path>,
         on_build: &'a dyn Fn(&str),
     ) -> Result<BotBuilder<'a>> {
@@ -129,7 +129,7 @@ impl<'a> BotBuilder<'a> {
 fn ensure_distinct_build_outputs(
     bots: &[Bot],
     entrants: &[Entrant],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     is_newly_built: bool,
 ) -> Result<()> {
     let is_built_in_place = |bot: &Bot| {
@@ -141,7 +141,7 @@ fn ensure_distinct_build_outputs(
     for (bot, entrant) in bots.iter().zip(entrants).filter(|(bot, _)| is_built_in_place(bot)) {
         let program = bot
             .recipe()
-            .and_then(|recipe| Some((recipe, built_program_needing_copy(recipe, false)?.1)));
+            .and_then(|recipe| Some((recipe, find_built_program_to_copy(recipe, false)?.1)));
         let is_replaced = |(_, file): &(&BotRecipe, PathBuf)| {
             bot.files.kept_program.is_some()
                 && is_newly_built
@@ -169,7 +169,7 @@ fn ensure_distinct_build_outputs(
 /// Returns `None` if no sandbox is needed.
 fn set_up_sandbox(
     bots: &[Bot],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     run_folder: Option<&Path>,
 ) -> Result<Option<SharedSandboxSettings>> {
     if !conditions.sandbox && !bots.iter().any(|bot| bot.is_sandboxed(conditions)) {

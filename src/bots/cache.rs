@@ -22,7 +22,7 @@ use crate::base::digest::sha256;
 use crate::base::error::{is_resource_exhausted, path_access_error};
 use crate::base::files::{TEMP_FILE_PREFIX, cannot_write_message, file_name_of, parent_folder};
 use crate::base::sync::lock_ignoring_poison;
-use crate::process::files::{make_private_folder, set_mode};
+use crate::process::files::{make_private_folder, set_permission_bits};
 
 const MAX_UNUSED_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// The name of the file on which every referee process holds a shared lock while it uses the cache.
@@ -147,7 +147,7 @@ pub fn get_or_create_cache_folder(
     let folder = touch_cache_folder(key)?;
     create_folder_if_missing(&folder, fill)?;
     // The error is ignored because some file systems do not support permissions.
-    let _ = set_mode(&folder, 0o700);
+    let _ = set_permission_bits(&folder, 0o700);
     Ok(folder)
 }
 
@@ -158,7 +158,7 @@ pub fn get_or_create_verified_cache_folder(
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     let folder = touch_cache_folder(key)?;
-    if folder.is_dir() && seal::added_paths_if_folder_intact(&folder).is_none() {
+    if folder.is_dir() && seal::added_paths_if_rest_unchanged(&folder).is_none() {
         seal::remove_or_move_aside(&folder)?;
     }
     create_folder_if_missing(&folder, |draft| {
@@ -199,7 +199,8 @@ fn create_temp_folder_in(folder: &Path) -> Result<TempDir> {
 pub fn file_digest(file: &Path) -> Result<String> {
     static DIGEST_CACHE: Mutex<BTreeMap<PathBuf, (FileSizeAndTimes, String)>> =
         Mutex::new(BTreeMap::new());
-    let stamp = FileSizeAndTimes::of(file).filter(|stamp| stamp.is_old_enough_to_trust());
+    let stamp =
+        FileSizeAndTimes::read_from_file(file).filter(|stamp| stamp.is_old_enough_to_trust());
     if let Some((_, digest)) =
         lock_ignoring_poison(&DIGEST_CACHE).get(file).filter(|known| Some(known.0) == stamp)
     {

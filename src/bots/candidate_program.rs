@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::conditions::Conditions;
+use super::conditions::GameConditions;
 use super::language::Language;
 use super::protocol::Protocol;
 use super::recipe::BotRecipe;
@@ -14,14 +14,14 @@ pub struct CandidateProgram {
     /// The program's path inside the folder, as shown to the user. A program that can run from two
     /// working folders is listed twice with the same label.
     pub label: String,
-    pub clues: SourceCodeClues,
+    pub clues: ProgramSelectionHints,
     pub recipe: BotRecipe,
     pub protocol: Option<Protocol>,
 }
 
 /// What a program's source files suggest about whether that program is the bot.
 #[derive(Clone, Debug, Default)]
-pub struct SourceCodeClues {
+pub struct ProgramSelectionHints {
     /// Whether the program seems to read move requests, and so may be started to test whether it is
     /// the bot. Other programs are not started, so that an unrelated script such as `clean.sh` is
     /// not run.
@@ -47,7 +47,7 @@ impl CandidateProgram {
     /// Returns whether the program is an unchanged copy of a bot from `referee new`, or of a file
     /// that the course handed out. Whitespace is ignored, since an editor may have changed the line
     /// endings or the spacing.
-    pub fn is_unedited_starter(&self, conditions: &Conditions) -> bool {
+    pub fn is_unedited_starter(&self, conditions: &GameConditions) -> bool {
         let text = read_source_code_or_empty(&self.clues.file);
         let is_copy_of = |starter: &str| starter.split_whitespace().eq(text.split_whitespace());
         let from_referee_new = Language::from_extension(&self.clues.file)
@@ -58,7 +58,7 @@ impl CandidateProgram {
     }
 
     /// Returns whether this program imports or names the main file of `other`.
-    pub fn refers_to_program(&self, other: &CandidateProgram) -> bool {
+    pub fn imports_or_names_program(&self, other: &CandidateProgram) -> bool {
         self.clues.used_files.contains(&other.clues.file)
     }
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::file_stamp::FileSizeAndTimes;
 use super::folder_files;
 use super::language::Language;
-use super::training_steps::{NumberInName, numbers_in};
+use super::training_steps::{NumberInName, find_numbers_in_name};
 use crate::base::digest::sha256_of_json;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
@@ -99,7 +99,8 @@ impl Checkpoint {
             let matches =
                 matches.filter(|(place, it)| *place == after_wildcard || has_wildcard(it.0));
             let matches = Vec::from_iter(matches.map(|(_, pair)| pair));
-            let labels = matches.iter().rev().map(|(_, matched)| checkpoint_label_of(matched));
+            let labels =
+                matches.iter().rev().map(|(_, matched)| checkpoint_name_without_extension(matched));
             let label = escape_control_characters(&Vec::from_iter(labels).join("/"));
             let step = matches
                 .iter()
@@ -114,13 +115,14 @@ impl Checkpoint {
                 let entries = folder.read_dir().into_iter().flatten().flatten();
                 BTreeSet::from_iter(entries.map(|entry| file_name_of(&entry.path())))
             });
-            let stem = checkpoint_label_of(&matched);
+            let stem = checkpoint_name_without_extension(&matched);
             let similar = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
             let companions = similar.filter(|name| is_sidecar_file(name, &stem));
             let mut parts = Vec::from_iter(companions.map(|name| folder.join(name)));
             let matched_name = Some(file_name_of(&matched));
             parts.push(matched);
-            let (stamp, digest, series) = (metadata_digest(&path), String::new(), Arc::default());
+            let (stamp, digest, series) =
+                (hash_file_sizes_and_times(&path), String::new(), Arc::default());
             found.push(Checkpoint {
                 path,
                 label,
@@ -188,7 +190,7 @@ impl Checkpoint {
 
     /// Returns whether the checkpoint's files have changed or been removed since it was found.
     pub fn has_changed(&self) -> bool {
-        metadata_digest(&self.path).ok().as_ref() != Some(&self.stamp)
+        hash_file_sizes_and_times(&self.path).ok().as_ref() != Some(&self.stamp)
     }
 }
 
@@ -197,7 +199,7 @@ fn has_wildcard(part: &str) -> bool {
 }
 
 /// Returns the name of a checkpoint without its extension. A folder has no extension.
-fn checkpoint_label_of(path: &Path) -> String {
+fn checkpoint_name_without_extension(path: &Path) -> String {
     if path.is_dir() { file_name_of(path) } else { without_extension(path) }
 }
 
@@ -222,7 +224,7 @@ fn parse_training_step(name: &str, pattern: &str) -> Option<u64> {
     let is_meant = |number: &NumberInName| {
         fits(before, &name[..number.span.start]) && fits(after, &name[number.span.end..])
     };
-    numbers_in(name).into_iter().find(is_meant)?.as_training_step()
+    find_numbers_in_name(name).into_iter().find(is_meant)?.as_training_step()
 }
 
 /// Returns whether `name` marks an unfinished checkpoint, by a word such as `tmp` that is not in
@@ -237,9 +239,9 @@ fn files_in_checkpoint(path: &Path) -> Vec<PathBuf> {
 }
 
 /// Returns a hash of the sizes and dates of the files at or under `path`.
-fn metadata_digest(path: &Path) -> Result<String> {
+fn hash_file_sizes_and_times(path: &Path) -> Result<String> {
     sha256_of_json(&Vec::from_iter(
-        files_in_checkpoint(path).iter().map(|file| FileSizeAndTimes::of(file)),
+        files_in_checkpoint(path).iter().map(|file| FileSizeAndTimes::read_from_file(file)),
     ))
 }
 

@@ -15,7 +15,7 @@ use crate::process::LaunchSpec;
 /// The settings that apply to every game of a run: board size, time control, memory limit and
 /// sandbox.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Conditions {
+pub struct GameConditions {
     pub size: Size,
     pub time: TimeControl,
     pub time_margin: TimeSpan,
@@ -62,7 +62,7 @@ pub struct Conditions {
     pub trial_values: BTreeMap<String, String>,
 }
 
-impl Conditions {
+impl GameConditions {
     /// Returns the memory limit in bytes for the process that `launch` starts, or `None` if there
     /// is no limit.
     pub fn memory_limit_for(&self, launch: &LaunchSpec) -> Option<u64> {

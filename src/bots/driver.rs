@@ -107,7 +107,7 @@ impl Driver {
 
     /// Returns the file name under which this wrapper program is copied into the folder of the
     /// student's code that it calls.
-    pub fn program_name(&self) -> String {
+    pub fn program_file_name(&self) -> String {
         self.embedded_source_files().next().map_or(self.name(), |(name, _)| name.to_owned())
     }
 
@@ -145,7 +145,7 @@ impl Driver {
     }
 
     /// Returns whether there is evidence that `file` was written to be called by this driver.
-    pub fn seems_meant_to_run(&self, file: &Path) -> bool {
+    pub fn is_likely_driver_for_file(&self, file: &Path) -> bool {
         match self {
             Driver::File(_) => self.mentions_file(file),
             _ => self.could_run_submission(file),

@@ -23,7 +23,7 @@ pub struct FileSizeAndTimes {
 
 impl FileSizeAndTimes {
     /// Reads the size and dates of `file`. Returns `None` if the path is not a regular file.
-    pub fn of(file: &Path) -> Option<FileSizeAndTimes> {
+    pub fn read_from_file(file: &Path) -> Option<FileSizeAndTimes> {
         let about = file.metadata().ok().filter(|about| about.is_file())?;
         Some(FileSizeAndTimes {
             length: about.len(),

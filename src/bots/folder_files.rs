@@ -13,7 +13,7 @@ use super::cache;
 use super::file_kinds::{
     NAMES_NEVER_COPIED, is_generated_folder, is_hidden_or_system_junk, is_run_folder,
 };
-use super::imports::file_and_guessed_imports;
+use super::imports::list_file_and_likely_imports;
 use super::language::{Language, is_c_header_file};
 use super::setup_error::bot_setup_error;
 use crate::base::digest::sha256_of_json;
@@ -70,17 +70,16 @@ pub fn digest_of_files(folder: &Path, files: &[PathBuf]) -> Result<String> {
 
 /// Returns whether the path could be the bot author's own work: it is not hidden, and no tool
 /// generated it.
-pub fn is_not_hidden_or_generated(path: &Path) -> bool {
+pub fn is_neither_hidden_nor_generated(path: &Path) -> bool {
     !is_hidden_or_system_junk(&file_name_of(path)) && !is_generated_folder(path)
 }
 
 /// Lists the source files under `folder`, and the files in the folder that they include. Other data
 /// files are left out, since a bot may write to them as it plays.
 pub fn source_files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || is_not_hidden_or_generated(entry.path()));
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(move |entry| {
+        entry.depth() == 0 || is_neither_hidden_nor_generated(entry.path())
+    });
     let files = entries
         .flatten()
         .filter(|entry| entry.file_type().is_file())
@@ -90,7 +89,7 @@ pub fn source_files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
             || is_c_header_file(file)
             || extension_of(file) == "toml"
     });
-    let all = sources.flat_map(|source| file_and_guessed_imports(&source));
+    let all = sources.flat_map(|source| list_file_and_likely_imports(&source));
     all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()
 }
 

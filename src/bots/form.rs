@@ -59,7 +59,7 @@ impl BoardAndMoveFormat {
         }
     }
 
-    pub fn of_json_protocol() -> BoardAndMoveFormat {
+    pub fn for_json_protocol() -> BoardAndMoveFormat {
         BoardAndMoveFormat::new(
             NESTED_LISTS_BOARD_TYPE,
             JSON_PROTOCOL_CELL_VALUES,
@@ -67,7 +67,7 @@ impl BoardAndMoveFormat {
         )
     }
 
-    pub fn is_complete(&self) -> bool {
+    pub fn is_fully_specified(&self) -> bool {
         self.container.is_some() && self.cell_values.is_some() && self.square_notation.is_some()
     }
 

@@ -152,7 +152,7 @@ impl PythonFunction {
             },
         )?;
         let mut arguments = vec![self.name.clone(), self.form.to_string()];
-        let has_exact_names = self.form.is_complete() && !self.has_other_names;
+        let has_exact_names = self.form.is_fully_specified() && !self.has_other_names;
         arguments.extend(has_exact_names.then(|| "--exact-names".into()));
         arguments.extend(self.loading.definitions_only.then(|| "--definitions-only".into()));
         arguments

@@ -7,7 +7,7 @@ use super::language::Language;
 use crate::base::files::{parent_folder, read_source_code_or_empty};
 
 /// Returns `file`, followed by every file that it seems to import, directly or indirectly.
-pub fn file_and_guessed_imports(file: &Path) -> Vec<PathBuf> {
+pub fn list_file_and_likely_imports(file: &Path) -> Vec<PathBuf> {
     let mut found = vec![file.to_owned()];
     let Some(language) = Language::from_extension(file) else { return found };
     let mut next = 0;
@@ -59,7 +59,7 @@ fn possible_import_paths(language: Language, text: &str) -> std::collections::BT
             continue;
         }
         for word in words.iter().filter(|word| !word.starts_with('/')) {
-            for stem in possible_module_stems(language, word, &words) {
+            for stem in possible_extensionless_import_paths(language, word, &words) {
                 names.extend(endings.iter().map(|ending| format!("{stem}{ending}")));
             }
         }
@@ -83,7 +83,11 @@ fn js_module_specifiers(text: &str) -> Vec<&str> {
 }
 
 /// Returns the paths, without extensions, that `word` could refer to on the import `line`.
-fn possible_module_stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
+fn possible_extensionless_import_paths(
+    language: Language,
+    word: &str,
+    line: &[&str],
+) -> Vec<String> {
     // In Python, importing `a.b` also runs `a/__init__.py`, so each parent package is included.
     let with_packages = |module: &str| {
         let path = module.trim_start_matches(['.', '/']).replace('.', "/");
@@ -119,7 +123,7 @@ mod tests {
             std::fs::create_dir_all(parent_folder(&root.join(name))).unwrap();
             std::fs::write(root.join(name), text).unwrap();
         }
-        let mut names: Vec<String> = file_and_guessed_imports(&root.join(files[0].0))[1..]
+        let mut names: Vec<String> = list_file_and_likely_imports(&root.join(files[0].0))[1..]
             .iter()
             .map(|path| file_name_of(path))
             .collect();

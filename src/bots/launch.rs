@@ -8,12 +8,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::bot::Bot;
-use super::files::declared::{original_files_to_check, sandbox_readable_files};
+use super::files::declared::{files_to_check_for_changes, sandbox_readable_files};
 use super::files::file_list::FileList;
 use super::files::installed::is_system_path;
-use super::files::names::name_in_file_list;
+use super::files::names::path_for_file_list;
 use super::files::original_files_watcher::{OriginalFilesWatcher, refresh_file_hashes};
-use super::files::program_copy::{ProgramCopy, built_program_needing_copy};
+use super::files::program_copy::{ProgramCopy, find_built_program_to_copy};
 use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
 use super::files::tracker::{BotFolders, FileTracker, TrackerState};
@@ -87,7 +87,7 @@ pub fn prepare_launch(
     }
 
     let (mut program_copy, mut kept_name) = (None, None);
-    if let Some((word, file)) = built_program_needing_copy(recipe, is_kept)
+    if let Some((word, file)) = find_built_program_to_copy(recipe, is_kept)
         .filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
     {
         let digest =
@@ -96,14 +96,14 @@ pub fn prepare_launch(
         placed.command[word] = kept.command_argument();
         job.readable_paths.push(kept.copy_path.clone());
         (list.kept_program, program_copy) = (Some(digest), Some(kept));
-        kept_name = Some(name_in_file_list(&recipe.dir, &recipe.project_folder(), &file));
+        kept_name = Some(path_for_file_list(&recipe.dir, &recipe.project_folder(), &file));
     }
     build_command_line(&mut job, recipe, placed, toolchain)?;
 
     let has_unobserved_writes =
         toolchain.sandbox.is_none() && !toolchain.can_observe_file_use(recipe);
     let declared = if recipe.snapshot.is_none() {
-        original_files_to_check(recipe, toolchain)?
+        files_to_check_for_changes(recipe, toolchain)?
     } else {
         BTreeSet::new()
     };
@@ -197,7 +197,7 @@ fn create_working_copy_if_needed(
         // class's submissions, and must not import other students' files; or it has a sandboxed
         // build, which must not write to the user's files. The copy is not saved in the run folder,
         // so changes to the bot are detected by checking its original files.
-        let (snapshot, list) = Snapshotter::for_unshared_copy(&copy_factory.store)
+        let (snapshot, list) = Snapshotter::keeping_submission_file_names(&copy_factory.store)
             .take_snapshot(bot, recipe, toolchain, None)?;
         copy_factory.create_working_copy(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
     } else {

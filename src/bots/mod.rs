@@ -40,7 +40,7 @@ pub mod training_steps;
 
 pub use bot::{BatchRequestSupport, Bot};
 pub use builder::BotBuilder;
-pub use conditions::Conditions;
+pub use conditions::GameConditions;
 pub use driver::Driver;
 pub use entrant::Entrant;
 pub use files::mismatch::BotChangedError;

@@ -36,7 +36,7 @@ impl Protocol {
 
     /// Splits a protocol prefix (`batch:`, `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:`) from
     /// a bot argument, and returns the protocol and the rest of the argument.
-    pub fn split_prefix(text: &str) -> Option<(Protocol, &str)> {
+    pub fn split_protocol_prefix(text: &str) -> Option<(Protocol, &str)> {
         let splits = text
             .match_indices(':')
             .take(2)
@@ -101,9 +101,12 @@ mod tests {
     fn a_prefix_is_read_back_as_it_is_written() {
         for protocol in Protocol::ALL.into_iter().skip(1).chain([Protocol::Nboard { depth: 21 }]) {
             let bot = format!("{protocol}:C:/edax -nboard");
-            assert_eq!(Protocol::split_prefix(&bot), Some((protocol, "C:/edax -nboard")));
+            assert_eq!(Protocol::split_protocol_prefix(&bot), Some((protocol, "C:/edax -nboard")));
         }
-        assert_eq!(Protocol::split_prefix("nboard:edax"), Some((Protocol::DEFAULT_NBOARD, "edax")));
-        assert_eq!(["minimax:3", "json:x", "gtp"].map(Protocol::split_prefix), [None; 3]);
+        assert_eq!(
+            Protocol::split_protocol_prefix("nboard:edax"),
+            Some((Protocol::DEFAULT_NBOARD, "edax"))
+        );
+        assert_eq!(["minimax:3", "json:x", "gtp"].map(Protocol::split_protocol_prefix), [None; 3]);
     }
 }

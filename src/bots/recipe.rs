@@ -174,7 +174,7 @@ impl BotRecipe {
     /// from an archive or a git commit, or if a wrapper program must be copied beside them.
     pub fn needs_snapshot(&self) -> bool {
         matches!(self.origin, FileOrigin::Archive | FileOrigin::Revision(_))
-            || self.wrapper_program_to_copy().is_some()
+            || self.driver_to_copy().is_some()
     }
 
     /// Returns the commit that the bot's files come from, or `None` if the files are not from a git
@@ -189,7 +189,7 @@ impl BotRecipe {
     /// Returns the bot's driver (the wrapper program that calls its code) if that driver must be
     /// copied beside the bot's files. Every driver must be copied, except the one for Python
     /// functions.
-    pub fn wrapper_program_to_copy(&self) -> Option<&Driver> {
+    pub fn driver_to_copy(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.python_function().is_none())
     }
 

@@ -25,7 +25,8 @@ fn read_file_sizes_and_times(folder: &Path) -> SizeAndTimesByPath {
     let entries = entries.filter(|entry| entry.file_name() != FOLDER_INVENTORY_FILE_NAME);
     entries
         .map(|entry| {
-            let stamp = FileSizeAndTimes::of(entry.path()).filter(|_| entry.file_type().is_file());
+            let stamp = FileSizeAndTimes::read_from_file(entry.path())
+                .filter(|_| entry.file_type().is_file());
             (relative_slash_path(folder, entry.path()), stamp)
         })
         .collect()
@@ -57,7 +58,7 @@ pub fn remove_or_move_aside(folder: &Path) -> Result<()> {
 
 /// Returns the paths added to `folder` since `write_folder_inventory` saved a list of its files.
 /// Returns `None` if there is no such list, or if any listed file was changed or removed.
-pub fn added_paths_if_folder_intact(folder: &Path) -> Option<Vec<PathBuf>> {
+pub fn added_paths_if_rest_unchanged(folder: &Path) -> Option<Vec<PathBuf>> {
     let sealed = read_folder_inventory(folder)?;
     let now = read_file_sizes_and_times(folder);
     let is_intact = sealed.iter().all(|(name, stamp)| now.get(name) == Some(stamp));

@@ -113,7 +113,7 @@ impl Submission {
     /// Returns a name for the submission's bot: the students' names, followed by the first
     /// student's id if another submission has the same names. The id is used rather than a counter
     /// such as `-2`, which would change if the other student left the class.
-    pub fn distinct_name(&self, has_same_names: bool) -> String {
+    pub fn unique_bot_name(&self, has_same_names: bool) -> String {
         match self.students[0].id.as_str() {
             id if has_same_names && !id.is_empty() => format!("{}-{id}", self.student_names()),
             _ => self.student_names(),

@@ -18,7 +18,7 @@ impl NumberInName {
 }
 
 /// Lists the numbers in `name`, from left to right.
-pub fn numbers_in(name: &str) -> Vec<NumberInName> {
+pub fn find_numbers_in_name(name: &str) -> Vec<NumberInName> {
     let is_digit = |c: char| c.is_ascii_digit();
     let end_of_digits = |from: usize| name.len() - name[from..].trim_start_matches(is_digit).len();
     let (mut numbers, mut end) = (Vec::new(), 0);
@@ -51,7 +51,7 @@ pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
     let steps = if named.iter().any(Option::is_some) {
         named
     } else {
-        infer_steps_by_comparing_labels(labels)
+        infer_steps_by_comparing_names(labels)
     };
     let known = Vec::from_iter(labels.iter().zip(&steps).filter(|(_, step)| step.is_some()));
     let is_one_step = known.iter().all(|(_, step)| *step == known[0].1);
@@ -63,7 +63,7 @@ pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
 fn parse_explicit_training_step(label: &str) -> Option<u64> {
     const SEPARATORS: [char; 5] = ['=', '_', '-', ' ', '.'];
     let label = label.to_ascii_lowercase();
-    let numbers = numbers_in(&label);
+    let numbers = find_numbers_in_name(&label);
     let follows_the_word = |number: &&NumberInName| {
         let before = label[..number.span.start].trim_end_matches(SEPARATORS);
         before.ends_with("step") || before.ends_with("steps")
@@ -77,8 +77,8 @@ fn parse_explicit_training_step(label: &str) -> Option<u64> {
 
 /// Returns each label's training step, taken to be the only number that differs between labels.
 /// Only the labels that follow the most common naming pattern are compared and get a step.
-fn infer_steps_by_comparing_labels(labels: &[&str]) -> Vec<Option<u64>> {
-    let numbers = Vec::from_iter(labels.iter().map(|label| numbers_in(label)));
+fn infer_steps_by_comparing_names(labels: &[&str]) -> Vec<Option<u64>> {
+    let numbers = Vec::from_iter(labels.iter().map(|label| find_numbers_in_name(label)));
     let words_of = |(label, numbers): (&&str, &Vec<NumberInName>)| {
         let mut words = label.to_string();
         numbers.iter().rev().for_each(|number| words.replace_range(number.span.clone(), "#"));

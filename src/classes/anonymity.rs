@@ -16,11 +16,11 @@ use crate::base::files::{
 };
 use crate::base::seed::SeededRng;
 use crate::base::spreadsheet::Spreadsheet;
-use crate::base::text::printable_lines;
+use crate::base::text::escape_multiline_text;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{CourseWebsite, Student, Submission};
 use crate::bots::{Bot, BotProgram, cache};
-use crate::process::files::{make_private_folder, set_mode};
+use crate::process::files::{make_private_folder, set_permission_bits};
 
 pub const PSEUDONYM_KEY_FILE: &str = "key.csv";
 const PSEUDONYM_KEY_COLUMNS: [&str; 4] = ["pseudonym", "student", "id", "email"];
@@ -73,7 +73,7 @@ impl PseudonymTable {
             make_private_folder(&run_folder.join(PRIVATE_FOLDER))?;
             write_atomically(
                 &run_folder.join(PRIVATE_FOLDER).join("notes.txt"),
-                printable_lines(&self.notes.join("\n")) + "\n",
+                escape_multiline_text(&self.notes.join("\n")) + "\n",
             )?;
         }
         // Existing rows are never rewritten, so any columns that the teacher has added are kept.
@@ -111,11 +111,11 @@ impl PseudonymTable {
         }
         // A spreadsheet program may have saved the key as readable by everyone. The error is
         // ignored because some file systems do not support permissions.
-        let _ = set_mode(&path, 0o600);
+        let _ = set_permission_bits(&path, 0o600);
         Ok(())
     }
 
-    pub fn real_student(&self, pseudonym: &str) -> Option<&Student> {
+    pub fn student_for_pseudonym(&self, pseudonym: &str) -> Option<&Student> {
         self.by_pseudonym.get(pseudonym)
     }
 
@@ -123,11 +123,11 @@ impl PseudonymTable {
     /// New students are added to the key.
     pub fn anonymize(&mut self, roster: &mut Roster) -> Result<()> {
         let mut namer = Pseudonymizer::new(self)?;
-        namer.rename_bots(&mut roster.bots)?;
+        namer.pseudonymize_bots(&mut roster.bots)?;
         roster
             .skipped
             .iter_mut()
-            .try_for_each(|skipped| namer.rename_submission(&mut skipped.submission))?;
+            .try_for_each(|skipped| namer.pseudonymize_submission(&mut skipped.submission))?;
         for bot in &mut roster.bots {
             let notes = bot.submission.iter_mut().flat_map(|it| std::mem::take(&mut it.notes));
             self.notes.extend(notes.map(|note| format!("{}: {note}", bot.name)));
@@ -227,7 +227,7 @@ impl Pseudonymizer<'_> {
     /// Gives a pseudonym to each bot except the built-in ones. A name with a version number, such
     /// as `ann#2`, keeps that number after the pseudonym. Bots that had the same name get the same
     /// pseudonym.
-    pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
+    pub fn pseudonymize_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
         let mut taken = HashSet::new();
         let mut given: HashMap<String, String> = HashMap::new();
         for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, BotProgram::Builtin(_))) {
@@ -235,7 +235,7 @@ impl Pseudonymizer<'_> {
             let submission = bot.submission.get_or_insert_with(|| {
                 Submission::from_student(own_name, "", CourseWebsite::NO_WEBSITE)
             });
-            self.rename_submission(submission)?;
+            self.pseudonymize_submission(submission)?;
             let pseudonym = given.entry(bot.name.clone()).or_insert_with(|| {
                 let name = submission.student_names();
                 let others = (2..).map(|number| format!("{name}-{number}{version}"));
@@ -247,13 +247,16 @@ impl Pseudonymizer<'_> {
         Ok(())
     }
 
-    pub fn rename_student(&mut self, student: &mut Student) -> Result<()> {
+    pub fn pseudonymize_student(&mut self, student: &mut Student) -> Result<()> {
         *student = Student { name: self.assign_pseudonym(student)?, ..Student::default() };
         Ok(())
     }
 
-    fn rename_submission(&mut self, submission: &mut Submission) -> Result<()> {
-        submission.students.iter_mut().try_for_each(|student| self.rename_student(student))?;
+    fn pseudonymize_submission(&mut self, submission: &mut Submission) -> Result<()> {
+        submission
+            .students
+            .iter_mut()
+            .try_for_each(|student| self.pseudonymize_student(student))?;
         if submission.is_from_class_folder() {
             submission.path = submission.student_names();
         }
@@ -299,7 +302,7 @@ mod tests {
             let key = PseudonymTable { by_pseudonym: [("calm-otter-10".to_owned(), student.clone())].into(), ..PseudonymTable::default() };
             let folder = tempfile::tempdir().unwrap();
             key.save(folder.path()).unwrap();
-            prop_assert_eq!(PseudonymTable::load(folder.path()).unwrap().real_student("calm-otter-10").cloned(), Some(student));
+            prop_assert_eq!(PseudonymTable::load(folder.path()).unwrap().student_for_pseudonym("calm-otter-10").cloned(), Some(student));
         }
     }
 }

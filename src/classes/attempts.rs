@@ -187,7 +187,7 @@ fn group_by_attempt<'a>(
                 files: SubmittedFiles::Uploads(Vec::new()),
             });
         found.paths.push(path.clone());
-        found.files.add(path, uploaded_as.unwrap_or_default());
+        found.files.add_file_or_folder(path, uploaded_as.unwrap_or_default());
     }
     attempts.into_values().collect()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::found_submission::{CANVAS, FoundSubmission, SubmittedFiles, Upload, is_number};
+use super::found_submission::{CANVAS, FoundSubmission, SubmittedFiles, UploadedFile, is_number};
 use crate::base::files::{file_name_of, read_text};
 use crate::bots::file_kinds::{is_archive, is_document, is_zip};
 use crate::bots::language::{Language, is_c_header_file, is_program_file};
@@ -147,7 +147,7 @@ fn submission_from_files(mut files: Vec<(&PathBuf, CanvasFileNameParts)>) -> Fou
     let sources = files.iter().filter(|(path, _)| Language::from_extension(path).is_some());
     let code: String =
         sources.filter_map(|(path, _)| read_text(path, MAX_SOURCE_FILE_SIZE).ok()).collect();
-    let mut uploads: Vec<Upload> = Vec::new();
+    let mut uploads: Vec<UploadedFile> = Vec::new();
     for (path, CanvasFileNameParts { uploaded_as, .. }) in
         files.iter().filter(|(_, name)| name.file_id.is_some())
     {
@@ -168,14 +168,14 @@ fn submission_from_files(mut files: Vec<(&PathBuf, CanvasFileNameParts)>) -> Fou
         let is_kept_twice =
             is_data && name != *uploaded_as && Path::new(uploaded_as).file_name().is_some();
         if is_kept_twice && uploads.iter().all(|newer| newer.name != Path::new(uploaded_as)) {
-            uploads.push(Upload { file: path.to_path_buf(), name: uploaded_as.into() });
+            uploads.push(UploadedFile { file: path.to_path_buf(), name: uploaded_as.into() });
         }
         if uploads.iter().any(|newer| newer.name == Path::new(&name)) {
             submission.notes.extend((!is_kept_twice).then(|| {
                 format!("{uploaded_as} is not used, because there is a later upload of {name}")
             }));
         } else if Path::new(&name).file_name().is_some() {
-            uploads.push(Upload { file: path.to_path_buf(), name: name.into() });
+            uploads.push(UploadedFile { file: path.to_path_buf(), name: name.into() });
         }
     }
     uploads.sort_by(|one, other| one.name.cmp(&other.name));

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::archive::UnpackedZip;
 use super::downloads;
-use super::found_submission::{FoundSubmission, RejectedSubmission, SubmittedFiles, Upload};
+use super::found_submission::{FoundSubmission, RejectedSubmission, SubmittedFiles, UploadedFile};
 use super::repeats::keep_one_bot_per_student;
 use super::submission_bot::{bot_from_submission, mark_as_unpacked_from_archive};
 use crate::base::error::{bad_input, refuse};
@@ -24,7 +24,7 @@ use crate::bots::roster::bot_folder::{
 use crate::bots::roster::candidate::CandidateBot;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
-use crate::bots::{BotProgram, Conditions, Driver};
+use crate::bots::{BotProgram, Driver, GameConditions};
 
 /// What a command expects a folder to hold. This decides cases in which the folder could be either
 /// one bot or several.
@@ -57,7 +57,7 @@ struct BotFolderSearch<'a> {
 /// name.
 pub fn find_roster(
     entries: &[BotSpec],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     expecting: ExpectedFolderContents,
 ) -> Result<Roster> {
     find_roster_including_past_runs(entries, conditions, expecting, &|folder| {
@@ -73,7 +73,7 @@ pub fn find_roster(
 /// of a run, `read_run` is called to get that run's bots.
 pub fn find_roster_including_past_runs(
     entries: &[BotSpec],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     expected_contents: ExpectedFolderContents,
     read_run: &dyn Fn(&Path) -> Result<Roster>,
 ) -> Result<Roster> {
@@ -87,7 +87,7 @@ pub fn find_roster_including_past_runs(
                 expected_contents,
                 driver,
             }
-            .find_bots_in(path);
+            .find_bots_in_path(path);
         }
         let graded = read_run(path)?;
         skipped.extend(graded.skipped);
@@ -136,7 +136,7 @@ pub fn find_roster_including_past_runs(
 impl BotFolderSearch<'_> {
     /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
     /// skipped.
-    fn find_bots_in(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
+    fn find_bots_in_path(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
         let path = &dunce::canonicalize(path)?;
 
         let name = if path.is_dir() { file_name_of(path) } else { stem_of(path) };
@@ -241,7 +241,7 @@ impl BotFolderSearch<'_> {
         authors.into_iter().for_each(|(name, _)| *namesakes.entry(name).or_default() += 1);
         let mut found = Vec::new();
         for FoundSubmission { mut submission, paths, files } in submissions {
-            let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
+            let name = submission.unique_bot_name(namesakes[&submission.student_names()] > 1);
             let is_download = submission.system != CourseWebsite::NO_WEBSITE;
             let entry = if is_download { name.clone() } else { file_name_of(&paths[0]) };
             submission.download = file_name_of(source);
@@ -375,7 +375,7 @@ fn has_generic_program_name(file: &Path) -> bool {
 /// Returns the submission for a file or subfolder of an ordinary folder, whose name is taken as the
 /// student's name.
 fn submission_from_path(path: &Path) -> FoundSubmission {
-    let upload = Upload { file: path.to_owned(), name: file_name_of(path).into() };
+    let upload = UploadedFile { file: path.to_owned(), name: file_name_of(path).into() };
     let (name, files) = match path.is_dir() {
         true => (file_name_of(path), SubmittedFiles::Folder(path.to_owned())),
         false => (stem_of(path), SubmittedFiles::Uploads(vec![upload])),

@@ -38,7 +38,7 @@ pub struct FoundSubmission {
 pub enum SubmittedFiles {
     Folder(PathBuf),
     /// Separate files, which the course website may have renamed.
-    Uploads(Vec<Upload>),
+    Uploads(Vec<UploadedFile>),
 }
 
 pub fn is_number(text: &str) -> bool {
@@ -46,7 +46,7 @@ pub fn is_number(text: &str) -> bool {
 }
 
 /// One file that a student uploaded, with its path in the download and its original name.
-pub struct Upload {
+pub struct UploadedFile {
     pub file: PathBuf,
     /// The path that the file should have inside the student's folder.
     pub name: PathBuf,
@@ -55,11 +55,11 @@ pub struct Upload {
 impl SubmittedFiles {
     /// Adds an entry of a download to the submission. `path` is either the student's folder, or a
     /// file that was uploaded as `name`.
-    pub fn add(&mut self, path: &Path, name: &str) {
+    pub fn add_file_or_folder(&mut self, path: &Path, name: &str) {
         match self {
             _ if path.is_dir() => *self = SubmittedFiles::Folder(path.to_owned()),
             SubmittedFiles::Uploads(uploads) if Path::new(name).file_name().is_some() => {
-                uploads.push(Upload { file: path.to_owned(), name: name.into() });
+                uploads.push(UploadedFile { file: path.to_owned(), name: name.into() });
             }
             _ => {}
         }

@@ -53,7 +53,7 @@ pub fn find_submissions(paths: &[PathBuf]) -> Vec<FoundSubmission> {
         });
         found.paths.push(path.clone());
         if let Some(name) = uploaded_as {
-            found.files.add(path, name);
+            found.files.add_file_or_folder(path, name);
         }
     }
     by_participant.into_values().collect()

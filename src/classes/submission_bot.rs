@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::found_submission::{RejectedSubmission, SubmittedFiles, Upload};
-use super::unpack_uploads::{copy_and_unpack_uploads, list_uploads_if_zipped};
+use super::found_submission::{RejectedSubmission, SubmittedFiles, UploadedFile};
+use super::unpack_uploads::{copy_and_unpack_uploads, list_files_needing_unzip};
 use crate::base::files::{extension_of, file_name_of, parent_folder};
 use crate::bots::file_kinds::{self, is_zip};
 use crate::bots::recipe::BotRecipe;
@@ -26,7 +26,7 @@ pub fn bot_from_submission(
     driver: Option<&Driver>,
 ) -> Result<(CandidateBot, Vec<String>)> {
     let (folder, is_gathered) = match work {
-        SubmittedFiles::Folder(folder) => match list_uploads_if_zipped(folder) {
+        SubmittedFiles::Folder(folder) => match list_files_needing_unzip(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => {
                 (copy_and_unpack_uploads(&uploads)?, true)
             }
@@ -34,7 +34,7 @@ pub fn bot_from_submission(
         },
         SubmittedFiles::Uploads(uploads) => match &uploads[..] {
             [] => return Err(RejectedSubmission("no file was handed in".into()).into()),
-            [Upload { file, .. }] if !is_download && !is_zip(file) => {
+            [UploadedFile { file, .. }] if !is_download && !is_zip(file) => {
                 return single_file_bot(name, file, driver)
                     .map(|candidate| (candidate, Vec::new()));
             }
@@ -51,7 +51,7 @@ pub fn bot_from_submission(
             if (is_download || is_gathered)
                 && Driver::could_be_bot_file(driver, only)
                 && !only.is_symlink()
-                && is_only_file_under(only, &folder) =>
+                && is_only_file_in_tree(only, &folder) =>
         {
             single_file_bot(name, only, driver)?
         }
@@ -77,7 +77,7 @@ pub fn bot_from_submission(
 
 /// Returns whether `file` is the only entry of its folder, and each folder above it is the only
 /// entry of its parent, up to `top`.
-fn is_only_file_under(file: &Path, top: &Path) -> bool {
+fn is_only_file_in_tree(file: &Path, top: &Path) -> bool {
     let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
     folders.all(|folder| list_non_junk_paths_in_folder(folder).is_ok_and(|paths| paths.len() == 1))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::archive::{self, UnpackBudget, classify_unpack_error};
-use super::found_submission::{RejectedSubmission, Upload};
+use super::found_submission::{RejectedSubmission, UploadedFile};
 use crate::base::files::file_name_of;
 use crate::bots::cache;
 use crate::bots::file_kinds::{is_test_path, is_zip, non_junk_files_under};
@@ -17,26 +17,26 @@ const MAX_ZIP_NESTING: usize = 3;
 
 /// Lists the files of a student's folder if its programs are inside zips that must be unpacked.
 /// Returns `None` if the folder can be used as it is.
-pub fn list_uploads_if_zipped(folder: &Path) -> Option<Vec<Upload>> {
+pub fn list_files_needing_unzip(folder: &Path) -> Option<Vec<UploadedFile>> {
     let upload =
-        |file: PathBuf| Some(Upload { name: file.strip_prefix(folder).ok()?.into(), file });
+        |file: PathBuf| Some(UploadedFile { name: file.strip_prefix(folder).ok()?.into(), file });
     let files = non_junk_files_under(folder).filter(|file| !file.is_symlink());
     (!zips_to_unpack(folder).is_empty()).then(|| files.filter_map(upload).collect())
 }
 
 /// Copies `uploads` into a temporary folder, unpacks their zips, and returns the folder. Fails with
 /// [`RejectedSubmission`] if the files are too large, too many or damaged.
-pub fn copy_and_unpack_uploads(uploads: &[Upload]) -> Result<PathBuf> {
+pub fn copy_and_unpack_uploads(uploads: &[UploadedFile]) -> Result<PathBuf> {
     let mut budget = UnpackBudget::for_submission();
     let mut key = "uploads".to_owned();
-    for Upload { file, name } in uploads {
+    for UploadedFile { file, name } in uploads {
         let unreadable = |error| classify_unpack_error(&file_name_of(name), error);
         let about = File::open(file).and_then(|it| it.metadata()).map_err(unreadable)?;
         budget.count_unpacked_file(about.len())?;
         key += &format!(" {name:?} {file:?}");
     }
     cache::get_or_create_temp_folder(&key, |folder| {
-        for Upload { file, name } in uploads {
+        for UploadedFile { file, name } in uploads {
             let copy = folder.join(name);
             archive::create_file_with_parents(&copy)
                 .and_then(|_| fs::copy(file, &copy))

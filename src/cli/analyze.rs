@@ -18,7 +18,7 @@ use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
 use crate::results::analysis::{Analysis, AnalysisSettings, analyze_games};
 use crate::session::ExitStatus;
-use crate::session::results::{JsonOutputFlag, with_locked_run_view, write_result_files};
+use crate::session::results::{JsonOutputFlag, with_locked_run_results, write_result_files};
 
 /// The arguments of `referee analyze`.
 #[derive(Args)]
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     drop(progress);
 
     // The run is read again, because another referee may have added games during the analysis.
-    let analysis = with_locked_run_view(&run.folder, RUN_KINDS, |view| {
+    let analysis = with_locked_run_results(&run.folder, RUN_KINDS, |view| {
         let analysis = Analysis::new(scope, view.tally, &records, &reviews);
         mistakes::write_analysis_files(view.run, &analysis, &records, &reviews)?;
         write_result_files(view, RUN_KINDS, |report| report.print_json_if_asked())?;

@@ -13,7 +13,7 @@ use super::positions::load_positions_from_file_or_run;
 use crate::base::error::{path_access_error, refuse};
 use crate::base::files::parent_folder;
 use crate::base::text::count_with_noun;
-use crate::bots::{Conditions, Entrant, cache};
+use crate::bots::{Entrant, GameConditions, cache};
 use crate::classes::ExpectedFolderContents;
 use crate::game::quiz::PositionQuiz;
 use crate::game::test_positions::{TestPosition, seeded_test_positions};
@@ -21,7 +21,7 @@ use crate::intake::snapshot_and_build;
 use crate::kinds::RUN_KINDS;
 use crate::process::command_line::quote;
 use crate::process::set_up_process_cleanup;
-use crate::report::bench::{self, compare_move_with_best, draw_test_position};
+use crate::report::bench::{self, describe_move_versus_best, draw_test_position};
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
@@ -80,12 +80,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout_if_json();
     let config = arguments.config.load(RUN_KINDS)?;
     let entries =
-        Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry_for_argument(bot)));
+        Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_spec_for_argument(bot)));
     let graded = inherited_grading_settings(&entries, RUN_KINDS)?.map(|it| it.options);
-    let mut conditions = config.conditions_with_fallbacks(arguments.game.clone(), graded)?;
+    let mut conditions = config.game_conditions_with_fallbacks(arguments.game.clone(), graded)?;
     let test_positions = arguments.load_test_positions(&mut conditions)?;
     if arguments.position.is_none() {
-        arguments.check_output_replaceable()?;
+        arguments.check_output_safe_to_overwrite()?;
     }
     set_up_process_cleanup()?;
     let mut roster = find_bots(&entries, &conditions, ExpectedFolderContents::OneBot, RUN_KINDS)?;
@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
     let quiz = PositionQuiz { conditions: &conditions, seed: arguments.seed };
     if test_positions[0].is_board_only {
-        entrants.iter().try_for_each(|entrant| quiz.ensure_move_history_not_needed(entrant))?;
+        entrants.iter().try_for_each(|entrant| quiz.ensure_bot_needs_no_history(entrant))?;
     }
     let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
     let answers = match arguments.position {
@@ -109,14 +109,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         None => test_all_positions(&quiz, &entrants, &test_positions, arguments.empties)?,
     };
     let comparison = match &answers[..] {
-        [first, second] => Some(BenchComparison::of(&test_positions, [first, second])),
+        [first, second] => Some(BenchComparison::from_replies(&test_positions, [first, second])),
         _ => None,
     };
     let mut blocks =
         Vec::from(bench::build_bench_json_blocks(&names, &answers, comparison.as_ref()));
     if arguments.position.is_some() {
         let descriptions =
-            names.iter().zip(&answers).map(|(name, own)| compare_move_with_best(name, &own[0]));
+            names.iter().zip(&answers).map(|(name, own)| describe_move_versus_best(name, &own[0]));
         blocks.extend(descriptions.map(DocumentBlock::Paragraph));
     } else {
         arguments.save_bot_answers_as_csv(&names, &answers)?;
@@ -132,7 +132,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         }
         if let Some(comparison) = &comparison {
             let names = [names[0].as_str(), &names[1]];
-            blocks.push(DocumentBlock::Paragraph(describe_first_disagreement(names, comparison)));
+            blocks
+                .push(DocumentBlock::Paragraph(describe_first_move_difference(names, comparison)));
             blocks.push(DocumentBlock::Paragraph(bench::describe_bench_comparison(
                 names, comparison,
             )));
@@ -143,14 +144,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
-    let has_fault = answers.iter().flatten().any(ScoredReply::has_bad_move_or_false_claim);
+    let has_fault = answers.iter().flatten().any(ScoredReply::is_invalid_or_wrongly_solved);
     Ok(if differs || has_fault { ExitStatus::TestFailed } else { ExitStatus::Done })
 }
 
 impl Arguments {
     /// Returns the positions to test, of which there is at least one, and sets the board size in
     /// `conditions` to theirs.
-    fn load_test_positions(&self, conditions: &mut Conditions) -> Result<Vec<TestPosition>> {
+    fn load_test_positions(&self, conditions: &mut GameConditions) -> Result<Vec<TestPosition>> {
         let mut all = match (&self.position, &self.positions) {
             (Some(text), _) => vec![TestPosition::parse(text, conditions.size)?],
             (_, Some(path)) => load_positions_from_file_or_run(path, conditions.size)?,
@@ -182,7 +183,7 @@ impl Arguments {
 
     /// Returns an error if the `--out` file holds anything but the table of an earlier
     /// `referee bench`.
-    fn check_output_replaceable(&self) -> Result<()> {
+    fn check_output_safe_to_overwrite(&self) -> Result<()> {
         let mut titles = Vec::new();
         bench::build_bench_csv(&[], &[]).write_csv(&mut titles)?;
         let mut start = Vec::new();
@@ -208,7 +209,7 @@ impl Arguments {
         let folder = parent_folder(&self.out);
         fs::create_dir_all(folder)
             .map_err(|error| path_access_error("create", folder, error, "Check --out."))?;
-        bench::build_bench_csv(names, answers).save_as(&self.out, "give the command again")?;
+        bench::build_bench_csv(names, answers).save_csv(&self.out, "give the command again")?;
         console::print_result(format!(
             "Numbers marked ~ are estimates by the referee's built-in engine. {} lists the answer \
              to every position.",
@@ -224,7 +225,7 @@ fn describe_simplest_failed_position(
     entrant: &Entrant,
     answers: &[ScoredReply],
 ) -> Result<String> {
-    let Some(fault) = answers.iter().find(|it| it.has_bad_move_or_false_claim()) else {
+    let Some(fault) = answers.iter().find(|it| it.is_invalid_or_wrongly_solved()) else {
         return Ok(String::new());
     };
     let again = quiz.ask_for_move_in_new_process(entrant, &fault.test_position, None)?;
@@ -239,15 +240,15 @@ fn describe_simplest_failed_position(
     Ok(format!(
         "The position with the fewest empty squares in which the bot fails:\n\n{}\n\n{}{remark}\nTo ask the bot again:\n    {}",
         draw_test_position(&fault.test_position),
-        compare_move_with_best(&entrant.name, fault),
+        describe_move_versus_best(&entrant.name, fault),
         command_line_for_single_position(&fault.test_position)
     ))
 }
 
 /// Describes the first position in which two bots differ. The text is empty if there is none.
-fn describe_first_disagreement(names: [&str; 2], comparison: &BenchComparison) -> String {
+fn describe_first_move_difference(names: [&str; 2], comparison: &BenchComparison) -> String {
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
-    let [one, other] = [0, 1].map(|bot| compare_move_with_best(names[bot], answers[bot]));
+    let [one, other] = [0, 1].map(|bot| describe_move_versus_best(names[bot], answers[bot]));
     format!(
         "The first position in which the two bots differ:\n\n{}\n\n{one}\n{other}\nTo ask both \
          bots again:\n    {}",
@@ -264,7 +265,12 @@ fn command_line_for_single_position(test_position: &TestPosition) -> String {
     let size = test_position.position().size().width().to_string();
     words.splice(
         place..place,
-        ["--size".to_owned(), size, "--position".to_owned(), test_position.text()],
+        [
+            "--size".to_owned(),
+            size,
+            "--position".to_owned(),
+            test_position.board_or_transcript_text(),
+        ],
     );
     format!("referee {}", Vec::from_iter(words.iter().map(|word| quote(word))).join(" "))
 }
@@ -276,7 +282,7 @@ fn test_all_positions(
     test_positions: &[TestPosition],
     empties: u8,
 ) -> Result<Vec<Vec<ScoredReply>>> {
-    let Conditions { size, time, .. } = quiz.conditions;
+    let GameConditions { size, time, .. } = quiz.conditions;
     console::print_result(format!(
         "Asking {} on {size}, {time}",
         count_with_noun(test_positions.len(), "position")
@@ -285,10 +291,10 @@ fn test_all_positions(
         let (mut progress, mut done) = (Progress::new(0, Some(total as u64)), 0);
         move || {
             done += 1;
-            progress.show(done, || format!("{done}/{total} {what}"));
+            progress.show_steps_done(done, || format!("{done}/{total} {what}"));
         }
     };
-    let replies = quiz.ask_all_bots_all_positions(
+    let replies = quiz.collect_replies_from_all_bots(
         entrants,
         test_positions,
         counter(test_positions.len() * entrants.len(), "answers"),

@@ -26,7 +26,7 @@ impl Player for HumanPlayer<'_> {
         let board = narration::draw_board(position, turn.game.moves().last().copied());
         console::print_result(format!("\n{board}\nLegal moves (*): {}", position.legal_moves()))?;
         loop {
-            let text = self.keyboard.ask(&format!(
+            let text = self.keyboard.prompt_user(&format!(
                 "{} ({}) to move:",
                 position.turn(),
                 position.turn().disc_letter()

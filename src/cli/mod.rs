@@ -119,7 +119,7 @@ pub fn main() -> ExitCode {
         }
         console::print_message(
             MessageKind::Error,
-            private_errors::redact_if_identifying(format!("{error:#}")),
+            private_errors::redact_if_student_identifiable(format!("{error:#}")),
         );
         if error.is::<BadInput>() { ExitStatus::BadInput } else { ExitStatus::Failed }
     });
@@ -184,13 +184,13 @@ fn subcommands_that_start_runs() -> impl Iterator<Item = &'static TypeErasedSubc
 /// Builds the definition of the whole command line. Its help lists `new` and `check` first, then
 /// the subcommands that start a run of games, and then the others.
 fn build_clap_command() -> clap::Command {
-    const RUN_SUBCOMMANDS_HELP_POSITION: usize = 2;
+    const RUN_SUBCOMMANDS_INDEX_IN_HELP: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
-        ..RUN_SUBCOMMANDS_HELP_POSITION => command,
+        ..RUN_SUBCOMMANDS_INDEX_IN_HELP => command,
         place => command.display_order(place + RUN_KINDS.0.len()),
     });
     let placed = subcommands_that_start_runs()
-        .zip(RUN_SUBCOMMANDS_HELP_POSITION..)
+        .zip(RUN_SUBCOMMANDS_INDEX_IN_HELP..)
         .map(|(command, place)| (command.definition)().display_order(place));
     headings::with_help_headings(making_room.subcommands(placed))
 }

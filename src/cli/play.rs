@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::human::HumanPlayer;
 use crate::base::seed;
 use crate::base::time_limit::{TimeControl, TimeSpan};
-use crate::bots::{BotProgram, Conditions};
+use crate::bots::{BotProgram, GameConditions};
 use crate::engine::builtin::Builtin;
 use crate::engine::level::StrengthLevel;
 use crate::game::player::{BotPlayer, Player};
@@ -28,7 +28,7 @@ use crate::web::play::{Opponent, PlayServer};
 
 /// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
 /// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
-const MAX_BUILTIN_LEVEL_MOVE_TIME: TimeSpan = TimeSpan(Duration::from_secs(3600));
+const BUILTIN_LEVEL_MOVE_TIME_LIMIT: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 /// The arguments of `referee play`.
 #[derive(Args)]
@@ -67,9 +67,9 @@ enum HumanColor {
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let config = arguments.config.load(RUN_KINDS)?;
-    let conditions = config.conditions(arguments.game)?;
+    let conditions = config.game_conditions(arguments.game)?;
     set_up_process_cleanup()?;
-    let named = |conditions: &Conditions| match arguments.opponent.as_str() {
+    let named = |conditions: &GameConditions| match arguments.opponent.as_str() {
         "human" => Ok(Opponent { entrant: None, sizes: Size::ALL.into() }),
         bot => prepare_opponent(bot, &config, conditions),
     };
@@ -106,7 +106,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     }
     let time = entrant.as_ref().map_or(conditions.time, |entrant| entrant.time);
     let start = Game::new(conditions.size);
-    let setup = GameSetup::standalone(1, seed, &start, time);
+    let setup = GameSetup::outside_tournament(1, seed, &start, time);
     match play_in_terminal(&setup, player.as_mut(), color, arguments.practice) {
         Err(error) if error.is::<UserQuitError>() => {
             console::print_result("\nGame left unfinished.")
@@ -117,10 +117,10 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
 }
 
 /// Finds and builds the bot that the user named, and notes the board sizes that it can play on.
-fn prepare_opponent(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
+fn prepare_opponent(bot: &str, config: &Config, conditions: &GameConditions) -> Result<Opponent> {
     let mut bot = config.resolve_single_bot(bot, conditions)?;
     if matches!(bot.program, BotProgram::Builtin(Builtin::Level(_))) {
-        bot.time = Some(TimeControl::MoveTime(MAX_BUILTIN_LEVEL_MOVE_TIME));
+        bot.time = Some(TimeControl::MoveTime(BUILTIN_LEVEL_MOVE_TIME_LIMIT));
     }
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_board_size(size).is_ok()).collect();
     let entrant = snapshot_and_build(&mut [bot], conditions, None, &announce_build)?.pop();

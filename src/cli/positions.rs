@@ -22,23 +22,23 @@ const MAX_GAMES: usize = 2000;
 /// which that run's bots moved.
 pub fn load_positions_from_file_or_run(path: &Path, size: Size) -> Result<Vec<TestPosition>> {
     if path.is_dir() || Run::exists_in(path) {
-        return positions_of_run(path);
+        return positions_from_run_folder(path);
     }
     match read_positions(path, size)? {
         PositionFileContents::Boards(test_positions) => Ok(test_positions),
-        PositionFileContents::Moves(import) => Ok(positions_of_move_lists(path, import)),
+        PositionFileContents::Moves(import) => Ok(positions_from_move_lists(path, import)),
     }
 }
 
 /// Returns the distinct positions of imported move lists. A finished game gives every position in
 /// it, and an unfinished game gives only its last position.
-fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPosition> {
+fn positions_from_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPosition> {
     let mut whole_games = 0;
-    let stages = import.book.into_games().into_iter().flat_map(|game| {
+    let stages = import.book.into_opening_games().into_iter().flat_map(|game| {
         let is_over = game.to_move().is_none();
         whole_games += usize::from(is_over);
         let is_taken_apart = is_over && whole_games <= MAX_GAMES;
-        playable_states_from_ply(game, if is_taken_apart { 0 } else { game.moves().len() })
+        unfinished_game_prefixes(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
     let test_positions = distinct_test_positions(stages);
     warn_of_dropped_games(
@@ -51,7 +51,7 @@ fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPos
 }
 
 /// Returns the distinct positions after the opening in the first games of the run at `path`.
-fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
+fn positions_from_run_folder(path: &Path) -> Result<Vec<TestPosition>> {
     let (mut first_games, mut count) = (BTreeMap::new(), 0);
     RUN_KINDS.open_run(path)?.read_games(|record| {
         count += 1;
@@ -63,13 +63,13 @@ fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
     })?;
     warn_if_too_many_games(path, count);
     let stages =
-        first_games.into_values().flat_map(|(game, plies)| playable_states_from_ply(game, plies));
+        first_games.into_values().flat_map(|(game, plies)| unfinished_game_prefixes(game, plies));
     Ok(distinct_test_positions(stages))
 }
 
 /// Returns the state of `game` after `plies` moves and after each later move, except for a state in
 /// which the game is over.
-fn playable_states_from_ply(game: Game, plies: usize) -> impl Iterator<Item = Game> {
+fn unfinished_game_prefixes(game: Game, plies: usize) -> impl Iterator<Item = Game> {
     let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
     stages.filter(|stage| stage.to_move().is_some())
 }

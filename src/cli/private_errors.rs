@@ -6,12 +6,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::base::text::printable_lines;
+use crate::base::text::escape_multiline_text;
 use crate::classes::anonymity::find_pseudonym;
 
 /// Returns the message to print for an error. If the error's `text` contains a pseudonym, the text
 /// is saved to a private file, and the message only says where that file is.
-pub fn redact_if_identifying(text: String) -> String {
+pub fn redact_if_student_identifiable(text: String) -> String {
     let Some(pseudonym) = find_pseudonym(&text) else { return text };
     let place = match save_to_private_file(&text) {
         Ok(path) => format!("Read the full error in {}", path.display()),
@@ -27,6 +27,6 @@ pub fn redact_if_identifying(text: String) -> String {
 /// The run's folder is not used, because a run that fails to start has its folder removed.
 fn save_to_private_file(text: &str) -> io::Result<PathBuf> {
     let mut file = tempfile::Builder::new().prefix("referee-error-").suffix(".txt").tempfile()?;
-    writeln!(file, "{}", printable_lines(text))?;
+    writeln!(file, "{}", escape_multiline_text(text))?;
     Ok(file.keep()?.1)
 }

@@ -23,7 +23,7 @@ use crate::report::terminal::{console, narration};
 use crate::runner::{NextGame, StoredGames};
 use crate::session::ExitStatus;
 use crate::store::Run;
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 
 /// The arguments of `referee replay`.
 #[derive(Args)]
@@ -112,7 +112,7 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
     console::print_result(
         "Lines marked > go to a bot, < are its answers, and ! are its stderr.\n",
     )?;
-    let values = parameter_values_in_game(run, fixture.number)?;
+    let values = bot_parameters_in_game(run, fixture.number)?;
     let entrants = ByColor::from_fn(|color| match &values[color] {
         Some(values) => entrants[color as usize].with_parameter_values(values),
         None => entrants[color as usize].clone(),
@@ -152,7 +152,7 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
     let record = evidence::game_record_with_forfeit_cause(&played);
     let ending = match record.ending.is_forfeit() {
         true => {
-            ForfeitEvidence::of(&played, names).to_string()
+            ForfeitEvidence::from_completed_game(&played, names).to_string()
                 + &narration::describe_outcome(record.outcome)
         }
         false => narration::draw_final_board_with_ending(&record),
@@ -165,7 +165,7 @@ fn rerun_recorded_game(run: &Run, fixture: &ScheduledGame, recorded: &GameRecord
 
 /// Returns the parameter values that were filled into the bots' commands in game `number`. They are
 /// not stored, so a new scheduler is given the earlier games and plans that game again.
-fn parameter_values_in_game(run: &Run, number: u64) -> Result<ByColor<Option<ParameterValues>>> {
+fn bot_parameters_in_game(run: &Run, number: u64) -> Result<ByColor<Option<BotParameterValues>>> {
     if run.manifest.rules.trial_values.is_none() {
         return Ok(ByColor::default());
     }
@@ -212,7 +212,7 @@ fn describe_rerun_difference(
         "{difference}\nA rerun starts the bots afresh, so the cause may be timing, randomness, \
          or something that a bot remembered from earlier games. {}",
         if bots.iter().all(|bot| matches!(bot.protocol, Protocol::Json | Protocol::Batch)) {
-            evidence::STALE_STATE_ADVICE
+            evidence::RESET_STATE_BETWEEN_GAMES_ADVICE
         } else {
             ""
         }

@@ -11,7 +11,7 @@ use crate::report::terminal::console;
 use crate::report::wording;
 use crate::session::ExitStatus;
 use crate::session::anonymous_report::publish_anonymously;
-use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_view};
+use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_results};
 
 /// The arguments of `referee report`.
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         ))?;
         return Ok(ExitStatus::Done);
     }
-    with_locked_run_view(&arguments.run, RUN_KINDS, |view| {
+    with_locked_run_results(&arguments.run, RUN_KINDS, |view| {
         console::print_result(wording::describe_run_settings(&view.run.manifest))?;
         show_stored_results(view, RUN_KINDS)
     })?;

@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let mut manifest = stored.clone();
     let settings = &mut manifest.settings;
     settings.rounds = arguments.rounds.or(settings.rounds);
-    settings.capacity = running.resource_limits().with_fallback(settings.capacity);
+    settings.capacity = running.resource_limits().with_defaults_from(settings.capacity);
     settings.keep_going |= running.keep_going;
     settings.max_forfeits = running.max_forfeits.or(settings.max_forfeits);
     settings.check()?;

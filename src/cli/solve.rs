@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::positions::load_positions_from_file_or_run;
 use crate::base::error::refuse;
-use crate::engine::solver::{Solver, SolverProgress, SolverStage, max_solvable_empties};
+use crate::engine::solver::{Solver, SolverProgress, SolvingStep, max_solvable_empties};
 use crate::game::test_positions::TestPosition;
 use crate::othello::{Color, Position, Size};
 use crate::report::terminal::console;
@@ -114,14 +114,14 @@ fn wait_for_next_csv_row(
         match rows.recv_timeout(REDRAW_INTERVAL) {
             Err(RecvTimeoutError::Timeout) => {
                 let percent = (100.0 * solver_progress.fraction_done()) as u64;
-                let stage = match solver_progress.stage() {
-                    SolverStage::TestingMargin { target } => {
+                let stage = match solver_progress.current_step() {
+                    SolvingStep::TestingMargin { target } => {
                         format!("testing whether the final lead in discs is at least {target:+},")
                     }
-                    SolverStage::FindingBestLine => "finding the best moves,".to_owned(),
+                    SolvingStep::FindingBestLine => "finding the best moves,".to_owned(),
                 };
                 let progress = progress.get_or_insert_with(|| Progress::new(0, Some(100)));
-                progress.show(percent, || format!("{which}: {stage} {percent}%"));
+                progress.show_steps_done(percent, || format!("{which}: {stage} {percent}%"));
             }
             row => return Ok(row?),
         }

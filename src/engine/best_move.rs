@@ -13,13 +13,13 @@ use super::search::table::TranspositionTable;
 use super::solver::Solver;
 use crate::othello::{Position, Size, Square, Squares};
 
-/// The search depths at which `is_position_near_even` evaluates a position.
+/// The search depths at which `is_position_balanced` evaluates a position.
 const BALANCE_CHECK_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
 /// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
-const MAX_ESTIMATED_LEAD_IF_BALANCED: i32 = 3 * EVALUATION_UNITS_PER_DISC / 2;
+const BALANCED_POSITION_MAX_ESTIMATED_LEAD: i32 = 3 * EVALUATION_UNITS_PER_DISC / 2;
 /// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
 /// exact leads are even numbers, and few 4x4 openings are draws.
-const MAX_EXACT_LEAD_IF_BALANCED: i8 = 2;
+const BALANCED_POSITION_MAX_EXACT_LEAD: i8 = 2;
 
 /// The result of an engine search: the best move found, and the final lead that it is expected to
 /// give.
@@ -69,12 +69,12 @@ impl Engine {
 
     /// Returns the best of `moves`, which must all be legal and must not be empty.
     pub fn best_move_among(&mut self, position: &Position, moves: Squares) -> EngineMove {
-        self.best_move_with_biases(position, &mut unbiased_root_moves(moves))
+        self.best_move_with_score_bonuses(position, &mut root_moves_without_score_bonus(moves))
     }
 
     /// Returns the best of the moves in `candidates`, after adding to each move's searched value
     /// the bonus or penalty that the caller gave it.
-    pub(super) fn best_move_with_biases(
+    pub(super) fn best_move_with_score_bonuses(
         &mut self,
         position: &Position,
         candidates: &mut [RootMove],
@@ -85,8 +85,11 @@ impl Engine {
         with_grid!(
             position.size(),
             |G| with_cpu!(|cpu| {
-                let mut search =
-                    Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut self.table));
+                let mut search = Search::new(
+                    cpu,
+                    EvaluationWeights::<G>::with_trained_values(),
+                    Some(&mut self.table),
+                );
                 let choice = search.choose_move(
                     &SearchNode::new(Board::from_position(position)),
                     candidates,
@@ -126,7 +129,7 @@ impl TimedEngine {
             true => self.table.start_new_search(),
             false => self.table.clear(),
         }
-        let mut candidates = unbiased_root_moves(position.legal_moves());
+        let mut candidates = root_moves_without_score_bonus(position.legal_moves());
         // When there is only one legal move, a short search is enough: it only supplies an
         // evaluation to report.
         let is_forced = candidates.len() == 1;
@@ -134,8 +137,11 @@ impl TimedEngine {
         with_grid!(
             position.size(),
             |G| with_cpu!(|cpu| {
-                let mut search =
-                    Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut self.table));
+                let mut search = Search::new(
+                    cpu,
+                    EvaluationWeights::<G>::with_trained_values(),
+                    Some(&mut self.table),
+                );
                 let choice = search.choose_move_until(
                     &SearchNode::new(Board::from_position(position)),
                     &mut candidates,
@@ -186,24 +192,26 @@ fn best_move_by_solver(
 }
 
 /// Returns whether the engine finds that neither side is clearly ahead in `position`.
-pub fn is_position_near_even(position: &Position) -> bool {
+pub fn is_position_balanced(position: &Position) -> bool {
     let mut table = TranspositionTable::new(10);
     with_grid!(
         position.size(),
         |G| with_cpu!(|cpu| {
             let node = SearchNode::<G>::new(Board::from_position(position));
-            let mut search = Search::new(cpu, EvaluationWeights::trained(), Some(&mut table));
+            let mut search =
+                Search::new(cpu, EvaluationWeights::with_trained_values(), Some(&mut table));
             // The depths are tried from the shallowest, and the test stops at the first that shows
             // a clear lead. Most uneven openings are therefore rejected quickly.
             BALANCE_CHECK_SEARCH_DEPTHS.iter().all(|&depth| {
-                search.estimate_value(&node, depth).abs() <= MAX_ESTIMATED_LEAD_IF_BALANCED
+                search.estimate_value(&node, depth).abs() <= BALANCED_POSITION_MAX_ESTIMATED_LEAD
             })
         }),
-        Solver::new(position.empties()).solve_margin(position).abs() <= MAX_EXACT_LEAD_IF_BALANCED
+        Solver::new(position.empties()).solve_margin(position).abs()
+            <= BALANCED_POSITION_MAX_EXACT_LEAD
     )
 }
 
-fn unbiased_root_moves(moves: Squares) -> Vec<RootMove> {
+fn root_moves_without_score_bonus(moves: Squares) -> Vec<RootMove> {
     moves.map(|square| RootMove { square, bias: 0 }).collect()
 }
 

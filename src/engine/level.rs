@@ -294,7 +294,7 @@ impl StrengthLevel {
                 .sum();
             RootMove { square, bias: bonus_per_flip * i32::from(turned) + error }
         });
-        engine.best_move_with_biases(position, &mut candidates.collect::<Vec<_>>()).square
+        engine.best_move_with_score_bonuses(position, &mut candidates.collect::<Vec<_>>()).square
     }
 
     fn settings(self, size: Size) -> &'static StrengthLevelSettings {

@@ -10,10 +10,10 @@ use super::clock::{self, Clock};
 use super::opening::default_opening_plies;
 use super::play::{CompletedGame, GameSetup};
 use super::player::{BotPlayer, Forfeit, Player, TurnOutcome};
-use super::random_game::random_game_reaching_position;
+use super::random_game::play_randomly_until_position_matches;
 use super::record::MoveTimeTotals;
 use crate::base::seed::{self, SeededRng};
-use crate::bots::{BatchRequestSupport, Conditions, Entrant, Protocol};
+use crate::bots::{BatchRequestSupport, Entrant, GameConditions, Protocol};
 use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size};
 use crate::process::TrafficRecorder;
@@ -50,7 +50,7 @@ pub enum BotCheckFinding<'a> {
 /// `from_start_only`, only games that begin at the start position are played.
 pub fn check_bot(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     from_start_only: bool,
     mut report: impl FnMut(BotCheckFinding) -> Result<()>,
 ) -> Result<bool> {
@@ -81,7 +81,7 @@ pub fn check_bot(
         } else {
             BotCheckFinding::Passed(trial.title)
         })?;
-        effort.add(played.record.move_times[trial.color]);
+        effort.merge_totals(played.record.move_times[trial.color]);
         games.push(played.record.game);
     }
     if entrant.batching == BatchRequestSupport::Wanted {
@@ -127,7 +127,7 @@ fn test_batched_request(
 /// Starts a new process of the bot, and asks it for the next move of `game` with a full clock.
 pub fn ask_for_one_move(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     game: &Game,
     recorder: Arc<dyn TrafficRecorder>,
 ) -> Result<TurnOutcome> {
@@ -149,7 +149,8 @@ impl BotTestGame {
         player: &mut BotPlayer,
         entrant: &Entrant,
     ) -> Result<CompletedGame> {
-        let setup = GameSetup::standalone(number, TEST_GAME_SEED, &self.opening, entrant.time);
+        let setup =
+            GameSetup::outside_tournament(number, TEST_GAME_SEED, &self.opening, entrant.time);
         let mut sparring = RandomOpponent;
         let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
             self.color,
@@ -165,8 +166,11 @@ impl BotTestGame {
 fn build_bot_test_games(size: Size, keeps_process: bool) -> Vec<BotTestGame> {
     let from_start = |title, color| BotTestGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
-        let opening =
-            random_game_reaching_position(size, &mut SeededRng::new(TEST_GAME_SEED), is_wanted);
+        let opening = play_randomly_until_position_matches(
+            size,
+            &mut SeededRng::new(TEST_GAME_SEED),
+            is_wanted,
+        );
         BotTestGame { title, opening, color: opening.position().turn() }
     };
     let moves_again =

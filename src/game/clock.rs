@@ -29,7 +29,7 @@ impl Clock {
     }
 
     /// Returns the time that the bot can spend on each remaining move without running out.
-    fn safe_time_per_move(&self, empties: u8) -> Duration {
+    fn time_budget_per_move(&self, empties: u8) -> Duration {
         let own_moves_left = u32::from(empties).div_ceil(2);
         self.increment.map_or(self.left, |increment| {
             (self.left / (own_moves_left + 2) + increment).min(self.left / 2)
@@ -63,7 +63,7 @@ pub fn build_move_request<'a>(
         increment_ms: ms(increment),
         opponent_ms: ms(other.left),
     });
-    let time_budget = own.safe_time_per_move(game.position().empties());
+    let time_budget = own.time_budget_per_move(game.position().empties());
     Turn {
         game_number,
         game,
@@ -103,7 +103,7 @@ mod tests {
         for control in ["1", "1+0.01", "0.1+5"] {
             let mut clock = Clock::new(TimeControl::Tc(control.parse().unwrap()));
             for empties in (1..=60).rev() {
-                let share = clock.safe_time_per_move(empties);
+                let share = clock.time_budget_per_move(empties);
                 assert!(!share.is_zero() && share < clock.left, "{control} with {empties} empty");
                 clock.deduct_move_time(share);
             }

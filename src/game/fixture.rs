@@ -37,7 +37,7 @@ impl<T> IndexMut<BotId> for Vec<T> {
 /// Two bots that play each other. The bot that is earlier in the run's list of bots comes first.
 pub type Pairing = [BotId; 2];
 
-pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
+pub fn sorted_pairing([one, other]: [BotId; 2]) -> Pairing {
     [one.min(other), one.max(other)]
 }
 
@@ -57,13 +57,13 @@ pub struct ScheduledGame {
 impl ScheduledGame {
     /// Returns the number, round and colours for a game outside any run, such as a test game of
     /// `referee check`.
-    pub fn standalone(number: u64) -> ScheduledGame {
+    pub fn outside_tournament(number: u64) -> ScheduledGame {
         let bots = ByColor { black: BotId(0), white: BotId(1) };
         ScheduledGame { number, round: 1, bots, seed_key: number }
     }
 
     pub fn pairing(&self) -> Pairing {
-        pairing_of([self.bots.black, self.bots.white])
+        sorted_pairing([self.bots.black, self.bots.white])
     }
 
     /// Returns the colour that is played by whichever of the two bots comes first in the run's list

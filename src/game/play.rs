@@ -28,14 +28,14 @@ pub struct GameSetup<'a> {
 impl GameSetup<'_> {
     /// Returns the setup for a game outside any run, in which both sides have the same time
     /// control.
-    pub fn standalone(
+    pub fn outside_tournament(
         number: u64,
         run_seed: u64,
         opening: &Game,
         time: TimeControl,
     ) -> GameSetup<'_> {
         let time = ByColor::from_fn(|_| time);
-        GameSetup { fixture: ScheduledGame::standalone(number), run_seed, opening, time }
+        GameSetup { fixture: ScheduledGame::outside_tournament(number), run_seed, opening, time }
     }
 }
 
@@ -74,7 +74,7 @@ impl MovePlayedEvent<'_> {
 }
 
 /// The outcome of playing several games together.
-pub struct PlayedBatch {
+pub struct GameBatchOutcome {
     /// The finished games, in the order in which they were given. An entry is `None` if a request
     /// for the moves of several games failed before that game had ended.
     pub games: Vec<Option<CompletedGame>>,
@@ -101,7 +101,7 @@ pub fn play_batch(
     setups: &[GameSetup],
     mut players: ByColor<&mut dyn Player>,
     mut on_step: impl FnMut(&MovePlayedEvent),
-) -> Result<PlayedBatch> {
+) -> Result<GameBatchOutcome> {
     let bots = setups[0].fixture.bots;
     let failures = ByColor::from_fn(|first_game_color| players[first_game_color].begin_game());
     let new_active_game = |(number, setup)| ActiveGame::new(number, setup, bots, &failures);
@@ -127,12 +127,12 @@ pub fn play_batch(
                 }
             }
             Err(forfeit) => {
-                failure = Some((bots[first_game_color], forfeit.ending()));
+                failure = Some((bots[first_game_color], forfeit.game_ending()));
                 break;
             }
         }
     }
-    Ok(PlayedBatch {
+    Ok(GameBatchOutcome {
         games: active_games.into_iter().map(ActiveGame::into_completed_game).collect(),
         failure,
     })
@@ -237,8 +237,8 @@ impl<'a> ActiveGame<'a> {
         let ActiveGame { setup, game, move_times, forfeits, resigner, .. } = self;
         let (outcome, ending) = match (&forfeits.black, &forfeits.white, resigner) {
             (Some(_), Some(_), _) => (Outcome::Void, GameEnding::NoStart),
-            (Some(forfeit), None, _) => (Outcome::Win(Color::White), forfeit.ending()),
-            (None, Some(forfeit), _) => (Outcome::Win(Color::Black), forfeit.ending()),
+            (Some(forfeit), None, _) => (Outcome::Win(Color::White), forfeit.game_ending()),
+            (None, Some(forfeit), _) => (Outcome::Win(Color::Black), forfeit.game_ending()),
             (None, None, Some(color)) => (Outcome::Win(!color), GameEnding::Resigned),
             (None, None, None) if game.to_move().is_some() => return None,
             (None, None, None) => (Outcome::from_disc_count(&game), GameEnding::Finished),

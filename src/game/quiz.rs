@@ -12,7 +12,7 @@ use super::record::GameEnding;
 use super::test_positions::{TestPosition, seeded_test_positions};
 use crate::base::error::refuse;
 use crate::base::seed;
-use crate::bots::{Conditions, Entrant, Protocol};
+use crate::bots::{Entrant, GameConditions, Protocol};
 use crate::othello::{Game, Square};
 use crate::process::TrafficRecorder;
 use crate::process::signals::CancelToken;
@@ -27,7 +27,7 @@ const MAX_FAILED_ANSWERS_PER_BOT: usize = 10;
 /// The number of test positions that are used to find out whether a bot can play from a board
 /// alone. If it fails without the list of earlier moves, but answers when it is given that list, it
 /// needs the move history.
-const BOARD_ONLY_TEST_POSITION_COUNT: usize = 4;
+const HISTORY_CHECK_POSITION_COUNT: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -49,14 +49,14 @@ pub struct QuizReply {
 
 /// The settings and the random seed with which bots are asked for moves in test positions.
 pub struct PositionQuiz<'a> {
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     pub seed: u64,
 }
 
 impl PositionQuiz<'_> {
     /// Asks every bot about every position, and calls `on_reply` after each question. The replies
     /// are indexed by bot and then by position.
-    pub fn ask_all_bots_all_positions(
+    pub fn collect_replies_from_all_bots(
         &self,
         entrants: &[Entrant],
         test_positions: &[TestPosition],
@@ -102,7 +102,7 @@ impl PositionQuiz<'_> {
     }
 
     /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
-    pub fn ensure_move_history_not_needed(&self, entrant: &Entrant) -> Result<()> {
+    pub fn ensure_bot_needs_no_history(&self, entrant: &Entrant) -> Result<()> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
@@ -114,7 +114,7 @@ impl PositionQuiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for test_position in known.iter().step_by(known.len() / BOARD_ONLY_TEST_POSITION_COUNT) {
+        for test_position in known.iter().step_by(known.len() / HISTORY_CHECK_POSITION_COUNT) {
             let bare = TestPosition {
                 number: test_position.number + 1,
                 game: Game::from_board(*test_position.position()),
@@ -155,7 +155,10 @@ impl PositionQuiz<'_> {
             TurnOutcome::Resign => (Err(NoMoveReason::Resigned), Duration::ZERO),
             TurnOutcome::Forfeit(forfeit) => {
                 let cause = evidence::likely_cause(&forfeit, &test_position.game, 0);
-                (Err(NoMoveReason::Forfeited { ending: forfeit.ending(), cause }), Duration::ZERO)
+                (
+                    Err(NoMoveReason::Forfeited { ending: forfeit.game_ending(), cause }),
+                    Duration::ZERO,
+                )
             }
         };
         Ok(QuizReply { square, time, figures })
@@ -166,7 +169,7 @@ impl PositionQuiz<'_> {
 /// warm-up request. The bot's requests and answers go to the traffic recorder, if one is given.
 pub fn start_bot<'a>(
     entrant: &'a Entrant,
-    conditions: &'a Conditions,
+    conditions: &'a GameConditions,
     recorder: Option<Arc<dyn TrafficRecorder>>,
 ) -> Result<BotPlayer<'a>> {
     let mut player = BotPlayer::new(entrant, conditions, recorder, CancelToken::default());

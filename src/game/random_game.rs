@@ -5,7 +5,7 @@ use crate::othello::{Game, Position, Size};
 
 /// Plays random games until a game reaches a position that `is_wanted` accepts and that has a legal
 /// move. Returns that game, stopped at that position.
-pub fn random_game_reaching_position(
+pub fn play_randomly_until_position_matches(
     size: Size,
     rng: &mut SeededRng,
     is_wanted: &dyn Fn(&Position) -> bool,
@@ -22,7 +22,7 @@ pub fn random_game_reaching_position(
 /// Returns a random game, stopped with `empties` empty squares and at least two legal moves. The
 /// seed is fixed, so every call returns the same game.
 pub fn random_game_with_n_empty_squares(size: Size, empties: u8) -> Game {
-    random_game_reaching_position(size, &mut SeededRng::new(1), &|it| {
+    play_randomly_until_position_matches(size, &mut SeededRng::new(1), &|it| {
         it.empties() == empties && it.legal_moves().len() > 1
     })
 }

@@ -113,10 +113,14 @@ pub struct MoveTimeTotals {
 impl MoveTimeTotals {
     pub fn add_move(&mut self, time: Duration) {
         let micros = (time.as_nanos() as u64 + 500) / 1000;
-        self.add(MoveTimeTotals { moves: 1, total_micros: micros, longest_micros: micros });
+        self.merge_totals(MoveTimeTotals {
+            moves: 1,
+            total_micros: micros,
+            longest_micros: micros,
+        });
     }
 
-    pub fn add(&mut self, more: MoveTimeTotals) {
+    pub fn merge_totals(&mut self, more: MoveTimeTotals) {
         self.moves += more.moves;
         self.total_micros = self.total_micros.saturating_add(more.total_micros);
         self.longest_micros = self.longest_micros.max(more.longest_micros);
@@ -193,12 +197,12 @@ pub struct EarlyGameHashes {
 
 impl GameRecord {
     pub fn result(&self) -> GameResult {
-        self.result_with_hashes(self.fingerprint(), self.early_game_hashes())
+        self.result_with_precomputed_hashes(self.fingerprint(), self.early_game_hashes())
     }
 
     /// Returns the part of this record that is needed to choose further games. The caller passes in
     /// the hashes of the whole game and of its early moves, which it has already computed.
-    pub fn result_with_hashes(
+    pub fn result_with_precomputed_hashes(
         &self,
         fingerprint: u64,
         early_game_hashes: EarlyGameHashes,

@@ -56,14 +56,14 @@ impl Player for NoisyOnePlyPlayer {
 
 /// Plays a test player with changed evaluation weights against the original player. Returns the
 /// changed player's score in each pair of games, counting 2 for a win and 1 for a draw.
-fn play_against_original_player(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<u8> {
-    let book = OpeningBook::seeded(Size::Eight, 8, 1, SIMULATED_GAME_PAIRS);
+fn play_against_baseline_player(changed: NoisyOnePlyPlayer, shares_seeds: bool) -> Vec<u8> {
+    let book = OpeningBook::random_from_seed(Size::Eight, 8, 1, SIMULATED_GAME_PAIRS);
     let half_points = |round: u64, color: Color| {
         let seed_key = if shares_seeds { round } else { 2 * round + color as u64 };
         let setup = GameSetup {
-            fixture: ScheduledGame { seed_key, ..ScheduledGame::standalone(round) },
+            fixture: ScheduledGame { seed_key, ..ScheduledGame::outside_tournament(round) },
             run_seed: 1,
-            opening: book.for_round(round),
+            opening: book.opening_for_round(round),
             time: ByColor::from_fn(|_| TimeControl::MoveTime(TimeSpan(Duration::from_secs(1)))),
         };
         let [mut new, mut old] = [changed, NoisyOnePlyPlayer { corner: 500, mobility: 100 }];
@@ -83,10 +83,10 @@ fn count_game_pairs_by_score(half_points: impl Iterator<Item = u8>) -> GamePairC
 
 #[test]
 #[ignore = "plays half a million games"]
-fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
+fn shared_seeds_cut_variance_and_keep_error_rates() {
     for (corner, mobility) in [(500, 60), (500, 90), (520, 100)] {
         let [apart, shared] = [false, true].map(|shares| {
-            play_against_original_player(NoisyOnePlyPlayer { corner, mobility }, shares)
+            play_against_baseline_player(NoisyOnePlyPlayer { corner, mobility }, shares)
         });
         let [before, after] = [&apart, &shared].map(|pairs| {
             count_game_pairs_by_score(pairs.iter().copied()).score_mean_and_variance().unwrap()

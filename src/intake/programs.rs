@@ -7,26 +7,26 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::form::advice::advice_on_unclear_function_call;
+use super::form::advice::advice_on_unknown_calling_convention;
 use super::form::{
-    BoardFormatDetectionResult, UnclearCallReason, UnclearFunctionCall, detect_board_and_move_form,
-    suggest_function,
+    BoardFormatDetectionResult, UnknownCallingConvention, UnknownCallingConventionReason,
+    detect_board_and_move_format, suggest_function,
 };
-use super::snapshots::build_bot_for_trial_start;
+use super::snapshots::build_bot_for_startup_test;
 use super::trial::try_starting_unchanged_bot;
 use crate::base::error::refuse;
-use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
+use crate::bots::candidate_program::{CandidateProgram, ProgramSelectionHints};
 use crate::bots::function::PythonFunction;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{SkippedSubmission, Submission};
-use crate::bots::{Bot, BotProgram, Conditions};
+use crate::bots::{Bot, BotProgram, GameConditions};
 use crate::game::evidence;
 use crate::othello::Game;
 
 const MAX_PROGRAMS_TRIED: usize = 16;
 
 /// The result of looking for the program that plays for a bot.
-pub enum ProgramChoice {
+pub enum BotProgramChoice {
     /// The program is chosen, and this bot is set up to run it. If programs had to be compared, a
     /// note on the bot's submission explains the choice. The bot may still be unusable.
     Chosen(Box<Bot>),
@@ -34,7 +34,7 @@ pub enum ProgramChoice {
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
     /// The program is known, but test calls did not show how to call its Python function.
-    FormInDoubt(UnclearFunctionCall),
+    FormInDoubt(UnknownCallingConvention),
     /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
@@ -44,7 +44,7 @@ pub enum ProgramChoice {
 ///
 /// If a choice cannot be made, a submission from a folder of submissions is skipped, and any other
 /// bot is marked as unusable. An unclear format is an error, unless the bot is from such a folder.
-pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
+pub fn choose_program_for_each_bot(roster: &mut Roster, conditions: &GameConditions) -> Result<()> {
     // Return early if no bot needs its program chosen or its Python function examined. That is the
     // usual case, and it saves starting the thread pool.
     let is_settled = |bot: &Bot| {
@@ -57,47 +57,49 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     }
     let bots = std::mem::take(&mut roster.bots);
     let shared = detect_formats_of_checkpoint_bots(&bots, conditions)?;
-    let choose_one =
-        |bot: &Bot| match shared.get(&bot.name).filter(|_| do_checkpoints_share_function(bot)) {
-            Some(function) => {
-                Ok(ProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
-            }
-            None => choose_program_and_board_format(bot, conditions),
-        };
-    let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
+    let choose_one = |bot: &Bot| match shared
+        .get(&bot.name)
+        .filter(|_| is_function_shared_by_checkpoints(bot))
+    {
+        Some(function) => {
+            Ok(BotProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
+        }
+        None => choose_program_and_board_format(bot, conditions),
+    };
+    let choices: Vec<BotProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
-            ProgramChoice::Chosen(settled) => {
+            BotProgramChoice::Chosen(settled) => {
                 roster.bots.push(*settled);
                 continue;
             }
-            ProgramChoice::CannotCall { bot, reason } => {
+            BotProgramChoice::CannotCall { bot, reason } => {
                 roster.bots.push(Bot { program: BotProgram::Unusable(reason), ..*bot });
                 continue;
             }
-            ProgramChoice::InDoubt { doubt, .. } => {
+            BotProgramChoice::InDoubt { doubt, .. } => {
                 format!(
                     "{doubt}. Name the bot's program in a bot.toml file, or rename the program \
                      to main.* or bot.*"
                 )
             }
-            ProgramChoice::FormInDoubt(doubt) if bot.is_from_class_folder() => {
+            BotProgramChoice::FormInDoubt(doubt) if bot.is_from_class_folder() => {
                 let problem = doubt.summary;
                 match doubt.kind {
-                    UnclearCallReason::SeveralMethods(_) => format!(
+                    UnknownCallingConventionReason::SeveralMethods(_) => format!(
                         "{problem}. Name the class that should play with --function CLASS.METHOD"
                     ),
-                    UnclearCallReason::NeedsOtherBoardSize => problem,
-                    UnclearCallReason::TwoFormsFit(_)
-                    | UnclearCallReason::IgnoresDiscColours(_)
-                    | UnclearCallReason::NoFormFits { .. } => format!(
+                    UnknownCallingConventionReason::NeedsOtherBoardSize => problem,
+                    UnknownCallingConventionReason::TwoFormsFit(_)
+                    | UnknownCallingConventionReason::IgnoresDiscColours(_)
+                    | UnknownCallingConventionReason::NoFormFits { .. } => format!(
                         "{problem}. Use --form to say how the function takes the board and \
                          returns its move"
                     ),
                 }
             }
-            ProgramChoice::FormInDoubt(doubt) => {
-                refuse!("{}", advice_on_unclear_function_call(&bot, &doubt))
+            BotProgramChoice::FormInDoubt(doubt) => {
+                refuse!("{}", advice_on_unknown_calling_convention(&bot, &doubt))
             }
         };
         match bot.submission.clone().filter(Submission::is_from_class_folder) {
@@ -110,7 +112,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 
 /// Returns whether the bot is a Python function whose versions share their code and differ only in
 /// the checkpoint that they load.
-fn do_checkpoints_share_function(bot: &Bot) -> bool {
+fn is_function_shared_by_checkpoints(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
     bot.python_function().is_some()
         && bot.alternatives.is_empty()
@@ -122,16 +124,16 @@ fn do_checkpoints_share_function(bot: &Bot) -> bool {
 /// trained. An earlier checkpoint is tried only if the later ones did not reveal the format.
 fn detect_formats_of_checkpoint_bots(
     bots: &[Bot],
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<HashMap<String, PythonFunction>> {
     let mut functions = HashMap::new();
     let mut doubted = HashSet::new();
-    for bot in bots.iter().rev().filter(|bot| do_checkpoints_share_function(bot)) {
+    for bot in bots.iter().rev().filter(|bot| is_function_shared_by_checkpoints(bot)) {
         let Some(function) = bot.python_function().filter(|_| !functions.contains_key(&bot.name))
         else {
             continue;
         };
-        match detect_board_and_move_form(bot, function, conditions)? {
+        match detect_board_and_move_format(bot, function, conditions)? {
             BoardFormatDetectionResult::Found(function) => {
                 _ = functions.insert(bot.name.clone(), function)
             }
@@ -139,7 +141,7 @@ fn detect_formats_of_checkpoint_bots(
             // damaged, so the next checkpoint is tried. If the format is unclear a second time, the
             // bot's code is at fault and the command fails.
             BoardFormatDetectionResult::InDoubt(doubt) if !doubted.insert(&bot.name) => {
-                refuse!("{}", advice_on_unclear_function_call(bot, &doubt))
+                refuse!("{}", advice_on_unknown_calling_convention(bot, &doubt))
             }
             _ => {}
         }
@@ -151,21 +153,23 @@ fn detect_formats_of_checkpoint_bots(
 /// it.
 pub fn choose_program_and_board_format(
     bot: &Bot,
-    conditions: &Conditions,
-) -> Result<ProgramChoice> {
+    conditions: &GameConditions,
+) -> Result<BotProgramChoice> {
     if bot.is_from_grade_results() {
-        return Ok(ProgramChoice::Chosen(bot.clone().into()));
+        return Ok(BotProgramChoice::Chosen(bot.clone().into()));
     }
-    detect_format_of_chosen_program(choose_program(bot, conditions)?, conditions)
+    detect_format_of_chosen_program(choose_program_by_test_runs(bot, conditions)?, conditions)
 }
 
 fn detect_format_of_chosen_program(
-    choice: ProgramChoice,
-    conditions: &Conditions,
-) -> Result<ProgramChoice> {
-    let ProgramChoice::Chosen(bot) = &choice else { return Ok(choice) };
+    choice: BotProgramChoice,
+    conditions: &GameConditions,
+) -> Result<BotProgramChoice> {
+    let BotProgramChoice::Chosen(bot) = &choice else { return Ok(choice) };
     let unusable = |reason| {
-        ProgramChoice::Chosen(Bot { program: BotProgram::Unusable(reason), ..*bot.clone() }.into())
+        BotProgramChoice::Chosen(
+            Bot { program: BotProgram::Unusable(reason), ..*bot.clone() }.into(),
+        )
     };
     let Some(function) = bot.python_function() else {
         if suggest_function::python_library_path(bot).is_some()
@@ -177,13 +181,13 @@ fn detect_format_of_chosen_program(
         }
         return Ok(choice);
     };
-    Ok(match detect_board_and_move_form(bot, function, conditions)? {
+    Ok(match detect_board_and_move_format(bot, function, conditions)? {
         BoardFormatDetectionResult::Found(function) => {
-            ProgramChoice::Chosen(bot.with_python_function(function).into())
+            BotProgramChoice::Chosen(bot.with_python_function(function).into())
         }
-        BoardFormatDetectionResult::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
+        BoardFormatDetectionResult::InDoubt(doubt) => BotProgramChoice::FormInDoubt(doubt),
         BoardFormatDetectionResult::Unusable(reason) => {
-            ProgramChoice::CannotCall { bot: bot.clone(), reason }
+            BotProgramChoice::CannotCall { bot: bot.clone(), reason }
         }
         BoardFormatDetectionResult::RunsOnImport(reason) => unusable(reason),
         BoardFormatDetectionResult::NoFunctionNamed(_) => {
@@ -200,8 +204,8 @@ fn detect_format_of_chosen_program(
 pub fn choose_program_by_name(
     bot: &Bot,
     name: &str,
-    conditions: &Conditions,
-) -> Result<ProgramChoice> {
+    conditions: &GameConditions,
+) -> Result<BotProgramChoice> {
     let path = |text: &str| PathBuf::from(text.replace('\\', "/").to_lowercase());
     if bot.alternatives.is_empty() {
         let command = bot.recipe().map_or(&[][..], |recipe| &recipe.command);
@@ -210,18 +214,18 @@ pub fn choose_program_by_name(
             return choose_program_and_board_format(bot, conditions);
         }
         let doubt = format!("`{name}` was chosen to play, but is not the submission's program");
-        return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
+        return Ok(BotProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
     }
     let fitting = bot.alternatives.iter().filter(|it| path(name).ends_with(path(&it.label)));
     let longest = fitting.clone().map(|it| it.label.len()).max();
     let meant = fitting.filter(|it| Some(it.label.len()) == longest);
     let choice = match start_each_program(bot, meant, conditions)?.first() {
-        Some(trial) => choose_program_with_note(
+        Some(trial) => program_choice_with_note(
             bot,
             trial.program,
             format!("{} plays, because the teacher chose that program", trial.program.label),
         ),
-        None => undecided_program_choice(
+        None => ambiguous_program_choice(
             format!("`{name}` was chosen to play, but the submission has no such program"),
             bot.alternatives.iter().filter(|it| it.clues.is_worth_trying),
         ),
@@ -232,7 +236,7 @@ pub fn choose_program_by_name(
 /// Chooses which of the programs in the bot's folder is the bot, by starting the likely programs
 /// and seeing which of them answer a request. Programs called `main.*` or `bot.*` are tried first.
 /// Unedited starter code is passed over if the folder also has the author's own work.
-fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
+fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result<BotProgramChoice> {
     let all = &bot.alternatives;
     let (starters, edited): (Vec<_>, Vec<_>) =
         all.iter().partition(|it| it.is_unedited_starter(conditions));
@@ -241,9 +245,9 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let mut worth_trying = if starter.is_some() { edited } else { all.iter().collect() };
     worth_trying.retain(|it| it.clues.is_worth_trying);
     match worth_trying[..] {
-        _ if all.is_empty() => return Ok(ProgramChoice::Chosen(bot.clone().into())),
+        _ if all.is_empty() => return Ok(BotProgramChoice::Chosen(bot.clone().into())),
         [only] if starter.is_none() => {
-            return Ok(ProgramChoice::Chosen(bot.with_program(only).into()));
+            return Ok(BotProgramChoice::Chosen(bot.with_program(only).into()));
         }
         _ => {}
     }
@@ -255,7 +259,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     if !has_working_main {
         if others.len() > MAX_PROGRAMS_TRIED {
             let examples = join_program_labels(others.into_iter().take(3), ", ");
-            return Ok(undecided_program_choice(
+            return Ok(ambiguous_program_choice(
                 format!(
                     "the submission has too many programs to try, such as {examples}. The referee \
                      tries at most {MAX_PROGRAMS_TRIED}"
@@ -265,7 +269,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         }
         trials.extend(start_each_program(bot, others, conditions)?);
     }
-    let working = distinct_answering_programs(&trials);
+    let working = distinct_programs_that_replied(&trials);
     let files = Vec::from_iter(working.iter().map(|it| it.clues.file.as_path()));
     let driver = bot.recipe().and_then(|it| it.driver.as_ref());
     let is_settled =
@@ -278,7 +282,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         if others.is_empty() { others } else { format!("{lead} {others}") }
     };
     Ok(match (&working[..], starter) {
-        ([], Some(starter)) => undecided_program_choice(
+        ([], Some(starter)) => ambiguous_program_choice(
             format!(
                 "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
@@ -294,14 +298,14 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                 programs.min_by_key(|it| (it.clues.is_test, !it.clues.mentions_protocol));
             let meant = likeliest.unwrap_or(&all[0]);
             let others = passed_over(meant, ", and not from");
-            choose_program_with_note(
+            program_choice_with_note(
                 bot,
                 meant,
                 format!("no program answered a request. The error is from {}{others}", meant.label),
             )
         }
         ([one, other, more @ ..], _) if has_working_main || !is_settled => {
-            undecided_program_choice(
+            ambiguous_program_choice(
                 match more.len() {
                     0 => format!("either {} or {} could be the bot", one.label, other.label),
                     count => format!(
@@ -320,7 +324,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         }
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {
-                Some(broken) => undecided_program_choice(
+                Some(broken) => ambiguous_program_choice(
                     format!(
                         "{working} answers requests and {failing} does not, but {failing} may be \
                          the program that the student meant to hand in",
@@ -329,7 +333,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                     ),
                     [chosen, broken.program],
                 ),
-                None => choose_program_with_note(
+                None => program_choice_with_note(
                     bot,
                     chosen,
                     format!(
@@ -344,42 +348,49 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
 }
 
 /// A program that was started, and whether it answered a request.
-struct StartAttempt<'a> {
+struct ProgramStartAttempt<'a> {
     program: &'a CandidateProgram,
     has_answered: bool,
 }
 
-impl StartAttempt<'_> {
+impl ProgramStartAttempt<'_> {
     /// Returns whether this program did not answer but may still be the one that its author meant
     /// as the bot, rather than `working`, which did answer. That is so if it mentions the JSON
     /// protocol's keys, unless it is a test, a file that `working` uses, or a script that only uses
     /// `working`.
     fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
-        let SourceCodeClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
+        let ProgramSelectionHints { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
-        let only_uses_it = self.program.refers_to_program(working) && !has_protocol_keys_itself;
+        let only_uses_it =
+            self.program.imports_or_names_program(working) && !has_protocol_keys_itself;
         !self.has_answered
             && mentions_protocol
             && !is_test
             && !only_uses_it
-            && !working.refers_to_program(self.program)
+            && !working.imports_or_names_program(self.program)
     }
 }
 
 /// Returns the distinct programs that answered. The list leaves out a duplicate of another program,
 /// a program that another answering program uses, and a test that answers only through a program
 /// that it imports.
-fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a CandidateProgram> {
+fn distinct_programs_that_replied<'a>(
+    trials: &[ProgramStartAttempt<'a>],
+) -> Vec<&'a CandidateProgram> {
     let mut working: Vec<&CandidateProgram> =
         trials.iter().filter(|it| it.has_answered).map(|it| it.program).collect();
     let answering = working.clone();
     working.retain(|it| {
         !(it.clues.is_test
-            && answering.iter().any(|other| it.refers_to_program(other) && !other.clues.is_test))
+            && answering
+                .iter()
+                .any(|other| it.imports_or_names_program(other) && !other.clues.is_test))
     });
     let answering = working.clone();
     working.retain(|it| {
-        !answering.iter().any(|other| other.refers_to_program(it) && !it.refers_to_program(other))
+        !answering
+            .iter()
+            .any(|other| other.imports_or_names_program(it) && !it.imports_or_names_program(other))
     });
     let mut seen = HashSet::new();
     working.retain(|it| {
@@ -394,9 +405,9 @@ fn distinct_answering_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Candi
 fn start_each_program<'a>(
     bot: &Bot,
     programs: impl IntoIterator<Item = &'a CandidateProgram>,
-    conditions: &Conditions,
-) -> Result<Vec<StartAttempt<'a>>> {
-    let mut trials: Vec<StartAttempt> = Vec::new();
+    conditions: &GameConditions,
+) -> Result<Vec<ProgramStartAttempt<'a>>> {
+    let mut trials: Vec<ProgramStartAttempt> = Vec::new();
     for program in programs {
         let earlier = trials.iter().position(|earlier| earlier.program.label == program.label);
         if earlier.is_some_and(|place| trials[place].has_answered) {
@@ -405,9 +416,11 @@ fn start_each_program<'a>(
         let has_answered =
             start_bot_and_explain_failure(bot.with_program(program), conditions)?.is_none();
         match earlier {
-            Some(place) if has_answered => trials[place] = StartAttempt { program, has_answered },
+            Some(place) if has_answered => {
+                trials[place] = ProgramStartAttempt { program, has_answered }
+            }
             Some(_) => {}
-            None => trials.push(StartAttempt { program, has_answered }),
+            None => trials.push(ProgramStartAttempt { program, has_answered }),
         }
     }
     Ok(trials)
@@ -417,10 +430,10 @@ fn start_each_program<'a>(
 /// function counts as having answered even if its board and move format is unclear.
 pub fn start_bot_and_explain_failure(
     mut bot: Bot,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<Option<String>> {
     if let Some(function) = bot.python_function() {
-        return Ok(match detect_board_and_move_form(&bot, function, conditions)? {
+        return Ok(match detect_board_and_move_format(&bot, function, conditions)? {
             BoardFormatDetectionResult::Unusable(reason)
             | BoardFormatDetectionResult::RunsOnImport(reason) => Some(reason),
             BoardFormatDetectionResult::Found(_)
@@ -429,26 +442,30 @@ pub fn start_bot_and_explain_failure(
         });
     }
     let failure =
-        try_starting_unchanged_bot(&build_bot_for_trial_start(&mut bot, conditions)?, conditions)?;
+        try_starting_unchanged_bot(&build_bot_for_startup_test(&mut bot, conditions)?, conditions)?;
     Ok(failure
         .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }
 
-fn undecided_program_choice<'a>(
+fn ambiguous_program_choice<'a>(
     doubt: String,
     programs: impl IntoIterator<Item = &'a CandidateProgram>,
-) -> ProgramChoice {
+) -> BotProgramChoice {
     let programs = BTreeSet::from_iter(programs.into_iter().map(|it| it.label.clone()));
-    ProgramChoice::InDoubt {
+    BotProgramChoice::InDoubt {
         doubt,
         programs: programs.into_iter().take(MAX_PROGRAMS_TRIED).collect(),
     }
 }
 
-fn choose_program_with_note(bot: &Bot, program: &CandidateProgram, note: String) -> ProgramChoice {
+fn program_choice_with_note(
+    bot: &Bot,
+    program: &CandidateProgram,
+    note: String,
+) -> BotProgramChoice {
     let mut settled = bot.with_program(program);
     settled.submission.iter_mut().for_each(|it| it.notes.push(note.clone()));
-    ProgramChoice::Chosen(settled.into())
+    BotProgramChoice::Chosen(settled.into())
 }
 
 fn join_program_labels<'a>(

@@ -13,21 +13,21 @@ use super::stale_build::refuse_stale_build;
 use super::trial::{play_a_few_moves, treat_changed_bot_as_bad_input, try_starting_bot};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
-use crate::bots::files::project::{NeedsTrialStartError, PathsUsedInTrialStart};
-use crate::bots::files::snapshot::VersionHashScope;
+use crate::bots::files::project::{PathsUsedByBot, ProjectTooLargeError};
+use crate::bots::files::snapshot::FilesInVersionHash;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::setup_error::catch_setup_error;
 use crate::bots::{
-    Bot, BotBuilder, BotChangedError, BotFileScope, BotProgram, Conditions, Entrant,
+    Bot, BotBuilder, BotChangedError, BotFileScope, BotProgram, Entrant, GameConditions,
 };
 
 /// Builds `bots` and returns them ready to launch. If a bot cannot run from its original location,
 /// such as an archive or a git commit, a copy of its files (a snapshot) is stored first.
 pub fn snapshot_and_build(
     bots: &mut [Bot],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     run_folder: Option<&Path>,
     on_build: &dyn Fn(&str),
 ) -> Result<Vec<Entrant>> {
@@ -47,7 +47,7 @@ pub fn snapshot_and_build(
 /// marked as unusable.
 pub fn take_snapshots(
     bots: &mut [Bot],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     run_folder: Option<&Path>,
     on_build: &dyn Fn(&str),
 ) -> Result<()> {
@@ -58,7 +58,7 @@ pub fn take_snapshots(
 
 /// Builds a bot and returns it ready for a trial start. A submission runs from a copy, so that the
 /// trial cannot change the submission's folder.
-pub fn build_bot_for_trial_start(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
+pub fn build_bot_for_startup_test(bot: &mut Bot, conditions: &GameConditions) -> Result<Entrant> {
     let bots = std::slice::from_mut(bot);
     if bots[0].submission.is_some() {
         take_snapshots(bots, conditions, None, &|_| ())?;
@@ -97,7 +97,7 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
             other => other,
         };
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
-            let read = || files_read_by_work_tree_bot(&found, builder);
+            let read = || files_read_by_uncommitted_version(&found, builder);
             ensure_no_gitignored_file_needed(&copy, revision, builder, read)
                 .map_err(treat_changed_bot_as_bad_input)?;
         }
@@ -118,7 +118,7 @@ fn snapshot_bot_project(
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
     match clone_bot_and_take_snapshot(bot, builder, snapshotter, None) {
-        Err(error) if error.is::<NeedsTrialStartError>() => {
+        Err(error) if error.is::<ProjectTooLargeError>() => {
             run_bot_and_snapshot_used_files(bot, builder, snapshotter)
         }
         outcome => outcome,
@@ -152,7 +152,7 @@ fn clone_bot_and_take_snapshot(
     bot: &Bot,
     builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
-    seen: Option<&PathsUsedInTrialStart>,
+    seen: Option<&PathsUsedByBot>,
 ) -> Result<Bot> {
     let mut copy = bot.clone();
     let Some(recipe) = bot.recipe() else { return Ok(copy) };
@@ -179,7 +179,7 @@ fn run_bots_and_record_used_files(
     let is_tried = |bot: &Bot| {
         bot.recipe()
             .and_then(|it| it.snapshot.as_ref())
-            .is_some_and(|it| it.counted != VersionHashScope::All)
+            .is_some_and(|it| it.counted != FilesInVersionHash::All)
     };
     let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
     let conditions = builder.conditions;
@@ -208,7 +208,10 @@ fn run_bots_and_record_used_files(
 ///
 /// Returns `None` if the work tree's version does not start. Such a failure is not an error,
 /// because the work tree may be half edited while the revision is sound.
-fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Option<Vec<PathBuf>>> {
+fn files_read_by_uncommitted_version(
+    found: &Bot,
+    builder: &BotBuilder,
+) -> Result<Option<Vec<PathBuf>>> {
     let mut work_tree_bot = found.clone();
     if let BotProgram::Files(recipe) = &mut work_tree_bot.program {
         recipe.origin = FileOrigin::InPlace;
@@ -236,7 +239,11 @@ fn files_read_by_work_tree_bot(found: &Bot, builder: &BotBuilder) -> Result<Opti
 /// Gives the file of a single-file submission a generic name, such as `submission.py`. Submissions
 /// with identical files share their games, and the error reports from those games must not show
 /// what another student called the file.
-pub fn anonymize_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
+pub fn anonymize_file_name(
+    bot: &mut Bot,
+    conditions: &GameConditions,
+    folder: &Path,
+) -> Result<()> {
     let mut loose = [Bot { version: None, ..bot.clone() }];
     let BotProgram::Files(recipe) = &mut loose[0].program else { return Ok(()) };
     let is_in_its_folder =

@@ -11,14 +11,14 @@ use crate::base::error::refuse;
 use crate::base::text::escape_control_characters;
 use crate::bots::Bot;
 use crate::bots::files::names::format_path_for_files_setting;
-use crate::bots::files::program_copy::built_program_needing_copy;
+use crate::bots::files::program_copy::find_built_program_to_copy;
 use crate::bots::language::is_c_header_file;
 
 /// Fails if `bot` has just been built in the work tree, and its program is still older than a C or
 /// C++ header that differs from a revision among `all_bots`.
 pub fn refuse_stale_build(bot: &Bot, all_bots: &[Bot]) -> Result<()> {
     let Some(recipe) = bot.recipe().filter(|it| it.snapshot.is_none()) else { return Ok(()) };
-    let Some((_, program)) = built_program_needing_copy(recipe, false) else { return Ok(()) };
+    let Some((_, program)) = find_built_program_to_copy(recipe, false) else { return Ok(()) };
     let date = |file: &Path| file.metadata().and_then(|about| about.modified()).ok();
     let Some(built) = date(&program) else { return Ok(()) };
     let built_alike = all_bots.iter().filter_map(Bot::recipe).filter(|it| it.build == recipe.build);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::base::error::bad_input;
-use crate::bots::{BotChangedError, Conditions, Entrant};
+use crate::bots::{BotChangedError, Entrant, GameConditions};
 use crate::game::player::{BotPlayer, Forfeit};
 use crate::game::random_game::{half_played_random_game, random_game_with_n_empty_squares};
 use crate::process::signals::CancelToken;
@@ -12,7 +12,7 @@ use crate::process::signals::CancelToken;
 /// answered.
 pub fn try_starting_bot(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<Option<Box<Forfeit>>> {
     let entrant = entrant.with_parameter_values(&conditions.trial_values);
     let mut player = BotPlayer::new(&entrant, conditions, None, CancelToken::default());
@@ -23,7 +23,7 @@ pub fn try_starting_bot(
 /// turn out to differ from the version that was entered, the error is reported as bad input.
 pub fn try_starting_unchanged_bot(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<Option<Box<Forfeit>>> {
     try_starting_bot(entrant, conditions).map_err(treat_changed_bot_as_bad_input)
 }
@@ -36,7 +36,7 @@ pub fn treat_changed_bot_as_bad_input(error: anyhow::Error) -> anyhow::Error {
 
 /// Starts a bot and asks it for a move in the middle game and in the endgame, so that the bot also
 /// opens the files that it needs only late in a game. Returns whether the bot started.
-pub fn play_a_few_moves(entrant: &Entrant, conditions: &Conditions) -> Result<bool> {
+pub fn play_a_few_moves(entrant: &Entrant, conditions: &GameConditions) -> Result<bool> {
     let entrant = entrant.with_parameter_values(&conditions.trial_values);
     let mut player = BotPlayer::new(&entrant, conditions, None, CancelToken::default());
     if player.try_starting_bot()?.is_some() {

@@ -11,8 +11,8 @@ use crate::base::text::escape_control_characters;
 use crate::bots::file_kinds::{is_document, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
 use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
-use crate::bots::files::names::{join_normalized, name_in_file_list, path_relative_to_folder};
-use crate::bots::files::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
+use crate::bots::files::names::{join_normalized, path_for_file_list, path_relative_to_folder};
+use crate::bots::files::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::folder_files::FileDigests;
 use crate::bots::language::{Language, is_c_header_file};
@@ -59,7 +59,7 @@ pub fn version_difference(
     };
     let file = ours
         .file_differing_from(&theirs, &|_| false)?
-        .or_else(|| ours.newly_read_file(&theirs))
+        .or_else(|| ours.file_read_only_by_this_version(&theirs))
         .or_else(|| ours.changed_file_like_one_read_in_games(&theirs));
     let is_set_up_alike = (ours.snapshot.identity == theirs.snapshot.identity
         || ours.has_same_commands_as(&theirs))
@@ -107,12 +107,16 @@ impl LoadedBotVersion<'_> {
         let store = SnapshotStore::for_run_folder(Some(folder));
         let list =
             FileList { since: snapshot.bot_join_time(&bot.files, &store), ..bot.files.clone() };
-        let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
+        let contents =
+            catch_setup_error(snapshot.working_copy_contents(recipe, &list, &store))?.ok();
         Ok(contents.map(|contents| LoadedBotVersion { recipe, snapshot, list, contents }))
     }
 
     fn digest(&self, name: &str) -> Option<&String> {
-        self.contents.get(name).and_then(SnapshotItem::digest).or(self.list.in_place.get(name))
+        self.contents
+            .item_at_path(name)
+            .and_then(SnapshotItem::digest)
+            .or(self.list.in_place.get(name))
     }
 
     /// Lists the name and hash of each file whose change would make the bot a different version.
@@ -120,15 +124,15 @@ impl LoadedBotVersion<'_> {
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
-                VersionHashScope::Used => false,
-                VersionHashScope::UsedAndData => is_data_file(name.as_ref()),
-                VersionHashScope::All if self.snapshot.is_isolated => true,
-                VersionHashScope::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
+                FilesInVersionHash::Used => false,
+                FilesInVersionHash::UsedAndData => is_data_file(name.as_ref()),
+                FilesInVersionHash::All if self.snapshot.is_isolated => true,
+                FilesInVersionHash::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
         // A file that the bot writes in its original place counts only if it is the project's data.
         let in_place = self.list.in_place.iter().filter(|(name, _)| {
             !self.list.written.contains_key(*name)
-                || (self.contents.get(name).is_some() && !is_log(name.as_ref()))
+                || (self.contents.item_at_path(name).is_some() && !is_log(name.as_ref()))
         });
         in_copy.filter(|(name, _)| !self.recipe.is_file_of_builtin_driver(name)).chain(in_place)
     }
@@ -184,7 +188,7 @@ impl LoadedBotVersion<'_> {
                     // file, it would get the user's original, so the original is compared, provided
                     // that it has not changed since that version was added to the run.
                     None => {
-                        !other.list.is_changed_since_bot_joined_run(&original)
+                        !other.list.has_changed_since_bot_joined(&original)
                             && current_file_digest(&original)?.as_ref() == Some(digest)
                     }
                 };
@@ -207,12 +211,12 @@ impl LoadedBotVersion<'_> {
     /// Returns a file that this version of the bot reads, and that the `stored` version also had
     /// but never read. Such a file shows that the versions differ even if no file's contents do, as
     /// when a bot loads the newest of several weight files.
-    fn newly_read_file(&self, stored: &LoadedBotVersion) -> Option<String> {
+    fn file_read_only_by_this_version(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_observed =
-            stored.snapshot.counted != VersionHashScope::All && !stored.list.is_unobserved;
+            stored.snapshot.counted != FilesInVersionHash::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
             let name = self.file_path_in_other_version(stored, name);
-            stored.contents.get(&name).is_some()
+            stored.contents.item_at_path(&name).is_some()
                 && !stored.list.used.contains_key(&name)
                 && !stored.list.in_place.contains_key(&name)
         };
@@ -303,7 +307,7 @@ fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe)
     let moves = infer_file_moves(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
         let moved = path_after_file_moves(&join_normalized(&from.dir, name), &moves, Path::is_file);
-        moved.map_or(name.clone(), |path| name_in_file_list(&to.dir, &to.project_folder(), &path))
+        moved.map_or(name.clone(), |path| path_for_file_list(&to.dir, &to.project_folder(), &path))
     };
     FileList {
         in_place: list

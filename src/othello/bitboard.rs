@@ -38,17 +38,17 @@ pub fn legal_moves(own: u64, other: u64, board: u64) -> u64 {
     // A disc in an outer column cannot be flanked sideways. Masking such discs out stops a run of
     // discs from wrapping round to the next row.
     let inner = other & INNER_COLUMNS;
-    let reach = squares_past_opponent_runs(own, inner, 1)
-        | squares_past_opponent_runs(own, inner, 7)
-        | squares_past_opponent_runs(own, other, 8)
-        | squares_past_opponent_runs(own, inner, 9);
+    let reach = outflanking_squares(own, inner, 1)
+        | outflanking_squares(own, inner, 7)
+        | outflanking_squares(own, other, 8)
+        | outflanking_squares(own, inner, 9);
     reach & !(own | other) & board
 }
 
 /// Returns the squares just past each run of `other` discs that starts next to an `own` disc. It
 /// looks both ways along the line on which neighbours are `step` bits apart.
 #[inline]
-fn squares_past_opponent_runs(own: u64, other: u64, step: u32) -> u64 {
+fn outflanking_squares(own: u64, other: u64, step: u32) -> u64 {
     let mut up = other & (own << step);
     let mut down = other & (own >> step);
     up |= other & (up << step);

@@ -21,7 +21,7 @@ pub fn quote(word: &str) -> String {
 
 fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
     let pieces =
-        characters_with_their_escapes(line).map(|piece| match piece.ends_with(['"', '\'']) {
+        split_keeping_escapes_attached(line).map(|piece| match piece.ends_with(['"', '\'']) {
             true => piece.to_owned(),
             false => piece.replace('\\', BACKSLASH_PLACEHOLDER),
         });
@@ -36,16 +36,17 @@ fn quote_keeping_backslashes(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let pieces =
-        characters_with_their_escapes(word).map(|piece| match piece.ends_with(['"', '\'', '\\']) {
+    let pieces = split_keeping_escapes_attached(word).map(|piece| {
+        match piece.ends_with(['"', '\'', '\\']) {
             true => piece.replace('\\', "\\\\").replace('"', "\\\""),
             false => piece.to_owned(),
-        });
+        }
+    });
     format!("\"{}\"", pieces.collect::<String>())
 }
 
 /// Splits `text` into pieces that are each one character together with the backslashes before it.
-fn characters_with_their_escapes(text: &str) -> impl Iterator<Item = &str> {
+fn split_keeping_escapes_attached(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|c| c != '\\')
 }
 

@@ -17,7 +17,7 @@ pub enum ProcessExit {
 impl ProcessExit {
     /// Returns whether the process ended by one of the signals that a cluster's job scheduler, a
     /// shutdown or a closing console sends to stop a job.
-    pub(super) fn is_from_termination_signal(self) -> bool {
+    pub(super) fn is_caused_by_termination_signal(self) -> bool {
         let signal = match self {
             // A wrapper such as a shell reports a signal as an exit status of 128 plus the signal.
             ProcessExit::Status(status) => status.wrapping_sub(128),

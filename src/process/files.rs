@@ -12,15 +12,15 @@ use crate::base::files::cannot_write_message;
 
 pub use super::os::files::{
     file_id, is_any_open_for_writing, is_executable, is_file_in_use_error, link_target,
-    make_executable, make_link, mode_of, set_folder_link, set_mode, status_change_time,
-    sync_folder,
+    make_executable, make_link, permission_bits, replace_or_remove_folder_link,
+    set_permission_bits, status_change_time, sync_folder,
 };
 
 /// Makes a folder that only its owner can read, and that git ignores.
 pub fn make_private_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| cannot_write_message(folder))?;
     // An error is ignored, because some file systems have no permissions.
-    let _ = set_mode(folder, 0o700);
+    let _ = set_permission_bits(folder, 0o700);
     hide_from_git(folder)
 }
 
@@ -72,14 +72,14 @@ mod tests {
         let link = folder.path().join("latest");
         for name in ["first", "second"] {
             std::fs::create_dir(folder.path().join(name)).unwrap();
-            set_folder_link(&link, Some(Path::new(name)));
+            replace_or_remove_folder_link(&link, Some(Path::new(name)));
             assert_eq!(link_target(&link), Some(name.into()));
         }
-        set_folder_link(&link, None);
+        replace_or_remove_folder_link(&link, None);
         assert!(!link.exists() && folder.path().join("second").is_dir());
 
         std::fs::create_dir(&link).unwrap();
-        set_folder_link(&link, Some(Path::new("first")));
+        replace_or_remove_folder_link(&link, Some(Path::new("first")));
         assert!(link.is_dir() && link_target(&link).is_none());
     }
 }

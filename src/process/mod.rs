@@ -30,7 +30,7 @@ pub use exit::ProcessExit;
 pub use launch::{ForkServerCommand, LaunchSpec};
 pub use link::{LinkError, MAX_LINE_BYTES, ProcessLink, RequestTimer};
 pub use machine::CpuCoreShortage;
-pub use observer::{FileObserver, FileUse};
+pub use observer::{FileAccessKind, FileObserver};
 pub use os::{
     CAN_MEASURE_MEMORY, FileWriteCounter, adopt_orphans, can_observe_file_use, init_process,
     kill_fork_servers,

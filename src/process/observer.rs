@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// The kind of access that a program is about to make to a file or folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FileUse {
+pub enum FileAccessKind {
     /// The program asks whether the path exists, or asks for its size or date.
     Test,
     /// The program reads a file, or lists a folder.
@@ -25,15 +25,21 @@ pub enum FileUse {
     Remove,
 }
 
-impl FileUse {
+impl FileAccessKind {
     /// Returns whether this kind of access lets the program learn the file's contents.
     pub fn is_read_access(self) -> bool {
-        matches!(self, FileUse::Read | FileUse::Run | FileUse::Update)
+        matches!(self, FileAccessKind::Read | FileAccessKind::Run | FileAccessKind::Update)
     }
 
     /// Returns whether this kind of access lets the program change the file.
     pub fn is_write_access(self) -> bool {
-        matches!(self, FileUse::Update | FileUse::Append | FileUse::Overwrite | FileUse::Remove)
+        matches!(
+            self,
+            FileAccessKind::Update
+                | FileAccessKind::Append
+                | FileAccessKind::Overwrite
+                | FileAccessKind::Remove
+        )
     }
 }
 
@@ -41,16 +47,16 @@ impl FileUse {
 pub trait FileObserver: Debug + Send + Sync {
     /// Records that the program is about to use `path` in the way that `how` says. The program is
     /// blocked until this method returns. `path` is absolute, and need not exist.
-    fn record_use(&self, path: &Path, how: FileUse);
+    fn record_use(&self, path: &Path, how: FileAccessKind);
 
     /// Returns whether the observer also wants to hear when the program only checks that a path
-    /// exists ([`FileUse::Test`]). Reporting those checks makes a program slower to start.
+    /// exists ([`FileAccessKind::Test`]). Reporting those checks makes a program slower to start.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn wants_existence_checks(&self) -> bool;
 
     /// Records that the program's file use cannot be observed, because the program does not let the
     /// referee read the arguments of its system calls.
-    fn mark_file_use_unobservable(&self);
+    fn record_file_tracing_failure(&self);
 
     /// Records that the program runs a privileged program, such as `sudo`, which cannot gain its
     /// privileges while its file use is being observed.

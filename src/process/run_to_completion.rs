@@ -20,7 +20,7 @@ use crate::base::text::{format_short_duration, without_colours};
 
 /// How many bytes are kept from the start of a failed program's output, and how many from its end.
 /// A compiler's first errors are the useful ones, but `make` may print many warnings before them.
-const MAX_BYTES_KEPT_FROM_EACH_END: usize = 4096;
+const OUTPUT_HEAD_AND_TAIL_BYTES: usize = 4096;
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The start and the end of a program's output, which are shown if the program fails.
@@ -36,11 +36,11 @@ impl TrafficRecorder for Mutex<OutputExcerpt> {
     fn record(&self, _: u64, _: TrafficKind, bytes: &[u8]) -> Result<()> {
         let kept = &mut *lock_ignoring_poison(self);
         let (start, end) =
-            bytes.split_at(bytes.len().min(MAX_BYTES_KEPT_FROM_EACH_END - kept.start.len()));
+            bytes.split_at(bytes.len().min(OUTPUT_HEAD_AND_TAIL_BYTES - kept.start.len()));
         kept.start.extend(start);
         kept.end.extend(end);
-        kept.has_gap |= kept.end.len() > MAX_BYTES_KEPT_FROM_EACH_END;
-        kept.end.drain(..kept.end.len().saturating_sub(MAX_BYTES_KEPT_FROM_EACH_END));
+        kept.has_gap |= kept.end.len() > OUTPUT_HEAD_AND_TAIL_BYTES;
+        kept.end.drain(..kept.end.len().saturating_sub(OUTPUT_HEAD_AND_TAIL_BYTES));
         Ok(())
     }
 }
@@ -89,7 +89,7 @@ pub fn run_to_completion(
     let mut watch = Stopwatch::start(limit);
     let exit = loop {
         let exit = link.collect_output(CANCEL_CHECK_INTERVAL, |_| false)?;
-        watch.record_lap(CANCEL_CHECK_INTERVAL);
+        watch.update_elapsed_time(CANCEL_CHECK_INTERVAL);
         cancel_token.ensure_not_cancelled()?;
         if let Some(excess) =
             quota.as_mut().and_then(|quota| quota.detect_quota_violation(exit.is_some()))

@@ -15,7 +15,7 @@ pub(super) static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub(super) static SIGCONT_COUNT: AtomicU32 = AtomicU32::new(0);
 
 /// Returns whether the referee has received Ctrl-C or another signal that asks it to stop.
-pub fn interrupted() -> bool {
+pub fn was_stop_signal_received() -> bool {
     INTERRUPTED.load(Relaxed)
 }
 
@@ -54,6 +54,6 @@ impl CancelToken {
 
     /// Returns an error if this token has been cancelled, or if the user has pressed Ctrl-C.
     pub fn ensure_not_cancelled(&self) -> Result<(), Interrupted> {
-        if self.0.load(Relaxed) || interrupted() { Err(Interrupted) } else { Ok(()) }
+        if self.0.load(Relaxed) || was_stop_signal_received() { Err(Interrupted) } else { Ok(()) }
     }
 }

@@ -32,7 +32,7 @@ impl Stopwatch {
         Stopwatch {
             limit,
             elapsed: Duration::ZERO,
-            lap_start: os::now(),
+            lap_start: os::monotonic_time(),
             resume_count: sigcont_count(),
             was_suspended: false,
         }
@@ -41,16 +41,25 @@ impl Stopwatch {
     /// Adds the time since the previous lap to the elapsed time. `planned` is the longest that the
     /// caller meant to wait, and a lap that takes far longer is not counted.
     #[inline(always)]
-    pub fn record_lap(&mut self, planned: Duration) {
-        let now = os::now();
-        self.add_lap(now.saturating_sub(self.lap_start), planned, sigcont_count());
+    pub fn update_elapsed_time(&mut self, planned: Duration) {
+        let now = os::monotonic_time();
+        self.add_time_unless_suspended(
+            now.saturating_sub(self.lap_start),
+            planned,
+            sigcont_count(),
+        );
         self.lap_start = now;
     }
 
     /// Adds a lap of length `taken` to the elapsed time, unless the referee was suspended during
     /// the lap or the lap took far longer than `planned`.
     #[inline(always)]
-    pub(super) fn add_lap(&mut self, taken: Duration, planned: Duration, continuations: u32) {
+    pub(super) fn add_time_unless_suspended(
+        &mut self,
+        taken: Duration,
+        planned: Duration,
+        continuations: u32,
+    ) {
         if std::mem::replace(&mut self.resume_count, continuations) != continuations {
             self.was_suspended = true;
         } else if taken < planned + MACHINE_FREEZE_THRESHOLD {
@@ -64,12 +73,12 @@ impl Stopwatch {
 
     /// Returns the time limit, plus a grace period if the referee was suspended while the stopwatch
     /// ran.
-    pub fn effective_time_limit(&self) -> Duration {
+    pub fn time_limit_with_grace(&self) -> Duration {
         self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }
 
     pub fn remaining(&self) -> Duration {
-        self.effective_time_limit().saturating_sub(self.elapsed)
+        self.time_limit_with_grace().saturating_sub(self.elapsed)
     }
 }
 
@@ -82,10 +91,10 @@ mod tests {
         let ms = Duration::from_millis;
         let mut watch = Stopwatch::start(ms(100));
         let before = watch.resume_count;
-        watch.add_lap(ms(12), ms(10), before);
-        watch.add_lap(ms(5000), ms(10), before);
+        watch.add_time_unless_suspended(ms(12), ms(10), before);
+        watch.add_time_unless_suspended(ms(5000), ms(10), before);
         assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(88)));
-        watch.add_lap(ms(60), ms(10), before + 1);
+        watch.add_time_unless_suspended(ms(60), ms(10), before + 1);
         assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(588)));
     }
 }

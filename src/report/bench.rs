@@ -15,27 +15,33 @@ use crate::results::bench::summary::BenchSummary;
 /// Returns a table of one bot's answers by the number of empty squares, under the bot's name.
 pub fn accuracy_by_empties_table(name: &str, answers: &[ScoredReply]) -> Table {
     let mark = |it: &BenchSummary| if it.exact { "" } else { "~" };
-    let all = BenchSummary::of(answers);
-    let table = Table::of(BenchSummary::grouped_by_empty_squares(answers))
-        .right_column("empties", |it| match it.fewest_empties == it.most_empties {
+    let all = BenchSummary::from_replies(answers);
+    let table = Table::builder(BenchSummary::grouped_by_empty_squares(answers))
+        .right_aligned_column("empties", |it| match it.fewest_empties == it.most_empties {
             true => it.most_empties.to_string(),
             false => format!("{}-{}", it.fewest_empties, it.most_empties),
         })
-        .right_column("positions", |it| it.positions)
-        .right_column("best moves", |it| format!("{}{}", mark(it), format_percent(it.best_share)))
-        .right_column("discs lost", |it| {
+        .right_aligned_column("positions", |it| it.positions)
+        .right_aligned_column("best moves", |it| {
+            format!("{}{}", mark(it), format_percent(it.best_share))
+        })
+        .right_aligned_column("discs lost", |it| {
             format!("{}{}", mark(it), format_decimal(it.discs_lost, 2))
         })
         .add_columns_if(all.claims > 0, |table| {
-            table.right_column("claims", |it| it.claims).right_column("wrong", |it| it.wrong_claims)
+            table
+                .right_aligned_column("claims", |it| it.claims)
+                .right_aligned_column("wrong", |it| it.wrong_claims)
         })
-        .add_columns_if(all.failures > 0, |table| table.right_column("failures", |it| it.failures))
-        .right_column("ms", |it| format_decimal(it.ms, 2))
+        .add_columns_if(all.failures > 0, |table| {
+            table.right_aligned_column("failures", |it| it.failures)
+        })
+        .right_aligned_column("ms", |it| format_decimal(it.ms, 2))
         .add_columns_if(all.depth.is_some(), |table| {
-            table.right_column("depth", |it| format_decimal(it.depth, 1))
+            table.right_aligned_column("depth", |it| format_decimal(it.depth, 1))
         })
         .add_columns_if(all.nodes_per_second.is_some(), |table| {
-            table.right_column("nodes/s", |it| format_decimal(it.nodes_per_second, 0))
+            table.right_aligned_column("nodes/s", |it| format_decimal(it.nodes_per_second, 0))
         });
     table.build().with_caption(name)
 }
@@ -54,7 +60,8 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
         ),
         None => format!("{name} was tested on {}.", count_with_noun(answers.len(), "position")),
     };
-    let BenchSummary { claims, wrong_claims, unchecked_claims, .. } = BenchSummary::of(answers);
+    let BenchSummary { claims, wrong_claims, unchecked_claims, .. } =
+        BenchSummary::from_replies(answers);
     let checked = count_with_noun(claims - unchecked_claims, "claim");
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
@@ -81,11 +88,11 @@ pub fn summarize_bench_accuracy(name: &str, answers: &[ScoredReply]) -> String {
 }
 
 /// Describes the move that the bot played in one position, and compares it with the best move.
-pub fn compare_move_with_best(name: &str, answer: &ScoredReply) -> String {
+pub fn describe_move_versus_best(name: &str, answer: &ScoredReply) -> String {
     let (Ok(square), Some(worth)) = (&answer.reply.square, answer.move_value) else {
         return format!(
             "{name} gave no legal move ({}).",
-            failure_reason(answer).unwrap_or_default()
+            move_failure_reason(answer).unwrap_or_default()
         );
     };
     let figures = answer.reply.figures;
@@ -114,7 +121,7 @@ pub fn compare_move_with_best(name: &str, answer: &ScoredReply) -> String {
 }
 
 /// Returns why the bot gave no legal move, or `None` if its move was legal.
-fn failure_reason(answer: &ScoredReply) -> Option<String> {
+fn move_failure_reason(answer: &ScoredReply) -> Option<String> {
     answer.reply.square.as_ref().err().map(ToString::to_string)
 }
 
@@ -166,7 +173,7 @@ pub fn build_bench_csv<'a>(names: &'a [String], answers: &'a [Vec<ScoredReply>])
     let rows = move || {
         names.iter().zip(answers).flat_map(|(name, own)| own.iter().map(move |it| (name, it)))
     };
-    DataSheet::of(rows)
+    DataSheet::builder(rows)
         .column("number", |(_, it)| it.test_position.number)
         .column("bot", |&(name, _)| name)
         .column("position", |(_, it)| it.test_position.position().board_text())
@@ -180,12 +187,12 @@ pub fn build_bench_csv<'a>(names: &'a [String], answers: &'a [Vec<ScoredReply>])
         .column("discs_lost", |(_, it)| it.discs_lost())
         .column("exact", |(_, it)| it.move_value.map(|it| u8::from(it.is_exact)))
         .column("solved", |(_, it)| SheetValue::decimal(it.reply.figures.solved, 0))
-        .column("claim_right", |(_, it)| it.is_solved_claim_correct().map(u8::from))
+        .column("claim_right", |(_, it)| it.is_claimed_exact_score_correct().map(u8::from))
         .column("ms", |(_, it)| SheetValue::decimal(Some(1e3 * it.reply.time.as_secs_f64()), 3))
         .column("eval", |(_, it)| SheetValue::decimal(it.reply.figures.eval, 3))
         .column("depth", |(_, it)| it.reply.figures.depth)
         .column("nodes", |(_, it)| it.reply.figures.nodes)
-        .column("failure", |(_, it)| failure_reason(it))
+        .column("failure", |(_, it)| move_failure_reason(it))
         .build("bench")
 }
 
@@ -196,12 +203,12 @@ pub fn build_bench_json_blocks(
     comparison: Option<&BenchComparison>,
 ) -> [DocumentBlock<'static>; 2] {
     let of_bot = |(name, own): (&String, &Vec<ScoredReply>)| {
-        let fault = own.iter().find(|it| it.has_bad_move_or_false_claim());
+        let fault = own.iter().find(|it| it.is_invalid_or_wrongly_solved());
         let fault = fault.map(
-            |it| json!({"position": it.test_position.text(), "account": compare_move_with_best(name, it)}),
+            |it| json!({"position": it.test_position.board_or_transcript_text(), "account": describe_move_versus_best(name, it)}),
         );
         let (all, by_empties) =
-            (BenchSummary::of(own), BenchSummary::grouped_by_empty_squares(own));
+            (BenchSummary::from_replies(own), BenchSummary::grouped_by_empty_squares(own));
         (name.clone(), json!({"all": all, "by_empties": by_empties, "smallest_fault": fault}))
     };
     let comparison = comparison.map(|it| {
@@ -209,7 +216,7 @@ pub fn build_bench_json_blocks(
             "same": it.first_difference.is_none(),
             "other_moves": it.differing_moves,
             "other_nodes": it.differing_node_counts,
-            "first_difference": it.first_difference.map(|[answer, _]| answer.test_position.text()),
+            "first_difference": it.first_difference.map(|[answer, _]| answer.test_position.board_or_transcript_text()),
             "speed": it.speed_ratio,
         })
     });

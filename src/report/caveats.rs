@@ -40,7 +40,7 @@ pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
 impl Caveat {
     /// Returns a warning about the smallest group of bots that won, or lost, every game against the
     /// other bots. Returns `None` if there is no such group.
-    pub fn find_unbounded_elo_gap(tally: &RunTally) -> Option<Caveat> {
+    pub fn find_perfect_or_zero_score(tally: &RunTally) -> Option<Caveat> {
         let groups =
             strongly_connected_bot_groups(tally.bots.len(), &tally.pairings.totals_for_elo_fit());
         let ends =
@@ -113,7 +113,7 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
         pairings().filter(|pairing| {
             pairing
                 .repeated_opening_stats()
-                .same_opening_result_correlation(&pairing.game_pair_counts())
+                .within_opening_correlation(&pairing.game_pair_counts())
                 .is_some()
         })
     };

@@ -41,13 +41,13 @@ pub struct Series {
     pub point_names: Vec<String>,
     /// Values that are known only as "at least" or "at most", which are drawn apart from the line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bounds: Vec<BoundMarker>,
+    pub bounds: Vec<OneSidedBoundMarker>,
 }
 
 /// A chart value that is known only as "at least" or "at most". It is drawn as a triangle, apart
 /// from the line.
 #[derive(Serialize)]
-pub struct BoundMarker {
+pub struct OneSidedBoundMarker {
     pub point: [f32; 2],
     pub direction: BoundDirection,
     pub name: String,

@@ -142,11 +142,11 @@ impl<'a> Document<'a> {
     }
 
     /// Writes the document's CSV files and its HTML page in `folder`. The caller must hold
-    /// `Run::lock_derived_files`.
+    /// `Run::lock_report_files`.
     pub fn save(&mut self, folder: &Path) -> Result<()> {
         let remedy = format!("run: referee report {}", shell_quoted_path(folder));
         self.csv_sheets_mut()
-            .try_for_each(|sheet| sheet.save_as(&sheet.path_in(folder), &remedy))?;
+            .try_for_each(|sheet| sheet.save_csv(&sheet.csv_path_in(folder), &remedy))?;
         write_atomically(&folder.join(REPORT_FILE), self.to_html()?)
     }
 

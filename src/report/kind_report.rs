@@ -16,7 +16,7 @@ use crate::store::Run;
 
 /// A copy of a run's results, taken from the scheduler that chooses its games. It produces the
 /// parts of the report that are specific to the kind of run, such as a knockout's bracket.
-pub trait RunKindReportSource: Send {
+pub trait RunResultsForReport: Send {
     /// Ranks the bots. A kind of run overrides this method if it has its own order, as a knockout
     /// does.
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
@@ -24,7 +24,10 @@ pub trait RunKindReportSource: Send {
     }
 
     /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>>;
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>>;
 
     /// Returns the bot that played `student`'s submission in a grading run, where several students
     /// can share one bot. Other kinds of run return `None`.
@@ -35,7 +38,7 @@ pub trait RunKindReportSource: Send {
     /// Returns whether showing who played whom would reveal the order in which the bots were
     /// entered (their seeding). That order can identify the people behind pseudonyms, so the
     /// anonymous report then shows only the final ranks.
-    fn reveals_seeding(&self) -> bool {
+    fn pairings_reveal_entry_order(&self) -> bool {
         false
     }
 
@@ -47,11 +50,11 @@ pub trait RunKindReportSource: Send {
 }
 
 /// A function that copies a run's current results out of its scheduler.
-pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn RunKindReportSource>;
+pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn RunResultsForReport>;
 
 /// The parts of a report that are specific to one kind of run, such as a league or a knockout. The
 /// rest of the report is the same for every kind.
-pub struct RunKindReport<'a> {
+pub struct RunSpecificReportParts<'a> {
     pub title: String,
     /// The conclusion of the run, which is printed last and shown at the top of the page.
     pub conclusion: String,
@@ -85,11 +88,15 @@ pub enum HeadToHeadDisplay {
     PerBotAndHeatMap,
 }
 
-impl<'a> RunKindReport<'a> {
+impl<'a> RunSpecificReportParts<'a> {
     /// Creates a report with a title, a conclusion and the standard standings, but no blocks of its
     /// own.
-    pub fn new(overview: &'a RunOverview, title: String, conclusion: String) -> RunKindReport<'a> {
-        RunKindReport {
+    pub fn new(
+        overview: &'a RunOverview,
+        title: String,
+        conclusion: String,
+    ) -> RunSpecificReportParts<'a> {
+        RunSpecificReportParts {
             title,
             conclusion,
             caveats: Vec::new(),

@@ -26,7 +26,7 @@ pub fn write_analysis_files(
         games
             .flat_map(|(record, review)| review.mistakes.iter().map(move |it| (record, it.0, it.1)))
     };
-    DataSheet::of(mistakes)
+    DataSheet::builder(mistakes)
         .column("game", |(record, ..)| record.fixture.number)
         .column("ply", |(.., it)| it.ply)
         .column("bot", |(record, color, _)| run.manifest.bot_names(&record.fixture)[*color])
@@ -40,6 +40,6 @@ pub fn write_analysis_files(
         .column("gave_up_win", |(.., it)| u8::from(it.gives_up_a_win()))
         .column("exact", |(.., it)| u8::from(it.exact))
         .build("mistakes")
-        .save_as(&run.folder.join(MISTAKES_FILE), "run the command again")?;
+        .save_csv(&run.folder.join(MISTAKES_FILE), "run the command again")?;
     write_atomically(&run.folder.join(ANALYSIS_FILE), serde_json::to_vec(analysis)?)
 }

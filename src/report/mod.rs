@@ -22,9 +22,11 @@ pub mod terminal;
 pub mod wording;
 
 pub use cards::{Card, CardContent};
-pub use chart::{BoundDirection, BoundMarker, Chart, ChartColor, Series};
+pub use chart::{BoundDirection, Chart, ChartColor, OneSidedBoundMarker, Series};
 pub use document::{Document, DocumentBlock};
-pub use kind_report::{HeadToHeadDisplay, ReportSourceFactory, RunKindReport, RunKindReportSource};
+pub use kind_report::{
+    HeadToHeadDisplay, ReportSourceFactory, RunResultsForReport, RunSpecificReportParts,
+};
 pub use number_format::{format_decimal, format_percent, format_signed};
 pub use overview::RunOverview;
 pub use replay::Replay;

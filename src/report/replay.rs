@@ -7,7 +7,7 @@ use crate::game::evidence::{ForfeitEvidence, MAX_FORFEIT_CAUSE_LENGTH};
 use crate::game::record::{GameEnding, GameRecord, MoveStats, Outcome};
 use crate::othello::{ByColor, Color, Game, PlayedMove, Size, Square};
 use crate::results::analysis::{
-    EvaluationPoint, Mistake, last_mistake_giving_up_a_win, worst_move,
+    EvaluationChartPoint, Mistake, last_mistake_giving_up_a_win, worst_move,
 };
 
 /// The most characters of a forfeit's description that a page includes.
@@ -23,7 +23,7 @@ pub struct EncodedMoves(Vec<String>);
 
 impl EncodedMoves {
     /// Encodes every move of `game`.
-    pub fn of(game: &Game) -> EncodedMoves {
+    pub fn from_game(game: &Game) -> EncodedMoves {
         let mut moves = EncodedMoves::default();
         game.steps().for_each(|step| moves.push(&step));
         moves
@@ -78,7 +78,7 @@ pub struct Replay {
     worst_move: Option<usize>,
     /// Black's expected lead in discs after each move, according to the analysis.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub outlook: Option<Vec<EvaluationPoint>>,
+    pub outlook: Option<Vec<EvaluationChartPoint>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<ForfeitEvidenceExcerpt>,
     #[serde(flatten)]
@@ -102,13 +102,14 @@ impl Replay {
             black: names.black.to_owned(),
             white: names.white.to_owned(),
             result: record.outcome.name(),
-            ending: (record.ending != GameEnding::Finished).then(|| ending_label(record.ending)),
+            ending: (record.ending != GameEnding::Finished)
+                .then(|| game_ending_label(record.ending)),
             is_forfeit: record.ending.is_forfeit(),
             why_over: describe_early_end(record),
             how_over: describe_early_end(&GameRecord { detail: String::new(), ..record.clone() }),
             discs: Color::BOTH.map(|color| position.count(color)),
             opening: record.opening_plies,
-            moves: EncodedMoves::of(&record.game),
+            moves: EncodedMoves::from_game(&record.game),
             total_ms: Color::BOTH.map(|color| record.move_times[color].total_micros as f32 / 1e3),
             mistakes: None,
             deciding_moves: Vec::new(),
@@ -163,19 +164,19 @@ pub struct MoveTimesAndEvals {
 
 impl MoveTimesAndEvals {
     /// Collects the time and the evaluation from each move's `MoveStats`.
-    pub fn of(notes: &[MoveStats]) -> MoveTimesAndEvals {
+    pub fn from_move_stats(notes: &[MoveStats]) -> MoveTimesAndEvals {
         let mut figures = MoveTimesAndEvals::default();
         // The moves are added in reverse order, so that each list grows to its final length at once
         // instead of growing with every move.
         for note in notes.iter().rev() {
-            figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
+            figures.record_move(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
         }
         figures
     }
 
     /// Records the time and the evaluation of move number `ply`, counted from 1. A number outside 1
     /// to 60 is ignored.
-    pub fn add(&mut self, ply: usize, ms: f64, eval: Option<f64>) {
+    pub fn record_move(&mut self, ply: usize, ms: f64, eval: Option<f64>) {
         for (values, value) in [(&mut self.times, Some(ms)), (&mut self.evals, eval)] {
             if let (Some(value), 1..=60) = (value, ply) {
                 values.resize(values.len().max(ply), None);
@@ -216,7 +217,7 @@ impl ForfeitEvidenceExcerpt {
 }
 
 /// Returns a word or two for how a game ended, such as "illegal move".
-pub fn ending_label(ending: GameEnding) -> &'static str {
+pub fn game_ending_label(ending: GameEnding) -> &'static str {
     match ending {
         GameEnding::IllegalMove => "illegal move",
         GameEnding::BadReply => "bad reply",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::cards::Card;
 use super::caveats::{all_caveats, replayed_openings_note};
 use super::document::{Document, DocumentBlock, REPORT_FILE, RunPageData};
-use super::kind_report::{HeadToHeadDisplay, RunKindReportSource};
+use super::kind_report::{HeadToHeadDisplay, RunResultsForReport};
 use super::matches::BracketMatch;
 use super::number_format::format_percent;
 use super::overview::RunOverview;
@@ -35,10 +35,10 @@ const IN_PROGRESS_NOTE: &str = "Not all games have been played, so these figures
 /// from `moves.csv`.
 pub fn build_run_document<'a>(
     overview: &'a RunOverview,
-    presentation: &'a dyn RunKindReportSource,
+    presentation: &'a dyn RunResultsForReport,
     live_times_and_evals: Option<&TimesAndEvalsByGame>,
 ) -> Result<Document<'a>> {
-    let kind_report = presentation.build_run_kind_report(overview)?;
+    let kind_report = presentation.build_report_parts(overview)?;
     let renamed = kind_report.names_on_page.map(|names| {
         let mut manifest = overview.run.manifest.clone();
         manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
@@ -88,7 +88,7 @@ pub fn build_run_document<'a>(
         summary: if overview.is_live {
             IN_PROGRESS_NOTE.into()
         } else {
-            forfeits::forfeit_limit_conclusion(overview).unwrap_or(kind_report.conclusion)
+            forfeits::describe_stop_at_forfeit_limit(overview).unwrap_or(kind_report.conclusion)
         },
         facts: page_header_facts(overview),
         warnings: all_caveats(overview, kind_report.caveats)
@@ -222,8 +222,8 @@ fn explain_unavoidable_4x4_losses(overview: &RunOverview) -> String {
 /// Returns a card that lists the files and subfolders that were not accepted as bots, and why, or
 /// `None` if none was skipped.
 fn skipped_bots_card(manifest: &Manifest) -> Option<Card> {
-    let table = Table::of(manifest.skipped.iter().take(MAX_BOTS))
-        .left_column("Entry, and why", |entry| {
+    let table = Table::builder(manifest.skipped.iter().take(MAX_BOTS))
+        .left_aligned_column("Entry, and why", |entry| {
             Cell::Prose(truncate_with_ellipsis(entry, 2 * MAX_FORFEIT_CAUSE_LENGTH))
         });
     let card = Card::new("skipped", "Skipped").with_note(

@@ -3,26 +3,26 @@
 use anyhow::Result;
 
 use super::document::Document;
-use super::kind_report::{ReportSourceFactory, RunKindReportSource};
+use super::kind_report::{ReportSourceFactory, RunResultsForReport};
 use super::overview::RunOverview;
 use super::run_document::build_run_document;
 use super::sections::games::TimesAndEvalsByGame;
 use crate::results::standings::RunTally;
-use crate::runner::RunView;
+use crate::runner::RunResultsView;
 use crate::store::Run;
 
 /// A snapshot of a run in progress, from which another thread can build a report while games go on.
 pub struct RunSnapshot {
     run: Run,
     tally: RunTally,
-    presentation: Box<dyn RunKindReportSource>,
+    presentation: Box<dyn RunResultsForReport>,
     planned_games: Option<u64>,
     is_complete: bool,
 }
 
 impl RunSnapshot {
     /// Copies the run's current results and its scheduler's state.
-    pub fn of(view: RunView, presenter: ReportSourceFactory) -> RunSnapshot {
+    pub fn capture(view: RunResultsView, presenter: ReportSourceFactory) -> RunSnapshot {
         let presentation = presenter(&**view.scheduler.lock());
         RunSnapshot {
             run: view.run.clone(),
@@ -34,7 +34,7 @@ impl RunSnapshot {
     }
 
     /// Builds the document for this snapshot, passes it to `show`, and returns what `show` returns.
-    pub fn with_document<T>(
+    pub fn build_and_use_document<T>(
         self,
         figures: &TimesAndEvalsByGame,
         is_live: bool,

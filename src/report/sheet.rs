@@ -80,7 +80,7 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
 
 impl<'a> DataSheet<'a> {
     /// Starts building a sheet with one row for each item that `items` returns, and no columns yet.
-    pub fn of<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
+    pub fn builder<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
         let items: RowIteratorFactory<I::Item> = Box::new(move || Box::new(items().into_iter()));
         SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
     }
@@ -92,14 +92,14 @@ impl<'a> DataSheet<'a> {
     }
 
     /// Returns the path of the sheet's CSV file in `folder`.
-    pub fn path_in(&self, folder: &Path) -> PathBuf {
+    pub fn csv_path_in(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.csv", self.name))
     }
 
     /// Saves the sheet as a CSV file at `path`. If another program, such as a spreadsheet, has the
     /// file locked, the file is not changed, and a warning tells the user to close it and then do
     /// `remedy`.
-    pub fn save_as(&self, path: &Path, remedy: &str) -> Result<()> {
+    pub fn save_csv(&self, path: &Path, remedy: &str) -> Result<()> {
         let saved = write_atomically_with(path, |out| self.write_csv(out));
         let is_held =
             |error: &anyhow::Error| error.downcast_ref().is_some_and(is_file_in_use_error);

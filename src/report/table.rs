@@ -39,7 +39,7 @@ enum Align {
 
 impl Table {
     /// Starts building a table with one row for each of `items`, and no columns yet.
-    pub fn of<Item>(items: impl IntoIterator<Item = Item>) -> TableBuilder<Item> {
+    pub fn builder<Item>(items: impl IntoIterator<Item = Item>) -> TableBuilder<Item> {
         let items = Vec::from_iter(items);
         let rows = items.iter().map(|_| Vec::new()).collect();
         TableBuilder { items, table: Table { rows, ..Table::default() } }
@@ -47,7 +47,7 @@ impl Table {
 
     /// Makes a narrow screen show only the first `main_columns` columns on a row's first line, and
     /// the rest on a second line.
-    pub fn wrap_after_columns(self, main_columns: usize) -> Table {
+    pub fn wrap_rows_after_column(self, main_columns: usize) -> Table {
         Table { main_columns, ..self }
     }
 
@@ -63,7 +63,7 @@ impl Table {
 
     /// Capitalizes the first letter of each column title. Pages use capitals, and the terminal does
     /// not.
-    pub fn capitalized(mut self) -> Table {
+    pub fn with_capitalized_titles(mut self) -> Table {
         let initials = self.columns.iter_mut().filter_map(|column| column.title.get_mut(..1));
         initials.for_each(str::make_ascii_uppercase);
         self
@@ -79,12 +79,20 @@ pub struct TableBuilder<Item> {
 
 impl<Item> TableBuilder<Item> {
     /// Adds a left-aligned column, which is the usual choice for text.
-    pub fn left_column<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+    pub fn left_aligned_column<C: Into<Cell>>(
+        self,
+        title: &str,
+        cell: impl Fn(&Item) -> C,
+    ) -> Self {
         self.column(title, Align::Left, cell)
     }
 
     /// Adds a right-aligned column, which is the usual choice for numbers.
-    pub fn right_column<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+    pub fn right_aligned_column<C: Into<Cell>>(
+        self,
+        title: &str,
+        cell: impl Fn(&Item) -> C,
+    ) -> Self {
         self.column(title, Align::Right, cell)
     }
 
@@ -154,7 +162,7 @@ impl Cell {
     }
 
     /// Returns a cell for the name of a bot, a student or a parameter.
-    pub fn for_name(name: impl Into<String>) -> Cell {
+    pub fn from_name(name: impl Into<String>) -> Cell {
         Cell::Name(name.into())
     }
 
@@ -198,10 +206,10 @@ mod tests {
 
     #[test]
     fn a_terminal_lines_up_each_column_by_its_width_on_screen() {
-        let table = Table::of([("棋士", 7), ("<b>", 1200)])
-            .left_column("<bot", |row| Cell::for_name(row.0))
-            .add_columns_if(false, |table| table.right_column("unwanted", |_| 0))
-            .right_column("n", |row| row.1)
+        let table = Table::builder([("棋士", 7), ("<b>", 1200)])
+            .left_aligned_column("<bot", |row| Cell::from_name(row.0))
+            .add_columns_if(false, |table| table.right_aligned_column("unwanted", |_| 0))
+            .right_aligned_column("n", |row| row.1)
             .build();
         let table = table.with_footnote("Below.");
         assert_eq!(table.to_string(), "<bot     n\n棋士     7\n<b>   1200\nBelow.");

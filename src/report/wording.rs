@@ -7,7 +7,7 @@ use super::overview::RunOverview;
 use super::table::Table;
 use crate::base::csv_cells::format_decimal_or_empty;
 use crate::base::text::{count_with_noun, shell_quoted_path};
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::game::BotId;
 use crate::results::standings::{ScoreStats, SequentialTest};
 use crate::store::{Manifest, Run, Settings};
@@ -26,11 +26,11 @@ const MAX_NAMES_LISTED: usize = 5;
 /// from, and `here` is the current folder.
 pub fn format_bot_list(manifest: &Manifest, source: &str, here: &Path) -> String {
     let shown = manifest.rules.user_bot_count.unwrap_or(manifest.bots.len());
-    let table = Table::of(&manifest.bots[..shown])
-        .left_column("", |_| "")
-        .left_column("", |bot| &bot.name)
-        .left_column("", |bot| bot.describe(here));
-    let remark = sandboxed_by_default_note(&manifest.bots, &manifest.settings.conditions);
+    let table = Table::builder(&manifest.bots[..shown])
+        .left_aligned_column("", |_| "")
+        .left_aligned_column("", |bot| &bot.name)
+        .left_aligned_column("", |bot| bot.describe(here));
+    let remark = default_sandboxing_note(&manifest.bots, &manifest.settings.conditions);
     format!("Bots, {source}{remark}:{}", table.build())
 }
 
@@ -117,7 +117,7 @@ pub fn join_names(all: &[&str]) -> String {
 /// Returns a sentence which warns that the top-ranked bot, `leader`, is significantly weaker than
 /// some opponent in their own games, and names the opponent that it does worst against. The
 /// sentence starts with a space. Returns an empty string if there is no such opponent.
-pub fn describe_leaders_worst_matchup(
+pub fn leader_losing_matchup_warning(
     RunOverview { run, rankings, .. }: &RunOverview,
     leader: BotId,
 ) -> String {
@@ -151,7 +151,7 @@ pub fn format_rating(rating: f64) -> String {
 /// Returns a remark for the heading of the list of bots, which tells the user that bots from a
 /// folder of bots are sandboxed by default. Returns an empty string if `--sandbox` was given, or if
 /// no bot is sandboxed.
-pub fn sandboxed_by_default_note(bots: &[Bot], conditions: &Conditions) -> &'static str {
+pub fn default_sandboxing_note(bots: &[Bot], conditions: &GameConditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => " (bots from a folder are sandboxed, to keep them away from your files)",
         false => "",

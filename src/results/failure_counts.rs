@@ -28,15 +28,15 @@ pub fn record_game_result(
     pairings: &mut PairingTallies,
 ) {
     for color in Color::BOTH {
-        failure_counts[game.fixture.bots[color].0].add(game, color);
+        failure_counts[game.fixture.bots[color].0].add_game(game, color);
     }
     if game.ending != GameEnding::NoStart {
-        pairings.add(game);
+        pairings.add_game(game);
     }
 }
 
 impl FailureCounts {
-    fn add(&mut self, game: &GameResult, color: Color) {
+    fn add_game(&mut self, game: &GameResult, color: Color) {
         if !game.ending.is_forfeit() {
             self.completed_games += 1;
         } else if game.outcome.winner() != Some(color) {

@@ -22,7 +22,7 @@ const DEFAULT_BATCH_SIZING: (usize, Duration) = (16, Duration::from_secs(10));
 const BUILTIN_BOT_BATCH_SIZING: (usize, Duration) = (1, Duration::from_millis(50));
 
 /// One worker's record of how large its next batch should be for each pairing.
-pub struct BatchSizes<'a> {
+pub struct BatchSizeTuner<'a> {
     entrants: &'a BTreeMap<BotId, Entrant>,
     max_batch_size: usize,
     /// Two sizes for each pairing: the size that the last batch's duration suggests, and the upper
@@ -30,12 +30,12 @@ pub struct BatchSizes<'a> {
     sizes_by_pairing: HashMap<Pairing, [usize; 2]>,
 }
 
-impl<'a> BatchSizes<'a> {
-    pub fn new(manifest: &Manifest, entrants: &'a BTreeMap<BotId, Entrant>) -> BatchSizes<'a> {
+impl<'a> BatchSizeTuner<'a> {
+    pub fn new(manifest: &Manifest, entrants: &'a BTreeMap<BotId, Entrant>) -> BatchSizeTuner<'a> {
         let settings = &manifest.settings;
         let is_allowed = manifest.rules.allows_batches && !settings.conditions.restart;
         let max_batch_size = if is_allowed { settings.capacity.batch_size_limit() } else { 1 };
-        BatchSizes { entrants, max_batch_size, sizes_by_pairing: HashMap::new() }
+        BatchSizeTuner { entrants, max_batch_size, sizes_by_pairing: HashMap::new() }
     }
 
     /// Returns how many games of `pairing` to play in the next batch. The result is 1 if the

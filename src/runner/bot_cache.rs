@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::bots::{Conditions, Entrant};
+use crate::bots::{Entrant, GameConditions};
 use crate::game::BotId;
 use crate::game::player::{BotPlayer, Player};
 use crate::process::TrafficRecorder;
 use crate::process::signals::CancelToken;
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 
 /// The interval between routine checks of a bot's files, and between measurements of an idle bot's
 /// memory.
@@ -21,7 +21,7 @@ const FILE_AND_MEMORY_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// keeps alive.
 pub struct BotCacheSettings<'a> {
     pub entrants: &'a BTreeMap<BotId, Entrant>,
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     pub logs: BTreeMap<BotId, Arc<dyn TrafficRecorder>>,
     pub cancel_token: CancelToken,
     /// The largest number of bots that one worker keeps alive.
@@ -33,7 +33,7 @@ pub struct BotCacheSettings<'a> {
 /// A bot that a worker keeps alive, with the player that owns the bot's process.
 pub struct CachedBot<'a> {
     pub bot: BotId,
-    parameter_values: Option<ParameterValues>,
+    parameter_values: Option<BotParameterValues>,
     pub player: BotPlayer<'a>,
     /// The time of the last check that the bot's files are unchanged, and the number of processes
     /// that the bot had started by then. Both are used to decide when to check again.
@@ -92,7 +92,7 @@ impl<'a> BotCache<'a> {
     /// paused, or evicted if the worker would exceed its limits on processes or idle memory.
     pub fn activate_bots<const N: usize>(
         &mut self,
-        bots: [(BotId, Option<ParameterValues>); N],
+        bots: [(BotId, Option<BotParameterValues>); N],
     ) -> Result<&mut [CachedBot<'a>; N]> {
         for (bot, values) in bots {
             let place = self.bots.iter().position(|cached_bot| cached_bot.bot == bot);
@@ -128,7 +128,7 @@ impl<'a> BotCache<'a> {
     fn new_cached_bot(
         &self,
         bot: BotId,
-        parameter_values: Option<ParameterValues>,
+        parameter_values: Option<BotParameterValues>,
     ) -> Result<CachedBot<'a>> {
         let BotCacheSettings { entrants, conditions, logs, cancel_token, .. } = self.settings;
         let entrant = entrants.get(&bot).context(
@@ -138,7 +138,7 @@ impl<'a> BotCache<'a> {
         let entrant = parameter_values
             .as_ref()
             .map_or_else(|| entrant.clone(), |it| entrant.with_parameter_values(it));
-        let player = BotPlayer::with_owned_entrant(
+        let player = BotPlayer::with_owned_bot(
             entrant,
             conditions,
             Some(logs[&bot].clone()),

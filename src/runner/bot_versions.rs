@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::bots::files::mismatch::FileMismatch;
 use crate::bots::recipe::FileOrigin;
-use crate::bots::{Bot, BotChangedError, Conditions, Entrant};
+use crate::bots::{Bot, BotChangedError, Entrant, GameConditions};
 use crate::game::BotId;
 use crate::intake::versions::{
     VersionDifference, copy_version_hash_and_file_list, version_difference,
@@ -47,7 +47,7 @@ pub fn build_and_verify_bots(
         chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
     {
         changed.extend(
-            adopt_stored_bot_files(bot, before, conditions, folder)?
+            reuse_stored_bot_snapshot(bot, before, conditions, folder)?
                 .map(|file| (bot.name.clone(), file.to_string())),
         );
         if rule != ChangedFilesPolicy::RefuseIfPlaying
@@ -98,10 +98,10 @@ fn has_saved_copy_of_files(bot: &Bot) -> bool {
 /// the file list of `stored`, which is the same bot as the run recorded it. Returns `None` on
 /// success. If the bot's files or setup now differ from the saved copy, returns the difference
 /// instead.
-fn adopt_stored_bot_files(
+fn reuse_stored_bot_snapshot(
     bot: &mut Bot,
     stored: &Bot,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     folder: &Path,
 ) -> Result<Option<VersionDifference>> {
     if has_saved_copy_of_files(stored) && !has_saved_copy_of_files(bot) {

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::bot_versions::copy_run_with_updated_file_lists;
 use super::event::{Event, Listener};
-use super::run_state::{RunView, SharedScheduler};
+use super::run_state::{RunResultsView, SharedScheduler};
 use super::worker::{FinishedGame, SharedWorkerState, StartFailures, WorkerMessage};
 use crate::base::error::Interrupted;
 use crate::base::text::shell_quoted_path;
@@ -74,7 +74,7 @@ pub fn wait_for_bot_startup_checks(
 impl Dispatcher<'_> {
     /// Handles the workers' messages until every worker has ended. Waiting for all workers ensures
     /// that a game that finished just before a stop is still stored.
-    pub fn run(mut self, workers: &Receiver<WorkerMessage>) -> Result<()> {
+    pub fn handle_worker_messages(mut self, workers: &Receiver<WorkerMessage>) -> Result<()> {
         let mut in_order =
             self.run.manifest.must_count_games_in_order().then(ReorderBuffer::default);
         let mut stopped_by: Option<anyhow::Error> = None;
@@ -121,7 +121,8 @@ impl Dispatcher<'_> {
                     .save_manifest()?;
             }
             self.games.flush()?;
-            let view = RunView { run: self.run, tally: self.tally, scheduler: self.scheduler };
+            let view =
+                RunResultsView { run: self.run, tally: self.tally, scheduler: self.scheduler };
             self.listener
                 .on_event(&Event::Progress { view, in_play: &|| self.shared.games_in_play() });
             match quiet {
@@ -185,7 +186,7 @@ impl Dispatcher<'_> {
         self.games.append(&record, &game.moves)?;
         let FinishedGame { ref moves, excused_moves, .. } = *game;
         self.listener.on_event(&Event::Game { record: &record, moves, excused_moves });
-        self.tally.add(record)
+        self.tally.add_game(record)
     }
 
     fn write_forfeit_evidence(&self, played: &CompletedGame) -> Result<()> {
@@ -196,7 +197,7 @@ impl Dispatcher<'_> {
             fixture.number,
             &ForfeitEvidence {
                 command,
-                ..ForfeitEvidence::of(played, self.run.manifest.bot_names(fixture))
+                ..ForfeitEvidence::from_completed_game(played, self.run.manifest.bot_names(fixture))
             },
         )
     }

@@ -1,6 +1,6 @@
 //! Defines the events that the runner reports during a run, and the trait for receiving them.
 
-use super::run_state::RunView;
+use super::run_state::RunResultsView;
 use crate::game::ScheduledGame;
 use crate::game::record::{GameEnding, GameRecord, MoveStats};
 use crate::othello::Game;
@@ -9,7 +9,7 @@ use crate::process::CpuCoreShortage;
 /// Something that has happened in a run, which the runner reports to a [`Listener`].
 pub enum Event<'a> {
     /// A stored run has been read, and is about to be resumed.
-    Resumed(RunView<'a>),
+    Resumed(RunResultsView<'a>),
     Building {
         bot: &'a str,
     },
@@ -17,7 +17,7 @@ pub enum Event<'a> {
     /// or `--anonymize`. Otherwise the text is part of the error that ends the run.
     StartFailures(&'a str),
     /// The first game is about to begin.
-    Started(RunView<'a>),
+    Started(RunResultsView<'a>),
     FirstForfeit {
         bot: &'a str,
         record: &'a GameRecord,
@@ -46,16 +46,16 @@ pub enum Event<'a> {
     /// A periodic update, sent about a hundred times a second. `in_play` returns the games in
     /// progress, which are tracked only if the run records moves or a listener wants them.
     Progress {
-        view: RunView<'a>,
-        in_play: &'a dyn Fn() -> Vec<GameInPlay>,
+        view: RunResultsView<'a>,
+        in_play: &'a dyn Fn() -> Vec<GameInProgress>,
     },
     /// No more games will be played, for whatever reason.
-    Ended(RunView<'a>),
+    Ended(RunResultsView<'a>),
 }
 
 /// A game that a worker is still playing, with the moves made so far.
 #[derive(Clone, Debug)]
-pub struct GameInPlay {
+pub struct GameInProgress {
     pub fixture: ScheduledGame,
     pub game: Game,
     pub moves: Vec<MoveStats>,

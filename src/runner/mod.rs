@@ -16,8 +16,8 @@ mod worker;
 mod worker_pool;
 
 pub use bot_versions::ChangedFilesPolicy;
-pub use event::{Event, GameInPlay, Listener};
-pub use run::{RunOutcome, RunPlan, RunStoppedError, run};
-pub use run_state::{RunState, RunView};
+pub use event::{Event, GameInProgress, Listener};
+pub use run::{RunOutcome, RunPlan, RunStoppedError, execute_run_plan};
+pub use run_state::{RunResultsView, RunState};
 pub use scheduler::{NextGame, Scheduler, StoredGames};
-pub use staged_scheduler::{GamePair, StagePlanner, StagedScheduler};
+pub use staged_scheduler::{GamePair, StagePairingPlanner, StagedScheduler};

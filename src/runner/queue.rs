@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::batch_sizes::BatchSizes;
+use super::batch_sizes::BatchSizeTuner;
 use super::game_pool::GamePool;
 use super::run_state::SharedScheduler;
 use super::scheduler::{NextGame, PlannedGame};
@@ -16,7 +16,7 @@ use crate::game::record::GameRecord;
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::CancelToken;
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 
 /// How long a worker waits for a result before checking for a request to stop. A signal such as
 /// Ctrl-C does not wake a waiting thread, so the worker has to poll.
@@ -32,7 +32,7 @@ pub struct AssignedGame {
     /// The game's position, counted from 0, in the order in which games were handed out.
     pub sequence_number: u64,
     pub fixture: ScheduledGame,
-    pub values: ByColor<Option<ParameterValues>>,
+    pub values: ByColor<Option<BotParameterValues>>,
 }
 
 impl AssignedGame {
@@ -101,7 +101,7 @@ impl<'a> GameQueue<'a> {
         block: &mut Vec<AssignedGame>,
         worker: usize,
         live_bots: &mut [BotId],
-        batches: &BatchSizes,
+        batches: &BatchSizeTuner,
         cancel_token: &CancelToken,
     ) -> Result<()> {
         let mut state = self.lock();
@@ -124,7 +124,7 @@ impl<'a> GameQueue<'a> {
         &self,
         block: &mut Vec<AssignedGame>,
         state: &mut QueueState,
-        batches: &BatchSizes,
+        batches: &BatchSizeTuner,
     ) -> bool {
         let mut scheduler = self.scheduler.lock();
         // A worker takes fewer games at once as fewer are left, so that the workers finish

@@ -57,7 +57,7 @@ pub struct RunStoppedError {
 }
 
 /// Plays the games of `plan` that are not yet stored in the run folder.
-pub fn run(
+pub fn execute_run_plan(
     plan: RunPlan,
     new_scheduler: SchedulerFactory,
     listener: &mut dyn Listener,
@@ -71,7 +71,7 @@ pub fn run(
     };
     copy_progress_to_manifest(&mut run, &state);
     let is_over = stored_manifest.is_some()
-        && (state.tally.should_stop_run() || state.view(&run).is_complete());
+        && (state.tally.should_stop_run() || state.results_view(&run).is_complete());
     let unbuilt = run.manifest.clone();
     let mut entrants = BTreeMap::new();
     if !is_over || changed_files == ChangedFilesPolicy::Refuse {
@@ -108,8 +108,8 @@ pub fn run(
         book: &book,
         entrants: &entrants,
     };
-    let outcome = worker_pool.play(&mut state, &mut games, listener);
-    listener.on_event(&Event::Ended(state.view(&run)));
+    let outcome = worker_pool.play_remaining_games(&mut state, &mut games, listener);
+    listener.on_event(&Event::Ended(state.results_view(&run)));
     entrants.values().for_each(|entrant| entrant.tracker.record_final_hashes());
     run = copy_run_with_updated_file_lists(&run, &entrants);
     let has_news = entrants.values().any(|entrant| entrant.tracker.take_file_list_changed_flag());
@@ -164,7 +164,7 @@ fn reopen_stored_run(
     new_scheduler: SchedulerFactory,
     listener: &mut dyn Listener,
 ) -> Result<(RunState, Option<GamesFile>)> {
-    run.manifest.copy_identity_from(stored);
+    run.manifest.copy_run_identity_from(stored);
     let Manifest { settings, rules, .. } = &run.manifest;
     if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
         refuse!(
@@ -188,6 +188,6 @@ fn reopen_stored_run(
         );
     }
     folder.remove_stale_files(&reading.games);
-    listener.on_event(&Event::Resumed(state.view(run)));
+    listener.on_event(&Event::Resumed(state.results_view(run)));
     Ok((state, Some(games)))
 }

@@ -39,7 +39,8 @@ impl RunState {
         let mut tally = RunTally::new(&run.manifest);
         let mut outcome = None;
         let history = StoredGames::new(|tell| {
-            outcome = Some(read(&mut |record| tell(&record).and_then(|()| tally.add(record)))?);
+            outcome =
+                Some(read(&mut |record| tell(&record).and_then(|()| tally.add_game(record)))?);
             Ok(())
         });
         let scheduler = SharedScheduler(Mutex::new(new_scheduler(&run.manifest, history)?));
@@ -61,21 +62,21 @@ impl RunState {
         RunState::from_games(run, new_scheduler, |add| run.read_games(add))
     }
 
-    pub fn view<'a>(&'a self, run: &'a Run) -> RunView<'a> {
-        RunView { run, tally: &self.tally, scheduler: &self.scheduler }
+    pub fn results_view<'a>(&'a self, run: &'a Run) -> RunResultsView<'a> {
+        RunResultsView { run, tally: &self.tally, scheduler: &self.scheduler }
     }
 }
 
 /// A borrowed view of a run, its tally and its scheduler. A view is cheap to create, because no
 /// statistics are computed until they are requested.
 #[derive(Clone, Copy)]
-pub struct RunView<'a> {
+pub struct RunResultsView<'a> {
     pub run: &'a Run,
     pub tally: &'a RunTally,
     pub scheduler: &'a SharedScheduler,
 }
 
-impl<'a> RunView<'a> {
+impl<'a> RunResultsView<'a> {
     pub fn planned_games(&self) -> Option<u64> {
         self.scheduler.lock().planned_game_count()
     }

@@ -8,14 +8,14 @@ use crate::game::record::GameRecord;
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 use crate::store::settings::RunKindSettings;
 
 /// A game to be played, with the parameter values to substitute into each bot's command.
 #[derive(Clone, Debug)]
 pub struct PlannedGame {
     pub fixture: ScheduledGame,
-    pub values: ByColor<Option<ParameterValues>>,
+    pub values: ByColor<Option<BotParameterValues>>,
 }
 
 impl From<ScheduledGame> for PlannedGame {

@@ -1,8 +1,8 @@
 //! Schedules runs that are played in stages, where the games of each stage depend on the results of
 //! the earlier stages.
 //!
-//! A [`StagePlanner`] chooses each stage's games, and [`StagedScheduler`] turns the planner into a
-//! [`Scheduler`].
+//! A [`StagePairingPlanner`] chooses each stage's games, and [`StagedScheduler`] turns the planner
+//! into a [`Scheduler`].
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::base::error::refuse;
 use crate::game::record::{GameRecord, GameResult};
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::{ByColor, Color};
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 use crate::store::settings::RunKindSettings;
 
 /// A pair of games from the same opening, with the colours swapped. `bots[0]` is Black in the first
@@ -23,7 +23,7 @@ pub struct GamePair {
     pub round: u64,
     pub bots: [BotId; 2],
     /// The parameter values for each bot, in the same order as `bots`.
-    pub values: [Option<ParameterValues>; 2],
+    pub values: [Option<BotParameterValues>; 2],
 }
 
 impl GamePair {
@@ -36,14 +36,14 @@ impl GamePair {
 ///
 /// The methods `planned_game_count`, `may_bot_still_play` and `settings_to_save` mean the same as
 /// in [`Scheduler`].
-pub trait StagePlanner: Send + 'static {
+pub trait StagePairingPlanner: Send + 'static {
     /// Gives the planner the result of a game. Results are given in the order of the games'
     /// numbers.
     fn record_result(&mut self, result: &GameResult);
 
     /// Returns the pairs of the next stage, or an empty list when the run is over. Pairs between
     /// the same bots should be adjacent, so that a worker can take them together.
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>>;
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>>;
 
     fn planned_game_count(&self) -> Option<u64> {
         None
@@ -58,8 +58,8 @@ pub trait StagePlanner: Send + 'static {
     }
 }
 
-/// A [`Scheduler`] that hands out the games of a [`StagePlanner`] one stage at a time. The next
-/// stage is planned once every game of the current stage has a result.
+/// A [`Scheduler`] that hands out the games of a [`StagePairingPlanner`] one stage at a time. The
+/// next stage is planned once every game of the current stage has a result.
 pub struct StagedScheduler<P> {
     pub planner: P,
     next_game_number: u64,
@@ -72,7 +72,7 @@ pub struct StagedScheduler<P> {
     pending_results: BTreeMap<u64, GameResult>,
 }
 
-impl<P: StagePlanner> StagedScheduler<P> {
+impl<P: StagePairingPlanner> StagedScheduler<P> {
     /// Plans the first stage, whose games are numbered from `first_number`.
     pub fn new(planner: P, first_number: u64) -> Result<StagedScheduler<P>> {
         let mut stages = StagedScheduler {
@@ -83,7 +83,7 @@ impl<P: StagePlanner> StagedScheduler<P> {
             results_delivered: 0,
             pending_results: BTreeMap::new(),
         };
-        stages.begin_stage()?;
+        stages.queue_games_of_next_stage()?;
         Ok(stages)
     }
 
@@ -108,16 +108,16 @@ impl<P: StagePlanner> StagedScheduler<P> {
             self.results_delivered += 1;
             self.games_handed_out = self.games_handed_out.max(self.results_delivered);
             if self.results_delivered == self.stage_games.len() {
-                self.begin_stage()?;
+                self.queue_games_of_next_stage()?;
             }
         }
         Ok(())
     }
 
     /// Asks the planner for the next stage's pairs, and turns each pair into two numbered games.
-    fn begin_stage(&mut self) -> Result<()> {
+    fn queue_games_of_next_stage(&mut self) -> Result<()> {
         self.stage_games.clear();
-        for GamePair { round, bots, values } in self.planner.plan_next_stage()? {
+        for GamePair { round, bots, values } in self.planner.game_pairs_for_next_stage()? {
             for color in Color::BOTH {
                 // The bots' random seeds are derived from `seed_key`. It is the round and not the
                 // game's number, so that a game does not depend on how many games other bots played
@@ -142,7 +142,7 @@ impl<P: StagePlanner> StagedScheduler<P> {
     }
 }
 
-impl<P: StagePlanner> Scheduler for StagedScheduler<P> {
+impl<P: StagePairingPlanner> Scheduler for StagedScheduler<P> {
     fn record_result(&mut self, record: &GameRecord) -> Result<()> {
         self.add_result(record.result())
     }

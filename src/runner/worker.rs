@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::batch_sizes::BatchSizes;
+use super::batch_sizes::BatchSizeTuner;
 use super::bot_cache::{BotCache, BotCacheSettings, CachedBot};
-use super::event::GameInPlay;
+use super::event::GameInProgress;
 use super::queue::{AssignedGame, GameQueue};
 use crate::base::error::Interrupted;
 use crate::base::sync::lock_ignoring_poison;
@@ -40,7 +40,7 @@ pub struct SharedWorkerState<'a> {
     pub tracks_moves: bool,
     /// A slot for each worker, which holds the worker's current game. The slots are filled only if
     /// `tracks_moves` is true.
-    pub current_games: Vec<Mutex<Option<GameInPlay>>>,
+    pub current_games: Vec<Mutex<Option<GameInProgress>>>,
 }
 
 impl SharedWorkerState<'_> {
@@ -56,7 +56,7 @@ impl SharedWorkerState<'_> {
         if self.manifest.settings.anonymize { redact_forfeit_cause(record) } else { record }
     }
 
-    pub fn games_in_play(&self) -> Vec<GameInPlay> {
+    pub fn games_in_play(&self) -> Vec<GameInProgress> {
         self.current_games.iter().filter_map(|slot| lock_ignoring_poison(slot).clone()).collect()
     }
 }
@@ -92,7 +92,7 @@ pub fn run_worker(
 ) {
     machine::assign_cores_to_worker(index, shared.current_games.len());
     let bot_cache = BotCache::new(&shared.cache_settings);
-    let batch_sizes = BatchSizes::new(shared.manifest, shared.cache_settings.entrants);
+    let batch_sizes = BatchSizeTuner::new(shared.manifest, shared.cache_settings.entrants);
     let mut worker = Worker { shared, index, dispatcher, bot_cache, batch_sizes };
     if let Err(error) = worker.run() {
         // Sending fails only if the dispatcher has already ended with an error of its own, so the
@@ -107,7 +107,7 @@ struct Worker<'a> {
     index: usize,
     dispatcher: &'a SyncSender<WorkerMessage>,
     bot_cache: BotCache<'a>,
-    batch_sizes: BatchSizes<'a>,
+    batch_sizes: BatchSizeTuner<'a>,
 }
 
 impl Worker<'_> {
@@ -211,7 +211,7 @@ impl Worker<'_> {
                 shared.start_failures.wait().get(&cached_bot.bot).cloned();
         }
         let setup = |&AssignedGame { fixture, .. }| {
-            let opening = shared.book.prepare_opening(fixture.round, cancel_token)?;
+            let opening = shared.book.prepare_opening_for_round(fixture.round, cancel_token)?;
             let time = fixture.bots.map(|bot| entrants[&bot].time);
             Ok(GameSetup { fixture, run_seed: settings.seed, opening, time })
         };
@@ -219,7 +219,7 @@ impl Worker<'_> {
         let mut moves = vec![Vec::new(); games.len()];
         if shared.tracks_moves {
             *lock_ignoring_poison(in_play) =
-                Some(GameInPlay { fixture, game: *setups[0].opening, moves: Vec::new() });
+                Some(GameInProgress { fixture, game: *setups[0].opening, moves: Vec::new() });
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
@@ -250,7 +250,7 @@ impl Worker<'_> {
                 .cpu_core_shortage()
                 .map(|core_shortage| (cached_bot.bot, core_shortage)));
             cached_bot.ensure_files_unchanged(&entrants[&cached_bot.bot])?;
-            counts &= !cached_bot.player.shut_down_if_files_were_added();
+            counts &= !cached_bot.player.shut_down_if_files_outdated();
             cached_bot.player.end_game();
         }
         let failure = together.failure.filter(|_| counts);

@@ -15,7 +15,7 @@ use super::bot_versions::copy_run_with_updated_file_lists;
 use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_bot_startup_checks};
 use super::event::{Event, Listener};
 use super::queue::GameQueue;
-use super::run_state::{RunState, RunView};
+use super::run_state::{RunResultsView, RunState};
 use super::worker::{self, SharedWorkerState, StartFailures};
 use crate::base::error::refuse;
 use crate::base::text::{count_with_noun, indent_lines};
@@ -39,7 +39,7 @@ pub struct WorkerPool<'a> {
 impl WorkerPool<'_> {
     /// Plays the run's remaining games. Even if this method fails, every game in the tally has been
     /// appended to `games`.
-    pub fn play(
+    pub fn play_remaining_games(
         &self,
         state: &mut RunState,
         games: &mut GamesFile,
@@ -48,10 +48,10 @@ impl WorkerPool<'_> {
         let WorkerPool { run, stored_manifest, book, entrants } = *self;
         let settings = &run.manifest.settings;
         let left = state
-            .view(run)
+            .results_view(run)
             .planned_games()
             .map(|all| all.saturating_sub(state.tally.finished_games.len()));
-        let workers = left.unwrap_or(u64::MAX).clamp(1, settings.capacity.workers() as u64);
+        let workers = left.unwrap_or(u64::MAX).clamp(1, settings.capacity.worker_count() as u64);
         machine::raise_open_file_limit(settings.capacity.process_limit());
         let RunState { tally, scheduler } = state;
         let hands_out_blocks = entrants.len() > 2 && !run.manifest.must_count_games_in_order();
@@ -100,7 +100,7 @@ impl WorkerPool<'_> {
             entrants.values().for_each(|entrant| entrant.tracker.record_bot_join_time());
             copy_run_with_updated_file_lists(run, entrants)
                 .save_manifest_if_changed(stored_manifest.unwrap_or(&run.manifest))?;
-            listener.on_event(&Event::Started(RunView { run, tally, scheduler }));
+            listener.on_event(&Event::Started(RunResultsView { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
             let shared = &shared;
             Dispatcher {
@@ -113,7 +113,7 @@ impl WorkerPool<'_> {
                 has_reported_core_shortage: false,
                 has_reported_failed_batch: false,
             }
-            .run(&receiver)
+            .handle_worker_messages(&receiver)
         })
     }
 }

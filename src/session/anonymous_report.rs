@@ -32,12 +32,12 @@ pub fn publish_anonymously(
     may_print: bool,
 ) -> Result<PathBuf> {
     let real = kinds.open_run(folder)?;
-    let _lock = real.lock_derived_files()?;
+    let _lock = real.lock_report_files()?;
     let mut manifest = real.manifest.clone();
     if !manifest.settings.anonymize {
         let mut key = PseudonymTable::load_or_new(Some(&real.folder))?;
         let mut namer = Pseudonymizer::with_random_secret(&mut key);
-        namer.rename_bots(&mut manifest.bots)?;
+        namer.pseudonymize_bots(&mut manifest.bots)?;
         manifest.settings.kind =
             (kinds.find_run_kind(&manifest)?.anonymized_settings)(&manifest, &mut namer)?;
         key.save(&real.folder)?;
@@ -54,7 +54,7 @@ pub fn publish_anonymously(
     let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
     let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
     let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
-    manifest.rules = kinds.run_rules(&manifest)?;
+    manifest.rules = kinds.run_kind_properties(&manifest)?;
     let public = real.folder.join(PUBLIC_FOLDER);
     fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
     // A report reads `analysis.json` and `moves.csv` from its run's folder. Both files use the
@@ -78,8 +78,8 @@ pub fn publish_anonymously(
         read,
     )?;
 
-    let view = run_state.view(&shown);
-    let presentation = kinds.report_source(view)?;
+    let view = run_state.results_view(&shown);
+    let presentation = kinds.results_for_report(view)?;
     let mut rankings = presentation.rankings(view.tally)?;
     if order_tells {
         rankings.standings.sort_by_key(|own| (own.rank, &shown.manifest.bots[own.bot].name));
@@ -93,8 +93,8 @@ pub fn publish_anonymously(
     } else if order_tells {
         // The CSV files are removed first, because an earlier anonymous report may have written
         // some that this report leaves out.
-        document.csv_sheets_mut().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
-        document = match presentation.reveals_seeding() {
+        document.csv_sheets_mut().for_each(|sheet| _ = fs::remove_file(sheet.csv_path_in(&public)));
+        document = match presentation.pairings_reveal_entry_order() {
             true => document_with_ranks_only(document, ranks),
             false => strip_games_from_report(document),
         };
@@ -128,10 +128,10 @@ fn document_with_ranks_only(
     Document { title, facts, .. }: Document,
     ranks: Vec<(usize, String)>,
 ) -> Document {
-    let table = Table::of(ranks.clone())
-        .right_column("#", |it| it.0)
-        .left_column("Bot", |it| Cell::for_name(&it.1));
-    let sheet = DataSheet::of(move || ranks.clone())
+    let table = Table::builder(ranks.clone())
+        .right_aligned_column("#", |it| it.0)
+        .left_aligned_column("Bot", |it| Cell::from_name(&it.1));
+    let sheet = DataSheet::builder(move || ranks.clone())
         .column("rank", |it| it.0)
         .column("bot", |it| it.1.clone());
     let blocks = vec![

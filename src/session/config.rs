@@ -14,13 +14,13 @@ use toml::de::DeTable;
 use super::kind::{RunKindOptionGroup, RunKindRegistry};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
-use super::roster::choose_programs_and_warn_if_slow;
+use super::roster::choose_programs_with_progress_notice;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::base::text::{closest_spelling, escape_control_characters, truncate_with_ellipsis};
 use crate::base::toml_file::TomlFile;
 use crate::bots::roster::BotSpec;
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::classes::{ExpectedFolderContents, find_roster};
 use crate::report::terminal::console;
 
@@ -65,7 +65,7 @@ impl Config {
     /// Parses a config file, and returns an error for any unknown or misplaced key.
     pub fn parse(file: &TomlFile, kinds: RunKindRegistry) -> Result<Config> {
         #[derive(Deserialize)]
-        struct BotTables {
+        struct BotSpecList {
             #[serde(default)]
             bot: Vec<BotSpec>,
         }
@@ -75,7 +75,7 @@ impl Config {
         refuse_unknown_keys(file, &options)?;
         refuse_misplaced_keys(file, &options)?;
         groups.iter().try_for_each(|group| (group.check)(file))?;
-        let BotTables { bot: mut bots } = file.parse()?;
+        let BotSpecList { bot: mut bots } = file.parse()?;
         bots.iter_mut().for_each(|entry| entry.base = parent_folder(&file.path).to_owned());
         Ok(Config {
             path: file.path.clone(),
@@ -94,40 +94,44 @@ impl Config {
     }
 
     /// Returns the conditions of play, taking each from `flags` or else from the config file.
-    pub fn conditions(&self, flags: GameOptions) -> Result<Conditions> {
-        self.conditions_with_fallbacks(flags, [])
+    pub fn game_conditions(&self, flags: GameOptions) -> Result<GameConditions> {
+        self.game_conditions_with_fallbacks(flags, [])
     }
 
     /// Returns the conditions of play, taking each from `flags`, or else from the config file, or
     /// else from the first of `fallbacks` that sets it.
-    pub fn conditions_with_fallbacks(
+    pub fn game_conditions_with_fallbacks(
         &self,
         mut flags: GameOptions,
         fallbacks: impl IntoIterator<Item = GameOptions>,
-    ) -> Result<Conditions> {
+    ) -> Result<GameConditions> {
         flags.fill_unset_from(self.game.clone(), parent_folder(&self.path));
         fallbacks.into_iter().for_each(|options| flags.fill_unset_from(options, Path::new(".")));
-        flags.conditions()
+        flags.to_game_conditions()
     }
 
     /// Returns the bot entry for a `BOT` argument on the command line. The argument may be the name
     /// of a `[[bot]]` table in the config file.
-    pub fn bot_entry_for_argument(&self, argument: &str) -> BotSpec {
-        BotSpec::from_argument_or_table(argument, &self.bots)
+    pub fn bot_spec_for_argument(&self, argument: &str) -> BotSpec {
+        BotSpec::from_argument_or_config_table(argument, &self.bots)
     }
 
     /// Returns the bot that `argument` names, for commands that take exactly one bot.
-    pub fn resolve_single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
-        resolve_single_bot(self.bot_entry_for_argument(argument), argument, conditions)
+    pub fn resolve_single_bot(&self, argument: &str, conditions: &GameConditions) -> Result<Bot> {
+        resolve_single_bot(self.bot_spec_for_argument(argument), argument, conditions)
     }
 }
 
 /// Returns the bot that `entry` names, or an error if it names several. `argument` is the entry as
 /// the user typed it, for the error message.
-pub fn resolve_single_bot(entry: BotSpec, argument: &str, conditions: &Conditions) -> Result<Bot> {
+pub fn resolve_single_bot(
+    entry: BotSpec,
+    argument: &str,
+    conditions: &GameConditions,
+) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, ExpectedFolderContents::OneBot)?;
     if roster.bots.len() == 1 {
-        choose_programs_and_warn_if_slow(&mut roster, conditions)?;
+        choose_programs_with_progress_notice(&mut roster, conditions)?;
         roster.notes().for_each(console::print_note);
     }
     match roster.bots.len() {
@@ -206,7 +210,7 @@ mod tests {
 
         #[test]
         fn no_file_panics(text in r#"(\[\[bot\]\]\n|(rounds|size|tc|move-time|memory|command|env|é) = ("[0-9e+,./-]{0,6}[a-zA-Z]{0,3}"|-?[0-9]{1,20}|\[0, 1\]|\PC{0,2})\n){0,4}"#) {
-            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, RunKindRegistry(&[])).and_then(|config| config.conditions(GameOptions::default()));
+            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, RunKindRegistry(&[])).and_then(|config| config.game_conditions(GameOptions::default()));
             prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
         }
     }

@@ -34,7 +34,11 @@ impl Keyboard {
 
     pub fn ask_color(&self) -> Result<Color> {
         loop {
-            match self.ask("Play BLACK (X, moves first) or WHITE (O)?")?.to_lowercase().as_str() {
+            match self
+                .prompt_user("Play BLACK (X, moves first) or WHITE (O)?")?
+                .to_lowercase()
+                .as_str()
+            {
                 "black" | "b" => return Ok(Color::Black),
                 "white" | "w" => return Ok(Color::White),
                 _ => console::print_result("Type BLACK or WHITE.")?,
@@ -55,7 +59,7 @@ impl Keyboard {
 
     /// Prints `question` and returns the user's answer. Fails with [`UserQuitError`] if the user
     /// asks to quit.
-    pub fn ask(&self, question: &str) -> Result<String> {
+    pub fn prompt_user(&self, question: &str) -> Result<String> {
         console::write_to_stdout(|out| Ok(write!(out, "{question} ")?))?;
         let line = self.read_line()?;
         if !std::io::stdin().is_terminal() {

@@ -16,10 +16,10 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
-use crate::report::{ReportSourceFactory, RunKindReportSource};
-use crate::runner::{RunState, RunView, Scheduler, StoredGames};
+use crate::report::{ReportSourceFactory, RunResultsForReport};
+use crate::runner::{RunResultsView, RunState, Scheduler, StoredGames};
 use crate::store::settings::{MAX_BOTS, RunKindSettings};
-use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunRules, Settings};
+use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunKindProperties, Settings};
 
 /// A kind of run, such as a league or a grading. The trait is implemented by the type that holds
 /// the settings specific to that kind.
@@ -44,7 +44,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
     }
 
     /// Returns the properties of the run that the runner and the store need to know.
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules>;
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties>;
 
     /// Compares two runs' settings for this kind of run. Returns the name of the first setting
     /// whose values differ in a way that changes the games, or `None` if there is no such setting.
@@ -57,7 +57,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
 
     /// Returns a copy of the results that the run's scheduler holds so far, from which the report
     /// is built.
-    fn report_source(scheduler: &Self::Scheduler) -> Box<dyn RunKindReportSource>;
+    fn results_for_report(scheduler: &Self::Scheduler) -> Box<dyn RunResultsForReport>;
 
     /// Returns the bots to enter when the user names this stored run's folder in place of a bot.
     /// Most kinds of run do not support that, and return `None`.
@@ -80,7 +80,7 @@ pub trait RunKindSubcommand: Parser {
 /// The functions of one [`RunKind`] with its type erased, so that all kinds fit in one list.
 pub struct RegisteredRunKind {
     key: &'static str,
-    rules: fn(&Manifest) -> Result<RunRules>,
+    rules: fn(&Manifest) -> Result<RunKindProperties>,
     scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
     pub presenter: ReportSourceFactory,
     /// Returns the kind's settings with pseudonyms in place of people's names.
@@ -105,22 +105,22 @@ pub struct RunKindOptionGroup {
 }
 
 impl RegisteredRunKind {
-    pub const fn of<K: RunKind>() -> RegisteredRunKind {
+    pub const fn from_type<K: RunKind>() -> RegisteredRunKind {
         RegisteredRunKind {
             key: K::SETTINGS_KEY,
-            rules: validate_and_get_run_rules::<K>,
+            rules: validated_run_kind_properties::<K>,
             scheduler: |manifest, history| {
                 Ok(Box::new(manifest.settings.kind.read::<K>()?.scheduler(manifest, history)?))
             },
             presenter: |scheduler| {
-                K::report_source(
+                K::results_for_report(
                     (scheduler as &dyn Any).downcast_ref().expect("the kind's own scheduler"),
                 )
             },
             anonymized_settings: |manifest, namer| {
                 let mut kind: K = manifest.settings.kind.read()?;
                 kind.anonymize(&manifest.bots, namer)?;
-                to_stored_settings(&kind)
+                serialize_run_kind_settings(&kind)
             },
             bots_from_stored_run: K::bots_from_stored_run,
             command: None,
@@ -128,7 +128,7 @@ impl RegisteredRunKind {
         }
     }
 
-    pub const fn with_command<C: RunKindSubcommand>(self) -> RegisteredRunKind {
+    pub const fn with_subcommand<C: RunKindSubcommand>(self) -> RegisteredRunKind {
         let run = |matches: &ArgMatches, kinds| C::from_arg_matches(matches)?.run(kinds);
         RegisteredRunKind {
             command: Some(TypeErasedSubcommand { definition: C::command, run }),
@@ -136,7 +136,7 @@ impl RegisteredRunKind {
         }
     }
 
-    pub const fn with_options<O: Args + DeserializeOwned>(self) -> RegisteredRunKind {
+    pub const fn with_cli_options<O: Args + DeserializeOwned>(self) -> RegisteredRunKind {
         let check = |file: &TomlFile| file.parse::<O>().map(drop);
         RegisteredRunKind {
             options: Some(RunKindOptionGroup { add_flags: O::augment_args, check }),
@@ -146,7 +146,7 @@ impl RegisteredRunKind {
 }
 
 /// Checks the run's settings and its number of bots against the kind `K`, and returns its rules.
-fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
+fn validated_run_kind_properties<K: RunKind>(manifest: &Manifest) -> Result<RunKindProperties> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check_settings(&manifest.settings)?;
     let bots = kind.bot_count_for_limit_check(manifest);
@@ -156,17 +156,17 @@ fn validate_and_get_run_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRule
             "a run takes from {fewest} to {most} bots, and this one has {bots}. Change the number of bots, or split them over several runs."
         );
     }
-    Ok(RunRules { kind_name: K::NAME, ..kind.run_rules(manifest)? })
+    Ok(RunKindProperties { kind_name: K::NAME, ..kind.run_kind_properties(manifest)? })
 }
 
 /// Returns the manifest's settings for the kind `K`, or `None` if the run is of another kind.
-pub fn read_kind_settings<K: RunKind>(manifest: &Manifest) -> Result<Option<K>> {
+pub fn read_run_kind_settings<K: RunKind>(manifest: &Manifest) -> Result<Option<K>> {
     let stored = &manifest.settings.kind;
     (stored.run_kind_key() == K::SETTINGS_KEY).then(|| stored.read()).transpose()
 }
 
 /// Converts a kind's settings to the form in which `run.json` stores them.
-pub fn to_stored_settings<K: RunKind>(kind: &K) -> Result<RunKindSettings> {
+pub fn serialize_run_kind_settings<K: RunKind>(kind: &K) -> Result<RunKindSettings> {
     RunKindSettings::new(K::SETTINGS_KEY, kind)
 }
 
@@ -186,7 +186,7 @@ impl RunKindRegistry {
         })
     }
 
-    pub fn run_rules(self, manifest: &Manifest) -> Result<RunRules> {
+    pub fn run_kind_properties(self, manifest: &Manifest) -> Result<RunKindProperties> {
         (self.find_run_kind(manifest)?.rules)(manifest)
     }
 
@@ -200,12 +200,12 @@ impl RunKindRegistry {
 
     /// Opens the run in `folder` for reading.
     pub fn open_run(self, folder: &Path) -> Result<Run> {
-        Run::open(folder, &|manifest| self.run_rules(manifest))
+        Run::open(folder, &|manifest| self.run_kind_properties(manifest))
     }
 
     /// Opens and locks the run in `folder`, so that more games can be played in it.
     pub fn lock_run(self, folder: &Path) -> Result<(LockedRunFolder, Manifest)> {
-        LockedRunFolder::open(folder, &|manifest| self.run_rules(manifest))
+        LockedRunFolder::open(folder, &|manifest| self.run_kind_properties(manifest))
     }
 
     /// Builds the tally and the scheduler of `run` from its stored games.
@@ -213,7 +213,7 @@ impl RunKindRegistry {
         RunState::read(run, &|manifest, history| self.scheduler(manifest, history))
     }
 
-    pub fn report_source(self, view: RunView) -> Result<Box<dyn RunKindReportSource>> {
+    pub fn results_for_report(self, view: RunResultsView) -> Result<Box<dyn RunResultsForReport>> {
         Ok((self.find_run_kind(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
     }
 }

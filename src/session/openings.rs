@@ -95,7 +95,7 @@ impl OpeningOptions {
                 "Dropped {lines_or_games} of {file}, which leaves {openings}. {reason}",
                 lines_or_games = count_with_noun(count, noun),
                 file = file.display(),
-                openings = count_with_noun(book.count(), "opening")
+                openings = count_with_noun(book.opening_count(), "opening")
             ));
         }
         if self.shuffle {

@@ -15,7 +15,7 @@ use crate::base::files::expand_home;
 use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
 use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::{CourseHandoutFile, ImportOptions};
-use crate::bots::{Conditions, Driver};
+use crate::bots::{Driver, GameConditions};
 use crate::othello::Size;
 use crate::runner::ChangedFilesPolicy;
 use crate::store::settings::ResourceLimits;
@@ -203,7 +203,7 @@ impl ExecutionOptions {
 
 impl GameOptions {
     /// Returns the options that would give the board, limits and sandbox of `conditions`.
-    pub fn from_conditions(conditions: &Conditions) -> GameOptions {
+    pub fn from_game_conditions(conditions: &GameConditions) -> GameOptions {
         let (move_time, tc) = match conditions.time {
             TimeControl::MoveTime(limit) => (Some(limit), None),
             TimeControl::Tc(clock) => (None, Some(clock)),
@@ -252,7 +252,7 @@ impl GameOptions {
 
     /// Returns the conditions of play that these options give, with defaults for those that are
     /// unset.
-    pub fn conditions(&self) -> Result<Conditions> {
+    pub fn to_game_conditions(&self) -> Result<GameConditions> {
         let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
         let real = |path: &PathBuf| {
             dunce::canonicalize(path)
@@ -266,7 +266,7 @@ impl GameOptions {
             );
         }
         let users_hash_seed = std::env::var("PYTHONHASHSEED").ok().filter(|it| !it.is_empty());
-        Ok(Conditions {
+        Ok(GameConditions {
             size: self.size.unwrap_or_default(),
             time: time.unwrap_or(TimeControl::MoveTime(millis(1000))),
             time_margin: self.time_margin.unwrap_or(millis(50)),

@@ -47,7 +47,7 @@ pub fn play_run_with_start_callback(
     kinds: RunKindRegistry,
     on_saved: &dyn Fn() -> Result<()>,
 ) -> Result<ExitStatus> {
-    plan.manifest.rules = kinds.run_rules(&plan.manifest)?;
+    plan.manifest.rules = kinds.run_kind_properties(&plan.manifest)?;
     let presenter = kinds.find_run_kind(&plan.manifest)?.presenter;
     let conditions = &plan.manifest.settings.conditions;
     if conditions.bot_user.is_none()
@@ -82,20 +82,24 @@ fn play_and_report_results(
     let mut hook = BeforeFirstGameHook { callback: on_saved, outcome: None };
     let mut listeners: Vec<&mut dyn Listener> = vec![&mut hook, &mut reporter];
     listeners.extend(watch.as_deref_mut().map(|watch| watch as &mut dyn Listener));
-    let RunOutcome { folder, run, state, is_interrupted } =
-        runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
+    let RunOutcome { folder, run, state, is_interrupted } = runner::execute_run_plan(
+        plan,
+        &|manifest, history| kinds.scheduler(manifest, history),
+        &mut listeners,
+    )?;
     // `on_saved` is normally called by the `Started` event, just before the first game. A run with
     // no games left to play never sends that event, so in that case it is called here.
     hook.outcome.unwrap_or_else(on_saved)?;
-    let concluded =
-        run.lock_derived_files().and_then(|_lock| write_and_print_results(state.view(&run), kinds));
+    let concluded = run
+        .lock_report_files()
+        .and_then(|_lock| write_and_print_results(state.results_view(&run), kinds));
     let status = concluded.map_err(|cause| match cause.is::<Interrupted>() {
         true => cause,
         false => RunStoppedError { cause, folder: run.folder.clone() }.into(),
     })?;
     drop(folder);
     if let Some(watch) = &mut watch {
-        watch.finish(state.view(&run))?;
+        watch.finish(state.results_view(&run))?;
     }
     if is_interrupted {
         let folder = shell_quoted_path(&run.folder);

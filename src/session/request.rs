@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::config::{Config, ConfigFileFlag};
-use super::kind::{RunKind, RunKindRegistry, read_kind_settings, to_stored_settings};
+use super::kind::{RunKind, RunKindRegistry, read_run_kind_settings, serialize_run_kind_settings};
 use super::openings::OpeningOptions;
 use super::options::{ExecutionOptions, GameOptions, RunOptions};
 use super::play::play_run;
@@ -17,7 +17,7 @@ use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::base::seed;
 use crate::bots::roster::{BotSpec, Roster};
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::classes::ExpectedFolderContents;
 use crate::classes::anonymity::PseudonymTable;
 use crate::game::opening::{OpeningBook, default_opening_plies};
@@ -51,7 +51,7 @@ pub struct RunRequest {
     pub config: Config,
     pub run: RunOptions,
     pub openings: OpeningOptions,
-    pub conditions: Conditions,
+    pub conditions: GameConditions,
     pub execution: ExecutionOptions,
     /// The table of pseudonyms and real names. It is set under `--anonymize`, once the bots are
     /// found.
@@ -83,7 +83,7 @@ impl RunArguments {
                 "--continue needs --out, which names the folder of the run to continue. Add it, as in --out results/night."
             );
         }
-        let conditions = config.conditions(game_flags.clone())?;
+        let conditions = config.game_conditions(game_flags.clone())?;
         set_up_process_cleanup()?;
         // New bots are built and tested in parallel on rayon's threads, so `-j` limits those
         // threads too.
@@ -104,7 +104,7 @@ impl RunArguments {
             pseudonym_key: None,
             game_flags,
         };
-        if let Some(stored) = request.continued_run_manifest()? {
+        if let Some(stored) = request.manifest_of_resumed_run()? {
             inherit_sandbox_and_hash_seed(&stored, &mut request.conditions)?;
         }
         Ok(request)
@@ -114,22 +114,22 @@ impl RunArguments {
 impl RunRequest {
     /// Takes from the `stored` run each condition of play that neither a flag nor the config file
     /// sets. An anonymous run stays anonymous.
-    pub fn inherit_stored_conditions(&mut self, stored: &Manifest) -> Result<()> {
-        self.conditions = self.resolve_conditions(Some(stored), None)?;
+    pub fn inherit_stored_game_conditions(&mut self, stored: &Manifest) -> Result<()> {
+        self.conditions = self.resolve_game_conditions(Some(stored), None)?;
         self.run.anonymize |= stored.settings.anonymize;
         Ok(())
     }
 
     /// Returns the conditions of play. Each is taken from the flags or the config file, or else
     /// from the `stored` run, or else from `fallback`.
-    pub fn resolve_conditions(
+    pub fn resolve_game_conditions(
         &self,
         stored: Option<&Manifest>,
         fallback: Option<GameOptions>,
-    ) -> Result<Conditions> {
+    ) -> Result<GameConditions> {
         let earlier =
-            stored.map(|stored| GameOptions::from_conditions(&stored.settings.conditions));
-        let mut conditions = self.config.conditions_with_fallbacks(
+            stored.map(|stored| GameOptions::from_game_conditions(&stored.settings.conditions));
+        let mut conditions = self.config.game_conditions_with_fallbacks(
             self.game_flags.clone(),
             earlier.into_iter().chain(fallback),
         )?;
@@ -157,11 +157,11 @@ impl RunRequest {
 
     /// Returns the bot entries that `arguments` name. Without arguments, it returns the `[[bot]]`
     /// tables of the config file.
-    pub fn bot_entries_for_arguments(&self, arguments: &[String]) -> Vec<BotSpec> {
+    pub fn bot_specs_for_arguments(&self, arguments: &[String]) -> Vec<BotSpec> {
         match arguments {
             [] => self.config.bots.clone(),
             named => {
-                named.iter().map(|argument| self.config.bot_entry_for_argument(argument)).collect()
+                named.iter().map(|argument| self.config.bot_spec_for_argument(argument)).collect()
             }
         }
     }
@@ -175,8 +175,8 @@ impl RunRequest {
         stored: Option<&Path>,
     ) -> Result<Roster> {
         if let Some(graded) = inherited_grading_settings(entries, self.kinds)? {
-            self.conditions = self.resolve_conditions(
-                self.continued_run_manifest()?.as_ref(),
+            self.conditions = self.resolve_game_conditions(
+                self.manifest_of_resumed_run()?.as_ref(),
                 Some(graded.options),
             )?;
             self.run.anonymize |= graded.is_anonymous;
@@ -200,7 +200,7 @@ impl RunRequest {
             refuse!("--anonymize cannot be used for {}. Leave it out.", K::NAME);
         }
         self.build_settings_with_conditions(
-            self.continued_run_manifest()?.as_ref(),
+            self.manifest_of_resumed_run()?.as_ref(),
             kind,
             usual_rounds,
             self.conditions.clone(),
@@ -214,13 +214,13 @@ impl RunRequest {
         continued: Option<&Manifest>,
         kind: &K,
         usual_rounds: Option<u64>,
-        conditions: Conditions,
+        conditions: GameConditions,
     ) -> Result<(Settings, Option<OpeningBook>)> {
         let stored_seed = continued.map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::random_run_seed);
         let (openings, book) = self.openings.resolve_openings(conditions.size, seed)?;
         let settings = Settings {
-            kind: to_stored_settings(kind)?,
+            kind: serialize_run_kind_settings(kind)?,
             seed,
             pairs_share_seeds: continued.is_none_or(|stored| stored.settings.pairs_share_seeds),
             rounds: self.run.rounds.or(usual_rounds),
@@ -238,13 +238,13 @@ impl RunRequest {
     }
 
     /// Returns the `--out` folder if `--continue` was given and that folder already holds a run.
-    pub fn continued_run_folder(&self) -> Option<&Path> {
+    pub fn folder_of_resumed_run(&self) -> Option<&Path> {
         self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
     }
 
     /// Reads the `run.json` of the run that `--continue` resumes, if there is such a run.
-    pub fn continued_run_manifest(&self) -> Result<Option<Manifest>> {
-        self.continued_run_folder()
+    pub fn manifest_of_resumed_run(&self) -> Result<Option<Manifest>> {
+        self.folder_of_resumed_run()
             .map(|folder| Ok(self.kinds.open_run(folder)?.manifest))
             .transpose()
     }
@@ -270,7 +270,7 @@ impl RunRequest {
         book: Option<OpeningBook>,
         source: &str,
     ) -> Result<RunPlan> {
-        manifest.rules = self.kinds.run_rules(&manifest)?;
+        manifest.rules = self.kinds.run_kind_properties(&manifest)?;
         let conditions = &manifest.settings.conditions;
         if !conditions.sandbox
             && !conditions.sandbox_read.is_empty()
@@ -280,7 +280,7 @@ impl RunRequest {
         }
         manifest.key.clone_from(&self.pseudonym_key);
         let changed_files = self.execution.changed_files_policy(ChangedFilesPolicy::Refuse);
-        let Some(out) = self.continued_run_folder() else {
+        let Some(out) = self.folder_of_resumed_run() else {
             let folder = LockedRunFolder::create(self.run.out.as_deref())?;
             copy_graded_submission_files(&manifest.bots, folder.path())?;
             print_run_header(&manifest, source)?;
@@ -290,7 +290,7 @@ impl RunRequest {
         let settings = &mut manifest.settings;
         settings.rounds = self.run.rounds.or(stored.settings.rounds);
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
-        let own = read_kind_settings(&stored)?
+        let own = read_run_kind_settings(&stored)?
             .map_or(Some("kind of run"), |theirs| kind.first_differing_setting(&theirs));
         let is_regraded = |(bot, before): (&Bot, &Bot)| {
             bot.is_from_grade_results() && bot.version != before.version
@@ -318,7 +318,7 @@ impl RunRequest {
 /// run.
 fn inherit_sandbox_and_hash_seed(
     Manifest { settings, bots, .. }: &Manifest,
-    wanted: &mut Conditions,
+    wanted: &mut GameConditions,
 ) -> Result<()> {
     let stored = &settings.conditions;
     wanted.python_hash_seed.clone_from(&stored.python_hash_seed);

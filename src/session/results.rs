@@ -12,7 +12,7 @@ use crate::report::run_document::build_run_document;
 use crate::report::terminal::console;
 use crate::report::{Document, RunOverview};
 use crate::results::standings::Rankings;
-use crate::runner::RunView;
+use crate::runner::RunResultsView;
 
 /// The `--json` flag, for the commands that do not take the options of a run.
 #[derive(Args, Clone, Copy)]
@@ -35,11 +35,11 @@ impl JsonOutputFlag {
 /// Rewrites the files that are derived from `run.json` and `games.csv`, such as the standings and
 /// the report, and passes their document to `print`.
 pub fn write_result_files(
-    view: RunView,
+    view: RunResultsView,
     kinds: RunKindRegistry,
     print: impl FnOnce(&Document) -> Result<()>,
 ) -> Result<()> {
-    let presentation = kinds.report_source(view)?;
+    let presentation = kinds.results_for_report(view)?;
     presentation.save_extra_files(view.run)?;
     let overview = build_run_overview(view, presentation.rankings(view.tally)?);
     let mut document = build_run_document(&overview, &*presentation, None)?;
@@ -49,7 +49,7 @@ pub fn write_result_files(
 
 /// Bundles a run with its rankings and progress, as the input for building its report. The report
 /// is marked as final, so this function is not for the live `--watch` page.
-pub fn build_run_overview<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
+pub fn build_run_overview<'a>(view: RunResultsView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
     RunOverview {
         run: view.run,
         rankings,
@@ -61,7 +61,7 @@ pub fn build_run_overview<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunO
 }
 
 /// Writes and prints a run's results, and returns the exit status that follows from them.
-pub fn write_and_print_results(view: RunView, kinds: RunKindRegistry) -> Result<ExitStatus> {
+pub fn write_and_print_results(view: RunResultsView, kinds: RunKindRegistry) -> Result<ExitStatus> {
     write_result_files(view, kinds, |document| {
         document.print()?;
         document.print_json_if_asked()
@@ -71,13 +71,13 @@ pub fn write_and_print_results(view: RunView, kinds: RunKindRegistry) -> Result<
 
 /// Reads the current state of the run in `folder` and passes it to `write`. No other referee can
 /// write the run's derived files, such as the standings, until `write` returns.
-pub fn with_locked_run_view<T>(
+pub fn with_locked_run_results<T>(
     folder: &Path,
     kinds: RunKindRegistry,
-    write: impl FnOnce(RunView) -> Result<T>,
+    write: impl FnOnce(RunResultsView) -> Result<T>,
 ) -> Result<T> {
     let folder = kinds.open_run(folder)?;
-    let _lock = folder.lock_derived_files()?;
+    let _lock = folder.lock_report_files()?;
     let run = kinds.open_run(&folder.folder)?;
     let (run_state, reading) = kinds.read_run_state(&run)?;
     if reading.truncated_line_bytes > 0 {
@@ -86,12 +86,12 @@ pub fn with_locked_run_view<T>(
              interrupted, `referee resume` plays that game again.",
         );
     }
-    write(run_state.view(&run))
+    write(run_state.results_view(&run))
 }
 
 /// Writes and prints the results of a run that is not being played. If the run is unfinished, a
 /// note says how to resume it.
-pub fn show_stored_results(view: RunView, kinds: RunKindRegistry) -> Result<ExitStatus> {
+pub fn show_stored_results(view: RunResultsView, kinds: RunKindRegistry) -> Result<ExitStatus> {
     let status = write_and_print_results(view, kinds)?;
     if !view.is_complete() {
         let planned = view.planned_games().map(|games| format!(" of {games}")).unwrap_or_default();

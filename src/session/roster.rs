@@ -14,10 +14,10 @@ use crate::base::error::bad_input;
 use crate::bots::file_kinds::{is_run_folder, is_zip};
 use crate::bots::files::store::copy_snapshots;
 use crate::bots::roster::{BotSpec, Roster};
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::classes::ExpectedFolderContents;
 use crate::classes::folder::find_roster_including_past_runs;
-use crate::intake::programs::choose_programs;
+use crate::intake::programs::choose_program_for_each_bot;
 use crate::report::terminal::console;
 
 /// The settings that a command inherits from a `referee grade` folder that it names as its bots.
@@ -31,7 +31,7 @@ pub struct InheritedGradingSettings {
 /// Returns the bots that `entries` name, with one program chosen for each bot.
 pub fn find_bots(
     entries: &[BotSpec],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     expecting: ExpectedFolderContents,
     kinds: RunKindRegistry,
 ) -> Result<Roster> {
@@ -47,30 +47,30 @@ pub fn find_bots(
         })
     };
     let mut roster = find_roster_including_past_runs(entries, conditions, expecting, &read_run)?;
-    choose_programs_and_warn_if_slow(&mut roster, conditions)?;
+    choose_programs_with_progress_notice(&mut roster, conditions)?;
     Ok(roster)
 }
 
 /// Chooses each bot's program and, for a Python function, how the function takes the board and
 /// answers. If that takes long, a note tells the user what the referee is waiting for.
-pub fn choose_programs_and_warn_if_slow(
+pub fn choose_programs_with_progress_notice(
     roster: &mut Roster,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<()> {
-    const DELAY_BEFORE_NOTICE: Duration = Duration::from_secs(8);
+    const PROGRESS_NOTICE_DELAY: Duration = Duration::from_secs(8);
     if roster.bots.iter().all(|bot| bot.python_function().is_none()) {
-        return choose_programs(roster, conditions);
+        return choose_program_for_each_bot(roster, conditions);
     }
     let (_working, done) = mpsc::channel::<()>();
     std::thread::Builder::new().spawn(move || {
-        if done.recv_timeout(DELAY_BEFORE_NOTICE) == Err(RecvTimeoutError::Timeout) {
+        if done.recv_timeout(PROGRESS_NOTICE_DELAY) == Err(RecvTimeoutError::Timeout) {
             console::print_note(
                 "Still importing the Python functions and testing which board format they \
                  take. If a function is slow, give its format with --form to skip these tests.",
             );
         }
     })?;
-    choose_programs(roster, conditions)
+    choose_program_for_each_bot(roster, conditions)
 }
 
 /// Returns whether `entry` names a run folder instead of a bot.
@@ -102,7 +102,7 @@ pub fn inherited_grading_settings(
         // every bot in the sandbox. That would also confine the user's own bots, if the command
         // names any beside the graded folder. The submissions are still sandboxed by default, as
         // bots from a folder, unless `no_sandbox` is true.
-        let mut options = GameOptions::from_conditions(&first.conditions);
+        let mut options = GameOptions::from_game_conditions(&first.conditions);
         (options.sandbox, options.no_sandbox) = (false, no_sandbox);
         InheritedGradingSettings { options, is_anonymous: settings().any(|it| it.anonymize) }
     }))

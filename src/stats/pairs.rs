@@ -48,7 +48,9 @@ impl GamePairCounts {
     /// Returns the mean and variance of a pair's score, scaled from 0 to 1, or `None` if there are
     /// no pairs.
     pub fn score_mean_and_variance(&self) -> Option<MeanAndVariance> {
-        (self.total() > 0).then(|| MeanAndVariance::of(&self.counts.map(|count| count as f64)))
+        (self.total() > 0).then(|| {
+            MeanAndVariance::from_score_frequencies(&self.counts.map(|count| count as f64))
+        })
     }
 
     /// Returns the effective sample size: how many independent coin flips would carry as much
@@ -90,7 +92,7 @@ pub struct MeanAndVariance {
 impl MeanAndVariance {
     /// Computes the mean and variance of `K` outcomes that are spaced evenly from 0 to 1, and occur
     /// with the given `weights`.
-    pub fn of<const K: usize>(weights: &[f64; K]) -> MeanAndVariance {
+    pub fn from_score_frequencies<const K: usize>(weights: &[f64; K]) -> MeanAndVariance {
         let total: f64 = weights.iter().sum();
         let average = |of: &dyn Fn(f64) -> f64| {
             weights

@@ -24,7 +24,7 @@ pub struct OpeningTotals {
 impl OpeningTotals {
     /// Records a pair of games with the result `half_points`. Returns the earlier totals if the
     /// opening had been played before, and otherwise `None`.
-    pub fn add(&mut self, half_points: u8) -> Option<OpeningTotals> {
+    pub fn record_game_pair(&mut self, half_points: u8) -> Option<OpeningTotals> {
         let earlier = *self;
         self.pairs += 1;
         self.half_points += u32::from(half_points);
@@ -59,7 +59,7 @@ pub struct RepeatedOpeningStats {
 impl RepeatedOpeningStats {
     /// Records a pair of games that replays an opening. `earlier` holds the totals of the pairs
     /// played from that opening before.
-    pub fn add(&mut self, earlier: OpeningTotals, half_points: u8) {
+    pub fn record_replayed_opening(&mut self, earlier: OpeningTotals, half_points: u8) {
         self.replayed_pairs += 1;
         self.same_opening_couples += u64::from(earlier.pairs);
         self.half_point_sums +=
@@ -79,13 +79,13 @@ impl RepeatedOpeningStats {
     }
 
     /// Records a game whose first half had the same moves as `earlier_games` previous games.
-    pub fn record_game_with_same_start(&mut self, earlier_games: u32) {
+    pub fn record_repeated_first_half(&mut self, earlier_games: u32) {
         self.same_first_half_couples += u64::from(earlier_games);
     }
 
     /// Records a replayed pair of games that is identical to `earlier_pairs` previous pairs. Call
     /// it only if the run uses every possible opening.
-    pub fn add_identical_pair(&mut self, earlier_pairs: u32) {
+    pub fn record_identical_game_pair(&mut self, earlier_pairs: u32) {
         *self.identical_couples.get_or_insert(0) += u64::from(earlier_pairs);
     }
 
@@ -116,7 +116,7 @@ impl RepeatedOpeningStats {
 
     /// Returns the correlation between the results of two pairs of games from the same opening,
     /// from 0 to 1. Returns `None` until an opening is replayed.
-    pub fn same_opening_result_correlation(&self, pairs: &GamePairCounts) -> Option<f64> {
+    pub fn within_opening_correlation(&self, pairs: &GamePairCounts) -> Option<f64> {
         (self.same_opening_couples > 0).then(|| {
             (self.variance_inflation_factor(pairs, 1.0) - 1.0)
                 / (self.mean_pairs_per_opening(pairs) - 1.0)
@@ -129,7 +129,7 @@ impl RepeatedOpeningStats {
         let is_known = pairs.total() >= MIN_GAME_PAIRS_TO_EXHAUST_OPENINGS
             && self.mean_pairs_per_opening(pairs) >= 2.0;
         is_known
-            && self.same_opening_result_correlation(pairs).is_some_and(|correlation| {
+            && self.within_opening_correlation(pairs).is_some_and(|correlation| {
                 1.0 - correlation
                     < MIN_USEFUL_VARIANCE_REDUCTION * self.variance_inflation_factor(pairs, 1.0)
             })
@@ -138,7 +138,7 @@ impl RepeatedOpeningStats {
     /// Returns how many pairs of games, in total, would carry as much information as `wanted`
     /// independent pairs, when the run has `listed` openings. Returns `None` if the run may have
     /// too few openings to give that much information.
-    pub fn game_pairs_needed(
+    pub fn game_pairs_for_effective_size(
         &self,
         pairs: &GamePairCounts,
         wanted: f64,

@@ -63,7 +63,7 @@ pub(super) fn approx_likelihood_of_superiority<const K: usize>(
     design_effect: f64,
 ) -> f64 {
     let weights = counts_to_nonzero_weights(counts);
-    let MeanAndVariance { mean, variance } = MeanAndVariance::of(&weights);
+    let MeanAndVariance { mean, variance } = MeanAndVariance::from_score_frequencies(&weights);
     let samples = weights.iter().sum::<f64>() / design_effect;
     normal_cdf((mean - 0.5) / (variance / samples).sqrt())
 }

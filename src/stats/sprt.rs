@@ -15,7 +15,7 @@ const MAX_NEWTON_STEPS: usize = 1000;
 /// The iteration limit for `fit_distribution_for_normalized_elo`. It is far more than has been seen
 /// to be needed.
 const MAX_NORMALIZED_ELO_FIT_ITERATIONS: usize = 100_000;
-const NOT_CONVERGED: NotConverged = NotConverged("the log-likelihood ratio");
+const NOT_CONVERGED_ERROR: NotConverged = NotConverged("the log-likelihood ratio");
 
 /// The Elo scale on which the sequential test's two hypotheses are stated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,10 +115,10 @@ impl Sprt {
         let weights = counts_to_nonzero_weights(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);
-        let under_h0 = self.model.fit_distribution(&seen, self.elo0).ok_or(NOT_CONVERGED)?;
-        let under_h1 = self.model.fit_distribution(&seen, self.elo1).ok_or(NOT_CONVERGED)?;
+        let under_h0 = self.model.fit_distribution(&seen, self.elo0).ok_or(NOT_CONVERGED_ERROR)?;
+        let under_h1 = self.model.fit_distribution(&seen, self.elo1).ok_or(NOT_CONVERGED_ERROR)?;
         let llr: f64 = (0..K).map(|i| weights[i] * (under_h1[i] / under_h0[i]).ln()).sum();
-        if llr.is_finite() { Ok(llr) } else { Err(NOT_CONVERGED) }
+        if llr.is_finite() { Ok(llr) } else { Err(NOT_CONVERGED_ERROR) }
     }
 }
 
@@ -132,7 +132,7 @@ fn fit_distribution_for_normalized_elo<const K: usize>(
     let target = games_per_sample.sqrt() * elo / (2.0 * elo::ELO_PER_LOG_ODDS);
     let mut fit = [1.0 / K as f64; K];
     for _ in 0..MAX_NORMALIZED_ELO_FIT_ITERATIONS {
-        let MeanAndVariance { mean, variance } = MeanAndVariance::of(&fit);
+        let MeanAndVariance { mean, variance } = MeanAndVariance::from_score_frequencies(&fit);
         let gap = |outcome: f64| {
             outcome
                 - 0.5

@@ -10,7 +10,7 @@ use same_file::Handle;
 
 use super::moves::MovesFile;
 use super::names::GAMES_FILE;
-use super::reader::{self, GamesFileSummary, UnterminatedLastLine};
+use super::reader::{self, GamesFileSummary, UnterminatedLinePolicy};
 use super::row::RowFormat;
 use super::run::Run;
 use crate::base::error::path_access_error;
@@ -187,7 +187,7 @@ fn for_each_game_with_canonical_row(
     mut visit: impl FnMut(GameRecord, &[u8]) -> Result<()>,
 ) -> Result<GamesFileSummary> {
     let mut row = Vec::new();
-    reader::read_games_file(path, format, UnterminatedLastLine::Drop, |record| {
+    reader::read_games_file(path, format, UnterminatedLinePolicy::Drop, |record| {
         row.clear();
         format.write(&record, &mut row);
         visit(record, &row)

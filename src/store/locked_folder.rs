@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use super::games_file::GamesFile;
-use super::manifest::{Manifest, RunRulesResolver};
+use super::manifest::{Manifest, RunKindPropertiesResolver};
 use super::moves::MOVES_FILE;
 use super::names::{
     FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, GAMES_FILE, GAMES_HEADER, LOGS_FOLDER, MANIFEST_FILE,
@@ -33,9 +33,9 @@ const LOCK_FILE: &str = ".lock";
 const LOCK_FILE_LENGTH_BYTES: u64 = 59;
 /// The name of the marker file that is present while `referee merge` is unfinished. All games in a
 /// folder with this marker are copies, and so are safe to delete.
-const MERGE_MARKER_FILE: &str = ".merging";
+const UNFINISHED_MERGE_MARKER_FILE: &str = ".merging";
 /// The files and subfolders that a run folder can hold before its first game is played.
-const FILES_BEFORE_FIRST_GAME: [&str; 10] = [
+const INITIAL_RUN_FILES: [&str; 10] = [
     PSEUDONYM_KEY_FILE,
     MANIFEST_FILE,
     GAMES_FILE,
@@ -103,25 +103,25 @@ impl LockedRunFolder {
     }
 
     /// Returns whether the folder at `path` holds files but has never been locked by a referee.
-    pub fn is_nonempty_without_lock_file(path: &Path) -> bool {
+    pub fn is_nonempty_and_never_locked(path: &Path) -> bool {
         !path.join(LOCK_FILE).exists() && list_folder_contents(path).next().is_some()
     }
 
     /// Creates and locks the folder for a merged run. A folder left by a `referee merge` that was
     /// killed is emptied and reused.
     pub fn create_for_merge(out: &Path) -> Result<LockedRunFolder> {
-        let folder = match out.join(MERGE_MARKER_FILE).exists() {
+        let folder = match out.join(UNFINISHED_MERGE_MARKER_FILE).exists() {
             true => LockedRunFolder::lock(out)?.mark_for_removal_if_unused(Vec::new()),
             false => LockedRunFolder::create(Some(out))?,
         };
-        write_atomically(&out.join(MERGE_MARKER_FILE), "")?;
+        write_atomically(&out.join(UNFINISHED_MERGE_MARKER_FILE), "")?;
         folder.remove_initial_files();
         Ok(folder)
     }
 
     /// Removes the marker file which says that a merge into this folder is unfinished.
     pub fn remove_merge_marker(&self) {
-        let _ = fs::remove_file(self.path.join(MERGE_MARKER_FILE));
+        let _ = fs::remove_file(self.path.join(UNFINISHED_MERGE_MARKER_FILE));
     }
 
     /// Marks the folder as new, so that the folders in `made` are removed if no run is saved in it.
@@ -132,7 +132,10 @@ impl LockedRunFolder {
     }
 
     /// Locks the folder of a stored run, and returns it with the run's manifest.
-    pub fn open(path: &Path, rules_of: RunRulesResolver) -> Result<(LockedRunFolder, Manifest)> {
+    pub fn open(
+        path: &Path,
+        rules_of: RunKindPropertiesResolver,
+    ) -> Result<(LockedRunFolder, Manifest)> {
         let folder = LockedRunFolder::lock(&Run::open(path, rules_of)?.folder)?;
         // The manifest is read again under the lock, because the referee that last held the lock
         // may have extended the run.
@@ -184,7 +187,7 @@ impl LockedRunFolder {
         files::sync_folder(&self.path).with_context(|| cannot_write_message(&self.path))?;
         if self.is_latest {
             self.previous_latest_target = files::link_target(LATEST_RUN_LINK_PATH.as_ref());
-            files::set_folder_link(
+            files::replace_or_remove_folder_link(
                 LATEST_RUN_LINK_PATH.as_ref(),
                 Some(Path::new(&file_name_of(&self.path))),
             );
@@ -215,11 +218,11 @@ impl LockedRunFolder {
     /// has been played is left as it is.
     pub fn discard(&mut self) {
         self.is_provisional = false;
-        if has_any_game(&self.path) && !self.path.join(MERGE_MARKER_FILE).exists() {
+        if has_any_game(&self.path) && !self.path.join(UNFINISHED_MERGE_MARKER_FILE).exists() {
             return;
         }
         if self.is_latest && self.path.join(MANIFEST_FILE).exists() {
-            files::set_folder_link(
+            files::replace_or_remove_folder_link(
                 LATEST_RUN_LINK_PATH.as_ref(),
                 self.previous_latest_target.as_deref(),
             );
@@ -241,7 +244,7 @@ impl LockedRunFolder {
     /// Removes the files that a run writes before its first game. Errors are ignored, since a file
     /// that stays does no harm.
     fn remove_initial_files(&self) {
-        for path in FILES_BEFORE_FIRST_GAME.map(|name| self.path.join(name)) {
+        for path in INITIAL_RUN_FILES.map(|name| self.path.join(name)) {
             let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         }
     }
@@ -276,7 +279,7 @@ fn ensure_folder_is_unused(out: &Path) -> Result<()> {
     let was_ours = has_referee_lock_file(out);
     let is_leftover = |file: PathBuf| match file_name_of(&file).as_str() {
         GAMES_FILE => !has_any_game(out),
-        name => FILES_BEFORE_FIRST_GAME.contains(&name) || name.starts_with(TEMP_FILE_PREFIX),
+        name => INITIAL_RUN_FILES.contains(&name) || name.starts_with(TEMP_FILE_PREFIX),
     };
     if Run::exists_in(out) {
         refuse!(

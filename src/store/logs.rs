@@ -11,7 +11,7 @@ use super::names::LOGS_FOLDER;
 use super::run::Run;
 use crate::base::files::{cannot_write_message, parent_folder};
 use crate::base::sync::lock_ignoring_poison;
-use crate::base::text::printable_bytes;
+use crate::base::text::escape_bytes_for_display;
 use crate::game::BotId;
 use crate::process::{TrafficKind, TrafficRecorder, files};
 
@@ -72,7 +72,7 @@ impl BotLog {
         // read logs in a terminal with `cat`.
         for piece in bytes.split_inclusive(|byte| b"\n\t".contains(byte)) {
             let end = piece.len() - usize::from(piece.ends_with(b"\n") || piece.ends_with(b"\t"));
-            text.extend_from_slice(printable_bytes(&piece[..end]).as_bytes());
+            text.extend_from_slice(escape_bytes_for_display(&piece[..end]).as_bytes());
             text.extend_from_slice(&piece[end..]);
         }
         if text.len() as u64 > room {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::marks_migration::upgrade_student_records;
 use super::migration::{CURRENT_FORMAT, upgrade_to_current};
-use super::rules::RunRules;
+use super::rules::RunKindProperties;
 use super::settings::Settings;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
@@ -48,12 +48,12 @@ pub struct Manifest {
     pub key: Option<PseudonymTable>,
     /// The properties that follow from the kind of run. They are computed when the run is loaded.
     #[serde(skip)]
-    pub rules: RunRules,
+    pub rules: RunKindProperties,
 }
 
-/// A function that returns the [`RunRules`] for a manifest's kind of run, or an error if the
-/// manifest's settings are invalid for that kind.
-pub type RunRulesResolver<'a> = &'a dyn Fn(&Manifest) -> Result<RunRules>;
+/// A function that returns the [`RunKindProperties`] for a manifest's kind of run, or an error if
+/// the manifest's settings are invalid for that kind.
+pub type RunKindPropertiesResolver<'a> = &'a dyn Fn(&Manifest) -> Result<RunKindProperties>;
 
 impl Manifest {
     pub fn new(settings: Settings, bots: Vec<Bot>) -> Manifest {
@@ -66,12 +66,12 @@ impl Manifest {
             stamp: None,
             skipped: Vec::new(),
             key: None,
-            rules: RunRules::default(),
+            rules: RunKindProperties::default(),
         }
     }
 
     /// Reads the `run.json` at `path`, upgrades it to the current format, and checks its settings.
-    pub(super) fn load(path: &Path, rules_of: RunRulesResolver) -> Result<Manifest> {
+    pub(super) fn load(path: &Path, rules_of: RunKindPropertiesResolver) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
             bad_input!(
@@ -144,7 +144,7 @@ impl Manifest {
     /// Copies the referee's version, the hash that identifies the run in `games.csv` (the stamp)
     /// and the list of changed bots from `stored`. This lets a manifest that was built from a
     /// repeated command continue the stored run.
-    pub fn copy_identity_from(&mut self, stored: &Manifest) {
+    pub fn copy_run_identity_from(&mut self, stored: &Manifest) {
         self.version.clone_from(&stored.version);
         self.stamp.clone_from(&stored.stamp);
         self.changed_bots.clone_from(&stored.changed_bots);

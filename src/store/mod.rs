@@ -26,6 +26,6 @@ pub use locked_folder::LockedRunFolder;
 pub use logs::BotLog;
 pub use manifest::Manifest;
 pub use reader::GamesFileSummary;
-pub use rules::RunRules;
+pub use rules::RunKindProperties;
 pub use run::Run;
 pub use settings::Settings;

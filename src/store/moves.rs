@@ -17,7 +17,7 @@ use crate::base::files::{
     back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically_with,
 };
 use crate::base::number_set::SparseBitSet;
-use crate::base::saved_table::{CellSplitter, read_table};
+use crate::base::saved_table::{CellSplitter, read_csv_in_blocks};
 use crate::game::record::{GameRecord, MoveStats};
 use crate::othello::Square;
 
@@ -151,12 +151,13 @@ pub fn read_move_rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRo
     }
     let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let (header, stretches) =
-        read_table(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
+        read_csv_in_blocks(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
     let mut splitter = CellSplitter::new(header.delimiter);
     let mut row = header.row;
     let mut read_line = move |line: &[u8]| {
         row += 1;
-        let found = MoveRow::parse(header.cells(&mut splitter, line)?, header.delimiter);
+        let found =
+            MoveRow::parse(header.split_and_select_cells(&mut splitter, line)?, header.delimiter);
         let fix = "Correct that row, or move the file out of the run's folder.";
         Some(found.map_err(|problem| bad_input!("{}, row {row}: {problem}. {fix}", path.display())))
     };

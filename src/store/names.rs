@@ -5,7 +5,7 @@ pub const MANIFEST_FILE: &str = "run.json";
 pub const GAMES_FILE: &str = "games.csv";
 
 /// The file that is locked while derived files, such as the standings, are being written.
-pub const DERIVED_FILES_LOCK_FILE: &str = ".tables-lock";
+pub const REPORT_LOCK_FILE: &str = ".tables-lock";
 
 /// The subfolder with a text file for each forfeit, which explains the forfeit to a person.
 pub const FORFEITS_FOLDER: &str = "forfeits";

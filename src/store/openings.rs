@@ -38,7 +38,7 @@ impl OpeningSource {
     }
 
     /// Returns an error if the random openings are too long for a board of this size.
-    pub fn check(&self, size: Size) -> Result<()> {
+    pub fn check_opening_length(&self, size: Size) -> Result<()> {
         if matches!(*self, OpeningSource::Seeded { plies } | OpeningSource::Balanced { plies } if plies > max_opening_plies(size))
         {
             refuse!(
@@ -61,7 +61,7 @@ impl OpeningSource {
         let path = folder.join(OPENINGS_FILE);
         match *self {
             OpeningSource::Seeded { plies } => {
-                Ok(OpeningBook::seeded(size, plies, seed, last_round))
+                Ok(OpeningBook::random_from_seed(size, plies, seed, last_round))
             }
             OpeningSource::Balanced { plies } => {
                 let stored = if path.exists() {
@@ -69,7 +69,8 @@ impl OpeningSource {
                 } else {
                     String::new()
                 };
-                let book = OpeningBook::balanced(size, plies, seed, path.clone(), &stored);
+                let book =
+                    OpeningBook::balanced_from_seed(size, plies, seed, path.clone(), &stored);
                 book.map_err(|error| match error {
                     BalancedOpeningsError::StoredOpeningsDiffer => file_changed_error(&path),
                     BalancedOpeningsError::NoBalancedOpening => bad_input!(

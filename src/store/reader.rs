@@ -13,12 +13,14 @@ use super::row::RowFormat;
 use super::saved_cell::RowError;
 use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::number_set::SparseBitSet;
-use crate::base::saved_table::{CellSplitter, ColumnLayout, CsvLineBlock, read_table, split_lines};
+use crate::base::saved_table::{
+    CellSplitter, ColumnLayout, CsvLineBlock, read_csv_in_blocks, split_lines,
+};
 use crate::game::record::GameRecord;
 
 /// The reason why a row of `games.csv` cannot be read. The message also says how to fix the row.
 #[derive(Debug, thiserror::Error)]
-enum BadRow {
+enum UnreadableRowError {
     #[error("a cell has a line break or a stray quote in it. Remove that character from the cell.")]
     OpenQuote,
     #[error("{0}. Correct that row, or delete it and run `referee resume` to play its game again.")]
@@ -28,7 +30,7 @@ enum BadRow {
 /// What to do when the last line of `games.csv` has no line break, in a file that only the referee
 /// has written. Such a line may have been cut short by a crash.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum UnterminatedLastLine {
+pub enum UnterminatedLinePolicy {
     /// Ignore the unterminated last line.
     Drop,
     /// Read the unterminated last line as a game if it has all its columns and is valid.
@@ -50,7 +52,7 @@ pub struct GamesFileSummary {
 pub fn read_games_file(
     path: &Path,
     format: &RowFormat,
-    last_line: UnterminatedLastLine,
+    last_line: UnterminatedLinePolicy,
     mut visit: impl FnMut(GameRecord) -> Result<()>,
 ) -> Result<GamesFileSummary> {
     let mut games = SparseBitSet::default();
@@ -95,10 +97,10 @@ pub fn open_games_file(path: &Path) -> Result<File> {
 fn for_each_row(
     path: &Path,
     format: &RowFormat,
-    last_line: UnterminatedLastLine,
+    last_line: UnterminatedLinePolicy,
     mut visit: impl FnMut(usize, GameRecord) -> Result<()>,
 ) -> Result<usize> {
-    let (header, stretches) = read_table(open_games_file(path)?, path, &format.columns())?;
+    let (header, stretches) = read_csv_in_blocks(open_games_file(path)?, path, &format.columns())?;
     let mut row = header.row;
     let mut torn = Vec::new();
     let whole_rows = stretches
@@ -120,7 +122,7 @@ fn for_each_row(
     // as a game if it has all its columns, because only the last cell can then be incomplete. In
     // version 1 of the format that cell is the free text `detail`. In later versions it is a hash
     // that identifies the run, and a row with an incomplete hash is rejected.
-    if last_line == UnterminatedLastLine::KeepIfComplete
+    if last_line == UnterminatedLinePolicy::KeepIfComplete
         && CellSplitter::new(header.delimiter).split_to_strings(&torn).len()
             == format.columns().len()
         && let Some(Ok(Some(record))) = read_rows(&header, split_lines(&torn), format).pop()
@@ -136,24 +138,25 @@ fn read_rows<'a>(
     header: &ColumnLayout,
     lines: impl Iterator<Item = &'a [u8]>,
     format: &RowFormat,
-) -> Vec<Result<Option<GameRecord>, BadRow>> {
+) -> Vec<Result<Option<GameRecord>, UnreadableRowError>> {
     let mut splitter = CellSplitter::new(header.delimiter);
     let mut previous = &b""[..];
     let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
     let read = |line| {
         let before = std::mem::replace(&mut previous, line);
-        let record =
-            header.cells(&mut splitter, line).map(|cells| format.read(cells, header.delimiter));
+        let record = header
+            .split_and_select_cells(&mut splitter, line)
+            .map(|cells| format.read(cells, header.delimiter));
         record.transpose().map_err(|problem| match is_open(before) || is_open(line) {
-            true => BadRow::OpenQuote,
-            false => BadRow::WrongCell(problem),
+            true => UnreadableRowError::OpenQuote,
+            false => UnreadableRowError::WrongCell(problem),
         })
     };
     lines.map(read).collect()
 }
 
 /// The most items that are processed at once. This limits both the threads and the memory in use.
-const MAX_PARALLEL_ITEMS: usize = 4;
+const MAX_PARALLEL_TASKS: usize = 4;
 
 /// Applies `work` to each item on a background thread, and passes the results to `take` on the
 /// calling thread, in the items' order.
@@ -167,7 +170,7 @@ fn parallel_map_in_order<T: Send, U: Send>(
     thread::scope(|scope| {
         let mut started = VecDeque::new();
         loop {
-            for item in items.by_ref().take(MAX_PARALLEL_ITEMS - started.len()) {
+            for item in items.by_ref().take(MAX_PARALLEL_TASKS - started.len()) {
                 let item = item?;
                 let worker = thread::Builder::new().spawn_scoped(scope, move || work(item));
                 started.push_back(worker.context("cannot start a thread")?);

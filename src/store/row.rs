@@ -144,7 +144,7 @@ impl RowFormat {
                 .to_row_error(CsvCellProblem::Contradicts("the start of the column `moves`")));
         }
         if self.book.as_ref().is_some_and(|book| {
-            book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
+            book.opening_for_round(fixture.round).moves() != &game.moves()[..opening_plies]
         }) {
             return Err(
                 opening.to_row_error(CsvCellProblem::FromAnotherRun("that round's opening"))

@@ -14,7 +14,7 @@ use crate::stats::sprt::Sprt;
 
 /// The values of a bot's parameters, by name. Each value replaces the placeholder `{NAME}` in the
 /// bot's command and environment.
-pub type ParameterValues = Arc<BTreeMap<String, String>>;
+pub type BotParameterValues = Arc<BTreeMap<String, String>>;
 
 /// The list of games of a run in which every game is known in advance and can be worked out from
 /// its number, such as a round robin.
@@ -32,7 +32,7 @@ pub trait FixedGameSchedule: Debug + Send + Sync {
 /// The properties of a run that depend on its kind (a league, a grading and so on). They are
 /// computed from the run's settings, and are never stored.
 #[derive(Clone, Debug)]
-pub struct RunRules {
+pub struct RunKindProperties {
     /// The kind of run as messages name it, such as "a league".
     pub kind_name: &'static str,
     /// A one-line description, for the user, of the games that the run will play.
@@ -56,7 +56,7 @@ pub struct RunRules {
     pub has_trial_starts: bool,
     /// The parameter values that each bot is given when it is started once before the first game,
     /// to check that it works.
-    pub trial_values: Option<ParameterValues>,
+    pub trial_values: Option<BotParameterValues>,
     /// Whether two bots that accept batched requests may play many games at once.
     pub allows_batches: bool,
     /// Extra settings to include in the hash that identifies this run in each row of `games.csv`
@@ -67,9 +67,9 @@ pub struct RunRules {
     pub heading_note: Option<String>,
 }
 
-impl Default for RunRules {
-    fn default() -> RunRules {
-        RunRules {
+impl Default for RunKindProperties {
+    fn default() -> RunKindProperties {
+        RunKindProperties {
             kind_name: "a run",
             schedule_description: String::new(),
             can_be_extended: false,

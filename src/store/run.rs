@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::manifest::{Manifest, RunRulesResolver};
-use super::names::{DERIVED_FILES_LOCK_FILE, GAMES_FILE, LOGS_FOLDER, MANIFEST_FILE};
+use super::manifest::{Manifest, RunKindPropertiesResolver};
+use super::names::{GAMES_FILE, LOGS_FOLDER, MANIFEST_FILE, REPORT_LOCK_FILE};
 use super::reader::{self, GamesFileSummary};
 use super::row::RowFormat;
 use crate::base::error::refuse;
@@ -28,7 +28,7 @@ impl Run {
     }
 
     /// Opens the run in the folder `named`, following a link such as `results/latest`.
-    pub fn open(named: &Path, rules_of: RunRulesResolver) -> Result<Run> {
+    pub fn open(named: &Path, rules_of: RunKindPropertiesResolver) -> Result<Run> {
         // The link is resolved because `results/latest` may soon point to another run, and the
         // commands that the referee prints must keep working.
         let folder = match files::link_target(named) {
@@ -54,7 +54,7 @@ impl Run {
         reader::read_games_file(
             &self.folder.join(GAMES_FILE),
             &format,
-            reader::UnterminatedLastLine::KeepIfComplete,
+            reader::UnterminatedLinePolicy::KeepIfComplete,
             visit,
         )
     }
@@ -98,8 +98,8 @@ impl Run {
     ///
     /// Hold the lock from reading the games until those files are written, so that older results
     /// never replace newer ones.
-    pub fn lock_derived_files(&self) -> Result<File> {
-        let path = self.folder.join(DERIVED_FILES_LOCK_FILE);
+    pub fn lock_report_files(&self) -> Result<File> {
+        let path = self.folder.join(REPORT_LOCK_FILE);
         let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
         // A failure to lock is ignored, because some cluster file systems have no locks.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::openings::OpeningSource;
 use crate::base::error::refuse;
-use crate::bots::Conditions;
+use crate::bots::GameConditions;
 use crate::process::machine;
 
 pub const MAX_ROUNDS: u64 = 1_000_000_000;
@@ -38,7 +38,7 @@ pub struct Settings {
     #[serde(default)]
     pub anonymize: bool,
     #[serde(flatten)]
-    pub conditions: Conditions,
+    pub conditions: GameConditions,
     #[serde(flatten)]
     pub capacity: ResourceLimits,
 }
@@ -81,7 +81,7 @@ impl Settings {
         if let Some(rounds) = self.rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
             refuse!("--rounds must be from 1 to {MAX_ROUNDS}, not {rounds}. Try --rounds 100.");
         }
-        self.openings.check(self.conditions.size)?;
+        self.openings.check_opening_length(self.conditions.size)?;
 
         self.capacity.check()
     }
@@ -113,7 +113,7 @@ impl Settings {
 }
 
 impl ResourceLimits {
-    pub fn workers(&self) -> usize {
+    pub fn worker_count(&self) -> usize {
         self.concurrency.unwrap_or_else(|| {
             machine::available_core_count()
                 .min(self.max_processes.map_or(usize::MAX, |most| most / 2))
@@ -121,7 +121,7 @@ impl ResourceLimits {
     }
 
     pub fn process_limit(&self) -> usize {
-        self.max_processes.unwrap_or(DEFAULT_MAX_PROCESSES.max(2 * self.workers()))
+        self.max_processes.unwrap_or(DEFAULT_MAX_PROCESSES.max(2 * self.worker_count()))
     }
 
     /// Returns the most bytes that idle bots may use together, which is a quarter of the machine's
@@ -137,7 +137,7 @@ impl ResourceLimits {
     }
 
     /// Returns these limits, with each unset limit taken from `earlier`.
-    pub fn with_fallback(self, earlier: ResourceLimits) -> ResourceLimits {
+    pub fn with_defaults_from(self, earlier: ResourceLimits) -> ResourceLimits {
         ResourceLimits {
             concurrency: self.concurrency.or(earlier.concurrency),
             max_processes: self.max_processes.or(earlier.max_processes),
@@ -154,7 +154,7 @@ impl ResourceLimits {
                 "--batch must be from 1 to {MAX_BATCH_SIZE}. Leave it out for {DEFAULT_BATCH_SIZE}."
             );
         }
-        let needed = 2 * self.workers().max(1);
+        let needed = 2 * self.worker_count().max(1);
         if self.process_limit() < needed {
             refuse!(
                 "--max-processes must be at least {needed}: two for each game that is played at the same time. Raise it, or lower -j."

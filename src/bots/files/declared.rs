@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::installed::is_system_or_library_path;
-use super::names::{name_in_file_list, path_relative_to_folder};
+use super::names::{path_for_file_list, path_relative_to_folder};
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
-use crate::bots::folder_files::{files_under, is_not_hidden_or_generated, source_files_under};
+use crate::bots::folder_files::{files_under, is_neither_hidden_nor_generated, source_files_under};
 use crate::bots::language::{Language, is_interpreter, is_native_executable};
 use crate::bots::recipe::{BotFileScope, BotRecipe, PythonInterpreter, possible_paths_in_argument};
 use crate::bots::revision::Revision;
@@ -161,7 +161,7 @@ fn argument_with_relative_path(word: &str, dir: &Path, path: &Path) -> String {
 /// Lists the files whose hashes are recorded in order to detect changes to a bot that runs from its
 /// original folder: the files that the bot names, and their imports. If the referee cannot see
 /// which files the bot opens, the contents of the bot's folders are listed too.
-pub fn original_files_to_check(
+pub fn files_to_check_for_changes(
     recipe: &BotRecipe,
     toolchain: &Toolchain,
 ) -> Result<BTreeSet<PathBuf>> {
@@ -185,8 +185,9 @@ pub fn original_files_to_check(
         let named =
             named.filter(|folder| *folder != recipe.dir && toolchain.may_read_path(recipe, folder));
         for folder in named.chain(is_shown_its_folder.then(|| recipe.dir.clone())) {
-            let all =
-                files_under(&folder, |path| is_not_hidden_or_generated(path) && !path.is_symlink());
+            let all = files_under(&folder, |path| {
+                is_neither_hidden_nor_generated(path) && !path.is_symlink()
+            });
             let all = Vec::from_iter(all.take(MAX_HASHED_FILES + 1));
             let bytes: u64 = all.iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum();
             match all.len() > MAX_HASHED_FILES || bytes > 1 << 30 {
@@ -269,5 +270,5 @@ pub fn project_folders_on_python_path(
     let own = folders.filter(|folder| {
         folder.starts_with(&project) && !is_system_or_library_path(folder, &project)
     });
-    Ok(own.map(|folder| name_in_file_list(&recipe.dir, &project, &folder)).collect())
+    Ok(own.map(|folder| path_for_file_list(&recipe.dir, &project, &folder)).collect())
 }

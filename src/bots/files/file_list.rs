@@ -78,9 +78,9 @@ impl FileList {
     }
 
     /// Returns whether `file` was written or replaced after the bot joined the run.
-    pub fn is_changed_since_bot_joined_run(&self, file: &Path) -> bool {
+    pub fn has_changed_since_bot_joined(&self, file: &Path) -> bool {
         self.since
-            .zip(FileSizeAndTimes::of(file))
+            .zip(FileSizeAndTimes::read_from_file(file))
             .is_some_and(|(since, stamp)| stamp.is_changed_after(since))
     }
 }

@@ -72,7 +72,7 @@ pub struct WorkingCopyContents {
 }
 
 impl WorkingCopyContents {
-    pub fn get(&self, name: &str) -> Option<&SnapshotItem> {
+    pub fn item_at_path(&self, name: &str) -> Option<&SnapshotItem> {
         self.added_items.get(name).or_else(|| self.listing.get(name))
     }
 
@@ -87,8 +87,8 @@ impl WorkingCopyContents {
     /// path.
     pub fn knows_if_path_existed(&self, name: &str) -> bool {
         let path = join_normalized(&self.dir, name);
-        let at = |folder: &Path| self.get(&path_relative_to_folder(&self.dir, folder));
-        self.get(name).is_some()
+        let at = |folder: &Path| self.item_at_path(&path_relative_to_folder(&self.dir, folder));
+        self.item_at_path(name).is_some()
             || match path.ancestors().find_map(at) {
                 Some(SnapshotItem::Folder { extent, .. }) => {
                     *extent == IncludedFolderContents::Whole
@@ -103,7 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn absence_is_known_in_full_folders() {
+    fn missing_path_is_known_only_in_fully_listed_folders() {
         let folder = |extent| SnapshotItem::Folder { modified: SystemTime::UNIX_EPOCH, extent };
         let listing = SnapshotListing::from([
             ("".into(), folder(IncludedFolderContents::Whole)),

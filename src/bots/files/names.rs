@@ -8,7 +8,7 @@ use crate::bots::recipe::{BotFileScope, BotRecipe};
 
 /// Returns the name that the absolute `path` has in the file list of a bot that runs in `dir`. The
 /// name is relative to `dir` if the path is inside `project`, and absolute otherwise.
-pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
+pub fn path_for_file_list(dir: &Path, project: &Path, path: &Path) -> String {
     let mut folders =
         dir.ancestors().enumerate().take_while(|(_, folder)| folder.starts_with(project));
     match folders.find(|(_, folder)| path.starts_with(folder)) {
@@ -26,7 +26,7 @@ pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
 /// `referee.toml`.
 pub fn format_path_for_files_setting(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
-    match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {
+    match path_for_file_list(&recipe.dir, &recipe.project_folder(), path) {
         name if !name.is_empty() && (recipe.layout != BotFileScope::Named || is_here()) => name,
         _ => path_to_string(path),
     }
@@ -34,7 +34,7 @@ pub fn format_path_for_files_setting(recipe: &BotRecipe, path: &Path) -> String 
 
 /// Returns the absolute `path` as a path relative to `dir`, with as many `../` as are needed.
 pub fn path_relative_to_folder(dir: &Path, path: &Path) -> String {
-    name_in_file_list(dir, Path::new(""), path)
+    path_for_file_list(dir, Path::new(""), path)
 }
 
 /// Joins `name` to `dir`, and resolves each `..` without looking at the file system.
@@ -55,7 +55,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn listed_name_resolves_to_its_path() {
+    fn file_list_paths_resolve_to_original_paths() {
         let (dir, project) = (Path::new("/work/game/bot"), Path::new("/work/game"));
         for (path, listed, relative) in [
             ("/work/game/bot/nets/1.pt", "nets/1.pt", "nets/1.pt"),
@@ -63,7 +63,7 @@ mod tests {
             ("/data/net.pt", "/data/net.pt", "../../../data/net.pt"),
         ] {
             let path = Path::new(path);
-            assert_eq!(name_in_file_list(dir, project, path), listed);
+            assert_eq!(path_for_file_list(dir, project, path), listed);
             assert_eq!(path_relative_to_folder(dir, path), relative);
             assert_eq!([listed, relative].map(|name| join_normalized(dir, name)), [path, path]);
         }

@@ -13,14 +13,14 @@ use anyhow::Result;
 
 use super::file_list::{FileList, MAX_RECORDED_FILES, current_file_digest};
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, name_in_file_list};
+use super::names::{join_normalized, path_for_file_list};
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::file_kinds::is_log;
 use crate::bots::file_stamp::FileSizeAndTimes;
 use crate::bots::language::is_program_file;
 use crate::bots::recipe::BotRecipe;
 use crate::process::files::{file_id, is_any_open_for_writing};
-use crate::process::{FileUse, FileWriteCounter, can_observe_file_use};
+use crate::process::{FileAccessKind, FileWriteCounter, can_observe_file_use};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
@@ -94,15 +94,15 @@ impl OriginalFilesWatcher {
     pub fn record_file_use(
         &mut self,
         path: &Path,
-        how: FileUse,
+        how: FileAccessKind,
         recipe: &BotRecipe,
         list: &mut FileList,
     ) -> Result<Option<FileMismatch>> {
-        let name = name_in_file_list(&recipe.dir, &self.project, path);
+        let name = path_for_file_list(&recipe.dir, &self.project, path);
         let is_inside = path.starts_with(&self.project);
         if path.exists() && !path.is_file() {
             self.listed_folders.extend(
-                (how == FileUse::Read && self.listed_folders.len() < MAX_RECORDED_FILES)
+                (how == FileAccessKind::Read && self.listed_folders.len() < MAX_RECORDED_FILES)
                     .then(|| path.to_owned()),
             );
             return Ok(None);
@@ -113,17 +113,17 @@ impl OriginalFilesWatcher {
         });
         let mut is_output = how.is_write_access();
         if list.in_place.contains_key(&name) {
-            if let Some(mismatch) = self.verify_file(&name, recipe, list, false)? {
+            if let Some(mismatch) = self.check_file_for_changes(&name, recipe, list, false)? {
                 return Ok(Some(mismatch));
             }
         } else if how.is_read_access() && path.is_file() && !list.written.contains_key(&name) {
             let is_temporary = !is_inside && path.starts_with(std::env::temp_dir());
             if is_made_by_a_bot
                 || (how.is_write_access() && !is_inside)
-                || (is_temporary && list.is_changed_since_bot_joined_run(path))
+                || (is_temporary && list.has_changed_since_bot_joined(path))
             {
                 is_output = true;
-            } else if list.is_changed_since_bot_joined_run(path) {
+            } else if list.has_changed_since_bot_joined(path) {
                 return Ok(Some(FileMismatch::Changed(name)));
             } else if let Some(digest) = current_file_digest(path)? {
                 list.in_place.insert(name.clone(), digest);
@@ -143,7 +143,7 @@ impl OriginalFilesWatcher {
         Ok(None)
     }
 
-    fn record_write(&mut self, path: &Path, name: &str, how: FileUse) {
+    fn record_write(&mut self, path: &Path, name: &str, how: FileAccessKind) {
         let first =
             FileWriterRecord { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
         let mut written = lock_ignoring_poison(&WRITERS_BY_PATH_HASH);
@@ -156,13 +156,13 @@ impl OriginalFilesWatcher {
             opens: 0,
             closes: can_observe_file_use().then(|| FileWriteCounter::start(path)).flatten(),
         });
-        own.replacements += u64::from(how == FileUse::Remove);
+        own.replacements += u64::from(how == FileAccessKind::Remove);
         own.opens += 1;
     }
 
     /// Checks every watched file for changes, and returns the first change that must be reported.
     /// `has_unobserved_writes` means that the referee cannot see the bot's own writes.
-    pub fn verify_all(
+    pub fn check_files_for_changes(
         &mut self,
         recipe: &BotRecipe,
         list: &mut FileList,
@@ -172,7 +172,7 @@ impl OriginalFilesWatcher {
         names
             .iter()
             .find_map(|name| {
-                self.verify_file(name, recipe, list, has_unobserved_writes).transpose()
+                self.check_file_for_changes(name, recipe, list, has_unobserved_writes).transpose()
             })
             .transpose()
     }
@@ -180,7 +180,7 @@ impl OriginalFilesWatcher {
     /// Checks the watched file `name` against its recorded hash, and returns a mismatch if the file
     /// has changed in a way that the bot's own writes do not explain. If those writes cannot be
     /// seen, a changed data file is usually recorded in `list` as written by the bot instead.
-    fn verify_file(
+    fn check_file_for_changes(
         &mut self,
         name: &str,
         recipe: &BotRecipe,
@@ -188,7 +188,7 @@ impl OriginalFilesWatcher {
         has_unobserved_writes: bool,
     ) -> Result<Option<FileMismatch>> {
         let path = join_normalized(&recipe.dir, name);
-        let stamp = FileSizeAndTimes::of(&path);
+        let stamp = FileSizeAndTimes::read_from_file(&path);
         let watched = self.watched_files.entry(name.to_owned()).or_default();
         let is_shared = lock_ignoring_poison(&WRITERS_BY_PATH_HASH)
             .get(&hash_of_path(&path))
@@ -284,8 +284,8 @@ pub fn refresh_file_hashes(
     list.in_place.retain(|name, _| !gone.contains(name));
     let project = recipe.project_folder();
     for path in declared {
-        let name = name_in_file_list(&recipe.dir, &project, &path);
-        let is_new = list.is_changed_since_bot_joined_run(&path);
+        let name = path_for_file_list(&recipe.dir, &project, &path);
+        let is_new = list.has_changed_since_bot_joined(&path);
         if list.in_place.contains_key(&name)
             || list.written.contains_key(&name)
             || (is_new && has_unobserved_writes)

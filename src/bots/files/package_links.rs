@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::files::{file_name_of, parent_folder, path_to_string, rebase_path};
 use crate::bots::language::is_native_executable;
-use crate::process::files::{make_link, mode_of, set_mode};
+use crate::process::files::{make_link, permission_bits, set_permission_bits};
 
 /// Creates a link, or a folder of links, at `place`, through which a bot can use the packages
 /// installed in `original`.
@@ -35,7 +35,7 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
             let _ = fs::copy(&file, &copy);
         } else if let Some(script) = script_for_new_virtualenv(&file, original, place) {
             fs::write(&copy, script)?;
-            set_mode(&copy, mode_of(&file.metadata()?))?;
+            set_permission_bits(&copy, permission_bits(&file.metadata()?))?;
         } else {
             make_link(&file, &copy)?;
         }
@@ -50,7 +50,8 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
 }
 
 /// Returns the text of a script of the virtualenv `original`, such as `pip` or `activate`, changed
-/// to use the virtualenv at `place`. Returns `None` if `file` is not a script that names `original`.
+/// to use the virtualenv at `place`. Returns `None` if `file` is not a script that names
+/// `original`.
 fn script_for_new_virtualenv(file: &Path, original: &Path, place: &Path) -> Option<String> {
     /// The start of a Python script that the Python beside it runs. Unlike a plain `#!` line, these
     /// lines work if the path is long or has spaces.

@@ -34,7 +34,7 @@ pub struct ProgramCopy {
 /// output of its build, or a saved Python callable. The result is the program's index in the
 /// command, and its path. If `is_kept` says that the run already has a copy, the original need not
 /// exist.
-pub fn built_program_needing_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
+pub fn find_built_program_to_copy(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
     let is_output = |(place, file): &(usize, PathBuf)| match Language::from_extension(file) {
         Some(language) => language == Language::Jar,
         None => {

@@ -23,7 +23,7 @@ const MAX_SOURCE_FILE_BYTES: u64 = 1 << 20;
 /// The files and folders that a bot used when it was started as a test in its original folder, to
 /// find out which files must be copied.
 #[derive(Default)]
-pub struct PathsUsedInTrialStart {
+pub struct PathsUsedByBot {
     pub files: Vec<PathBuf>,
     /// The folders whose contents the bot listed.
     pub listed_folders: BTreeSet<PathBuf>,
@@ -33,7 +33,7 @@ pub struct PathsUsedInTrialStart {
 /// original folder, to see which files it uses.
 #[derive(Debug, thiserror::Error)]
 #[error("the bot's project is too large to copy whole")]
-pub struct NeedsTrialStartError;
+pub struct ProjectTooLargeError;
 
 /// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
 /// project is added whole. From a large project, only source files and the paths in `seen` are
@@ -42,7 +42,7 @@ pub fn add_project_files_to_scanner(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,
     is_observed: bool,
-    seen: Option<&PathsUsedInTrialStart>,
+    seen: Option<&PathsUsedByBot>,
 ) -> Result<()> {
     let project = scanner.project.clone();
     scanner.add_folder_without_contents(&recipe.dir, IncludedFolderContents::Bare);
@@ -78,7 +78,7 @@ pub fn add_project_files_to_scanner(
             && add_whole(&recipe.dir, BOT_FOLDER_SIZE_LIMIT));
     if !has_its_folder && seen.is_none() {
         if is_observed {
-            return Err(NeedsTrialStartError.into());
+            return Err(ProjectTooLargeError.into());
         } else if recipe.files.is_empty() {
             return Err(bot_setup_error!(
                 "the bot's project {} is too large to copy, and on this system the referee cannot \

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use crate::base::files::{cannot_write_message, path_to_string};
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::cache;
-use crate::process::{FileObserver, FileUse, LaunchSpec};
+use crate::process::{FileAccessKind, FileObserver, LaunchSpec};
 
 const HOOK_SOURCE: &str = include_str!("python_hook.py");
 const MAX_REPORT_BYTES: u64 = 1 << 16;
@@ -93,7 +93,7 @@ fn handle_file_use_report(mut stream: TcpStream) -> Result<()> {
     stream.set_read_timeout(Some(REPORT_READ_TIMEOUT))?;
     let mut line = String::new();
     BufReader::new(&stream).take(MAX_REPORT_BYTES).read_line(&mut line)?;
-    let (token, path, how): (String, PathBuf, FileUse) = serde_json::from_str(&line)?;
+    let (token, path, how): (String, PathBuf, FileAccessKind) = serde_json::from_str(&line)?;
     let observer =
         lock_ignoring_poison(&FILE_OBSERVERS_BY_TOKEN).get(&token).and_then(Weak::upgrade);
     observer.into_iter().for_each(|observer| observer.record_use(&path, how));

@@ -23,7 +23,7 @@ use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit};
 use crate::bots::language::is_program_file;
 use crate::bots::revision::Revision;
 use crate::bots::setup_error::{bot_setup_error, catch_setup_error};
-use crate::process::files::{is_executable, mode_of};
+use crate::process::files::{is_executable, permission_bits};
 
 /// The most nested symbolic links that are followed out of the project. The limit ends a loop of
 /// links.
@@ -74,7 +74,7 @@ impl ProjectScanner {
         path: &Path,
         size_budget: &mut FolderSizeLimit,
     ) -> Result<(), SizeLimitExceeded> {
-        self.add_path_from_source(&self.source_path_of(path), path, size_budget)
+        self.add_file_or_folder_as(&self.source_path_of(path), path, size_budget)
     }
 
     /// Adds a file or folder that the bot needs. If the path is a symbolic link, its target is
@@ -89,7 +89,7 @@ impl ProjectScanner {
         let is_link = matches!(self.found_items.get(path), Some((SnapshotItem::Link(_), _)));
         let mut size_budget =
             if source.is_dir() { BOT_FOLDER_SIZE_LIMIT } else { FolderSizeLimit::UNLIMITED };
-        self.add_path_from_source(&source, if is_link { &target } else { path }, &mut size_budget)
+        self.add_file_or_folder_as(&source, if is_link { &target } else { path }, &mut size_budget)
             .map_err(|SizeLimitExceeded| {
                 bot_setup_error!(
                     "{} holds over {} or {} files, which is too much to copy. Move the files that \
@@ -103,7 +103,7 @@ impl ProjectScanner {
 
     /// Adds the file or folder at `source` as if it were at `path`. If the file or folder does not
     /// fit in `size_budget`, nothing is added.
-    pub fn add_path_from_source(
+    pub fn add_file_or_folder_as(
         &mut self,
         source: &Path,
         path: &Path,
@@ -169,7 +169,7 @@ impl ProjectScanner {
                 size_budget.bytes.0.checked_sub(about.len()).ok_or(SizeLimitExceeded)?;
             let may_run =
                 self.restores_execute_bits && (is_executable(source) || is_program_file(source));
-            let mode = mode_of(&about) | if may_run { 0o111 } else { 0 };
+            let mode = permission_bits(&about) | if may_run { 0o111 } else { 0 };
             let item =
                 SnapshotItem::File { digest: String::new(), modified: modified_time(&about), mode };
             items.push((path.to_owned(), item, source.to_owned()));
@@ -256,7 +256,7 @@ impl ProjectScanner {
 
     /// Copies the files that were found into `store`, and returns a list of them, with paths
     /// relative to `dir`. Only paths inside the folder `top` are listed.
-    pub fn into_listing(
+    pub fn store_and_list_files(
         self,
         dir: &Path,
         top: &Path,
@@ -283,7 +283,8 @@ impl ProjectScanner {
                 let Ok(stored) = catch_setup_error(stored)? else { return Ok(None) };
                 *digest = stored;
                 if let Some((revision, _)) = commit_of(source) {
-                    *modified = modified_time_at_revision(revision, path, digest, newest_added)?;
+                    *modified =
+                        modified_time_for_committed_file(revision, path, digest, newest_added)?;
                 }
             }
             Ok(Some((path_relative_to_folder(dir, path), item)))
@@ -303,7 +304,7 @@ impl ProjectScanner {
 /// tree's edited version of this file. `newest_added` is the time of the newest added file. An
 /// edited file that would not be newer than that gets the current time, so that `make` or a cache
 /// generates the added files again.
-fn modified_time_at_revision(
+fn modified_time_for_committed_file(
     revision: &Revision,
     path: &Path,
     digest: &str,

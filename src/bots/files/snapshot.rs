@@ -20,7 +20,7 @@ pub struct Snapshot {
     pub command: Vec<String>,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
-    pub counted: VersionHashScope,
+    pub counted: FilesInVersionHash,
     /// Whether the copy that the bot runs in contains only the bot's own files, as for a student's
     /// submission. Otherwise the copy also recreates the folders around the project.
     pub is_isolated: bool,
@@ -48,7 +48,7 @@ pub enum SnapshotStorage {
 /// Which of a snapshot's files are hashed to identify the bot's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum VersionHashScope {
+pub enum FilesInVersionHash {
     /// Only the files that the bot names, is compiled from, or is seen to read count towards its
     /// version.
     Used,

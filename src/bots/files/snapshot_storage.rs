@@ -11,7 +11,7 @@ use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::join_normalized;
 use super::scanner::ProjectScanner;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
@@ -32,7 +32,7 @@ impl Snapshot {
     }
 
     /// Returns the list of everything that belongs in the copy of the project that the bot runs in.
-    pub fn contents(
+    pub fn working_copy_contents(
         &self,
         recipe: &BotRecipe,
         list: &FileList,
@@ -63,13 +63,13 @@ impl Snapshot {
         )?;
         match &self.kept_as {
             SnapshotStorage::SnapshotListing(digest) if !store.has_saved_file(digest) => {
-                let contents = self.contents(recipe, list, store)?;
+                let contents = self.working_copy_contents(recipe, list, store)?;
                 // For a bot taken from a git commit, the files that do not count towards its
                 // version are not saved in the run folder, since git has them. The list of files is
                 // saved after the files themselves, so that finding the list proves that saving was
                 // completed.
                 let is_kept_whole =
-                    recipe.revision().is_none() || self.counted == VersionHashScope::All;
+                    recipe.revision().is_none() || self.counted == FilesInVersionHash::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
                 store.save_to_run_folder(files.map(|(_, digest)| digest).chain([digest]))
             }
@@ -112,11 +112,11 @@ fn listing_of_folder(
     }
     let has_every_file = is_whole || scanner.commit.is_some();
     scanner.is_isolated = true;
-    let _ = scanner.add_path_from_source(&kept, root, &mut size_budget);
+    let _ = scanner.add_file_or_folder_as(&kept, root, &mut size_budget);
     for (name, digest) in &list.used {
         let path = join_normalized(&recipe.dir, name);
         let folder = sha256_of_json(&FileDigests::from([(file_name_of(&path), digest.clone())]))?;
-        let _ = scanner.add_path_from_source(
+        let _ = scanner.add_file_or_folder_as(
             &store.folder().join(&folder[..24]).join(file_name_of(&path)),
             &path,
             &mut size_budget,
@@ -131,5 +131,5 @@ fn listing_of_folder(
             *extent = IncludedFolderContents::Searched;
         }
     }
-    scanner.into_listing(&recipe.dir, Path::new(""), store)
+    scanner.store_and_list_files(&recipe.dir, Path::new(""), store)
 }

@@ -11,9 +11,9 @@ use super::declared::{self, PathsNamedByBot};
 use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing, WorkingCopyContents};
 use super::names::{join_normalized, path_relative_to_folder};
-use super::project::{PathsUsedInTrialStart, add_project_files_to_scanner};
+use super::project::{PathsUsedByBot, add_project_files_to_scanner};
 use super::scanner::ProjectScanner;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{
@@ -48,18 +48,18 @@ impl<'a> Snapshotter<'a> {
     /// Creates a `Snapshotter` for a copy of files that only one bot uses. Other copies may be
     /// shared by students with identical work, so they rename a single submitted file to hide its
     /// author's name. This `Snapshotter` need not hide that name.
-    pub fn for_unshared_copy(store: &'a SnapshotStore) -> Snapshotter<'a> {
+    pub fn keeping_submission_file_names(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
 
     /// Takes a snapshot of the files of `bot`. If the project is too large to copy whole and `seen`
-    /// does not say which files the bot uses, this fails with `NeedsTrialStartError`.
+    /// does not say which files the bot uses, this fails with `ProjectTooLargeError`.
     pub fn take_snapshot(
         &mut self,
         bot: &Bot,
         recipe: &BotRecipe,
         toolchain: &Toolchain,
-        seen: Option<&PathsUsedInTrialStart>,
+        seen: Option<&PathsUsedByBot>,
     ) -> Result<(Snapshot, FileList)> {
         let since = SystemTime::now();
         let mut scanner = project_scanner_for_bot(bot, recipe, toolchain)?;
@@ -74,10 +74,10 @@ impl<'a> Snapshotter<'a> {
         let is_handed_in = recipe.layout == BotFileScope::Folder
             || (bot.submission.is_some() && !bot.is_anonymous());
         let counted = match toolchain.can_observe_file_use(recipe) {
-            _ if is_isolated || is_handed_in || recipe.build.is_some() => VersionHashScope::All,
-            true if can_observe_file_use() => VersionHashScope::Used,
-            true => VersionHashScope::UsedAndData,
-            false => VersionHashScope::All,
+            _ if is_isolated || is_handed_in || recipe.build.is_some() => FilesInVersionHash::All,
+            true if can_observe_file_use() => FilesInVersionHash::Used,
+            true => FilesInVersionHash::UsedAndData,
+            false => FilesInVersionHash::All,
         };
         let parts = bot.checkpoint.as_ref().map_or(&[][..], |checkpoint| &checkpoint.parts);
         let PathsNamedByBot { mut command, env, paths } =
@@ -103,7 +103,7 @@ impl<'a> Snapshotter<'a> {
             "{:p} {is_isolated} {} {:?}",
             scanner.on_demand_paths,
             seen.is_some(),
-            recipe.wrapper_program_to_copy()
+            recipe.driver_to_copy()
         );
         if bot.checkpoint.is_none() || !self.listing_cache.contains_key(&key) {
             add_project_files_to_scanner(
@@ -121,7 +121,7 @@ impl<'a> Snapshotter<'a> {
                     IncludedFolderContents::Searched,
                 )
             });
-            let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
+            let mut listing = scanner.store_and_list_files(&recipe.dir, &top, self.store)?;
             if recipe.layout == BotFileScope::Loose
                 && can_rename_submission_file(recipe, &command[0])
             {
@@ -133,11 +133,11 @@ impl<'a> Snapshotter<'a> {
                 command[0] = if self.shares_between_students {
                     generic_submission_file_name(&command[0])
                 } else {
-                    non_importable_name(&command[0])
+                    non_importable_file_name(&command[0])
                 };
                 listing.extend(file.map(|file| (command[0].clone(), file)));
             }
-            if let Some(driver) = recipe.wrapper_program_to_copy() {
+            if let Some(driver) = recipe.driver_to_copy() {
                 self.add_driver(driver, &mut listing)?;
             }
             let digest = self.store.add_bytes(&serde_json::to_vec(&listing)?)?;
@@ -148,20 +148,20 @@ impl<'a> Snapshotter<'a> {
         }
         let (digest, checkout, since) = self.listing_cache[&key].clone();
         let listing = self.store.listing(&digest)?;
-        let mut added_items = checkpoint.into_listing(&recipe.dir, &top, self.store)?;
+        let mut added_items = checkpoint.store_and_list_files(&recipe.dir, &top, self.store)?;
         added_items.retain(|name, item| item.digest().is_some() || !listing.contains_key(name));
         let contents = WorkingCopyContents { dir: recipe.dir.clone(), listing, added_items };
 
         let mut build = recipe.build.clone();
-        if let Some(driver) = recipe.wrapper_program_to_copy() {
+        if let Some(driver) = recipe.driver_to_copy() {
             // The driver runs instead of the submission, and gets the submission's file name as an
             // argument.
-            command.insert(0, driver.program_name());
+            command.insert(0, driver.program_file_name());
             build = None;
         }
-        let used = digests_under_paths(&contents, &paths);
+        let used = file_digests_under_paths(&contents, &paths);
         let mut files = match counted {
-            VersionHashScope::All => {
+            FilesInVersionHash::All => {
                 contents.digests().map(|(name, it)| (name.clone(), it.clone())).collect()
             }
             _ => used.clone(),
@@ -256,7 +256,10 @@ fn project_scanner_for_bot(
 }
 
 /// Returns the hashes of the files in `contents` that are among `paths` or inside one of them.
-fn digests_under_paths(contents: &WorkingCopyContents, paths: &BTreeSet<PathBuf>) -> FileDigests {
+fn file_digests_under_paths(
+    contents: &WorkingCopyContents,
+    paths: &BTreeSet<PathBuf>,
+) -> FileDigests {
     let mut digests = FileDigests::new();
     for path in paths
         .iter()
@@ -284,7 +287,7 @@ fn digest_of_files_and_commands(
     build: &Option<Vec<String>>,
     env: &BTreeMap<String, String>,
 ) -> Result<String> {
-    let program = &command[usize::from(recipe.wrapper_program_to_copy().is_some())];
+    let program = &command[usize::from(recipe.driver_to_copy().is_some())];
     let is_alone = files.keys().all(|name| name == program || (name == &command[0]));
     let neutral = |name: &String| match name == program
         && is_alone
@@ -325,7 +328,7 @@ pub fn generic_submission_file_name(own_name: &str) -> String {
 
 /// Returns a name for a single-file submission that no Python module can have, so that a file
 /// called `random.py` does not import itself.
-fn non_importable_name(name: &str) -> String {
+fn non_importable_file_name(name: &str) -> String {
     let file = Path::new(name);
     match Language::from_extension(file) {
         Some(Language::Python) => format!("{}.bot.{}", stem_of(file), extension_of(file)),

@@ -58,7 +58,7 @@ impl SnapshotStore {
 
     /// Copies the current contents of `file` into the store, and returns their hash.
     pub fn add_file(&self, file: &Path) -> Result<String> {
-        let stamp = FileSizeAndTimes::of(file);
+        let stamp = FileSizeAndTimes::read_from_file(file);
         let mut digest = cache::file_digest(file)?;
         if self.has_saved_file(&digest) || temp_path_for_unsaved_file(&digest)?.is_file() {
             return Ok(digest);
@@ -67,7 +67,7 @@ impl SnapshotStore {
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
-        if FileSizeAndTimes::of(file) != stamp
+        if FileSizeAndTimes::read_from_file(file) != stamp
             || !stamp.is_some_and(FileSizeAndTimes::is_old_enough_to_trust)
         {
             digest = cache::file_digest(&draft)?;

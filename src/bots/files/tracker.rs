@@ -16,10 +16,10 @@ use super::installed::{
 };
 use super::listing::SnapshotItem;
 use super::mismatch::FileMismatch;
-use super::names::{join_normalized, name_in_file_list};
+use super::names::{join_normalized, path_for_file_list};
 use super::original_files_watcher::{OriginalFilesWatcher, record_final_hashes};
 use super::program_copy::ProgramCopy;
-use super::project::PathsUsedInTrialStart;
+use super::project::PathsUsedByBot;
 use super::scanner::MAX_SYMLINK_DEPTH;
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string};
@@ -28,7 +28,7 @@ use crate::bots::file_kinds::is_log;
 use crate::bots::language::is_native_executable;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::seal;
-use crate::process::{FileObserver, FileUse};
+use crate::process::{FileAccessKind, FileObserver};
 
 /// Records the files that all of one bot's processes use, and detects changes to them. The tracker
 /// of a built-in bot has no files to track.
@@ -98,21 +98,21 @@ impl FileTracker {
         state.copy_watcher.iter_mut().try_for_each(WorkingCopyWatcher::copy_remaining_files)
     }
 
-    pub fn mark_started(&self) {
+    pub fn mark_bot_as_started(&self) {
         self.has_started.store(true, SeqCst);
     }
 
-    pub fn has_started(&self) -> bool {
+    pub fn has_bot_started(&self) -> bool {
         self.has_started.load(SeqCst)
     }
 
     /// Stops watching which files the bot opens if the watching has interfered with the bot, as
     /// happens with `sudo`. Returns `true` in that case, because the bot is then worth starting
     /// again.
-    pub fn stop_watching_if_disruptive(&self) -> bool {
+    pub fn stop_watching_if_bot_hindered(&self) -> bool {
         let is_hindered = self.is_hindered_by_watching.load(SeqCst);
         if is_hindered {
-            self.mark_file_use_unobservable();
+            self.record_file_tracing_failure();
         }
         is_hindered
     }
@@ -153,12 +153,12 @@ impl FileTracker {
 
     /// Returns the files that the bot has read from their original location, and the folders that
     /// it has listed.
-    pub fn original_paths_used(&self) -> PathsUsedInTrialStart {
-        let Some((shared_state, _)) = &self.files else { return PathsUsedInTrialStart::default() };
+    pub fn original_paths_used(&self) -> PathsUsedByBot {
+        let Some((shared_state, _)) = &self.files else { return PathsUsedByBot::default() };
         let TrackerState { recipe, list, originals_watcher, .. } =
             &*lock_ignoring_poison(shared_state);
         let files = list.in_place.keys().map(|name| join_normalized(&recipe.dir, name)).collect();
-        PathsUsedInTrialStart { files, listed_folders: originals_watcher.listed_folders.clone() }
+        PathsUsedByBot { files, listed_folders: originals_watcher.listed_folders.clone() }
     }
 
     /// Calls `ask` with the object that tracks which files the bot uses in the copy of its project.
@@ -225,7 +225,11 @@ impl FileTracker {
                         return Ok(mismatch);
                     }
                 }
-                originals_watcher.verify_all(recipe, list, !bot_folders.can_see_writes(list))
+                originals_watcher.check_files_for_changes(
+                    recipe,
+                    list,
+                    !bot_folders.can_see_writes(list),
+                )
             },
         );
         let state = lock_ignoring_poison(shared_state);
@@ -269,16 +273,20 @@ impl FileTracker {
 }
 
 impl FileObserver for FileTracker {
-    fn record_use(&self, path: &Path, how: FileUse) {
+    fn record_use(&self, path: &Path, how: FileAccessKind) {
         let Some((_, bot_folders)) = &self.files else { return };
-        let path =
-            if how == FileUse::Read { python_source_of_bytecode(path) } else { path.to_owned() };
+        let path = if how == FileAccessKind::Read {
+            python_source_of_bytecode(path)
+        } else {
+            path.to_owned()
+        };
         let is_in_copy = bot_folders.working_copy.iter().any(|folder| path.starts_with(folder));
         // Most opened files belong to the system or to a library, and are ignored here without
         // taking the lock.
         let is_plain = !path.iter().any(|part| part == "..");
         if !is_in_copy
-            && (how == FileUse::Test || (is_plain && bot_folders.is_system_or_referee_file(&path)))
+            && (how == FileAccessKind::Test
+                || (is_plain && bot_folders.is_system_or_referee_file(&path)))
         {
             return;
         }
@@ -289,7 +297,7 @@ impl FileObserver for FileTracker {
         self.files.as_ref().is_some_and(|(_, bot_folders)| bot_folders.working_copy.is_some())
     }
 
-    fn mark_file_use_unobservable(&self) {
+    fn record_file_tracing_failure(&self) {
         self.update_state(|state| {
             state.list.is_unobserved = true;
             Ok(None)
@@ -329,7 +337,7 @@ impl TrackerState {
     fn record_file_use(
         &mut self,
         path: &Path,
-        how: FileUse,
+        how: FileAccessKind,
         bot_folders: &BotFolders,
     ) -> Result<Option<FileMismatch>> {
         let TrackerState { recipe, list, originals_watcher, copy_watcher, .. } = self;
@@ -346,7 +354,7 @@ impl TrackerState {
             for _ in 0..MAX_SYMLINK_DEPTH {
                 let Some(original) = watch.copy.original_path_of(&real) else { break };
                 watch.record_file_use(&real, &original, how, recipe, list)?;
-                match real.read_link().ok().filter(|_| how != FileUse::Remove) {
+                match real.read_link().ok().filter(|_| how != FileAccessKind::Remove) {
                     Some(target) => real = in_real_folder(&parent_folder(&real).join(target)),
                     None => return Ok(None),
                 }
@@ -360,7 +368,7 @@ impl TrackerState {
             && absolute_path_resolving_links(parent_folder(&named))
                 == absolute_path_resolving_links(parent_folder(&real));
         let file = if has_other_name { &named } else { &real };
-        if how == FileUse::Test
+        if how == FileAccessKind::Test
             || bot_folders.is_system_or_referee_file(file)
             || bot_folders.is_system_or_referee_file(&real)
         {
@@ -372,13 +380,14 @@ impl TrackerState {
             let is_rebuilt = recipe.build.is_some()
                 || (recipe.revision().is_some() && file.starts_with(&bot_folders.project));
             let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
-            let name = name_in_file_list(&recipe.dir, &bot_folders.project, file);
-            if let Some(digest) = watch.contents.get(&name).and_then(SnapshotItem::digest) {
+            let name = path_for_file_list(&recipe.dir, &bot_folders.project, file);
+            if let Some(digest) = watch.contents.item_at_path(&name).and_then(SnapshotItem::digest)
+            {
                 // The bot has opened the user's original file, although the copy of its project has
                 // that file too. The original is therefore watched for changes, and must keep the
                 // hash of the saved copy.
                 list.in_place.entry(name).or_insert(digest.clone());
-            } else if how == FileUse::Run
+            } else if how == FileAccessKind::Run
                 && is_rebuilt
                 && is_native_executable(file)
                 && !is_declared

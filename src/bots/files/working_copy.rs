@@ -22,7 +22,7 @@ use crate::base::sync::lock_ignoring_poison;
 use crate::bots::folder_files::copy_file;
 use crate::bots::revision::Revision;
 use crate::bots::{cache, seal};
-use crate::process::files::{make_link, make_private_folder, set_mode, try_lock_file};
+use crate::process::files::{make_link, make_private_folder, set_permission_bits, try_lock_file};
 
 /// The name of the JSON file, beside a cached working copy, that lists what the build has read.
 const FILES_READ_BY_BUILD: &str = "read-by-build.json";
@@ -106,7 +106,7 @@ impl WorkingCopy {
         // Added paths are removed in reverse order, so that each folder is empty by the time it is
         // removed.
         let remove = |path: &PathBuf| fs::remove_file(path).or(fs::remove_dir(path)).is_ok();
-        let is_built = seal::added_paths_if_folder_intact(&home)
+        let is_built = seal::added_paths_if_rest_unchanged(&home)
             .is_some_and(|added| added.iter().rev().all(remove));
         if !is_built && home.exists() {
             seal::remove_or_move_aside(&home)?;
@@ -233,7 +233,7 @@ impl WorkingCopy {
                 // file.
                 let date = FileTime::from(*modified);
                 set_file_times(place, date, date)
-                    .and_then(|()| set_mode(place, *mode))
+                    .and_then(|()| set_permission_bits(place, *mode))
                     .with_context(failed)
             }
         }

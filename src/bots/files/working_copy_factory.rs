@@ -12,7 +12,7 @@ use super::file_list::FileList;
 use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::names::{join_normalized, path_relative_to_folder};
 use super::python_hook::put_first_on_python_path;
-use super::snapshot::{Snapshot, SnapshotStorage, VersionHashScope};
+use super::snapshot::{FilesInVersionHash, Snapshot, SnapshotStorage};
 use super::store::SnapshotStore;
 use super::working_copy::{WorkingCopy, WorkingCopyFileSources};
 use super::working_copy_watcher::WorkingCopyWatcher;
@@ -52,7 +52,7 @@ impl WorkingCopyFactory {
         is_checkpoint: bool,
         is_sandboxed: bool,
     ) -> Result<BotInWorkingCopy> {
-        let mut contents = snapshot.contents(recipe, list, &self.store)?;
+        let mut contents = snapshot.working_copy_contents(recipe, list, &self.store)?;
         if is_sandboxed
             && !snapshot.is_isolated
             && matches!(snapshot.kept_as, SnapshotStorage::SnapshotListing(_))
@@ -103,7 +103,7 @@ impl WorkingCopyFactory {
             copy.mark_items_as_copied(&contents.listing, &recipe.dir);
         }
         let is_needed_now = |(name, item): &(&String, &SnapshotItem)| {
-            snapshot.counted == VersionHashScope::All
+            snapshot.counted == FilesInVersionHash::All
                 || list.used.contains_key(*name)
                 || name.is_empty()
                 || **name == program
@@ -129,8 +129,8 @@ impl WorkingCopyFactory {
         }
         let build = snapshot.build.clone().filter(|_| needs_filling);
         if build.is_some() {
-            // The copied programs are given a very old date to force `make` to rebuild them, because
-            // `make` rebuilds a program only if it is older than its sources.
+            // The copied programs are given a very old date to force `make` to rebuild them,
+            // because `make` rebuilds a program only if it is older than its sources.
             let is_program = |name: &&String| {
                 let original = join_normalized(&recipe.dir, name);
                 **name == program || is_native_executable(&original) || is_shared_library(&original)
@@ -142,11 +142,8 @@ impl WorkingCopyFactory {
 
         // A wrapper program that calls the student's code is compiled together with the whole
         // submission, so the whole folder counts as the bot.
-        let layout = if recipe.wrapper_program_to_copy().is_some() {
-            BotFileScope::Folder
-        } else {
-            recipe.layout
-        };
+        let layout =
+            if recipe.driver_to_copy().is_some() { BotFileScope::Folder } else { recipe.layout };
         let mut placed = BotRecipe {
             build,
             env: snapshot.env.clone(),
@@ -186,7 +183,10 @@ fn open_working_copy(
     let place = (!is_isolated).then_some(&recipe.dir);
     if snapshot.build.is_none() {
         return WorkingCopy::create_temporary(
-            &sha256_of_json(&(place, contents.get(program).and_then(SnapshotItem::digest)))?,
+            &sha256_of_json(&(
+                place,
+                contents.item_at_path(program).and_then(SnapshotItem::digest),
+            ))?,
             &top,
         );
     }

@@ -23,7 +23,7 @@ use crate::bots::file_kinds::{NAMES_NEVER_COPIED, is_log, is_run_folder};
 use crate::bots::folder_files::{PROJECT_SIZE_LIMIT, files_under};
 use crate::bots::recipe::BotRecipe;
 use crate::bots::revision::is_untracked;
-use crate::process::FileUse;
+use crate::process::FileAccessKind;
 
 /// A bot's working copy, with a record of the files that the bot has looked for, listed or removed
 /// there.
@@ -85,20 +85,25 @@ impl WorkingCopyWatcher {
         &mut self,
         place: &Path,
         original: &Path,
-        how: FileUse,
+        how: FileAccessKind,
         recipe: &BotRecipe,
         list: &mut FileList,
     ) -> Result<()> {
         let name = path_relative_to_folder(&recipe.dir, original);
-        let is_wanted = how.is_read_access() || how == FileUse::Test;
-        let is_new_test = how == FileUse::Test || (is_wanted && self.contents.get(&name).is_none());
+        let is_wanted = how.is_read_access() || how == FileAccessKind::Test;
+        let is_new_test = how == FileAccessKind::Test
+            || (is_wanted && self.contents.item_at_path(&name).is_none());
         let was_tested = list.tested.contains_key(&name);
-        match self.contents.get(&name) {
-            Some(_) if how == FileUse::Remove => _ = self.removed_paths.insert(place.to_owned()),
+        match self.contents.item_at_path(&name) {
+            Some(_) if how == FileAccessKind::Remove => {
+                _ = self.removed_paths.insert(place.to_owned())
+            }
             // Nothing is recorded for writing a log, or for a copy that holds only the bot's own
             // files (`is_isolated`). Such a copy cannot lack a file that the bot may use, and all
             // of its files already count towards the bot's version.
-            _ if self.is_isolated || (is_log(original) && how != FileUse::Read) => return Ok(()),
+            _ if self.is_isolated || (is_log(original) && how != FileAccessKind::Read) => {
+                return Ok(());
+            }
             Some(SnapshotItem::File { digest, .. })
                 if how.is_read_access() && !list.used.contains_key(&name) =>
             {
@@ -115,12 +120,13 @@ impl WorkingCopyWatcher {
                 return Ok(());
             }
             Some(SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. })
-                if how == FileUse::Read =>
+                if how == FileAccessKind::Read =>
             {
                 self.missing_paths.insert(original.to_owned(), true);
             }
             Some(SnapshotItem::Folder { .. }) => {
-                self.listed_folders.extend((how == FileUse::Read).then(|| original.to_owned()));
+                self.listed_folders
+                    .extend((how == FileAccessKind::Read).then(|| original.to_owned()));
                 return Ok(());
             }
             Some(_) => {}
@@ -139,7 +145,8 @@ impl WorkingCopyWatcher {
             None => {}
         }
         if is_new_test && list.tested.len() < MAX_RECORDED_FILES {
-            let is_there = self.contents.get(&name).and_then(SnapshotItem::digest).is_some();
+            let is_there =
+                self.contents.item_at_path(&name).and_then(SnapshotItem::digest).is_some();
             list.tested.insert(name, is_there);
         }
         Ok(())
@@ -156,7 +163,7 @@ impl WorkingCopyWatcher {
         let name = path_relative_to_folder(&recipe.dir, original);
         let mut own_folders = original.ancestors().take_while(|it| !recipe.dir.starts_with(it));
         original.exists()
-            && self.contents.get(&name).is_none()
+            && self.contents.item_at_path(&name).is_none()
             && !own_folders.any(is_left_out)
             && match recipe.revision() {
                 // For a bot taken from a git commit, only a file that git does not track counts as
@@ -223,7 +230,7 @@ impl WorkingCopyWatcher {
             }
         }
         scanner.found_items.retain(|path, (item, _)| {
-            match self.contents.get(&path_relative_to_folder(&recipe.dir, path)) {
+            match self.contents.item_at_path(&path_relative_to_folder(&recipe.dir, path)) {
                 Some(SnapshotItem::Folder { extent: IncludedFolderContents::Bare, .. }) => {
                     !matches!(
                         item,
@@ -234,14 +241,15 @@ impl WorkingCopyWatcher {
             }
         });
         let is_changed = |(_, (item, source)): &(&PathBuf, &(SnapshotItem, PathBuf))| {
-            item.digest().is_some() && list.is_changed_since_bot_joined_run(source)
+            item.digest().is_some() && list.has_changed_since_bot_joined(source)
         };
         if let Some((path, _)) = scanner.found_items.iter().find(is_changed) {
             return Ok(Some(FileMismatch::ChangedBeforeUse(format_path_for_files_setting(
                 recipe, path,
             ))));
         }
-        let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.file_sources.store)?;
+        let added =
+            scanner.store_and_list_files(&recipe.dir, Path::new(""), &self.file_sources.store)?;
         self.copy.write_missing_items(added.iter(), &self.file_sources)?;
         self.contents.added_items.extend(added.clone());
         list.added.extend(added);

@@ -30,7 +30,7 @@ const KNOWN_BUILD_COMMANDS: [(&str, &str); 2] = [
 impl BotSpec {
     /// Splits the git revision from an entry such as `mine.c@HEAD`. Returns the entry without the
     /// revision, and the revision, or `None` if the entry has no revision.
-    pub(super) fn split_revision(&self) -> Option<(BotSpec, String)> {
+    pub(super) fn split_git_revision(&self) -> Option<(BotSpec, String)> {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
         }
@@ -63,7 +63,7 @@ impl BotSpec {
 
     /// Splits the git revision from one word of a command line, as in `eng.c@HEAD depth=3`. Returns
     /// the entry without the revision, and the revision.
-    pub(super) fn split_revision_from_command(&self) -> Result<Option<(BotSpec, String)>> {
+    pub(super) fn split_git_revision_from_command(&self) -> Result<Option<(BotSpec, String)>> {
         let Some(text) =
             self.command_text().filter(|text| text.contains('@') && !self.path_exists(text))
         else {

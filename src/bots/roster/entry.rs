@@ -200,8 +200,8 @@ impl BotSpec {
             bad_input!("the time limit of the bot `{command}` is not valid: {problem}")
         })?;
         let mut candidates = match self
-            .split_revision()
-            .map_or_else(|| self.split_revision_from_command(), |it| Ok(Some(it)))?
+            .split_git_revision()
+            .map_or_else(|| self.split_git_revision_from_command(), |it| Ok(Some(it)))?
         {
             Some((entry, revision)) => entry.find_bots_at_revision(&revision, read_folder)?,
             None => self.find_bots(read_folder)?,

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::bot::Bot;
-use super::conditions::Conditions;
+use super::conditions::GameConditions;
 use super::submission::SkippedSubmission;
 use candidate::FindBotsInFolderFn;
 
@@ -32,7 +32,7 @@ impl Roster {
     /// Finds the bots that `entries` name, and gives each a unique name.
     pub fn find_bots(
         entries: &[BotSpec],
-        conditions: &Conditions,
+        conditions: &GameConditions,
         read_folder: &mut FindBotsInFolderFn,
     ) -> Result<Vec<Bot>> {
         let mut candidates = Vec::new();
@@ -52,7 +52,7 @@ impl Roster {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
             let form = bot
                 .python_function()
-                .filter(|it| it.form.is_complete() && !bot.is_from_grade_results());
+                .filter(|it| it.form.is_fully_specified() && !bot.is_from_grade_results());
             notes
                 .map(|note| format!("{}: {note}", bot.name))
                 .chain(form.map(|it| format!("{} {}.", bot.name, it.form.describe())))

@@ -65,12 +65,12 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
 struct SameNameGroup<'a> {
     count: usize,
     /// The words that the commands have at each position, starting with the program.
-    words: Vec<ArgumentVariants<'a>>,
+    words: Vec<DistinctWordsAtPosition<'a>>,
 }
 
 /// The different words that several bots' commands have at one position.
 #[derive(Default)]
-struct ArgumentVariants<'a> {
+struct DistinctWordsAtPosition<'a> {
     count: usize,
     file_names: HashSet<Option<&'a OsStr>>,
     stems: HashSet<Option<&'a OsStr>>,
@@ -79,9 +79,11 @@ struct ArgumentVariants<'a> {
 impl<'a> SameNameGroup<'a> {
     fn add_bot(&mut self, bot: &'a Bot) {
         self.count += 1;
-        self.words
-            .resize_with(self.words.len().max(command_of(bot).len()), ArgumentVariants::default);
-        for (words, word) in self.words.iter_mut().zip(command_of(bot)) {
+        self.words.resize_with(
+            self.words.len().max(bot_command(bot).len()),
+            DistinctWordsAtPosition::default,
+        );
+        for (words, word) in self.words.iter_mut().zip(bot_command(bot)) {
             words.count += 1;
             words.file_names.insert(Path::new(word).file_name());
             words.stems.insert(Path::new(word).file_stem());
@@ -91,7 +93,7 @@ impl<'a> SameNameGroup<'a> {
     /// Returns short name suffixes for the parts of the command of `bot` that differ from other
     /// bots of the same name. For example, `--step 100` gives `step100`.
     fn distinguishing_suffixes(&self, bot: &Bot) -> Vec<String> {
-        let own = command_of(bot);
+        let own = bot_command(bot);
         let mut marks: Vec<String> = Vec::new();
         for (index, (word, rivals)) in own.iter().zip(&self.words).enumerate() {
             let is_in_all = rivals.count == self.count;
@@ -120,7 +122,7 @@ impl<'a> SameNameGroup<'a> {
     }
 }
 
-fn command_of(bot: &Bot) -> &[String] {
+fn bot_command(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command)
 }
 

@@ -9,7 +9,7 @@ use super::command_line::{CommandLine, excerpt_for_message};
 use super::entry::BotSpec;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
-use crate::bots::conditions::Conditions;
+use crate::bots::conditions::GameConditions;
 use crate::bots::driver::Driver;
 use crate::bots::function::PythonFunction;
 use crate::bots::language::Language;
@@ -19,15 +19,17 @@ use crate::process::command_line::quote;
 impl BotSpec {
     /// Returns a copy of this entry with its prefixes, such as `gtp:` or `100ms:`, removed from the
     /// command and stored as settings.
-    pub(super) fn with_prefixes_parsed(&self, conditions: &Conditions) -> Result<BotSpec> {
+    pub(super) fn with_prefixes_parsed(&self, conditions: &GameConditions) -> Result<BotSpec> {
         let mut entry = self.clone();
-        entry.take_time_prefix()?;
-        if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {
+        entry.extract_time_control_prefix()?;
+        if let Some((protocol, rest)) =
+            entry.command_text().and_then(Protocol::split_protocol_prefix)
+        {
             entry.command = CommandLine::Text(rest.to_owned());
             entry.protocol = Some(protocol);
         }
-        entry.take_time_prefix()?;
-        if let Some(driver) = entry.take_command_prefix(Driver::from_built_in_name) {
+        entry.extract_time_control_prefix()?;
+        if let Some(driver) = entry.extract_command_prefix(Driver::from_built_in_name) {
             if !entry.is_file_or_folder() {
                 let what = excerpt_for_message(entry.command_text().unwrap_or_default());
                 let prefix = driver.name();
@@ -39,7 +41,7 @@ impl BotSpec {
             entry.driver = Some(driver);
             return Ok(entry);
         }
-        entry.take_function_name()?;
+        entry.extract_python_function_name()?;
         let path =
             entry.driver_path.as_ref().map(|path| Driver::resolve_config_path(path, &entry.base));
         let form = entry.form.clone().or(conditions.form.clone());
@@ -80,7 +82,7 @@ impl BotSpec {
     /// Moves the function's name in `FILE.py:NAME` from the command to `function`. A git revision
     /// may follow the file or the name. The arguments `--form=WORDS` and `--step=N` are also
     /// removed, and set this bot's format for boards and moves, and its training step.
-    fn take_function_name(&mut self) -> Result<()> {
+    fn extract_python_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
             let (file, rest) = word.rsplit_once(':').filter(|_| !self.path_exists(word))?;
             let (name, rev) = rest.split_at(rest.find('@').unwrap_or(rest.len()));
@@ -126,14 +128,14 @@ impl BotSpec {
 
     /// Removes a time prefix such as `100ms:` or `10+0.1:` from the command, and stores it as the
     /// bot's time control.
-    pub(super) fn take_time_prefix(&mut self) -> Result<()> {
+    pub(super) fn extract_time_control_prefix(&mut self) -> Result<()> {
         let is_clock = |text: &str| {
             text.split_once('+').is_some_and(|(base, more)| {
                 [base, more].iter().all(|part| part.parse::<f64>().is_ok())
             })
         };
         let is_time = |text: &str| is_clock(text) || humantime::parse_duration(text).is_ok();
-        let Some(time) = self.take_command_prefix(|text| is_time(text).then(|| text.to_owned()))
+        let Some(time) = self.extract_command_prefix(|text| is_time(text).then(|| text.to_owned()))
         else {
             return Ok(());
         };
@@ -149,7 +151,7 @@ impl BotSpec {
 
     /// Removes a `PREFIX:` that `read` accepts from the command, and returns its value. Nothing is
     /// removed if a file exists whose name includes the prefix.
-    fn take_command_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+    fn extract_command_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         let text = self.command_text()?;
         let (prefix, rest) = text.split_once(':')?;
         let value = read(prefix).filter(|_| !prefix.contains(char::is_whitespace))?;
@@ -165,7 +167,7 @@ impl BotSpec {
     /// command line.
     fn is_file_or_folder(&self) -> bool {
         self.command.as_path_or_builtin_name().is_some_and(|whole| self.path_exists(whole))
-            || self.split_revision().is_some()
+            || self.split_git_revision().is_some()
     }
 
     pub(super) fn path_exists(&self, name: &str) -> bool {

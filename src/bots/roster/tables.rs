@@ -12,7 +12,7 @@ use crate::process::command_line::quote;
 impl BotSpec {
     /// Returns the entry for a `BOT` argument. If the argument names one of the `[[bot]]` tables in
     /// `tables`, the entry is based on that table.
-    pub fn from_argument_or_table(argument: &str, tables: &[BotSpec]) -> BotSpec {
+    pub fn from_argument_or_config_table(argument: &str, tables: &[BotSpec]) -> BotSpec {
         let table = |what: &str| {
             let is_taken = Builtin::is_builtin_name(what) || Path::new(what).exists();
             let is_meant = |entry: &&BotSpec| {
@@ -49,7 +49,7 @@ impl BotSpec {
             let mut timed = typed.clone();
             // An invalid time prefix is ignored here, and is reported later when the bot is looked
             // up.
-            _ = timed.take_time_prefix();
+            _ = timed.extract_time_control_prefix();
             let rest = timed.command_text()?;
             let mut entry =
                 table(rest).or_else(|| at_revision(rest)).or_else(|| with_words(rest))?;

@@ -13,7 +13,7 @@ use crate::bots::cache;
 /// C source that turns off output buffering. It is compiled into each CodinGame bot written in C or
 /// C++.
 pub const UNBUFFERED_OUTPUT_SOURCE: &str = include_str!("codingame_unbuffered.c");
-const NODE_GLOBALS_SOURCE: &str = include_str!("codingame_globals.cjs");
+const NODE_GLOBALS_SCRIPT: &str = include_str!("codingame_globals.cjs");
 
 /// The Rust crates that CodinGame provides, at the versions that its bots expect.
 const CODINGAME_CRATE_VERSIONS: [(&str, &str); 6] = [
@@ -29,16 +29,16 @@ impl Toolchain<'_> {
     /// Returns the Node.js flags that load CodinGame's global functions, such as `readline`.
     /// Returns no flags unless the bot uses the CodinGame protocol.
     pub fn node_flags(&self, job: &mut CommandWithReadablePaths) -> Result<Vec<String>> {
-        const GLOBALS_FILE_NAME: &str = "codingame.cjs";
+        const NODE_GLOBALS_FILE_NAME: &str = "codingame.cjs";
         if !self.is_codingame() {
             return Ok(Vec::new());
         }
-        let folder = cache::get_or_create_verified_cache_folder(NODE_GLOBALS_SOURCE, |folder| {
-            fs::write(folder.join(GLOBALS_FILE_NAME), NODE_GLOBALS_SOURCE)
+        let folder = cache::get_or_create_verified_cache_folder(NODE_GLOBALS_SCRIPT, |folder| {
+            fs::write(folder.join(NODE_GLOBALS_FILE_NAME), NODE_GLOBALS_SCRIPT)
                 .with_context(|| cannot_write_message(folder))
         })?;
         job.readable_paths.push(folder.clone());
-        Ok(vec!["--require".into(), path_to_string(&folder.join(GLOBALS_FILE_NAME))])
+        Ok(vec!["--require".into(), path_to_string(&folder.join(NODE_GLOBALS_FILE_NAME))])
     }
 }
 

@@ -15,7 +15,7 @@ use crate::process::{LaunchSpec, run_to_completion};
 
 /// The files and subfolders of an interpreter's or compiler's installation folder that a sandboxed
 /// bot may read. The rest is hidden, because the folder may also hold somebody's project.
-const READABLE_INSTALLATION_PATHS: [&str; 8] =
+const SANDBOX_READABLE_INSTALL_PATHS: [&str; 8] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "pyvenv.cfg"];
 
 /// Finds an interpreter or a compiler on `PATH`. Symbolic links are not resolved, because a
@@ -148,7 +148,7 @@ impl InstalledTool {
         prefixes.retain(|prefix| Some(prefix) != std::env::home_dir().as_ref());
         let parts = prefixes
             .iter()
-            .flat_map(|prefix| READABLE_INSTALLATION_PATHS.map(|part| prefix.join(part)));
+            .flat_map(|prefix| SANDBOX_READABLE_INSTALL_PATHS.map(|part| prefix.join(part)));
         let links = std::iter::successors(Some(program.clone()), |link| {
             Some(parent_folder(link).join(link.read_link().ok()?))
         });

@@ -130,7 +130,7 @@ impl Toolchain<'_> {
             ));
         };
         let mut command = self.jvm_command(job)?;
-        if form == MainMethodStyle::Newer
+        if form == MainMethodSignature::Newer
             || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS_FILE_HEADER))
         {
             command.extend([
@@ -145,7 +145,7 @@ impl Toolchain<'_> {
 
 /// The form in which a Java class declares its `main` method.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum MainMethodStyle {
+enum MainMethodSignature {
     /// The traditional form, `public static void main(String[])`.
     Classic,
     /// A `main` method that is not public, is not static, or has no arguments, as newer JDKs allow.
@@ -154,7 +154,7 @@ enum MainMethodStyle {
 
 /// Parses a Java class file, and returns the form of its `main` method, if it has one. The file
 /// format is in chapter 4 of the JVM specification.
-fn find_main_method(class: &[u8]) -> Option<MainMethodStyle> {
+fn find_main_method(class: &[u8]) -> Option<MainMethodSignature> {
     const PUBLIC_STATIC_ACCESS_FLAGS: usize = 0x9;
     const PRIVATE_ACCESS_FLAG: usize = 0x2;
     let mut rest = class.get(8..)?;
@@ -193,9 +193,9 @@ fn find_main_method(class: &[u8]) -> Option<MainMethodStyle> {
                 b"([Ljava/lang/String;)V"
                     if flags & PUBLIC_STATIC_ACCESS_FLAGS == PUBLIC_STATIC_ACCESS_FLAGS =>
                 {
-                    Some(MainMethodStyle::Classic)
+                    Some(MainMethodSignature::Classic)
                 }
-                b"([Ljava/lang/String;)V" | b"()V" => Some(MainMethodStyle::Newer),
+                b"([Ljava/lang/String;)V" | b"()V" => Some(MainMethodSignature::Newer),
                 _ => None,
             });
         }
@@ -217,7 +217,7 @@ fn source_path_in_javac_line(line: &str) -> Option<String> {
 /// Returns the root folder of a Java file's package, such as `src` for `src/a/b/C.java` in package
 /// `a.b`.
 pub fn source_root(file: &Path) -> PathBuf {
-    let words = read_top_level_words(file);
+    let words = read_words_outside_braces(file);
     let package = words.iter().skip_while(|word| *word != "package").nth(1);
     let package = package.map(|name| PathBuf::from(name.replace('.', "/"))).unwrap_or_default();
     let folder = parent_folder(file);
@@ -230,7 +230,7 @@ pub fn source_root(file: &Path) -> PathBuf {
 fn required_class_name(file: &Path) -> String {
     const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
     const MODIFIERS: [&str; 4] = ["final", "abstract", "sealed", "strictfp"];
-    let mut words = read_top_level_words(file);
+    let mut words = read_words_outside_braces(file);
     words.retain(|word| !MODIFIERS.contains(&word.as_str()));
     let public = words
         .windows(3)
@@ -248,7 +248,7 @@ fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
-fn read_top_level_words(file: &Path) -> Vec<String> {
+fn read_words_outside_braces(file: &Path) -> Vec<String> {
     words_outside_braces(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default()))
 }
 

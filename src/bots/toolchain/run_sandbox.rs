@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::installation::{InstalledTool, find_on_path, find_python};
 use crate::base::files::parent_folder;
 use crate::bots::cache;
-use crate::bots::conditions::Conditions;
+use crate::bots::conditions::GameConditions;
 use crate::bots::setup_error::BotSetupError;
 use crate::process::LaunchSpec;
-use crate::process::sandbox::{self, Bubblewrap, SandboxAccess, UnprivilegedUser};
+use crate::process::sandbox::{self, Bubblewrap, SandboxFileAccess, UnprivilegedUser};
 
 /// The mechanism that isolates bots: bubblewrap, or running them as another system user.
 enum IsolationMethod {
@@ -24,15 +24,18 @@ pub struct SharedSandboxSettings {
     isolation_method: IsolationMethod,
     /// The access that every sandboxed bot gets: the common interpreters and compilers, which its
     /// scripts may call, and the paths given with `--sandbox-read`.
-    shared_access: SandboxAccess,
+    shared_access: SandboxFileAccess,
 }
 
 impl SharedSandboxSettings {
     /// Sets up the sandbox, and fails if it does not work on this machine. `hidden` lists the paths
     /// to hide from bots: every bot's files, and the run folder.
-    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<SharedSandboxSettings> {
+    pub fn new(
+        conditions: &GameConditions,
+        mut hidden: Vec<PathBuf>,
+    ) -> Result<SharedSandboxSettings> {
         let isolation_method = match conditions.bot_user {
-            Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::new_verified(
+            Some(user) => IsolationMethod::OtherUser(UnprivilegedUser::new_after_test_command(
                 user,
                 cache::cache_root_folder()?,
             )?),
@@ -44,10 +47,10 @@ impl SharedSandboxSettings {
             which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
         hidden.extend(own_copies.flat_map(dunce::canonicalize));
         hidden.push(cache::cache_root_folder()?);
-        let mut shared_access = SandboxAccess {
+        let mut shared_access = SandboxFileAccess {
             readable: conditions.sandbox_read.clone(),
             hidden,
-            ..SandboxAccess::default()
+            ..SandboxFileAccess::default()
         };
         allow_user_python_packages(&mut shared_access);
         let mut confinement = SharedSandboxSettings { isolation_method, shared_access };
@@ -87,8 +90,10 @@ impl SharedSandboxSettings {
         own: &[PathBuf],
         writable: Option<&Path>,
     ) -> LaunchSpec {
-        let mut access =
-            SandboxAccess { writable: writable.map(Path::to_owned), ..self.shared_access.clone() };
+        let mut access = SandboxFileAccess {
+            writable: writable.map(Path::to_owned),
+            ..self.shared_access.clone()
+        };
         access.readable.extend_from_slice(own);
         if writable.is_none() {
             let outermost = own.iter().filter(|folder| launch.dir.starts_with(folder)).min();
@@ -105,7 +110,7 @@ impl SharedSandboxSettings {
 
 /// Lets sandboxed bots read the Python packages from `pip install --user`, but nothing else in the
 /// home folder.
-fn allow_user_python_packages(access: &mut SandboxAccess) {
+fn allow_user_python_packages(access: &mut SandboxFileAccess) {
     let chosen = std::env::var_os("PYTHONUSERBASE").filter(|it| !it.is_empty()).map(PathBuf::from);
     let base = chosen.or_else(|| Some(std::env::home_dir()?.join(".local")));
     let Some(base) = base.and_then(|base| dunce::canonicalize(base).ok()) else { return };

@@ -15,7 +15,7 @@ use crate::base::files::{extension_of, parent_folder, path_to_string, write_atom
 use crate::bots::cache;
 use crate::bots::folder_files::source_files_under;
 use crate::bots::function::enclosing_init_py_files;
-use crate::bots::imports::file_and_guessed_imports;
+use crate::bots::imports::list_file_and_likely_imports;
 use crate::bots::language::{Language, is_c_header_file, is_notebook};
 use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::setup_error::BotSetupError;
@@ -45,7 +45,7 @@ impl Toolchain<'_> {
             language.is_compiled() || (*language == Language::Python && !is_notebook(main))
         };
         let Some(language) = Language::from_extension(main).filter(has_tool) else {
-            return Ok(listed(file_and_guessed_imports(main)));
+            return Ok(listed(list_file_and_likely_imports(main)));
         };
         let folder = (recipe.layout == BotFileScope::Folder).then_some(recipe.dir.as_path());
         // If a Python or Java bot is a whole folder, its imports need not be listed, because every
@@ -77,13 +77,13 @@ impl Toolchain<'_> {
             Language::Java => self.java_sources(&mut job, main).map(listed),
             Language::C | Language::Cpp => self.c_sources(&mut job, language, main, folder),
             Language::JavaScript | Language::Jar | Language::Shell => {
-                Ok(listed(file_and_guessed_imports(main)))
+                Ok(listed(list_file_and_likely_imports(main)))
             }
         };
         let mut sources = match asked {
             Ok(sources) => sources,
             Err(error) if error.is::<BotSetupError>() => {
-                return Ok(listed(file_and_guessed_imports(main)));
+                return Ok(listed(list_file_and_likely_imports(main)));
             }
             Err(error) => return Err(error),
         };

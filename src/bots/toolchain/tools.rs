@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::run_sandbox::SharedSandboxSettings;
 use super::{full_disk, installation};
 use crate::base::files::path_to_string;
-use crate::bots::conditions::Conditions;
+use crate::bots::conditions::GameConditions;
 use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::BotRecipe;
@@ -24,7 +24,7 @@ pub struct Toolchain<'a> {
     /// the cache.
     pub run_folder: Option<&'a Path>,
     pub protocol: Protocol,
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     /// A callback that is called before a slow step, such as compiling, so that the user can be
     /// told.
     pub on_build: &'a dyn Fn(),

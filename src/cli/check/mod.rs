@@ -14,7 +14,7 @@ use crate::base::text::{
     count_with_noun, escape_control_characters, format_short_duration, indent_lines,
 };
 use crate::base::time_limit::TimeControl;
-use crate::bots::{Conditions, Entrant, Protocol, cache};
+use crate::bots::{Entrant, GameConditions, Protocol, cache};
 use crate::classes::ExpectedFolderContents;
 use crate::game::check::{BotCheckFinding, ask_for_one_move, check_bot};
 use crate::game::evidence::{self, ForfeitEvidence, sandbox_advice};
@@ -27,7 +27,7 @@ use crate::process::set_up_process_cleanup;
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::sandboxed_by_default_note;
+use crate::report::wording::default_sandboxing_note;
 use crate::session::ExitStatus;
 use crate::session::config::ConfigFileFlag;
 use crate::session::options::GameOptions;
@@ -61,9 +61,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let config = arguments.config.load(RUN_KINDS)?;
-    let entries = [config.bot_entry_for_argument(&arguments.bot)];
+    let entries = [config.bot_spec_for_argument(&arguments.bot)];
     let graded = inherited_grading_settings(&entries, RUN_KINDS)?.map(|it| it.options);
-    let conditions = config.conditions_with_fallbacks(arguments.game, graded)?;
+    let conditions = config.game_conditions_with_fallbacks(arguments.game, graded)?;
     set_up_process_cleanup()?;
     let is_ready = if let Some(transcript) = &arguments.position {
         let game = parse_unfinished_game(transcript, conditions.size)?;
@@ -76,7 +76,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         copy_graded_submission_files(&roster.bots, &cache::temp_folder_of_this_process()?)?;
         roster.notes().for_each(console::print_note);
         let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
-        let remark = sandboxed_by_default_note(&roster.bots, &conditions);
+        let remark = default_sandboxing_note(&roster.bots, &conditions);
         if !remark.is_empty() {
             console::print_result(format!(
                 "Checking {}{remark}",
@@ -139,7 +139,7 @@ fn parse_unfinished_game(transcript: &str, size: Size) -> Result<Game> {
 /// forfeit.
 fn check_bot_in_one_position(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     game: &Game,
 ) -> Result<bool> {
     let mover = game.position().turn();
@@ -163,7 +163,7 @@ fn check_bot_in_one_position(
         TurnOutcome::Forfeit(forfeit) => {
             format!(
                 "would forfeit ({}): {}",
-                forfeit.ending(),
+                forfeit.game_ending(),
                 evidence::describe_start_failure(forfeit, game)
             )
         }
@@ -175,7 +175,7 @@ fn check_bot_in_one_position(
 /// Runs all the checks on one bot and prints each finding. Returns whether the bot is ready.
 fn check_single_bot(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     from_start_only: bool,
 ) -> Result<bool> {
     console::print_result(format!(
@@ -200,7 +200,7 @@ fn check_single_bot(
 fn describe_check_finding(
     finding: &BotCheckFinding,
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> String {
     match finding {
         BotCheckFinding::Started(took) => {
@@ -221,9 +221,10 @@ fn describe_check_finding(
             );
             let may_be_stale =
                 played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
-            let hint = if may_be_stale { evidence::STALE_STATE_ADVICE } else { "" };
-            let description =
-                indent_lines(&(ForfeitEvidence::of(played, names).to_string() + hint));
+            let hint = if may_be_stale { evidence::RESET_STATE_BETWEEN_GAMES_ADVICE } else { "" };
+            let description = indent_lines(
+                &(ForfeitEvidence::from_completed_game(played, names).to_string() + hint),
+            );
             format!("  FAIL  {title}\n\n{}\n", description.trim_end())
         }
         BotCheckFinding::Restarted => BOT_RESTARTS_EVERY_GAME_NOTE.into(),

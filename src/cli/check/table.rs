@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::base::text::{count_with_noun, escape_control_characters, format_short_duration};
 use crate::bots::submission::SkippedSubmission;
-use crate::bots::{Conditions, Entrant};
+use crate::bots::{Entrant, GameConditions};
 use crate::game::check::{BotCheckFinding, check_bot};
 use crate::game::evidence;
 use crate::othello::Game;
@@ -35,7 +35,7 @@ struct BotCheckRow {
 pub fn check_all_bots_and_print_table(
     entrants: &[Entrant],
     skipped: &[SkippedSubmission],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     from_start_only: bool,
 ) -> Result<bool> {
     let bots = count_with_noun(entrants.len(), "bot");
@@ -56,14 +56,14 @@ pub fn check_all_bots_and_print_table(
         ..BotCheckRow::default()
     });
     let rows = Vec::from_iter(rows.into_iter().chain(skipped));
-    let table = Table::of(&rows)
-        .left_column("bot", |row| &row.name)
-        .left_column("status", |row| row.status)
-        .right_column("start-up", |row| &row.start_up_time)
-        .right_column("a move", |row| &row.mean_move_time)
-        .right_column("at most", |row| &row.longest_move_time)
-        .left_column("reproducible", |row| row.reproducible)
-        .left_column("problem", |row| &row.problem);
+    let table = Table::builder(&rows)
+        .left_aligned_column("bot", |row| &row.name)
+        .left_aligned_column("status", |row| row.status)
+        .right_aligned_column("start-up", |row| &row.start_up_time)
+        .right_aligned_column("a move", |row| &row.mean_move_time)
+        .right_aligned_column("at most", |row| &row.longest_move_time)
+        .left_aligned_column("reproducible", |row| row.reproducible)
+        .left_aligned_column("problem", |row| &row.problem);
     let is_all = ready == entrants.len();
     let advice = if is_all {
         ""
@@ -77,7 +77,7 @@ pub fn check_all_bots_and_print_table(
 /// Checks one bot, and returns its row of the table.
 fn check_bot_for_table(
     entrant: &Entrant,
-    conditions: &Conditions,
+    conditions: &GameConditions,
     from_start_only: bool,
 ) -> Result<BotCheckRow> {
     let mut row = BotCheckRow { name: entrant.name.clone(), ..BotCheckRow::default() };
@@ -93,7 +93,7 @@ fn check_bot_for_table(
                     format!("{title}: {}", evidence::game_record_with_forfeit_cause(played).detail);
             }
             BotCheckFinding::BatchFailed(failure) => {
-                row.problem = format!("a batch: {}", failure.ending())
+                row.problem = format!("a batch: {}", failure.game_ending())
             }
             BotCheckFinding::Speed(effort) => {
                 row.mean_move_time = format_ms(effort.mean_ms());

@@ -23,7 +23,7 @@ pub use name::BUILTIN_NAMES_TEXT;
 /// twentieth of the request's `time_ms`.
 const REPLY_TIME_RESERVE: Duration = Duration::from_micros(500);
 /// The search depth for the hints that a human player can ask for.
-const HINT_DEPTH: u8 = 10;
+const MOVE_HINT_SEARCH_DEPTH: u8 = 10;
 const INVALID_REQUEST_MESSAGE: &str = "the built-in bot received a line that is not a valid request for a \
                              move. See docs/protocol.md for an example of a request.";
 
@@ -133,15 +133,17 @@ impl Builtin {
         let size = position.size();
         match self {
             Builtin::Random => any_of(position.legal_moves()),
-            Builtin::Greedy => {
-                any_of(best_moves_by(position, |next, _| next.count(position.turn()).into()))
-            }
-            Builtin::Minimax(depth) => any_of(best_moves_by(position, |next, best| {
+            Builtin::Greedy => any_of(highest_scoring_moves(position, |next, _| {
+                next.count(position.turn()).into()
+            })),
+            Builtin::Minimax(depth) => any_of(highest_scoring_moves(position, |next, best| {
                 minimax::value_of_move(next, depth, best)
             })),
             Builtin::Perfect => {
                 let solver = memory.solver.get_or_insert_with(|| Solver::new(position.empties()));
-                any_of(best_moves_by(position, |next, _| (-solver.solve_margin(next)).into()))
+                any_of(highest_scoring_moves(position, |next, _| {
+                    (-solver.solve_margin(next)).into()
+                }))
             }
             Builtin::Level(level) => level.choose_move(
                 memory.get_or_create_engine(size, || level.new_engine(size)),
@@ -151,7 +153,9 @@ impl Builtin {
             Builtin::Engine(depth) => {
                 memory.get_or_create_engine(size, || Engine::new(depth)).best_move(position).square
             }
-            Builtin::TimedEngine => Builtin::Engine(HINT_DEPTH).choose_move(position, seed, memory),
+            Builtin::TimedEngine => {
+                Builtin::Engine(MOVE_HINT_SEARCH_DEPTH).choose_move(position, seed, memory)
+            }
         }
     }
 }
@@ -175,7 +179,8 @@ impl EngineCache {
 /// Returns a good move on any size of board within about a tenth of a second, or `None` if there is
 /// no legal move.
 pub fn hint_move(position: &Position) -> Option<Square> {
-    (!position.legal_moves().is_empty()).then(|| Engine::new(HINT_DEPTH).best_move(position).square)
+    (!position.legal_moves().is_empty())
+        .then(|| Engine::new(MOVE_HINT_SEARCH_DEPTH).best_move(position).square)
 }
 
 fn parse_time_limit(line: &[u8]) -> Result<Duration> {
@@ -200,7 +205,10 @@ fn write_engine_reply(output: &mut impl Write, advice: EngineMove) -> Result<()>
 
 /// Returns the moves that tie for the highest value. `value` is called with the position after each
 /// move, and the best value so far.
-fn best_moves_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) -> Squares {
+fn highest_scoring_moves(
+    position: &Position,
+    mut value: impl FnMut(&Position, i32) -> i32,
+) -> Squares {
     let mut best = -minimax::INFINITY;
     let mut ties = 0;
     for (square, next) in position.successors() {

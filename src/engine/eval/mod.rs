@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use super::board::Board;
 use super::cpu::InstructionSet;
 use crate::othello::Square;
-use patterns::PatternContents;
+use patterns::PatternConfigurations;
 use size_constants::BoardSizeConstants;
 
 /// The value of one disc in the units of the evaluation and the search, which count in eighths of a
@@ -36,7 +36,7 @@ pub struct EvaluationWeights<G> {
 #[derive(Clone, Copy)]
 pub struct SearchNode<G> {
     pub board: Board,
-    patterns: PatternContents,
+    patterns: PatternConfigurations,
     grid: PhantomData<G>,
 }
 
@@ -45,7 +45,7 @@ impl<G: BoardSizeConstants> SearchNode<G> {
     pub fn new(board: Board) -> Self {
         SearchNode {
             board,
-            patterns: PatternContents::of(board, G::PATTERN_LAYOUT),
+            patterns: PatternConfigurations::from_board(board, G::PATTERN_LAYOUT),
             grid: PhantomData,
         }
     }
@@ -116,7 +116,7 @@ impl<G: BoardSizeConstants> EvaluationWeights<G> {
         EvaluationWeights { bytes, grid: PhantomData }
     }
 
-    pub fn trained() -> Self {
+    pub fn with_trained_values() -> Self {
         EvaluationWeights::new(G::trained_weights())
     }
 

@@ -55,12 +55,12 @@ pub struct PatternLayout {
     base_indices: [usize; PATTERN_ARRAY_LENGTH],
     /// For each square, the amount that a disc of the side to move on that square adds to each
     /// base-3 number that encodes the contents of a group of squares.
-    increments_by_square: [PatternContents; 64],
+    increments_by_square: [PatternConfigurations; 64],
 }
 
 impl PatternLayout {
-    pub const fn of(shapes: &[PatternShape], width: u8) -> PatternLayout {
-        let increments_by_square = [PatternContents([0; PATTERN_ARRAY_LENGTH]); 64];
+    pub const fn from_shapes(shapes: &[PatternShape], width: u8) -> PatternLayout {
+        let increments_by_square = [PatternConfigurations([0; PATTERN_ARRAY_LENGTH]); 64];
         let mut layout = PatternLayout {
             pattern_count: 0,
             table_length: WEIGHT_TABLE_PADDING,
@@ -95,19 +95,24 @@ impl PatternLayout {
 /// The contents of all evaluation patterns of one position, each as a number in balanced ternary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(32))]
-pub struct PatternContents([i16; PATTERN_ARRAY_LENGTH]);
+pub struct PatternConfigurations([i16; PATTERN_ARRAY_LENGTH]);
 
-impl PatternContents {
+impl PatternConfigurations {
     #[inline(always)]
-    pub fn of(board: Board, layout: &PatternLayout) -> PatternContents {
-        let mut patterns = PatternContents([0; PATTERN_ARRAY_LENGTH]);
+    pub fn from_board(board: Board, layout: &PatternLayout) -> PatternConfigurations {
+        let mut patterns = PatternConfigurations([0; PATTERN_ARRAY_LENGTH]);
         patterns.add_discs(board.own, 1, layout);
         patterns.add_discs(board.other, -1, layout);
         patterns
     }
 
     #[inline(always)]
-    pub fn play(&self, square: Square, flipped: u64, layout: &PatternLayout) -> PatternContents {
+    pub fn play(
+        &self,
+        square: Square,
+        flipped: u64,
+        layout: &PatternLayout,
+    ) -> PatternConfigurations {
         let mut next = *self;
         next.add_disc(square, 1, layout);
         next.add_discs(flipped, 2, layout);
@@ -115,7 +120,7 @@ impl PatternContents {
     }
 
     #[inline(always)]
-    pub fn pass(&self) -> PatternContents {
+    pub fn pass(&self) -> PatternConfigurations {
         let mut next = *self;
         for lane in &mut next.0 {
             *lane = -*lane;

@@ -17,12 +17,12 @@ pub trait BoardSizeConstants: Copy + Send + Sync + 'static {
     /// keeps the padding at the ends of the weight table small.
     const PATTERN_SHAPES: &[PatternShape];
     const PATTERN_LAYOUT: &PatternLayout =
-        &PatternLayout::of(Self::PATTERN_SHAPES, Self::SIZE.width());
+        &PatternLayout::from_shapes(Self::PATTERN_SHAPES, Self::SIZE.width());
     /// The number of game phases, each of which has its own evaluation weights.
     const PHASE_COUNT: usize;
     /// Four bitboards for move ordering, from the squares most likely to be good to the least:
     /// corners, ordinary squares, squares beside a corner, and squares diagonally next to a corner.
-    const SQUARE_MASKS_BEST_FIRST: [u64; 4];
+    const SQUARE_MASKS_FOR_MOVE_ORDERING: [u64; 4];
 
     /// Returns the evaluation weights for this board size, which the program in `trainer/`
     /// produced.
@@ -60,7 +60,7 @@ impl BoardSizeConstants for Board8x8 {
         },
     ];
     const PHASE_COUNT: usize = 12;
-    const SQUARE_MASKS_BEST_FIRST: [u64; 4] = [
+    const SQUARE_MASKS_FOR_MOVE_ORDERING: [u64; 4] = [
         0x8100_0000_0000_0081,
         0x3c3c_ffff_ffff_3c3c,
         0x4281_0000_0000_8142,
@@ -99,7 +99,7 @@ impl BoardSizeConstants for Board6x6 {
         },
     ];
     const PHASE_COUNT: usize = 6;
-    const SQUARE_MASKS_BEST_FIRST: [u64; 4] =
+    const SQUARE_MASKS_FOR_MOVE_ORDERING: [u64; 4] =
         [0x2100_0000_0021, 0x0c0c_3f3f_0c0c, 0x1221_0000_2112, 0x0012_0000_1200];
 
     #[inline]

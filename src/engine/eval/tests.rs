@@ -16,7 +16,9 @@ fn random_game_positions<G: BoardSizeConstants>(
 }
 
 fn evaluate<G: BoardSizeConstants>(board: Board) -> i32 {
-    with_cpu!(|cpu| EvaluationWeights::<G>::trained().evaluate(cpu, &SearchNode::new(board)))
+    with_cpu!(
+        |cpu| EvaluationWeights::<G>::with_trained_values().evaluate(cpu, &SearchNode::new(board))
+    )
 }
 
 /// Evaluates `position` slowly, by reading each shape square by square in every symmetry that
@@ -67,7 +69,10 @@ fn updated_patterns_are_those_read_afresh() {
             let next = SearchNode::<G>::new(Board::from_position(&position))
                 .play(PortableInstructions, square);
             assert_eq!(next.board, Board::from_position(&position.play(square).unwrap()));
-            assert_eq!(next.patterns, PatternContents::of(next.board, G::PATTERN_LAYOUT));
+            assert_eq!(
+                next.patterns,
+                PatternConfigurations::from_board(next.board, G::PATTERN_LAYOUT)
+            );
         }
     }
     check::<Board6x6>();
@@ -99,7 +104,7 @@ fn the_weights_are_whole_and_small() {
         );
         assert!(G::trained_weights().len() <= mebibytes << 20);
         assert_eq!(
-            G::SQUARE_MASKS_BEST_FIRST.iter().fold(0, |all, class| all ^ class),
+            G::SQUARE_MASKS_FOR_MOVE_ORDERING.iter().fold(0, |all, class| all ^ class),
             G::BOARD_MASK
         );
     }

@@ -102,7 +102,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
             return self.search_after_pass(node, 1, -INFINITY, beta);
         }
         let mut best = -INFINITY;
-        for class in G::SQUARE_MASKS_BEST_FIRST {
+        for class in G::SQUARE_MASKS_FOR_MOVE_ORDERING {
             for square in Squares::from_bits(legal & class) {
                 best = best.max(-self.evaluate(&node.play(self.cpu, square)));
                 if best >= beta {

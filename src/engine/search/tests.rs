@@ -13,7 +13,7 @@ fn minimax_value(position: Position, depth: u32) -> i32 {
         let board = Board::from_position(&position);
         return with_grid!(
             position.size(),
-            |G| EvaluationWeights::<G>::trained()
+            |G| EvaluationWeights::<G>::with_trained_values()
                 .evaluate(PortableInstructions, &SearchNode::new(board)),
             unreachable!()
         );
@@ -42,7 +42,8 @@ fn search_best_move(
     with_grid!(
         position.size(),
         |G| {
-            let mut search = Search::new(cpu, EvaluationWeights::<G>::trained(), Some(&mut table));
+            let mut search =
+                Search::new(cpu, EvaluationWeights::<G>::with_trained_values(), Some(&mut table));
             (
                 search.choose_move(
                     &SearchNode::new(Board::from_position(position)),
@@ -107,7 +108,7 @@ fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
         let mut search = Search::new(
             PortableInstructions,
-            EvaluationWeights::<Board8x8>::trained(),
+            EvaluationWeights::<Board8x8>::with_trained_values(),
             Some(&mut table),
         );
         let node = SearchNode::new(Board::from_position(&position));

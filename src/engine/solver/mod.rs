@@ -20,12 +20,12 @@ use parallel::ParallelSolver;
 use table::BoundsTable;
 
 pub use null_window::max_solvable_empties;
-pub use progress::{SolverProgress, SolverStage};
+pub use progress::{SolverProgress, SolvingStep};
 
 /// The threshold for how the solver chooses among equally good moves. With at most this many empty
 /// squares, it takes the first in the order a1 to h8. With more, it takes the one that its search
 /// would try first.
-const MAX_EMPTIES_FOR_SIMPLE_TIE_BREAK: u8 = 14;
+const MAX_EMPTIES_FOR_SQUARE_ORDER_TIE_BREAK: u8 = 14;
 
 /// The result of solving a position: the final lead, and the moves of perfect play by both sides.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Solver {
         let mut upper = 64;
         let mut target = estimate_margin(position);
         while lower < upper {
-            self.progress.set_stage(SolverStage::TestingMargin { target });
+            self.progress.set_current_step(SolvingStep::TestingMargin { target });
             let bound = self.null_window_search(position, target);
             // Final margins are always even, so the next higher target is 2 above the bound.
             if bound >= target {
@@ -99,7 +99,7 @@ impl Solver {
 
     pub fn solve(&mut self, start: &Position) -> Solution {
         let margin = self.solve_margin(start);
-        self.progress.set_stage(SolverStage::FindingBestLine);
+        self.progress.set_current_step(SolvingStep::FindingBestLine);
         let mut best_line = Vec::new();
         let mut position = *start;
         loop {
@@ -119,7 +119,7 @@ impl Solver {
     }
 
     fn best_move(&mut self, position: &Position, margin: i8) -> Option<Square> {
-        if position.empties() <= MAX_EMPTIES_FOR_SIMPLE_TIE_BREAK {
+        if position.empties() <= MAX_EMPTIES_FOR_SQUARE_ORDER_TIE_BREAK {
             return self.first_move_achieving_margin(position, margin);
         }
         let legal = position.legal_moves().bits();
@@ -178,8 +178,12 @@ fn estimate_margin(position: &Position) -> i32 {
         position.size(),
         |G| {
             let node = SearchNode::<G>::new(Board::from_position(position));
-            with_cpu!(|cpu| Search::new(cpu, EvaluationWeights::trained(), Some(&mut table))
-                .estimate_value(&node, depth))
+            with_cpu!(|cpu| Search::new(
+                cpu,
+                EvaluationWeights::with_trained_values(),
+                Some(&mut table)
+            )
+            .estimate_value(&node, depth))
         },
         0
     );

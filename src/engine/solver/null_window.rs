@@ -21,7 +21,7 @@ const MIN_EMPTIES_TO_SORT_BY_EVALUATION: u32 = 12;
 const MIN_EMPTIES_FOR_CHILD_LOOKUP: u32 = 13;
 /// If a position is evaluated more than this many discs below the target, its moves are ordered
 /// cheaply. All of them will probably have to be searched, so their order matters little.
-const HOPELESS_DISC_DEFICIT: i32 = 12;
+const DISC_DEFICIT_FOR_CHEAP_ORDERING: i32 = 12;
 
 /// A move list with room for every legal move of any position that the solver accepts.
 pub type SolverMoveList = MoveList<{ max_solvable_empties(Size::Six) as usize }>;
@@ -84,7 +84,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
             }
             return -self.null_window_search(board.pass(), empties, 1 - target);
         }
-        let known = match self.try_cutoff(board, legal, empties, target) {
+        let known = match self.try_stability_or_table_cutoff(board, legal, empties, target) {
             ControlFlow::Break(bound) => return bound,
             ControlFlow::Continue(known) => known,
         };
@@ -138,7 +138,7 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
     /// `Break` with a bound that decides whether `target` is reached, or else `Continue` with the
     /// stored bounds.
     #[inline(always)]
-    pub fn try_cutoff(
+    pub fn try_stability_or_table_cutoff(
         &self,
         board: Board,
         legal: u64,
@@ -236,10 +236,10 @@ impl<'a, C: InstructionSet> NullWindowSolver<'a, C> {
         empties: u32,
         target: i32,
     ) -> SolverMoveList {
-        let mut guide = Search::new(self.cpu, EvaluationWeights::<G>::trained(), None);
+        let mut guide = Search::new(self.cpu, EvaluationWeights::<G>::with_trained_values(), None);
         let node = SearchNode::new(board);
         let is_hopeless = guide.alpha_beta(&node, 0, -INFINITY, INFINITY)
-            < EVALUATION_UNITS_PER_DISC * (target - HOPELESS_DISC_DEFICIT);
+            < EVALUATION_UNITS_PER_DISC * (target - DISC_DEFICIT_FOR_CHEAP_ORDERING);
         let depth = if is_hopeless { 0 } else { (empties - MIN_EMPTIES_TO_SORT_BY_EVALUATION) / 3 };
         let mut moves = SolverMoveList::new();
         for square in Squares::from_bits(legal) {

@@ -81,7 +81,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
         }
         let mut solver = self.single_thread_solver();
         let finish = |bound: i32, share: u32| {
-            self.progress.advance(share);
+            self.progress.add_completed_work(share);
             Some(bound)
         };
         let legal_moves = |board| PortableInstructions.legal_moves(board) & self.size.board_mask();
@@ -97,7 +97,7 @@ impl<'a, C: InstructionSet> ParallelSolver<'a, C> {
         }
         let looked_up = self.cpu.run_with_target_features(
             #[inline(always)]
-            || solver.try_cutoff(board, legal, empties, target),
+            || solver.try_stability_or_table_cutoff(board, legal, empties, target),
         );
         let known = match looked_up {
             ControlFlow::Break(bound) => return finish(bound, progress_share),

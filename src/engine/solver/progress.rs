@@ -10,7 +10,7 @@ pub const PROGRESS_UNITS_PER_SEARCH: u32 = 1 << 30;
 
 /// The step of solving a position that the solver is working on.
 #[derive(Clone, Copy, Default)]
-pub enum SolverStage {
+pub enum SolvingStep {
     /// The solver is testing whether the final lead is at least `target`. Solving a position takes
     /// a few such tests.
     TestingMargin { target: i32 },
@@ -23,12 +23,12 @@ pub enum SolverStage {
 /// search is done.
 #[derive(Default)]
 pub struct SolverProgress {
-    stage: Mutex<SolverStage>,
+    stage: Mutex<SolvingStep>,
     units_done: AtomicU32,
 }
 
 impl SolverProgress {
-    pub fn stage(&self) -> SolverStage {
+    pub fn current_step(&self) -> SolvingStep {
         *self.stage.lock().expect("no holder panics")
     }
 
@@ -37,7 +37,7 @@ impl SolverProgress {
         (f64::from(self.units_done.load(Relaxed)) / f64::from(PROGRESS_UNITS_PER_SEARCH)).min(1.0)
     }
 
-    pub(super) fn set_stage(&self, stage: SolverStage) {
+    pub(super) fn set_current_step(&self, stage: SolvingStep) {
         *self.stage.lock().expect("no holder panics") = stage;
     }
 
@@ -45,7 +45,7 @@ impl SolverProgress {
         self.units_done.store(0, Relaxed);
     }
 
-    pub(super) fn advance(&self, share: u32) {
+    pub(super) fn add_completed_work(&self, share: u32) {
         // Most small searches have a share of zero after rounding. Adding zero is skipped, so that
         // threads do not slow each other down by writing to the shared counter.
         if share > 0 {

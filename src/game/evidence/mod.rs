@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::play::CompletedGame;
 use super::player::{Forfeit, ForfeitReason};
 use super::record::GameRecord;
-use crate::base::text::{indent_lines, printable_bytes, truncate_with_ellipsis};
-use crate::bots::{Bot, Conditions};
+use crate::base::text::{escape_bytes_for_display, indent_lines, truncate_with_ellipsis};
+use crate::bots::{Bot, GameConditions};
 use crate::othello::{ByColor, Color, Game, Size};
 
 pub use cause::likely_cause;
@@ -23,7 +23,7 @@ const MAX_STDERR_LINES_SHOWN: usize = 20;
 
 /// Advice for a failure that may be caused by state left over from an earlier game in the same
 /// process.
-pub const STALE_STATE_ADVICE: &str = "If the bot keeps anything between requests, such as its colour or \
+pub const RESET_STATE_BETWEEN_GAMES_ADVICE: &str = "If the bot keeps anything between requests, such as its colour or \
                                a board, the bot must reset that state whenever the request's \
                                `game` changes.";
 
@@ -78,7 +78,7 @@ pub struct ForfeitEvidence {
 }
 
 impl ForfeitEvidence {
-    pub fn of(played: &CompletedGame, names: ByColor<&str>) -> ForfeitEvidence {
+    pub fn from_completed_game(played: &CompletedGame, names: ByColor<&str>) -> ForfeitEvidence {
         let GameRecord { fixture, game, opening_plies, ending, .. } = &played.record;
         let mut evidence = ForfeitEvidence {
             heading: game_heading(fixture.number, names) + "\n",
@@ -186,7 +186,7 @@ fn printable_output_lines(bytes: &[u8]) -> Vec<String> {
             truncate_with_ellipsis(
                 &line
                     .split(|&byte| byte == b'\t')
-                    .map(printable_bytes)
+                    .map(escape_bytes_for_display)
                     .collect::<Vec<_>>()
                     .join("    "),
                 MAX_LINE_LENGTH,
@@ -207,7 +207,7 @@ fn text_or_placeholder(text: &str) -> &str {
 /// Returns an empty string if no bot in `bots` is sandboxed.
 pub fn sandbox_advice<'a>(
     bots: impl IntoIterator<Item = &'a Bot>,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> &'static str {
     match bots.into_iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => {

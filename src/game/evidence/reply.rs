@@ -1,6 +1,6 @@
 //! Describes what is wrong with a line that a bot wrote as its reply.
 
-use crate::base::text::{printable_bytes, truncate_with_ellipsis, without_colours};
+use crate::base::text::{escape_bytes_for_display, truncate_with_ellipsis, without_colours};
 use crate::bots::Protocol;
 use crate::game::player::Forfeit;
 use crate::othello::Square;
@@ -99,6 +99,6 @@ pub fn describe_malformed_warm_up_reply(forfeit: &Forfeit) -> Option<String> {
 pub fn quote_output_excerpt(bytes: &[u8]) -> String {
     format!(
         "`{}`",
-        truncate_with_ellipsis(&printable_bytes(without_colours(bytes).trim_ascii()), 60)
+        truncate_with_ellipsis(&escape_bytes_for_display(without_colours(bytes).trim_ascii()), 60)
     )
 }

@@ -5,7 +5,7 @@ use super::reply::{
 };
 use crate::base::text::format_short_duration;
 use crate::bots::Protocol;
-use crate::game::player::{Forfeit, LateAnswerArrival, TimeoutDetails};
+use crate::game::player::{Forfeit, LateAnswerTiming, TimeoutDetails};
 use crate::protocol::wire::read_reply;
 
 /// Returns the likely cause of a timeout, with advice on how to fix it. Specific mistakes, such as
@@ -35,7 +35,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
              {flag} and whether it flushes its output, or raise --startup-time",
             forfeit.protocol.display_name()
         )
-    } else if late_answer == LateAnswerArrival::AtExit
+    } else if late_answer == LateAnswerTiming::AtExit
         && cpu.running < limit / 4
         && forfeit.answer_count == 0
     {
@@ -45,7 +45,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
              reads each line"
         )
     } else if is_json
-        && late_answer == LateAnswerArrival::Never
+        && late_answer == LateAnswerTiming::Never
         && read_reply(&forfeit.more_output).is_some()
     {
         "the bot's answer has no line break at the end; end each answer with a line break, and \
@@ -63,7 +63,7 @@ pub fn describe_timeout(forfeit: &Forfeit, silence: &TimeoutDetails) -> String {
         )
     } else if is_on_clock && limit.is_zero() {
         format!("too slow: the bot used up its clock and then the extra --time-margin; {remedy}")
-    } else if late_answer != LateAnswerArrival::Never {
+    } else if late_answer != LateAnswerTiming::Never {
         format!("too slow: the bot answered, but not within {limit_text}; {remedy}")
     } else if !forfeit.has_read_request {
         format!(
@@ -139,7 +139,7 @@ mod tests {
 
     const LIMIT: Duration = Duration::from_millis(40);
 
-    fn silence(late_answer: LateAnswerArrival, is_on_clock: bool) -> TimeoutDetails {
+    fn silence(late_answer: LateAnswerTiming, is_on_clock: bool) -> TimeoutDetails {
         TimeoutDetails {
             limit: LIMIT,
             is_on_clock,
@@ -160,12 +160,12 @@ mod tests {
     #[test]
     fn a_late_answer_names_the_limit_in_use() {
         assert_eq!(
-            cause_of(silence(LateAnswerArrival::JustAfter, false), |_| ()),
+            cause_of(silence(LateAnswerTiming::JustAfter, false), |_| ()),
             "too slow: the bot answered, but not within 40 ms; make the bot think for less time, \
              or raise --move-time"
         );
         assert_eq!(
-            cause_of(silence(LateAnswerArrival::AtExit, true), |_| ()),
+            cause_of(silence(LateAnswerTiming::AtExit, true), |_| ()),
             "too slow: the bot answered, but not within the 40 ms left on the bot's clock; spend \
              no more than the request's `time_ms` on a move"
         );
@@ -180,7 +180,7 @@ mod tests {
             ("(2, 3)", "", "wrote `(2, 3)`, but gave no answer"),
             ("", "{\"move\": \"d3\"}\n", "its answer to stderr"),
         ] {
-            let cause = cause_of(silence(LateAnswerArrival::Never, false), |forfeit| {
+            let cause = cause_of(silence(LateAnswerTiming::Never, false), |forfeit| {
                 forfeit.is_start_failure = true;
                 forfeit.answer_count = 0;
                 forfeit.previous_reply = stdout.into();
@@ -194,7 +194,7 @@ mod tests {
     fn threads_are_blamed_only_for_the_waits_that_they_caused() {
         let cause_with = |queued, lost_to_other_programs| {
             let cpu = CpuTime { running: LIMIT, queued, lost_to_other_programs };
-            cause_of(TimeoutDetails { cpu, ..silence(LateAnswerArrival::JustAfter, false) }, |_| ())
+            cause_of(TimeoutDetails { cpu, ..silence(LateAnswerTiming::JustAfter, false) }, |_| ())
         };
         assert!(cause_with(LIMIT * 3, Duration::ZERO).contains("bot's threads"));
         assert!(cause_with(LIMIT * 3, LIMIT * 3).starts_with("too slow"));
@@ -206,7 +206,7 @@ mod tests {
         let is_json = |protocol: &Protocol| matches!(protocol, Protocol::Json | Protocol::Batch);
         for protocol in Protocol::ALL.into_iter().filter(|protocol| !is_json(protocol)) {
             for lateness in
-                [LateAnswerArrival::Never, LateAnswerArrival::JustAfter, LateAnswerArrival::AtExit]
+                [LateAnswerTiming::Never, LateAnswerTiming::JustAfter, LateAnswerTiming::AtExit]
             {
                 for (is_on_clock, at_start) in [(false, false), (false, true), (true, false)] {
                     let cause = cause_of(silence(lateness, is_on_clock), |forfeit| {

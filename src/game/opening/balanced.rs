@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::base::files::cannot_write_message;
-use crate::engine::best_move::is_position_near_even;
+use crate::engine::best_move::is_position_balanced;
 use crate::othello::Game;
 
 /// The balanced openings that have been found so far in a list of candidates, and the file that
@@ -32,7 +32,7 @@ pub struct BalancedOpeningFinder {
 impl BalancedOpeningFinder {
     /// Restores the balanced openings that were picked earlier from `stored`, the text of `file`.
     /// Returns `None` if those openings were not picked from `candidates`.
-    pub fn resume(
+    pub fn from_saved_openings(
         candidates: &[Game],
         file: PathBuf,
         stored: &str,
@@ -57,7 +57,7 @@ impl BalancedOpeningFinder {
         })
     }
 
-    pub fn picked_indexes(&self) -> &[usize] {
+    pub fn balanced_opening_indexes(&self) -> &[usize] {
         &self.picked_indexes
     }
 
@@ -76,7 +76,7 @@ impl BalancedOpeningFinder {
             .get(self.evaluated_count)
             .filter(|_| (self.picked_indexes.len() as u64) < wanted);
         let Some(candidate) = next else { return false };
-        if is_position_near_even(candidate.position()) {
+        if is_position_balanced(candidate.position()) {
             self.picked_indexes.push(self.evaluated_count);
         }
         self.evaluated_count += 1;

@@ -53,7 +53,7 @@ impl OpeningBook {
 
     /// Returns random openings, no two of which are rotations or reflections of each other. Asking
     /// for more rounds only adds openings at the end.
-    pub fn seeded(size: Size, plies: u8, seed: u64, rounds: u64) -> OpeningBook {
+    pub fn random_from_seed(size: Size, plies: u8, seed: u64, rounds: u64) -> OpeningBook {
         OpeningBook::from_openings(
             seeded::seeded_random_openings(size, plies, seed).take(rounds as usize).collect(),
         )
@@ -61,7 +61,7 @@ impl OpeningBook {
 
     /// Returns a book of the seeded random openings that the engine rates as nearly even. `stored`
     /// is the text of `file`, which holds the openings that were picked earlier in the run.
-    pub fn balanced(
+    pub fn balanced_from_seed(
         size: Size,
         plies: u8,
         seed: u64,
@@ -69,10 +69,10 @@ impl OpeningBook {
         stored: &str,
     ) -> Result<OpeningBook, BalancedOpeningsError> {
         let openings: Vec<Game> = seeded::seeded_random_openings(size, plies, seed).collect();
-        let mut picks = BalancedOpeningFinder::resume(&openings, file, stored)
+        let mut picks = BalancedOpeningFinder::from_saved_openings(&openings, file, stored)
             .ok_or(BalancedOpeningsError::StoredOpeningsDiffer)?;
         while picks.evaluate_next_candidate(&openings, 1) {}
-        if picks.picked_indexes().is_empty() {
+        if picks.balanced_opening_indexes().is_empty() {
             return Err(BalancedOpeningsError::NoBalancedOpening);
         }
         Ok(OpeningBook { openings, picks: Some(Mutex::new(picks)) })
@@ -100,7 +100,7 @@ impl OpeningBook {
         (self, dropped)
     }
 
-    pub fn into_games(self) -> Vec<Game> {
+    pub fn into_opening_games(self) -> Vec<Game> {
         self.openings
     }
 
@@ -112,29 +112,34 @@ impl OpeningBook {
 
     /// Returns the opening for a game that is about to be played. If only nearly even openings are
     /// played, the opening is first found and saved to a file.
-    pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
+    pub fn prepare_opening_for_round(
+        &self,
+        round: u64,
+        cancel_token: &CancelToken,
+    ) -> Result<&Game> {
         if let Some(mut picks) = self.lock_balanced_opening_finder() {
             while picks.evaluate_next_candidate(&self.openings, round) {
                 cancel_token.ensure_not_cancelled()?;
             }
             picks.save(&self.openings)?;
         }
-        Ok(self.for_round(round))
+        Ok(self.opening_for_round(round))
     }
 
     /// Returns the opening of `round`. Rounds are numbered from 1.
-    pub fn for_round(&self, round: u64) -> &Game {
+    pub fn opening_for_round(&self, round: u64) -> &Game {
         let turn = |count: usize| ((round - 1) % count as u64) as usize;
         let Some(mut picks) = self.lock_balanced_opening_finder() else {
             return &self.openings[turn(self.openings.len())];
         };
         while picks.evaluate_next_candidate(&self.openings, round) {}
-        &self.openings[picks.picked_indexes()[turn(picks.picked_indexes().len())]]
+        &self.openings
+            [picks.balanced_opening_indexes()[turn(picks.balanced_opening_indexes().len())]]
     }
 
     /// Returns the number of openings. If only nearly even openings are played, the number is an
     /// estimate until the engine has evaluated all the candidates.
-    pub fn count(&self) -> u64 {
+    pub fn opening_count(&self) -> u64 {
         self.lock_balanced_opening_finder().map_or(self.openings.len() as u64, |picks| {
             picks.estimate_balanced_opening_count(&self.openings)
         })
@@ -145,7 +150,7 @@ impl OpeningBook {
     pub fn to_text(&self) -> String {
         match self.lock_balanced_opening_finder() {
             Some(picks) => to_transcript_lines(
-                picks.picked_indexes().iter().map(|&place| &self.openings[place]),
+                picks.balanced_opening_indexes().iter().map(|&place| &self.openings[place]),
             ),
             None => to_transcript_lines(self.openings.iter()),
         }
@@ -159,32 +164,35 @@ impl OpeningBook {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::best_move::is_position_near_even;
+    use crate::engine::best_move::is_position_balanced;
 
     #[test]
     fn a_balanced_book_is_the_seeded_one_filtered_whatever_order_it_is_asked_in() {
         let seeded = seeded::seeded_random_openings(Size::Eight, 4, 7);
         let expected: Vec<Game> =
-            seeded.filter(|game| is_position_near_even(game.position())).collect();
+            seeded.filter(|game| is_position_balanced(game.position())).collect();
         assert!((5..55).contains(&expected.len()));
-        let book = OpeningBook::balanced(Size::Eight, 4, 7, PathBuf::new(), "").unwrap();
+        let book = OpeningBook::balanced_from_seed(Size::Eight, 4, 7, PathBuf::new(), "").unwrap();
         for round in [3, 1, 200].into_iter().chain(1..100) {
-            assert_eq!(book.for_round(round), &expected[(round as usize - 1) % expected.len()]);
+            assert_eq!(
+                book.opening_for_round(round),
+                &expected[(round as usize - 1) % expected.len()]
+            );
         }
-        assert_eq!(book.count(), expected.len() as u64);
+        assert_eq!(book.opening_count(), expected.len() as u64);
     }
 
     #[test]
     fn stored_picks_stand_whatever_the_engine_thinks_of_them_now() {
         let mut seeded = seeded::seeded_random_openings(Size::Eight, 4, 7);
-        let lopsided = seeded.find(|game| !is_position_near_even(game.position())).unwrap();
-        let next = seeded.find(|game| is_position_near_even(game.position())).unwrap();
+        let lopsided = seeded.find(|game| !is_position_balanced(game.position())).unwrap();
+        let next = seeded.find(|game| is_position_balanced(game.position())).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("picks");
         let torn = format!("{}\nf5d", lopsided.transcript());
         std::fs::write(&file, &torn).unwrap();
-        let book = OpeningBook::balanced(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
-        assert_eq!(book.prepare_opening(2, &CancelToken::default()).unwrap(), &next);
+        let book = OpeningBook::balanced_from_seed(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
+        assert_eq!(book.prepare_opening_for_round(2, &CancelToken::default()).unwrap(), &next);
         assert_eq!(
             std::fs::read_to_string(&file).unwrap(),
             to_transcript_lines([lopsided, next].iter())

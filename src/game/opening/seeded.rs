@@ -108,7 +108,7 @@ mod tests {
 
     fn distinct_in(book: &OpeningBook, rounds: u64) -> usize {
         (1..=rounds)
-            .map(|round| book.for_round(round).position().canonical())
+            .map(|round| book.opening_for_round(round).position().canonical())
             .collect::<HashSet<_>>()
             .len()
     }
@@ -129,9 +129,9 @@ mod tests {
     #[test]
     fn small_boards_use_every_opening_before_any_repeats() {
         for (size, count) in [(Size::Four, 30), (Size::Six, 1632)] {
-            let book = OpeningBook::seeded(size, default_opening_plies(size), 5, 10_000);
-            assert_eq!((book.count(), distinct_in(&book, count)), (count, count as usize));
-            assert_eq!(book.for_round(count + 1), book.for_round(1));
+            let book = OpeningBook::random_from_seed(size, default_opening_plies(size), 5, 10_000);
+            assert_eq!((book.opening_count(), distinct_in(&book, count)), (count, count as usize));
+            assert_eq!(book.opening_for_round(count + 1), book.opening_for_round(1));
         }
     }
 
@@ -143,7 +143,7 @@ mod tests {
             (Size::Six, 9, MAX_SAMPLED_OPENINGS),
         ] {
             assert_eq!(
-                distinct_in(&OpeningBook::seeded(size, plies, 5, rounds), rounds),
+                distinct_in(&OpeningBook::random_from_seed(size, plies, 5, rounds), rounds),
                 rounds as usize
             );
         }
@@ -157,7 +157,8 @@ mod tests {
         ] {
             for rounds in [2, 500] {
                 assert_eq!(
-                    &OpeningBook::seeded(Size::Eight, plies, 1, rounds).to_text()[..expected.len()],
+                    &OpeningBook::random_from_seed(Size::Eight, plies, 1, rounds).to_text()
+                        [..expected.len()],
                     expected
                 );
             }

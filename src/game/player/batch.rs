@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::TurnOutcome;
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient};
 use super::forfeit::{Forfeit, ForfeitReason};
 use super::json::parse_reply_square;
 use crate::othello::Square;
@@ -20,9 +20,9 @@ const EXTRA_BYTES_PER_REPLY: usize = 1024;
 
 /// The protocol implementation for a `batch:` bot, which gets a JSON array even when there is only
 /// one request.
-pub struct BatchDialect;
+pub struct BatchProtocolClient;
 
-impl ProtocolDialect for BatchDialect {
+impl ProtocolClient for BatchProtocolClient {
     fn warm_up(
         &mut self,
         conversation: &mut BotConversation,

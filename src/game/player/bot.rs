@@ -13,7 +13,7 @@ use super::forfeit::{Forfeit, ForfeitReason};
 use super::process::BotProcess;
 use super::{Player, TurnOutcome, batch, probe};
 use crate::base::error::is_resource_exhausted;
-use crate::bots::{Conditions, Entrant};
+use crate::bots::{Entrant, GameConditions};
 use crate::game::clock::{self, Clock};
 use crate::game::random_game::half_played_random_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
@@ -27,7 +27,7 @@ use crate::protocol::wire::Turn;
 /// A player whose moves come from a bot's process.
 pub struct BotPlayer<'a> {
     entrant: Cow<'a, Entrant>,
-    conditions: &'a Conditions,
+    conditions: &'a GameConditions,
     recorder: Option<Arc<dyn TrafficRecorder>>,
     cancel_token: CancelToken,
     /// The bot's failure to start, if an earlier attempt has already failed. The bot's games are
@@ -80,11 +80,11 @@ impl BotRequestError {
 impl<'a> BotPlayer<'a> {
     pub fn new(
         entrant: &'a Entrant,
-        conditions: &'a Conditions,
+        conditions: &'a GameConditions,
         recorder: Option<Arc<dyn TrafficRecorder>>,
         cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::from_borrowed_or_owned_entrant(
+        BotPlayer::with_borrowed_or_owned_bot(
             Cow::Borrowed(entrant),
             conditions,
             recorder,
@@ -94,13 +94,13 @@ impl<'a> BotPlayer<'a> {
 
     /// Creates a player that owns its built bot (`Entrant`) instead of borrowing it. This suits
     /// bots that are created during a run, as when parameters are tuned.
-    pub fn with_owned_entrant(
+    pub fn with_owned_bot(
         entrant: Entrant,
-        conditions: &'a Conditions,
+        conditions: &'a GameConditions,
         recorder: Option<Arc<dyn TrafficRecorder>>,
         cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::from_borrowed_or_owned_entrant(
+        BotPlayer::with_borrowed_or_owned_bot(
             Cow::Owned(entrant),
             conditions,
             recorder,
@@ -108,9 +108,9 @@ impl<'a> BotPlayer<'a> {
         )
     }
 
-    fn from_borrowed_or_owned_entrant(
+    fn with_borrowed_or_owned_bot(
         entrant: Cow<'a, Entrant>,
-        conditions: &'a Conditions,
+        conditions: &'a GameConditions,
         recorder: Option<Arc<dyn TrafficRecorder>>,
         cancel_token: CancelToken,
     ) -> Self {
@@ -167,7 +167,7 @@ impl<'a> BotPlayer<'a> {
             if self.entrant.tracker.needs_file_check() {
                 self.entrant.ensure_files_unchanged()?;
             }
-            if !self.shut_down_if_files_were_added() {
+            if !self.shut_down_if_files_outdated() {
                 break choice;
             }
         };
@@ -187,7 +187,7 @@ impl<'a> BotPlayer<'a> {
     /// Ends the bot's process if a file that it lacked has been added to the copy of its project
     /// since the process started. Returns `true` in that case, and the process's last game must
     /// then not count.
-    pub fn shut_down_if_files_were_added(&mut self) -> bool {
+    pub fn shut_down_if_files_outdated(&mut self) -> bool {
         let additions = self.entrant.tracker.working_copy_update_count();
         let is_outdated =
             std::mem::replace(&mut self.file_additions_at_start, additions) != additions;
@@ -256,7 +256,7 @@ impl<'a> BotPlayer<'a> {
         link.map_err(|error| {
             // If a program that started before cannot be started now, the machine has failed and
             // the bot is not to blame.
-            if is_resource_exhausted(&error) || self.entrant.tracker.has_started() {
+            if is_resource_exhausted(&error) || self.entrant.tracker.has_bot_started() {
                 let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
                 BotRequestError::Referee(anyhow::Error::new(error).context(failed))
             } else {
@@ -285,7 +285,7 @@ impl<'a> BotPlayer<'a> {
             match outcome {
                 Err(BotRequestError::Referee(_)) => return outcome,
                 Err(BotRequestError::Forfeit(_))
-                    if was_observed && tracker.stop_watching_if_disruptive() => {}
+                    if was_observed && tracker.stop_watching_if_bot_hindered() => {}
                 // The process lacked a file that has now been added to the bot's working copy, so
                 // the bot is started again.
                 _ if self.file_additions_at_start != tracker.working_copy_update_count() => {}
@@ -306,7 +306,7 @@ impl<'a> BotPlayer<'a> {
     ) -> Result<BotProcess, BotRequestError> {
         on_thinking();
         let link = self.spawn_process(self.recorder.clone())?;
-        self.entrant.tracker.mark_started();
+        self.entrant.tracker.mark_bot_as_started();
         self.start_count += 1;
         let mut process = BotProcess::new(link, self.entrant.protocol, self.entrant.send_clock);
 
@@ -550,7 +550,7 @@ impl Player for BotPlayer<'_> {
 
     fn pause(&mut self) {
         if let Some(process) = &mut self.process {
-            process.conversation.link.pause();
+            process.conversation.link.suspend_process();
         }
     }
 }

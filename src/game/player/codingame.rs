@@ -1,20 +1,20 @@
 //! Speaks the protocol of the Othello game on the CodinGame website.
 
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect, parse_square};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient, parse_square};
 use crate::othello::{Color, Game, Square};
 use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
 /// The protocol implementation for a bot that was written for CodinGame.
 #[derive(Default)]
-pub struct CodingameDialect {
+pub struct CodingameProtocolClient {
     /// The number of moves in the game just after the bot's last move.
     plies_after_own_move: Option<usize>,
     /// Whether the bot has asked for `EXPERT` mode, in which it is told the opponent's moves.
     is_expert: bool,
 }
 
-impl ProtocolDialect for CodingameDialect {
+impl ProtocolClient for CodingameProtocolClient {
     fn is_one_game_per_process(&self) -> bool {
         true
     }
@@ -33,7 +33,7 @@ impl ProtocolDialect for CodingameDialect {
     }
 }
 
-impl CodingameDialect {
+impl CodingameProtocolClient {
     /// Returns the square in a CodinGame reply of the form `[EXPERT] SQUARE [MSG TEXT]`, and
     /// records whether the bot asked for `EXPERT` mode.
     fn read_action(&mut self, line: &str) -> String {
@@ -82,7 +82,7 @@ mod tests {
         fn a_message_changes_neither_the_square_nor_the_mode(
             mode in "(EXPERT ?)?", square in "[a-h][1-8]", message in r"( MSG( |EXPERT|MSG|d3|\PC){0,5})?\r?",
         ) {
-            let mut dialect = CodingameDialect::default();
+            let mut dialect = CodingameProtocolClient::default();
             prop_assert_eq!(dialect.read_action(&format!("{mode}{square}{message}")), square);
             prop_assert_eq!(dialect.is_expert, !mode.is_empty());
         }

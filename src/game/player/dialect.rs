@@ -1,4 +1,4 @@
-//! Defines `ProtocolDialect`, the interface that each bot protocol implements. Deadlines, processes
+//! Defines `ProtocolClient`, the interface that each bot protocol implements. Deadlines, processes
 //! and forfeit evidence work in the same way for all protocols.
 
 use super::forfeit::ForfeitReason;
@@ -11,8 +11,8 @@ use crate::protocol::wire::Turn;
 pub const STDOUT_LOG_PREFIX: &str = "(on stdout) ";
 
 /// The implementation of one protocol for asking a bot for moves. Each process has its own
-/// `ProtocolDialect` value, which holds the state of the conversation with that process.
-pub trait ProtocolDialect {
+/// `ProtocolClient` value, which holds the state of the conversation with that process.
+pub trait ProtocolClient {
     /// Returns whether this protocol needs a new process for each game. Such a process gets no
     /// warm-up request.
     fn is_one_game_per_process(&self) -> bool {

@@ -66,12 +66,12 @@ pub struct TimeoutDetails {
     /// that time.
     pub charged_time: Duration,
     pub cpu: CpuTime,
-    pub late_answer: LateAnswerArrival,
+    pub late_answer: LateAnswerTiming,
 }
 
 /// Whether an answer that missed its deadline arrived later, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LateAnswerArrival {
+pub enum LateAnswerTiming {
     Never,
     JustAfter,
     /// The answer arrived only when the bot's stdin was closed, which suggests that the bot does
@@ -101,7 +101,7 @@ impl Forfeit {
         })
     }
 
-    pub fn ending(&self) -> GameEnding {
+    pub fn game_ending(&self) -> GameEnding {
         match self.reason {
             _ if self.is_start_failure => GameEnding::NoStart,
             ForfeitReason::NotRunnable(_) => GameEnding::NoStart,

@@ -4,26 +4,26 @@
 //! sent only if the user asks for them, because Edax raises its level when it gets a time command,
 //! and Egaroucid does not know such commands.
 
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect, parse_square};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient, parse_square};
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
 use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
 /// The protocol implementation for an engine that speaks GTP (the Go Text Protocol).
-pub struct GtpDialect {
+pub struct GtpProtocolClient {
     /// How many moves of the current game the engine already knows.
     known_plies: usize,
     sends_clock: bool,
 }
 
-impl GtpDialect {
-    pub fn new(sends_clock: bool) -> GtpDialect {
-        GtpDialect { known_plies: 0, sends_clock }
+impl GtpProtocolClient {
+    pub fn new(sends_clock: bool) -> GtpProtocolClient {
+        GtpProtocolClient { known_plies: 0, sends_clock }
     }
 }
 
-impl ProtocolDialect for GtpDialect {
+impl ProtocolClient for GtpProtocolClient {
     fn warm_up(
         &mut self,
         conversation: &mut BotConversation,

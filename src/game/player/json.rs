@@ -1,6 +1,6 @@
 //! Speaks the referee's own JSON protocol.
 
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient};
 use super::forfeit::ForfeitReason;
 use crate::othello::Square;
 use crate::process::RequestTimer;
@@ -8,9 +8,9 @@ use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::{Turn, read_reply, read_reply_fast, write_request};
 
 /// The protocol implementation for a bot that reads one JSON request on each line.
-pub struct JsonDialect;
+pub struct JsonProtocolClient;
 
-impl ProtocolDialect for JsonDialect {
+impl ProtocolClient for JsonProtocolClient {
     fn warm_up(
         &mut self,
         conversation: &mut BotConversation,

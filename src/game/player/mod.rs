@@ -21,7 +21,7 @@ use crate::protocol::wire::Turn;
 
 pub use bot::BotPlayer;
 pub use dialect::STDOUT_LOG_PREFIX;
-pub use forfeit::{Forfeit, ForfeitReason, LateAnswerArrival, TimeoutDetails};
+pub use forfeit::{Forfeit, ForfeitReason, LateAnswerTiming, TimeoutDetails};
 
 /// What a player does when it is asked to move.
 pub enum TurnOutcome {

@@ -2,7 +2,7 @@
 //!
 //! An engine answers only the commands `ping` and `go`, and may write other lines at any time.
 
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect, parse_square};
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient, parse_square};
 use crate::othello::Square;
 use crate::process::RequestTimer;
 use crate::protocol::ggf;
@@ -12,7 +12,7 @@ use crate::protocol::wire::Turn;
 const MOVE_REPLY_PREFIX: &[u8] = b"===";
 
 /// The protocol implementation for an engine that speaks the NBoard protocol.
-pub struct NboardDialect {
+pub struct NboardProtocolClient {
     depth: u8,
     pings: u64,
     /// How many moves of this game have been sent to the engine. The engine does not apply its own
@@ -22,9 +22,9 @@ pub struct NboardDialect {
     nodes: Option<u64>,
 }
 
-impl NboardDialect {
-    pub fn new(depth: u8) -> NboardDialect {
-        NboardDialect { depth, pings: 0, known_plies: 0, nodes: None }
+impl NboardProtocolClient {
+    pub fn new(depth: u8) -> NboardProtocolClient {
+        NboardProtocolClient { depth, pings: 0, known_plies: 0, nodes: None }
     }
 
     /// Sends NBoard `commands` that have no answer, followed by a `ping`. Waits for the matching
@@ -47,7 +47,7 @@ impl NboardDialect {
     }
 }
 
-impl ProtocolDialect for NboardDialect {
+impl ProtocolClient for NboardProtocolClient {
     fn may_write_unprompted(&self) -> bool {
         true
     }

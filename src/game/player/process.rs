@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::batch::BatchDialect;
-use super::codingame::CodingameDialect;
-use super::dialect::{BotConversation, BotExchangeError, ProtocolDialect};
-use super::forfeit::{Forfeit, ForfeitReason, LateAnswerArrival, TimeoutDetails};
-use super::gtp::GtpDialect;
-use super::json::JsonDialect;
-use super::nboard::NboardDialect;
+use super::batch::BatchProtocolClient;
+use super::codingame::CodingameProtocolClient;
+use super::dialect::{BotConversation, BotExchangeError, ProtocolClient};
+use super::forfeit::{Forfeit, ForfeitReason, LateAnswerTiming, TimeoutDetails};
+use super::gtp::GtpProtocolClient;
+use super::json::JsonProtocolClient;
+use super::nboard::NboardProtocolClient;
 use crate::base::text::without_colours;
 use crate::base::time_limit::TimeControl;
 use crate::bots::files::tracker::FileTracker;
@@ -30,7 +30,7 @@ const WAIT_AFTER_FORFEIT: Duration = Duration::from_millis(40);
 /// A running process of a bot, with the state of the conversation with it.
 pub struct BotProcess {
     pub conversation: BotConversation,
-    pub dialect: Box<dyn ProtocolDialect>,
+    pub dialect: Box<dyn ProtocolClient>,
     pub answer_count: u64,
     pub is_warmed_up: bool,
 
@@ -39,12 +39,12 @@ pub struct BotProcess {
 
 impl BotProcess {
     pub fn new(link: ProcessLink, protocol: Protocol, sends_clock: bool) -> BotProcess {
-        let dialect: Box<dyn ProtocolDialect> = match protocol {
-            Protocol::Json => Box::new(JsonDialect),
-            Protocol::Batch => Box::new(BatchDialect),
-            Protocol::Gtp => Box::new(GtpDialect::new(sends_clock)),
-            Protocol::Nboard { depth } => Box::new(NboardDialect::new(depth)),
-            Protocol::Codingame => Box::<CodingameDialect>::default(),
+        let dialect: Box<dyn ProtocolClient> = match protocol {
+            Protocol::Json => Box::new(JsonProtocolClient),
+            Protocol::Batch => Box::new(BatchProtocolClient),
+            Protocol::Gtp => Box::new(GtpProtocolClient::new(sends_clock)),
+            Protocol::Nboard { depth } => Box::new(NboardProtocolClient::new(depth)),
+            Protocol::Codingame => Box::<CodingameProtocolClient>::default(),
         };
         let conversation = BotConversation::new(link);
         BotProcess {
@@ -168,9 +168,9 @@ impl BotProcess {
 /// Returns whether a bot that timed out has answered since, or answers once its stdin is closed.
 fn detect_late_answer(
     link: &mut ProcessLink,
-    dialect: &dyn ProtocolDialect,
+    dialect: &dyn ProtocolClient,
     is_warm: bool,
-) -> Result<LateAnswerArrival> {
+) -> Result<LateAnswerTiming> {
     let has_answered = |link: &ProcessLink| {
         let lines = link.unread_stdout().split_inclusive(|&byte| byte == b'\n');
         lines
@@ -178,12 +178,12 @@ fn detect_late_answer(
             .any(|line| dialect.is_answer_line(line))
     };
     if has_answered(link) {
-        return Ok(LateAnswerArrival::JustAfter);
+        return Ok(LateAnswerTiming::JustAfter);
     }
     link.close_input();
     // Wait for the bot to exit, which flushes any answer that is stuck in its output buffer. The
     // wait is longer if the bot timed out on its warm-up request, because that is where a bot that
     // never flushes fails, and no game is held up yet.
     link.await_exit(if is_warm { WAIT_AFTER_FORFEIT } else { EXIT_GRACE_TIME })?;
-    Ok(if has_answered(link) { LateAnswerArrival::AtExit } else { LateAnswerArrival::Never })
+    Ok(if has_answered(link) { LateAnswerTiming::AtExit } else { LateAnswerTiming::Never })
 }

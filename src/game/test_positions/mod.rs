@@ -57,7 +57,7 @@ impl TestPosition {
     }
 
     /// Returns the position as text that [`TestPosition::parse`] can read.
-    pub fn text(&self) -> String {
+    pub fn board_or_transcript_text(&self) -> String {
         match self.is_board_only {
             true => {
                 format!("{} {}", self.position().board_text(), self.position().turn().disc_letter())
@@ -167,16 +167,20 @@ mod tests {
             );
             for test_position in [told, bare] {
                 assert_eq!(
-                    TestPosition::parse(&test_position.text(), size).unwrap().position(),
+                    TestPosition::parse(&test_position.board_or_transcript_text(), size)
+                        .unwrap()
+                        .position(),
                     &position
                 );
             }
-            for text in [bare.text(), table].into_iter().chain(game.to_move().map(|_| told.text()))
+            for text in [bare.board_or_transcript_text(), table]
+                .into_iter()
+                .chain(game.to_move().map(|_| told.board_or_transcript_text()))
             {
                 std::fs::write(&path, &text).unwrap();
                 let read = match read_positions(&path, size).unwrap() {
                     PositionFileContents::Boards(test_positions) => test_positions[0].game,
-                    PositionFileContents::Moves(import) => *import.book.for_round(1),
+                    PositionFileContents::Moves(import) => *import.book.opening_for_round(1),
                 };
                 assert_eq!(read.position(), &position, "{text}");
             }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{UnclearCallReason, UnclearFunctionCall};
+use super::doubt::{UnknownCallingConvention, UnknownCallingConventionReason};
 use crate::base::files::path_to_string;
 use crate::base::text::{escape_control_characters, shell_quoted_path};
 use crate::bots::{Bot, Driver};
@@ -19,7 +19,7 @@ pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
 
 /// Returns advice to put a prefix such as `sustech:` before the bot's path, if the bot's file is
 /// written for the interface of a course that the referee supports (SUSTech's or TJHSST's).
-pub fn advice_to_add_course_prefix(bot: &Bot) -> Option<String> {
+pub fn advice_to_use_course_interface(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name =
         [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
@@ -53,16 +53,16 @@ pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String
     ));
     format!(
         "{fill}\n{}",
-        advice_to_add_course_prefix(bot).unwrap_or_else(|| advice_to_write_adapter(bot))
+        advice_to_use_course_interface(bot).unwrap_or_else(|| advice_to_write_adapter(bot))
     )
 }
 
 /// Returns a message that explains why the referee cannot tell how to call the bot's Python
 /// function, and what the user can type to resolve that.
-pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -> String {
+pub fn advice_on_unknown_calling_convention(bot: &Bot, doubt: &UnknownCallingConvention) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
-    let advice = match (&doubt.kind, advice_to_add_course_prefix(bot)) {
-        (UnclearCallReason::SeveralMethods(methods), _) => {
+    let advice = match (&doubt.kind, advice_to_use_course_interface(bot)) {
+        (UnknownCallingConventionReason::SeveralMethods(methods), _) => {
             let file = shell_quoted_path(&file_path_for_advice(bot));
             let method = escape_control_characters(methods.first().map_or("", String::as_str));
             return format!(
@@ -70,28 +70,28 @@ pub fn advice_on_unclear_function_call(bot: &Bot, doubt: &UnclearFunctionCall) -
                  in {file}:{method}"
             );
         }
-        (UnclearCallReason::NeedsOtherBoardSize, _) => return lead,
-        (UnclearCallReason::NoFormFits { .. }, Some(prefix)) => {
+        (UnknownCallingConventionReason::NeedsOtherBoardSize, _) => return lead,
+        (UnknownCallingConventionReason::NoFormFits { .. }, Some(prefix)) => {
             return format!("{lead}\n{prefix}.");
         }
-        (UnclearCallReason::NoFormFits { crash: Some(error), .. }, None)
+        (UnknownCallingConventionReason::NoFormFits { crash: Some(error), .. }, None)
             if error.starts_with("AttributeError") =>
         {
             advice_to_write_adapter(bot)
         }
-        (UnclearCallReason::NoFormFits { nearest, .. }, None) => format!(
+        (UnknownCallingConventionReason::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board, such as a list of lists, use --form to say \
              how the board and the move are written, as in --form \"{nearest}\".\nIf the \
              function cannot find the legal moves yet, add a parameter named `legal_moves` to \
              receive them.",
             advice_to_write_adapter(bot)
         ),
-        (UnclearCallReason::IgnoresDiscColours(form), _) => format!(
+        (UnknownCallingConventionReason::IgnoresDiscColours(form), _) => format!(
             "Use --form to tell the referee which values your function expects for an empty \
              square, a black disc and a white disc. Start from --form \"{form}\", and put your \
              own values in it."
         ),
-        (UnclearCallReason::TwoFormsFit([form, other]), _) => {
+        (UnknownCallingConventionReason::TwoFormsFit([form, other]), _) => {
             let name = bot.python_function().map_or("", |function| &function.name);
             let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
             let words = [&first].into_iter().chain(keyword_arguments(bot));

@@ -33,14 +33,14 @@ pub fn board_formats_to_try(
     signature: &FunctionSignature,
     declared: &BoardAndMoveFormat,
 ) -> [Vec<CandidateBoardFormat>; 2] {
-    let is_network = signature.has_parameter_with_role("action_mask")
-        || signature.has_parameter_with_role("actions");
+    let is_network =
+        signature.takes_argument_for("action_mask") || signature.takes_argument_for("actions");
     let mut numbers = NUMERIC_CELL_VALUES;
     // Most neural networks expect the discs as 1 and -1, so those values are tried first for a
     // network.
     numbers.swap(0, usize::from(is_network));
     let own = Vec::from_iter(signature.own_cells.iter().map(String::as_str));
-    let containers = if signature.has_parameter_with_role("board") {
+    let containers = if signature.takes_argument_for("board") {
         &PYTHON_BOARD_TYPES[..]
     } else {
         &[NESTED_LISTS_BOARD_TYPE]
@@ -65,7 +65,7 @@ pub fn board_formats_to_try(
                         || (spelling == SCORE_PER_SQUARE_NOTATION && signature.uses_numpy);
                     let is_usual_container = match container {
                         NUMPY_BOARD_TYPE => has_numeric_discs(cells),
-                        _ => !wants_numpy || !signature.has_parameter_with_role("board"),
+                        _ => !wants_numpy || !signature.takes_argument_for("board"),
                     };
                     let is_usual = is_usual_container
                         && place < COMMON_SQUARE_NOTATION_COUNT
@@ -90,7 +90,7 @@ fn cell_value_variations(family: &[&str], signature: &FunctionSignature) -> Vec<
     let mut plain = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
     // A function that is not told its colour may assume that its own discs have White's value, so
     // each set of cell values is also tried with the values of Black and White swapped.
-    if !signature.has_parameter_with_role("player") {
+    if !signature.takes_argument_for("player") {
         plain.extend(family.iter().filter_map(|cells| cell_values_with_colours_swapped(cells)));
     }
     let bordered =

@@ -4,8 +4,8 @@
 use crate::bots::form::BoardAndMoveFormat;
 
 /// An open question about how to call a Python function, which only the user can answer.
-pub struct UnclearFunctionCall {
-    pub kind: UnclearCallReason,
+pub struct UnknownCallingConvention {
+    pub kind: UnknownCallingConventionReason,
     /// A one-line description of what is unclear about the Python function.
     pub summary: String,
     /// A diagram of a position, and what the function did in that position. The text is empty if no
@@ -14,7 +14,7 @@ pub struct UnclearFunctionCall {
 }
 
 /// The reason why test calls did not reveal exactly one way to call a bot's Python function.
-pub enum UnclearCallReason {
+pub enum UnknownCallingConventionReason {
     /// The function gives legal moves with both of these board and move formats, but chooses
     /// different moves with each.
     TwoFormsFit([BoardAndMoveFormat; 2]),

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::seed;
-use crate::base::text::{format_short_duration, printable_bytes};
+use crate::base::text::{escape_bytes_for_display, format_short_duration};
 use crate::bots::form::{BoardAndMoveFormat, SQUARE_NOTATIONS};
-use crate::bots::{Conditions, Entrant};
+use crate::bots::{Entrant, GameConditions};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Square};
 use crate::process::signals::CancelToken;
@@ -70,7 +70,7 @@ pub struct FunctionSignature {
 /// the function reads it. The function's other arguments always describe the real position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum RealOrAlteredBoard {
+pub enum TestBoardVariant {
     Real,
     /// The black and white discs are swapped.
     Exchanged,
@@ -79,7 +79,7 @@ pub enum RealOrAlteredBoard {
 }
 
 impl FunctionSignature {
-    pub fn has_parameter_with_role(&self, role: &str) -> bool {
+    pub fn takes_argument_for(&self, role: &str) -> bool {
         self.roles.iter().any(|own| own == role)
     }
 }
@@ -94,7 +94,7 @@ pub struct FunctionCallResult {
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
     /// Whether the function read any cell of the board. Reads are detected only on a
-    /// [`RealOrAlteredBoard::Unreadable`] board, whose cells record them.
+    /// [`TestBoardVariant::Unreadable`] board, whose cells record them.
     pub read_cells: bool,
     /// Whether the function raised an exception, or the Python process ended.
     pub has_crashed: bool,
@@ -115,7 +115,7 @@ impl FunctionCallResult {
 pub struct PythonFunctionCaller<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a LaunchSpec,
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     /// The link to the running driver. After a failure the link is dropped, and the next question
     /// starts a new driver.
     pub link: Option<ProcessLink>,
@@ -144,7 +144,7 @@ impl PythonFunctionCaller<'_> {
         &mut self,
         form: &BoardAndMoveFormat,
         game: &Game,
-        shown: RealOrAlteredBoard,
+        shown: TestBoardVariant,
         limit: Duration,
     ) -> Result<FunctionCallResult> {
         if self.link.is_none() {
@@ -205,7 +205,7 @@ impl PythonFunctionCaller<'_> {
             }
             LinkError::Disconnected | LinkError::LineTooLong => {
                 let last = stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next();
-                format!("Python exited: {}", printable_bytes(last.unwrap_or_default()))
+                format!("Python exited: {}", escape_bytes_for_display(last.unwrap_or_default()))
             }
         })
     }

@@ -15,21 +15,21 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::snapshots::build_bot_for_trial_start;
+use super::snapshots::build_bot_for_startup_test;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{file_name_of, write_atomically};
-use crate::base::text::{escape_control_characters, indent_lines, printable_lines};
+use crate::base::text::{escape_control_characters, escape_multiline_text, indent_lines};
 use crate::bots::form::{BoardAndMoveFormat, NUMPY_BOARD_TYPE};
 use crate::bots::function::{PYTHON_FUNCTION_WRAPPER_FILES, PythonFunction};
-use crate::bots::{Bot, Conditions, cache};
+use crate::bots::{Bot, GameConditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
-pub use doubt::{UnclearCallReason, UnclearFunctionCall};
+pub use doubt::{UnknownCallingConvention, UnknownCallingConventionReason};
 use driver_link::{
     FunctionCallResult, FunctionSignature, PythonFunctionCaller, PythonImportOutcome,
-    RealOrAlteredBoard,
+    TestBoardVariant,
 };
-use positions::games_ending_in_test_positions;
+use positions::games_reaching_test_positions;
 use search::{BoardFormatSearch, BoardFormatSearchResult};
 
 /// The result of trying to find out which board and move format a Python function uses.
@@ -43,23 +43,23 @@ pub enum BoardFormatDetectionResult {
     /// text says where in the file this happens.
     RunsOnImport(String),
     /// The test calls did not reveal exactly one way to call the function.
-    InDoubt(UnclearFunctionCall),
+    InDoubt(UnknownCallingConvention),
     /// No function was named. The list has the names of the functions in the file.
     NoFunctionNamed(Vec<String>),
 }
 
 /// Finds the form (the board and move format) of `function` in the file of `bot`. A form that is
 /// found is usually cached on disk, so that the same code does not have to be tried again.
-pub fn detect_board_and_move_form(
+pub fn detect_board_and_move_format(
     bot: &Bot,
     function: &PythonFunction,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<BoardFormatDetectionResult> {
     let mut bot = bot.with_python_function(PythonFunction {
         form: BoardAndMoveFormat::default(),
         ..function.clone()
     });
-    let entrant = build_bot_for_trial_start(&mut bot, conditions)?;
+    let entrant = build_bot_for_startup_test(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
         Err(reason) => return Ok(BoardFormatDetectionResult::Unusable(reason.to_string())),
@@ -71,7 +71,7 @@ pub fn detect_board_and_move_form(
     if let Some((form, takes_batches)) =
         fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
-        return Ok(format_found_result(function, form, takes_batches));
+        return Ok(successful_detection_result(function, form, takes_batches));
     }
     let mut driver_link =
         PythonFunctionCaller { entrant: &entrant, launch, conditions, link: None };
@@ -83,7 +83,7 @@ pub fn detect_board_and_move_form(
             // less certain and may change after more training. For such a function it is cached
             // only if the bot is a student's submission, or if the parameter's type annotation
             // shows the format of the JSON protocol.
-            is_lasting = !signature.has_parameter_with_role("legal_moves")
+            is_lasting = !signature.takes_argument_for("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
             detect_format_by_test_calls(&mut driver_link, &signature, function)?
@@ -96,8 +96,8 @@ pub fn detect_board_and_move_form(
                 function.name,
                 methods.join(" and ")
             ));
-            let kind = UnclearCallReason::SeveralMethods(methods);
-            BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
+            let kind = UnknownCallingConventionReason::SeveralMethods(methods);
+            BoardFormatDetectionResult::InDoubt(UnknownCallingConvention {
                 kind,
                 summary,
                 evidence: String::new(),
@@ -127,7 +127,7 @@ pub fn detect_board_and_move_form(
     Ok(detection)
 }
 
-fn format_found_result(
+fn successful_detection_result(
     function: &PythonFunction,
     form: BoardAndMoveFormat,
     takes_batches: bool,
@@ -170,10 +170,10 @@ fn detect_format_by_test_calls(
     function: &PythonFunction,
 ) -> Result<BoardFormatDetectionResult> {
     let declared = &function.declared;
-    if declared.is_complete() || signature.declares_protocol {
-        return Ok(format_found_result(
+    if declared.is_fully_specified() || signature.declares_protocol {
+        return Ok(successful_detection_result(
             function,
-            declared.with_defaults_from(BoardAndMoveFormat::of_json_protocol()),
+            declared.with_defaults_from(BoardAndMoveFormat::for_json_protocol()),
             signature.takes_batches,
         ));
     }
@@ -191,7 +191,7 @@ fn detect_format_by_test_calls(
         };
         BoardFormatSearch::new(
             signature,
-            &games_ending_in_test_positions(size),
+            &games_reaching_test_positions(size),
             &mut ask,
             move_time,
             spare_time,
@@ -200,7 +200,7 @@ fn detect_format_by_test_calls(
     };
     let call = &signature.call;
     let annotation = if signature.takes_batches { "list[list[str]]" } else { "list[str]" };
-    let hint = match signature.has_parameter_with_role("legal_moves") {
+    let hint = match signature.takes_argument_for("legal_moves") {
         true => format!(
             ". If the function uses square names such as \"d3\", and a board of 0, 1 and 2, add \
              a type hint to its parameter, as in `legal_moves: {annotation}`"
@@ -209,7 +209,7 @@ fn detect_format_by_test_calls(
     };
     Ok(BoardFormatDetectionResult::InDoubt(match search_on(conditions.size)? {
         BoardFormatSearchResult::Fits(form) => {
-            return Ok(format_found_result(function, form, signature.takes_batches));
+            return Ok(successful_detection_result(function, form, signature.takes_batches));
         }
         BoardFormatSearchResult::FormsDisagree(answers, game) => {
             let [(one, _), (other, _)] = &answers;
@@ -217,20 +217,20 @@ fn detect_format_by_test_calls(
                 "{call} gives legal moves in both the forms `{one}` and `{other}` (two ways of \
                  writing the board and the move), but chooses different moves in each{hint}"
             );
-            let kind = UnclearCallReason::TwoFormsFit([one.clone(), other.clone()]);
-            UnclearFunctionCall {
+            let kind = UnknownCallingConventionReason::TwoFormsFit([one.clone(), other.clone()]);
+            UnknownCallingConvention {
                 kind,
                 summary,
                 evidence: describe_move_for_each_format(&answers, &game),
             }
         }
-        BoardFormatSearchResult::IgnoresDiscColours(form) => UnclearFunctionCall {
+        BoardFormatSearchResult::IgnoresDiscColours(form) => UnknownCallingConvention {
             summary: format!(
                 "{call} reads the board, but chooses the same moves when the colours are swapped. \
                  The function may expect other values for the discs than it was given in the \
                  board and move format `{form}`{hint}"
             ),
-            kind: UnclearCallReason::IgnoresDiscColours(form),
+            kind: UnknownCallingConventionReason::IgnoresDiscColours(form),
             evidence: String::new(),
         },
         BoardFormatSearchResult::NoneFits(nearest, game) => {
@@ -242,8 +242,9 @@ fn detect_format_by_test_calls(
                         conditions.size,
                         size.width()
                     );
-                    let (kind, evidence) = (UnclearCallReason::NeedsOtherBoardSize, String::new());
-                    return Ok(BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
+                    let (kind, evidence) =
+                        (UnknownCallingConventionReason::NeedsOtherBoardSize, String::new());
+                    return Ok(BoardFormatDetectionResult::InDoubt(UnknownCallingConvention {
                         kind,
                         summary,
                         evidence,
@@ -262,15 +263,15 @@ fn detect_format_by_test_calls(
             if answer.has_crashed && may_need_array {
                 let limit = conditions.startup_time.0;
                 let other =
-                    driver_link.ask_for_move(&as_array, &game, RealOrAlteredBoard::Real, limit)?;
+                    driver_link.ask_for_move(&as_array, &game, TestBoardVariant::Real, limit)?;
                 answers.extend((other.account != answer.account).then_some((as_array, other)));
             }
-            UnclearFunctionCall {
+            UnknownCallingConvention {
                 summary: format!(
                     "{call} does not give legal moves in any form that was tried ({last}). A form \
                      is a way of writing the board and the move{hint}"
                 ),
-                kind: UnclearCallReason::NoFormFits {
+                kind: UnknownCallingConventionReason::NoFormFits {
                     nearest: form.clone(),
                     crash: answer.has_crashed.then_some(last),
                 },
@@ -294,5 +295,5 @@ fn describe_move_for_each_format(
             answer.returned_square(form).map(|it| format!(", which is {it}")).unwrap_or_default();
         evidence += &format!("\nIn the form `{form}`: {}{square}", answer.account.trim_end());
     }
-    indent_lines(&printable_lines(&evidence))
+    indent_lines(&escape_multiline_text(&evidence))
 }

@@ -2,7 +2,7 @@
 //! function uses. The positions are the same in every run.
 
 use crate::base::seed::SeededRng;
-use crate::game::random_game::random_game_reaching_position;
+use crate::game::random_game::play_randomly_until_position_matches;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of diagnostic test positions: late positions in which a function that misreads the
@@ -14,11 +14,13 @@ const MIXED_GAME_PHASE_POSITION_COUNT: usize = 150;
 /// positions are late in the game, where a misread board seldom gives a legal answer. The rest come
 /// from every phase of the game, and offer a choice of moves so that two forms can play
 /// differently.
-pub fn games_ending_in_test_positions(size: Size) -> Vec<Game> {
+pub fn games_reaching_test_positions(size: Size) -> Vec<Game> {
     let mut rng = SeededRng::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {
         let mover = Color::BOTH[place % 2];
-        random_game_reaching_position(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
+        play_randomly_until_position_matches(size, &mut rng, &|it| {
+            it.turn() == mover && is_wanted(it)
+        })
     };
     let mut games = Vec::from_iter(
         (0..LATE_GAME_POSITION_COUNT)
@@ -52,7 +54,7 @@ mod tests {
     #[test]
     fn every_board_has_telling_positions_for_both_colours() {
         for size in [Size::Four, Size::Six, Size::Eight] {
-            let games = games_ending_in_test_positions(size);
+            let games = games_reaching_test_positions(size);
             assert!(
                 games[..LATE_GAME_POSITION_COUNT]
                     .iter()

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardFormat, has_numeric_discs};
-use super::driver_link::{FunctionCallResult, FunctionSignature, RealOrAlteredBoard};
+use super::driver_link::{FunctionCallResult, FunctionSignature, TestBoardVariant};
 use super::positions::LATE_GAME_POSITION_COUNT;
 use crate::bots::form::{
     BoardAndMoveFormat, FLAT_LIST_BOARD_TYPE, NUMPY_BOARD_TYPE, SCORE_PER_SQUARE_NOTATION,
@@ -34,7 +34,7 @@ const MIN_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 const RANDOMNESS_CHECK_CALL_COUNT: usize = 3;
 /// The number of positions after which a function that has not read the board's cells is assumed
 /// never to read them.
-const MAX_CALLS_WITHOUT_READING_BOARD: usize = 40;
+const MAX_CALLS_TO_DETECT_BOARD_READ: usize = 40;
 
 /// The result of a search for the board and move format that a Python function uses.
 pub enum BoardFormatSearchResult {
@@ -57,7 +57,7 @@ pub enum BoardFormatSearchResult {
 pub type AskForMoveCallback<'a> = &'a mut dyn FnMut(
     &BoardAndMoveFormat,
     &Game,
-    RealOrAlteredBoard,
+    TestBoardVariant,
     Duration,
 ) -> Result<FunctionCallResult>;
 
@@ -216,9 +216,8 @@ impl<'a> BoardFormatSearch<'a> {
         let may_want_numpy = self.signature.uses_numpy || self.has_function_modified_board(form);
         let [cells, other_cells] =
             [form, other].map(|it| it.cell_values.as_deref().unwrap_or_default());
-        let takes_cells = ["board", "player", "opponent"]
-            .iter()
-            .any(|it| self.signature.has_parameter_with_role(it));
+        let takes_cells =
+            ["board", "player", "opponent"].iter().any(|it| self.signature.takes_argument_for(it));
         let is_near = match self.can_move_legally_without_board(form) {
             true => {
                 cells == other_cells
@@ -243,14 +242,13 @@ impl<'a> BoardFormatSearch<'a> {
     fn can_move_legally_without_board(&self, form: &BoardAndMoveFormat) -> bool {
         let sources = ["legal_moves", "action_mask", "actions", "history"];
         form.square_notation == Some(SCORE_PER_SQUARE_NOTATION)
-            || sources.iter().any(|it| self.signature.has_parameter_with_role(it))
+            || sources.iter().any(|it| self.signature.takes_argument_for(it))
     }
 
     /// Returns whether the function reads the board's cells, and yet never plays differently when
     /// the black and white discs are swapped.
     fn ignores_disc_colours(&mut self, form: &BoardAndMoveFormat) -> Result<bool> {
-        if !self.signature.has_parameter_with_role("board")
-            || !self.can_move_legally_without_board(form)
+        if !self.signature.takes_argument_for("board") || !self.can_move_legally_without_board(form)
         {
             return Ok(false);
         }
@@ -258,14 +256,14 @@ impl<'a> BoardFormatSearch<'a> {
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
             let real = self.call_function_cached(form, place)?.returned_square(form);
             let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
-            if show(RealOrAlteredBoard::Exchanged)?.returned_square(form) != real {
+            if show(TestBoardVariant::Exchanged)?.returned_square(form) != real {
                 return Ok(false);
             }
             if !reads_cells {
-                let answer = show(RealOrAlteredBoard::Unreadable)?;
+                let answer = show(TestBoardVariant::Unreadable)?;
                 reads_cells = answer.read_cells || answer.has_crashed;
             }
-            if asked >= MAX_CALLS_WITHOUT_READING_BOARD && !reads_cells {
+            if asked >= MAX_CALLS_TO_DETECT_BOARD_READ && !reads_cells {
                 break;
             }
         }
@@ -322,7 +320,7 @@ impl<'a> BoardFormatSearch<'a> {
         // colour specially.
         let is_exchange = has_same_values && form.cell_values != rival.cell_values;
         let few_suffice = is_exchange
-            && self.signature.has_parameter_with_role("player")
+            && self.signature.takes_argument_for("player")
             && !self.signature.tests_colour;
         for (asked, place) in self.position_indexes_to_compare().enumerate() {
             if asked >= MIN_ANSWERS_TO_ACCEPT_FORMAT && (few_suffice || self.time_spent > deadline)
@@ -364,7 +362,7 @@ impl<'a> BoardFormatSearch<'a> {
     ) -> Result<bool> {
         let first = self.call_function_cached(form, place)?.returned_square(form);
         for _ in 0..RANDOMNESS_CHECK_CALL_COUNT {
-            if (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, self.move_time)?
+            if (self.ask)(form, &self.games[place], TestBoardVariant::Real, self.move_time)?
                 .returned_square(form)
                 != first
             {
@@ -383,7 +381,7 @@ impl<'a> BoardFormatSearch<'a> {
         place: usize,
     ) -> (BoardAndMoveFormat, usize) {
         let square_notation =
-            form.square_notation.filter(|_| self.signature.has_parameter_with_role("legal_moves"));
+            form.square_notation.filter(|_| self.signature.takes_argument_for("legal_moves"));
         (BoardAndMoveFormat { square_notation, ..form.clone() }, place)
     }
 
@@ -404,7 +402,7 @@ impl<'a> BoardFormatSearch<'a> {
                 self.move_time + self.extra_time_left * u32::from(place < LATE_GAME_POSITION_COUNT)
             }
         };
-        let answer = (self.ask)(form, &self.games[place], RealOrAlteredBoard::Real, limit)?;
+        let answer = (self.ask)(form, &self.games[place], TestBoardVariant::Real, limit)?;
         self.time_spent += answer.time;
         self.extra_time_left =
             self.extra_time_left.saturating_sub(answer.time.saturating_sub(self.move_time));
@@ -456,7 +454,7 @@ mod tests {
     use super::*;
     use crate::bots::form::NESTED_LISTS_BOARD_TYPE;
     use crate::intake::form::candidates::board_formats_to_try;
-    use crate::intake::form::positions::games_ending_in_test_positions;
+    use crate::intake::form::positions::games_reaching_test_positions;
     use crate::othello::{Size, Square};
 
     /// Runs a search against `play`, which stands in for the Python function, and returns the
@@ -479,7 +477,7 @@ mod tests {
                 squares.map(|(spelling, it)| (spelling.to_owned(), it.to_string())).collect();
             Ok(FunctionCallResult { squares, ..FunctionCallResult::default() })
         };
-        let games = games_ending_in_test_positions(Size::Six);
+        let games = games_reaching_test_positions(Size::Six);
         let finding =
             BoardFormatSearch::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
                 .find_first_working_format(

@@ -3,16 +3,19 @@
 
 use anyhow::Result;
 
-use super::advice::{advice_to_add_course_prefix, advice_to_write_adapter, file_path_for_advice};
+use super::advice::{
+    advice_to_use_course_interface, advice_to_write_adapter, file_path_for_advice,
+};
 use super::{
-    BoardFormatDetectionResult, UnclearCallReason, UnclearFunctionCall, detect_board_and_move_form,
+    BoardFormatDetectionResult, UnknownCallingConvention, UnknownCallingConventionReason,
+    detect_board_and_move_format,
 };
 use crate::base::files::read_source_code_or_empty;
 use crate::base::text::shell_quoted_path;
 use crate::bots::function::PythonFunction;
 use crate::bots::language::Language;
 use crate::bots::roster::bot_folder::mentions_protocol_keys;
-use crate::bots::{Bot, Conditions, Protocol};
+use crate::bots::{Bot, GameConditions, Protocol};
 
 const MAX_FUNCTIONS_TRIED: usize = 6;
 /// Words that suggest that a function chooses a move. Functions whose names contain an earlier word
@@ -39,15 +42,15 @@ pub fn python_library_path(bot: &Bot) -> Option<std::path::PathBuf> {
 /// program.
 pub fn advice_to_specify_move_function(
     bot: &Bot,
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<Option<String>> {
-    if let Some(prefix) = advice_to_add_course_prefix(bot) {
+    if let Some(prefix) = advice_to_use_course_interface(bot) {
         return Ok(Some(format!("the file does not answer the referee's requests. {prefix}")));
     }
     let file = shell_quoted_path(&file_path_for_advice(bot));
     let unnamed =
         PythonFunction { loading: conditions.loading.clone(), ..PythonFunction::default() };
-    let mut names = match detect_board_and_move_form(bot, &unnamed, conditions)? {
+    let mut names = match detect_board_and_move_format(bot, &unnamed, conditions)? {
         BoardFormatDetectionResult::NoFunctionNamed(names) => names,
         BoardFormatDetectionResult::RunsOnImport(reason) => {
             return Ok(Some(format!(
@@ -71,14 +74,14 @@ pub fn advice_to_specify_move_function(
     let mut needs_more = None;
     for name in names.iter().take(MAX_FUNCTIONS_TRIED) {
         let command = format!("referee {file}:{name} greedy{size}");
-        match detect_board_and_move_form(
+        match detect_board_and_move_format(
             bot,
             &PythonFunction { name: name.clone(), ..unnamed.clone() },
             conditions,
         )? {
             BoardFormatDetectionResult::Found(_) => return Ok(Some(format!("{lead}: {command}"))),
             BoardFormatDetectionResult::InDoubt(doubt)
-                if !matches!(doubt.kind, UnclearCallReason::NoFormFits { .. }) =>
+                if !matches!(doubt.kind, UnknownCallingConventionReason::NoFormFits { .. }) =>
             {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
@@ -94,21 +97,21 @@ pub fn advice_to_specify_move_function(
 
 /// Returns the names of the functions in the bot's file that give legal moves. Only the few
 /// functions with the likeliest names are tried.
-pub fn functions_giving_legal_moves(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
+pub fn functions_giving_legal_moves(bot: &Bot, conditions: &GameConditions) -> Result<Vec<String>> {
     let asked = bot.python_function().cloned().unwrap_or_default();
     let named = |name: &str| PythonFunction { name: name.to_owned(), ..asked.clone() };
     let BoardFormatDetectionResult::NoFunctionNamed(mut names) =
-        detect_board_and_move_form(bot, &named(""), conditions)?
+        detect_board_and_move_format(bot, &named(""), conditions)?
     else {
         return Ok(Vec::new());
     };
     sort_likely_move_functions_first(&mut names);
     let mut playing = Vec::new();
     for name in names.into_iter().take(MAX_FUNCTIONS_TRIED) {
-        match detect_board_and_move_form(bot, &named(&name), conditions)? {
+        match detect_board_and_move_format(bot, &named(&name), conditions)? {
             BoardFormatDetectionResult::Found(_)
-            | BoardFormatDetectionResult::InDoubt(UnclearFunctionCall {
-                kind: UnclearCallReason::TwoFormsFit(_),
+            | BoardFormatDetectionResult::InDoubt(UnknownCallingConvention {
+                kind: UnknownCallingConventionReason::TwoFormsFit(_),
                 ..
             }) => playing.push(name),
             BoardFormatDetectionResult::InDoubt(_)

@@ -6,11 +6,13 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::matches::{Bye, ContestResults, ContestStanding, Match, MatchDecidedBy, MatchHistory};
+use super::matches::{
+    Bye, ContestResults, ContestStanding, Match, MatchDecidingFactor, MatchHistory,
+};
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameResult};
 use crate::othello::Color;
-use crate::runner::{GamePair, StagePlanner};
+use crate::runner::{GamePair, StagePairingPlanner};
 
 /// The most extra pairs of games that are played when a match is tied in both points and discs.
 const MAX_TIE_BREAK_GAME_PAIRS: u64 = 4;
@@ -48,7 +50,7 @@ impl KnockoutPlanner {
     /// Returns the number of the first round (pair of games) in the knockout's current stage. The
     /// round number selects the opening, so each stage gets its own range of numbers, with room for
     /// tie-break games.
-    fn first_round_number_of_stage(&self) -> u64 {
+    fn first_game_pair_of_stage(&self) -> u64 {
         u64::from(self.matches.stage.saturating_sub(1))
             * (self.matches.pairs_per_match + MAX_TIE_BREAK_GAME_PAIRS)
             + 1
@@ -58,7 +60,7 @@ impl KnockoutPlanner {
     fn next_tie_break_game_pairs(&self) -> Vec<GamePair> {
         let next_pair = |played: &Match| {
             GamePair::new(
-                self.first_round_number_of_stage() + played.games.len() as u64 / 2,
+                self.first_game_pair_of_stage() + played.games.len() as u64 / 2,
                 played.bots,
             )
         };
@@ -101,7 +103,7 @@ impl KnockoutPlanner {
     }
 }
 
-impl StagePlanner for KnockoutPlanner {
+impl StagePairingPlanner for KnockoutPlanner {
     fn record_result(&mut self, result: &GameResult) {
         for color in Color::BOTH {
             *self.has_started.entry(result.fixture.bots[color]).or_default() |=
@@ -111,9 +113,9 @@ impl StagePlanner for KnockoutPlanner {
         let Some(played) = self.matches.add_result(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
         let leaders = [
-            (MatchDecidedBy::Games, played.bot_with_larger_total(played.half_points)),
-            (MatchDecidedBy::Discs, played.bot_with_larger_total(played.discs)),
-            (MatchDecidedBy::Seeding, is_last.then_some(played.bots[0])),
+            (MatchDecidingFactor::Games, played.bot_with_larger_total(played.half_points)),
+            (MatchDecidingFactor::Discs, played.bot_with_larger_total(played.discs)),
+            (MatchDecidingFactor::Seeding, is_last.then_some(played.bots[0])),
         ];
         if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {
             played.decided_by = Some(decider);
@@ -121,7 +123,7 @@ impl StagePlanner for KnockoutPlanner {
         }
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let mut pairs = self.next_tie_break_game_pairs();
         self.tie_break_games += 2 * pairs.len() as u64;
         if !pairs.is_empty() || self.matches.stage == self.matches.contest.stage_count() {
@@ -133,7 +135,7 @@ impl StagePlanner for KnockoutPlanner {
             self.bracket.retain(|&seed| seeding.get(seed).is_some_and(|&bot| exits[bot].is_none()));
         }
         self.matches.stage += 1;
-        let first_round = self.first_round_number_of_stage();
+        let first_round = self.first_game_pair_of_stage();
         for &[one, other] in self.bracket.as_chunks().0 {
             let bot = seeding[one.min(other)];
             match seeding.get(one.max(other)) {

@@ -15,7 +15,7 @@ const MAX_BOTS: usize = 64;
 /// How many random searches for a new plan are tried before a stage's pairings are rejected.
 const MAX_ATTEMPTS_TO_AVOID_REMATCHES: usize = 200;
 /// How many pairs a random search may try for one stage before it gives up.
-const MAX_SEARCH_STEPS_PER_STAGE: u32 = 2000;
+const MAX_PAIRING_SEARCH_STEPS: u32 = 2000;
 
 /// The pairs of one stage, as bot indexes. With an odd number of bots, one extra index stands for
 /// the bye.
@@ -60,7 +60,7 @@ impl NoRematchPlan {
 
     /// Returns whether the plan has run out. Once every bot has played every other, rematches
     /// cannot be avoided.
-    pub fn is_plan_exhausted(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.remaining_stages.is_empty()
     }
 
@@ -85,7 +85,7 @@ impl NoRematchPlan {
 
     /// Removes and returns the planned stage whose opponents are closest in rank. `order` lists the
     /// bots from best to worst.
-    pub fn take_planned_pairings(&mut self, order: &[BotId]) -> StagePairings {
+    pub fn take_closest_ranked_pairings(&mut self, order: &[BotId]) -> StagePairings {
         let rank =
             |place: usize| order.iter().position(|bot| bot.0 == place).unwrap_or(order.len());
         let gaps = |&stage: &usize| {
@@ -119,9 +119,8 @@ impl NoRematchPlan {
         let everyone = u64::MAX >> (MAX_BOTS - unplayed_opponents.len());
         let mut stage_pairings = Vec::new();
         for _ in 0..stages {
-            let pairs = self.pair_at_random(&unplayed_opponents, everyone, &mut {
-                MAX_SEARCH_STEPS_PER_STAGE
-            })?;
+            let pairs = self
+                .pair_at_random(&unplayed_opponents, everyone, &mut { MAX_PAIRING_SEARCH_STEPS })?;
             unplayed_opponents = mark_pairs_as_played(unplayed_opponents, &pairs);
             stage_pairings.push(pairs);
         }

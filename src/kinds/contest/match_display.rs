@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::knockout;
-use super::matches::{ContestResults, Match, MatchDecidedBy, MatchGame};
+use super::matches::{ContestResults, Match, MatchDecidingFactor, MatchGame};
 use super::settings::ContestFormat;
 use crate::game::BotId;
 use crate::report::RunOverview;
@@ -17,7 +17,7 @@ const MAX_MATCHES_ON_PAGE: usize = 5000;
 /// The number of a match's latest games for which the HTML page always gets the running score. The
 /// live view of a tournament shows games that have just ended, and needs the match score for them
 /// even if the report leaves those games out.
-const RECENT_MATCH_SCORE_COUNT: usize = 4;
+const LATEST_RUNNING_SCORES_KEPT: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
@@ -88,7 +88,7 @@ fn running_match_scores_to_display(
 ) -> Vec<CumulativeMatchScore> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
-        games + RECENT_MATCH_SCORE_COUNT > played.games.len()
+        games + LATEST_RUNNING_SCORES_KEPT > played.games.len()
             || this_and_next.any(|it| holds.contains(&it.number))
     };
     let score = |(games, game): (usize, &MatchGame)| CumulativeMatchScore {
@@ -111,11 +111,11 @@ fn with_match_result(
     let [first, second] = played.bots;
     let span = played.games.first().zip(played.games.last());
     let (note, tie_break) = match (played.decided_by, played.discs) {
-        (Some(MatchDecidedBy::Discs), discs @ [own, other]) => {
+        (Some(MatchDecidingFactor::Discs), discs @ [own, other]) => {
             (format!("on discs, {own} to {other}"), Some(TieBreak::Discs(discs)))
         }
-        (Some(MatchDecidedBy::Seeding), _) => ("on seeding".into(), Some(TieBreak::Seeding)),
-        (Some(MatchDecidedBy::Games) | None, _) => (String::new(), None),
+        (Some(MatchDecidingFactor::Seeding), _) => ("on seeding".into(), Some(TieBreak::Seeding)),
+        (Some(MatchDecidingFactor::Games) | None, _) => (String::new(), None),
     };
     BracketMatch {
         points: span.map_or(Vec::new(), |_| played.points().into()),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use super::settings::{ContestFormat, ContestSettings};
-use crate::game::fixture::pairing_of;
+use crate::game::fixture::sorted_pairing;
 use crate::game::record::{GameEnding, GameResult};
 use crate::game::{BotId, Pairing};
 use crate::othello::Color;
@@ -25,7 +25,7 @@ pub struct Match {
     pub discs: [u64; 2],
     pub is_rematch: bool,
     /// What decided the match, or `None` while it is still being played.
-    pub decided_by: Option<MatchDecidedBy>,
+    pub decided_by: Option<MatchDecidingFactor>,
     pub winner: Option<BotId>,
 }
 
@@ -39,7 +39,7 @@ pub struct MatchGame {
 
 /// What decided a match: the points from its games or, if they were tied, the discs or the seeding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MatchDecidedBy {
+pub enum MatchDecidingFactor {
     Games,
     Discs,
     Seeding,
@@ -120,8 +120,10 @@ impl MatchHistory {
         bots: [BotId; 2],
         first_round: u64,
     ) -> impl Iterator<Item = GamePair> + use<> {
-        let is_rematch =
-            self.latest_match_by_pairing.insert(pairing_of(bots), self.all_matches.len()).is_some();
+        let is_rematch = self
+            .latest_match_by_pairing
+            .insert(sorted_pairing(bots), self.all_matches.len())
+            .is_some();
         self.all_matches.push(Match {
             is_rematch,
             stage: self.stage,
@@ -137,7 +139,7 @@ impl MatchHistory {
     }
 
     pub fn have_met(&self, bots: [BotId; 2]) -> bool {
-        self.latest_match_by_pairing.contains_key(&pairing_of(bots))
+        self.latest_match_by_pairing.contains_key(&sorted_pairing(bots))
     }
 
     /// Adds a game's result to its match. Returns the match if all the games planned for it have

@@ -14,10 +14,10 @@ mod swiss_pairing;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::{RegisteredRunKind, RunKind};
-use crate::store::{Manifest, RunRules, Settings};
+use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::ContestPlanner;
 use settings::{ContestFormat, ContestSettings};
 
@@ -29,7 +29,7 @@ const MAX_GAME_PAIRS_PER_MATCH: u64 = 10_000;
 
 /// The entry for Swiss and knockout tournaments in the list of kinds of run.
 pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
-    RegisteredRunKind::of::<ContestSettings>().with_options::<ContestOptions>();
+    RegisteredRunKind::from_type::<ContestSettings>().with_cli_options::<ContestOptions>();
 
 impl RunKind for ContestSettings {
     const SETTINGS_KEY: &str = "contest";
@@ -54,10 +54,10 @@ impl RunKind for ContestSettings {
         system.or((self.seeding != other.seeding).then_some("seeding"))
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
-        Ok(RunRules {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
+        Ok(RunKindProperties {
             schedule_description: presentation::describe_schedule(manifest, self),
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
@@ -68,7 +68,7 @@ impl RunKind for ContestSettings {
         )?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(stages: &Self::Scheduler) -> Box<dyn RunResultsForReport> {
         Box::new(stages.planner.results())
     }
 }

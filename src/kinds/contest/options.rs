@@ -70,7 +70,7 @@ impl ContestOptions {
             seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
         }
         let stored =
-            request.continued_run_manifest()?.map(|it| it.settings.kind.read::<ContestSettings>());
+            request.manifest_of_resumed_run()?.map(|it| it.settings.kind.read::<ContestSettings>());
         let looks_ahead = !matches!(stored, Some(Ok(ContestSettings { looks_ahead: false, .. })));
         Ok(Some(ContestSettings { system, seeding, looks_ahead }))
     }
@@ -85,7 +85,7 @@ fn ranks_in_earlier_run(
 ) -> Result<Vec<Option<usize>>> {
     let run = kinds.open_run(folder)?;
     let (run_state, _) = kinds.read_run_state(&run)?;
-    let view = run_state.view(&run);
+    let view = run_state.results_view(&run);
     if !view.is_complete() {
         console::warn(format!(
             "the run {} is not finished, so the seeding (the bots' starting order) is based only \
@@ -93,7 +93,7 @@ fn ranks_in_earlier_run(
             folder.display()
         ));
     }
-    let presentation = kinds.report_source(view)?;
+    let presentation = kinds.results_for_report(view)?;
     let standings = presentation.rankings(view.tally)?.standings;
     let place = |bot: &Bot| {
         let is_it =

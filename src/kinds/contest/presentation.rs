@@ -3,16 +3,14 @@
 use anyhow::Result;
 
 use super::match_display;
-use super::matches::{ContestResults, ContestStanding, Match, MatchDecidedBy};
+use super::matches::{ContestResults, ContestStanding, Match, MatchDecidingFactor};
 use super::settings::{ContestFormat, ContestSettings};
 use crate::base::text::count_with_noun;
 use crate::report::sections::standings;
-use crate::report::wording::{
-    describe_leaders_worst_matchup, format_wins_draws_losses, join_names,
-};
+use crate::report::wording::{format_wins_draws_losses, join_names, leader_losing_matchup_warning};
 use crate::report::{
-    Card, CardContent, DataSheet, DocumentBlock, RunKindReport, RunKindReportSource, RunOverview,
-    SheetValue, Table, TableBuilder, format_percent,
+    Card, CardContent, DataSheet, DocumentBlock, RunOverview, RunResultsForReport,
+    RunSpecificReportParts, SheetValue, Table, TableBuilder, format_percent,
 };
 use crate::results::standings::{Rankings, RunTally, Standing};
 use crate::store::Manifest;
@@ -36,7 +34,7 @@ pub fn describe_schedule(manifest: &Manifest, contest: &ContestSettings) -> Stri
     )
 }
 
-impl RunKindReportSource for ContestResults {
+impl RunResultsForReport for ContestResults {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(
@@ -45,15 +43,21 @@ impl RunKindReportSource for ContestResults {
         Ok(rankings)
     }
 
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let is_swiss = self.format != ContestFormat::Knockout;
         let title = format!(
             "A {} tournament of {} bots",
             if is_swiss { "Swiss" } else { "knockout" },
             self.standings.len()
         );
-        let mut report =
-            RunKindReport::new(overview, title, describe_tournament_winner(overview, self));
+        let mut report = RunSpecificReportParts::new(
+            overview,
+            title,
+            describe_tournament_winner(overview, self),
+        );
         report.standings_columns = report
             .standings_columns
             .column("points", |own| {
@@ -64,8 +68,10 @@ impl RunKindReportSource for ContestResults {
             })
             .column("discs", |own| self.contest_standing_of(own).discs)
             .column("seed", |own| self.contest_standing_of(own).seed);
-        let on_page =
-            ranking_table_builder(overview, self).build().capitalized().wrap_after_columns(3);
+        let on_page = ranking_table_builder(overview, self)
+            .build()
+            .with_capitalized_titles()
+            .wrap_rows_after_column(3);
         let matches = |title| {
             Card::new("matches", title)
                 .with_note("Click a match to see its games.")
@@ -82,8 +88,8 @@ impl RunKindReportSource for ContestResults {
             [matches("Bracket"), Card::new("places", "Places").with_content(on_page)]
         };
         let printed = ranking_table_builder(overview, self)
-            .right_column("games W-D-L", |own| format_wins_draws_losses(&own.score_stats))
-            .right_column("score", |own| format_percent(own.score_stats.score));
+            .right_aligned_column("games W-D-L", |own| format_wins_draws_losses(&own.score_stats))
+            .right_aligned_column("score", |own| format_percent(own.score_stats.score));
         let scale = format!(
             "The ranks come from the tournament's matches, not from Elo. {}",
             standings::RELATIVE_ELO_NOTE
@@ -100,7 +106,7 @@ impl RunKindReportSource for ContestResults {
         Ok(report)
     }
 
-    fn reveals_seeding(&self) -> bool {
+    fn pairings_reveal_entry_order(&self) -> bool {
         true
     }
 }
@@ -116,15 +122,15 @@ impl ContestResults {
 fn ranking_table_builder(overview: &RunOverview, sheet: &ContestResults) -> TableBuilder<Standing> {
     let is_swiss = sheet.format != ContestFormat::Knockout;
     let buchholz = |own: &Standing| sheet.contest_standing_of(own).buchholz.unwrap_or_default();
-    Table::of(overview.standings())
-        .right_column("#", |own| own.rank)
-        .left_column("bot", |own| overview.bot_name_table_cell(own.bot))
-        .right_column(if is_swiss { "points" } else { "matches won" }, |own| {
+    Table::builder(overview.standings())
+        .right_aligned_column("#", |own| own.rank)
+        .left_aligned_column("bot", |own| overview.bot_name_table_cell(own.bot))
+        .right_aligned_column(if is_swiss { "points" } else { "matches won" }, |own| {
             sheet.contest_standing_of(own).points
         })
-        .add_columns_if(is_swiss, |table| table.right_column("Buchholz", buchholz))
-        .right_column("discs", |own| sheet.contest_standing_of(own).discs)
-        .right_column("seed", |own| sheet.contest_standing_of(own).seed)
+        .add_columns_if(is_swiss, |table| table.right_aligned_column("Buchholz", buchholz))
+        .right_aligned_column("discs", |own| sheet.contest_standing_of(own).discs)
+        .right_aligned_column("seed", |own| sheet.contest_standing_of(own).seed)
 }
 
 fn decided_matches(sheet: &ContestResults) -> impl Iterator<Item = &Match> {
@@ -133,7 +139,7 @@ fn decided_matches(sheet: &ContestResults) -> impl Iterator<Item = &Match> {
 
 /// Returns the contents of `matches.csv`, which has a row for each decided match.
 fn matches_csv_table<'a>(overview: &'a RunOverview, sheet: &'a ContestResults) -> DataSheet<'a> {
-    DataSheet::of(|| decided_matches(sheet))
+    DataSheet::builder(|| decided_matches(sheet))
         .column("stage", |played| played.stage)
         .column("bot", |played| overview.bot_name(played.bots[0]))
         .column("opponent", |played| overview.bot_name(played.bots[1]))
@@ -144,9 +150,9 @@ fn matches_csv_table<'a>(overview: &'a RunOverview, sheet: &'a ContestResults) -
         .column("opponent_discs", |played| played.discs[1])
         .column("winner", |played| played.winner.map(|bot| overview.bot_name(bot)))
         .column("decided_by", |played| match played.decided_by {
-            Some(MatchDecidedBy::Discs) => "discs",
-            Some(MatchDecidedBy::Seeding) => "seeding",
-            Some(MatchDecidedBy::Games) | None => "games",
+            Some(MatchDecidingFactor::Discs) => "discs",
+            Some(MatchDecidingFactor::Seeding) => "seeding",
+            Some(MatchDecidingFactor::Games) | None => "games",
         })
         .build("matches")
 }
@@ -158,20 +164,24 @@ fn last_matches_table(overview: &RunOverview, sheet: &ContestResults) -> Table {
         0 => "Matches".to_owned(),
         _ => format!("The last {MAX_LISTED_MATCHES} matches"),
     };
-    Table::of(decided_matches(sheet).skip(left_out))
-        .right_column("stage", |played| played.stage)
-        .left_column("match", |played| played.bots.map(|bot| overview.bot_name(bot)).join(" vs "))
-        .right_column("points", |played| played.points().map(|points| points.to_string()).join("-"))
-        .left_column("winner", |played| {
+    Table::builder(decided_matches(sheet).skip(left_out))
+        .right_aligned_column("stage", |played| played.stage)
+        .left_aligned_column("match", |played| {
+            played.bots.map(|bot| overview.bot_name(bot)).join(" vs ")
+        })
+        .right_aligned_column("points", |played| {
+            played.points().map(|points| points.to_string()).join("-")
+        })
+        .left_aligned_column("winner", |played| {
             let winner = played.winner.map_or("-".into(), |bot| overview.bot_name(bot));
             let [own, other] = played.discs;
             match played.decided_by {
-                Some(MatchDecidedBy::Discs) => {
+                Some(MatchDecidingFactor::Discs) => {
                     let (most, fewest) = (own.max(other), own.min(other));
                     format!("{winner}, with more discs ({most} to {fewest})")
                 }
-                Some(MatchDecidedBy::Seeding) => format!("{winner}, on seeding"),
-                Some(MatchDecidedBy::Games) | None => winner,
+                Some(MatchDecidingFactor::Seeding) => format!("{winner}, on seeding"),
+                Some(MatchDecidingFactor::Games) | None => winner,
             }
         })
         .build()
@@ -236,7 +246,7 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
             format!("{winner} wins the knockout tournament, beating {runner_up} in the final.")
         }
     };
-    let upset = describe_leaders_worst_matchup(overview, first.bot);
+    let upset = leader_losing_matchup_warning(overview, first.bot);
     let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);
     let strength = match head_to_head.and_then(|head_to_head| {
         Some((head_to_head.score_stats, head_to_head.score_stats.score_interval?))

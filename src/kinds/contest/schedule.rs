@@ -9,7 +9,7 @@ use super::swiss::SwissPlanner;
 use crate::base::error::refuse;
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::runner::{GamePair, StagePlanner};
+use crate::runner::{GamePair, StagePairingPlanner};
 use crate::store::Manifest;
 
 /// The planner of a tournament that is played in stages: either a Swiss or a knockout.
@@ -45,7 +45,7 @@ impl ContestPlanner {
     }
 }
 
-impl StagePlanner for ContestPlanner {
+impl StagePairingPlanner for ContestPlanner {
     fn record_result(&mut self, result: &GameResult) {
         match self {
             ContestPlanner::Swiss(swiss) => swiss.record_result(result),
@@ -53,10 +53,10 @@ impl StagePlanner for ContestPlanner {
         }
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         match self {
-            ContestPlanner::Swiss(swiss) => swiss.plan_next_stage(),
-            ContestPlanner::Knockout(knockout) => knockout.plan_next_stage(),
+            ContestPlanner::Swiss(swiss) => swiss.game_pairs_for_next_stage(),
+            ContestPlanner::Knockout(knockout) => knockout.game_pairs_for_next_stage(),
         }
     }
 

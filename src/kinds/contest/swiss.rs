@@ -4,11 +4,11 @@
 use anyhow::Result;
 
 use super::lookahead::NoRematchPlan;
-use super::matches::{Bye, ContestResults, ContestStanding, MatchDecidedBy, MatchHistory};
-use super::swiss_pairing::{Competitor, pair_competitors_for_stage};
+use super::matches::{Bye, ContestResults, ContestStanding, MatchDecidingFactor, MatchHistory};
+use super::swiss_pairing::{SwissCompetitor, pair_competitors_for_stage};
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::runner::{GamePair, StagePlanner};
+use crate::runner::{GamePair, StagePairingPlanner};
 
 /// The planner of a Swiss tournament, which chooses its games and ranks its bots.
 pub struct SwissPlanner {
@@ -66,21 +66,21 @@ impl SwissPlanner {
     }
 }
 
-impl StagePlanner for SwissPlanner {
+impl StagePairingPlanner for SwissPlanner {
     fn record_result(&mut self, result: &GameResult) {
         if let Some(played) = self.matches.add_result(result) {
-            played.decided_by = Some(MatchDecidedBy::Games);
+            played.decided_by = Some(MatchDecidingFactor::Games);
             played.winner = played.bot_with_larger_total(played.half_points);
         }
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         if self.matches.stage == self.matches.contest.stage_count() {
             return Ok(Vec::new());
         }
         let places = self.standings();
         let SwissPlanner { matches, lookahead } = self;
-        let competitors = places.iter().map(|place| Competitor {
+        let competitors = places.iter().map(|place| SwissCompetitor {
             bot: place.bot,
             points: place.points,
             byes: matches.byes.iter().filter(|bye| bye.bot == place.bot).count(),
@@ -95,7 +95,7 @@ impl StagePlanner for SwissPlanner {
             })
         };
         let mut pairings = avoiding(None);
-        if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_plan_exhausted())
+        if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_exhausted())
             && !lookahead.try_accept_pairings(&pairings)
         {
             // The preferred pairings were rejected because they could force a rematch, so
@@ -105,7 +105,7 @@ impl StagePlanner for SwissPlanner {
             let order = Vec::from_iter(places.iter().map(|place| place.bot));
             pairings = others
                 .find(|other| lookahead.try_accept_pairings(other))
-                .unwrap_or_else(|| lookahead.take_planned_pairings(&order));
+                .unwrap_or_else(|| lookahead.take_closest_ranked_pairings(&order));
         }
         let first_round = u64::from(matches.stage) * matches.pairs_per_match + 1;
         matches.stage += 1;

@@ -8,7 +8,7 @@ use crate::game::BotId;
 
 /// A bot to be paired in a Swiss stage, with its points and the number of byes that it has had.
 #[derive(Clone, Copy)]
-pub struct Competitor {
+pub struct SwissCompetitor {
     pub bot: BotId,
     pub points: f64,
     pub byes: usize,
@@ -23,10 +23,10 @@ pub struct StagePairings {
 /// Pairs the bots in `field`, which is sorted best first. Any bye goes to a bot that has had the
 /// fewest byes. Subject to that rule, the pairings have the fewest possible rematches.
 pub fn pair_competitors_for_stage(
-    field: Vec<Competitor>,
+    field: Vec<SwissCompetitor>,
     have_met: &dyn Fn([BotId; 2]) -> bool,
 ) -> StagePairings {
-    let is_new = |one: &Competitor| {
+    let is_new = |one: &SwissCompetitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
     };
     let unplayed = UnplayedPairingsTable::new(field.iter().map(is_new).collect());
@@ -130,10 +130,11 @@ mod tests {
     fn sorted_competitors(
         count: usize,
         mut competitor: impl FnMut(BotId) -> (f64, usize),
-    ) -> Vec<Competitor> {
+    ) -> Vec<SwissCompetitor> {
         let competitors = BotId::all(count).map(|bot| (bot, competitor(bot)));
-        let mut field: Vec<_> =
-            competitors.map(|(bot, (points, byes))| Competitor { bot, points, byes }).collect();
+        let mut field: Vec<_> = competitors
+            .map(|(bot, (points, byes))| SwissCompetitor { bot, points, byes })
+            .collect();
         field.sort_by(|a, b| b.points.total_cmp(&a.points));
         field
     }

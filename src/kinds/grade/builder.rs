@@ -7,10 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::resolve_programs::StudentWithChosenBot;
-use super::settings::{
-    Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry, check_bot_count,
-};
-use super::trial::{self, BotTryoutResult};
+use super::settings::{Goal, GoalTarget, GradingSettings, StudentGradingRecord, check_bot_count};
+use super::trial::{self, BotSmokeTestResult};
 use super::work_state::{SubmissionFailure, SubmissionFailureStage, SubmissionState};
 use crate::base::error::refuse;
 use crate::bots::Bot;
@@ -31,7 +29,7 @@ pub struct GradingRunEditor<'a> {
 impl GradingRunEditor<'_> {
     /// Replaces the grading's goals. Each opponent that the grading does not have yet is started
     /// once as a check, and is added to the run.
-    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<RequiredScoreAndPoints>)>) -> Result<()> {
+    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<GoalTarget>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         self.grade.goals.clear();
@@ -109,17 +107,17 @@ impl GradingRunEditor<'_> {
             .filter(|bot| bot.why_unusable().is_none() && seen.insert(bot.version.clone()));
         let mut new: Vec<Bot> = new.cloned().collect();
         check_bot_count(self.manifest.bots.len() + new.len())?;
-        let findings = trial::build_and_try_out_new_bots(&mut new, self.manifest, self.folder)?;
+        let findings = trial::build_and_smoke_test_bots(&mut new, self.manifest, self.folder)?;
         for (bot, finding) in new.into_iter().zip(findings) {
             let version = bot.version.clone();
             let work = match finding {
-                BotTryoutResult::Fails(failure) => SubmissionState::Fails(failure),
-                BotTryoutResult::Starts { has_only_crashed: true, .. }
+                BotSmokeTestResult::Fails(failure) => SubmissionState::Fails(failure),
+                BotSmokeTestResult::Starts { has_only_crashed: true, .. }
                     if by_version.contains_key(&version) =>
                 {
                     continue;
                 }
-                BotTryoutResult::Starts { is_reproducible, .. } => {
+                BotSmokeTestResult::Starts { is_reproducible, .. } => {
                     let bot = self.add_bot(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
                     SubmissionState::Plays(bot)
@@ -135,7 +133,7 @@ impl GradingRunEditor<'_> {
             )),
             None => by_version[&bot.version].clone(),
         });
-        let entry = |StudentWithChosenBot { entry, bot }| StudentGradingEntry {
+        let entry = |StudentWithChosenBot { entry, bot }| StudentGradingRecord {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
             ..entry
         };

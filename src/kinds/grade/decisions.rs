@@ -147,7 +147,7 @@ impl TeacherDecisions {
         }
     }
 
-    fn has_teachers_answer(&self, row: usize) -> bool {
+    fn row_has_teacher_input(&self, row: usize) -> bool {
         TEACHER_FILLED_COLUMNS.iter().any(|title| !self.cell(row, title).is_empty())
     }
 
@@ -200,7 +200,7 @@ impl TeacherDecisions {
         let starts: Vec<String> =
             students.iter().map(|it| student_part_of_submission_id(it)).collect::<Result<_>>()?;
         for row in 0..self.sheet.rows.len() {
-            if !self.has_teachers_answer(row) {
+            if !self.row_has_teacher_input(row) {
                 continue;
             }
             let [name, id, work] = ["student", "id", "work"].map(|title| self.cell(row, title));
@@ -246,7 +246,7 @@ impl TeacherDecisions {
     /// Returns the teacher's decision about the submission that `work_id` identifies, and writes
     /// that id into the student's row. If the row is about another submission by the student, its
     /// answers stop applying and move to the `lapsed` column.
-    pub fn sync_decision_with_submission(&mut self, work_id: &str) -> Result<TeacherDecision> {
+    pub fn update_row_and_read_decision(&mut self, work_id: &str) -> Result<TeacherDecision> {
         let start = &work_id[..=SUBMISSION_ID_HASH_LENGTH];
         let Some(&row) = self.row_by_student.get(start) else {
             return Ok(TeacherDecision::default());

@@ -9,12 +9,12 @@ use crate::base::digest::sha256_of_json;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
-use crate::bots::{Bot, Conditions, cache};
+use crate::bots::{Bot, GameConditions, cache};
 use crate::classes::{ExpectedFolderContents, find_roster};
 
 /// One upload by a student or a team, with its program or the reason why it has no program.
 #[derive(Clone)]
-pub struct SubmittedUpload {
+pub struct StudentUpload {
     /// The name by which the teacher refers to this upload in `decisions.csv`.
     pub label: String,
     /// The index of the `WORK` argument that contains this upload.
@@ -29,9 +29,9 @@ pub struct SubmittedUpload {
 /// earlier attempt gets a suffix that counts the later attempts, such as ` -1`.
 pub fn read_uploads_from_downloads(
     work: &[String],
-    conditions: &Conditions,
+    conditions: &GameConditions,
     expecting: ExpectedFolderContents,
-) -> Result<(Vec<SubmittedUpload>, BTreeSet<String>)> {
+) -> Result<(Vec<StudentUpload>, BTreeSet<String>)> {
     let (mut all, mut digests) = (Vec::new(), BTreeSet::new());
     for (download_index, argument) in work.iter().enumerate() {
         let Roster { bots, skipped } =
@@ -62,7 +62,7 @@ pub fn read_uploads_from_downloads(
             if !submission.unread_time.is_empty() {
                 label += &format!("/{}", submission.unread_time);
             }
-            all.push(SubmittedUpload { label, download_index, submission, program });
+            all.push(StudentUpload { label, download_index, submission, program });
         }
     }
     // The uploads are sorted so that the marks do not depend on the order of the arguments.
@@ -70,8 +70,8 @@ pub fn read_uploads_from_downloads(
         (one.submission.stamp, &one.label).cmp(&(other.submission.stamp, &other.label))
     });
     for place in 0..all.len() {
-        let SubmittedUpload { label, submission, .. } = &all[place];
-        let is_later_attempt = |other: &&SubmittedUpload| {
+        let StudentUpload { label, submission, .. } = &all[place];
+        let is_later_attempt = |other: &&StudentUpload| {
             other.label == *label
                 && other.submission.students == submission.students
                 && other.submission.stamp > submission.stamp

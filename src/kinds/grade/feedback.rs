@@ -4,13 +4,13 @@
 use super::marks::{ClassMarks, MarkStatus, StudentGoalResult, StudentMark};
 use super::scores::ForfeitSummary;
 use super::settings::GradingSettings;
-use super::wording::{UNCOUNTED_GAME_REASON, format_points, opponent_name, status_text};
-use super::work_state::{SubmissionFailureStage, SubmissionState, with_short_paths};
+use super::wording::{UNCOUNTED_GAME_EXPLANATION, format_points, opponent_name, status_text};
+use super::work_state::{SubmissionFailureStage, SubmissionState, strip_bot_folder_prefixes};
 use super::worst_moves::{LOST_GAME_ANALYSIS_SETTINGS, WorstMoves, losing_color};
 use crate::base::text::count_with_noun;
 use crate::game::record::{GameEnding, GameRecord};
 use crate::othello::ByColor;
-use crate::report::replay::ending_label;
+use crate::report::replay::game_ending_label;
 use crate::report::wording::describe_play_conditions_without_seed;
 use crate::report::{
     Card, CardContent, Cell, Document, DocumentBlock, Replay, Table, format_percent,
@@ -30,7 +30,7 @@ pub fn feedback_page(
         if marks.with_private_text.is_some() {
             forfeit.detail.clone()
         } else {
-            forfeit_evidence(run, mark, forfeit)
+            describe_forfeit_for_student(run, mark, forfeit)
         }
     };
     let student = &mark.entry.student.name;
@@ -75,11 +75,11 @@ pub fn feedback_page(
         cards.push(goal_results_card(run, mark));
     }
     for (&ending, forfeited) in &mark.forfeits {
-        let link = Table::of([&forfeited.first])
-            .left_column("First game", |first| Cell::game_link(first.fixture.number))
-            .left_column("Against", |first| Cell::for_name(winner_name(run, first)));
+        let link = Table::builder([&forfeited.first])
+            .left_aligned_column("First game", |first| Cell::game_link(first.fixture.number))
+            .left_aligned_column("Against", |first| Cell::from_name(winner_name(run, first)));
         cards.push(
-            Card::new(ending.name(), forfeits_title(ending, forfeited))
+            Card::new(ending.name(), forfeit_section_heading(ending, forfeited))
                 .with_note(advice_on_forfeit(ending, grade))
                 .with_content(link.build())
                 .with_content(CardContent::Verbatim(shown_evidence(&forfeited.first))),
@@ -90,7 +90,8 @@ pub fn feedback_page(
         cards.push(lost_games_card(run, mark, mistakes));
     }
     page.blocks.extend(cards.into_iter().map(DocumentBlock::Card));
-    let judged = |loss: &GameRecord| replay(loss).with_mistakes(mistakes.mistakes_in(loss));
+    let judged =
+        |loss: &GameRecord| replay(loss).with_mistakes(mistakes.mistakes_in_lost_game(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
 }
@@ -110,10 +111,10 @@ pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &StudentMark) -> 
     for (&ending, forfeited) in &mark.forfeits {
         parts.push(format!(
             "{}. {}",
-            forfeits_title(ending, forfeited),
+            forfeit_section_heading(ending, forfeited),
             advice_on_forfeit(ending, grade)
         ));
-        parts.push(forfeit_evidence(run, mark, &forfeited.first));
+        parts.push(describe_forfeit_for_student(run, mark, &forfeited.first));
     }
     parts.join("\n\n")
 }
@@ -137,7 +138,7 @@ fn explain_why_bot_did_not_play(
             (&failure.account, advice_on_forfeit(GameEnding::NoStart, grade))
         }
     };
-    Some((mark.entry.restore_original_file_name_in(explanation), advice))
+    Some((mark.entry.restore_file_name_in_text(explanation), advice))
 }
 
 pub fn describe_goal_result(goal: &StudentGoalResult) -> String {
@@ -160,7 +161,7 @@ fn describe_mark_briefly(
                 count_with_noun(format_points(possible), "point")
             )
         });
-    let games = mark.games_by_opponent().map(|series| series.results.games()).sum::<u64>();
+    let games = mark.results_by_opponent().map(|series| series.results.games()).sum::<u64>();
     let outcome = match mark.status {
         MarkStatus::Ok => format!("Your bot played {}.", count_with_noun(games, "game")),
         MarkStatus::NoLegalMove(_) => "Your bot never made a legal move in time.".to_owned(),
@@ -194,10 +195,10 @@ fn warnings_for_student(grade: &GradingSettings, mark: &StudentMark) -> Vec<Stri
         );
     }
     if let set_aside @ 1.. =
-        mark.games_by_opponent().map(|series| series.uncounted_games).sum::<u64>()
+        mark.results_by_opponent().map(|series| series.uncounted_games).sum::<u64>()
     {
         warnings.push(format!(
-            "{} did not count for or against you, because {UNCOUNTED_GAME_REASON}.",
+            "{} did not count for or against you, because {UNCOUNTED_GAME_EXPLANATION}.",
             count_with_noun(set_aside, "game")
         ));
     }
@@ -206,24 +207,24 @@ fn warnings_for_student(grade: &GradingSettings, mark: &StudentMark) -> Vec<Stri
 
 fn goal_results_card(run: &Run, mark: &StudentMark) -> Card {
     let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
-    let table = Table::of(&mark.goals)
-        .left_column("Against", |it| Cell::for_name(opponent_name(run, it.goal.opponent)))
-        .right_column("Score", |it| format_percent(it.score))
+    let table = Table::builder(&mark.goals)
+        .left_aligned_column("Against", |it| Cell::from_name(opponent_name(run, it.goal.opponent)))
+        .right_aligned_column("Score", |it| format_percent(it.score))
         .add_columns_if(has_targets, |table| {
             table
-                .right_column("Goal", |it| {
+                .right_aligned_column("Goal", |it| {
                     format_percent(it.goal.target.map(|target| target.score))
                 })
-                .right_column("Points", |it| format_points(it.points))
-                .right_column("Out of", |it| {
+                .right_aligned_column("Points", |it| format_points(it.points))
+                .right_aligned_column("Out of", |it| {
                     format_points(it.goal.target.map_or(0.0, |target| target.points))
                 })
         })
-        .right_column("Won-drawn-lost", |it| {
+        .right_aligned_column("Won-drawn-lost", |it| {
             let [lost, drawn, won] = it.games.results.0;
             format!("{won}-{drawn}-{lost}")
         })
-        .right_column("95% interval", |it| {
+        .right_aligned_column("95% interval", |it| {
             let ends =
                 it.interval.map(|ends| ends.map(|end| format_percent(Some(end))).join(" to "));
             ends.unwrap_or_default()
@@ -233,12 +234,12 @@ fn goal_results_card(run: &Run, mark: &StudentMark) -> Card {
             "A win counts as 1 and a draw as a half. Every student played the same openings, \
              once with each colour.",
         )
-        .with_content(table.build().wrap_after_columns(if has_targets { 4 } else { 2 }))
+        .with_content(table.build().wrap_rows_after_column(if has_targets { 4 } else { 2 }))
 }
 
 fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card {
     let advice = |loss: &GameRecord| {
-        worst_move(mistakes.mistakes_in(loss)).map_or("No mistake was found.".to_owned(), |worst| {
+        worst_move(mistakes.mistakes_in_lost_game(loss)).map_or("No mistake was found.".to_owned(), |worst| {
             let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
                 "Move {number}: {played} gave away {about}{discs}{and_the_lead}. {best} was best.",
@@ -251,15 +252,15 @@ fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card
             )
         })
     };
-    let table = Table::of(&mark.losses)
-        .left_column("Against", |loss| Cell::for_name(winner_name(run, loss)))
-        .left_column("Game", |loss| Cell::game_link(loss.fixture.number))
-        .left_column("You were", |loss| losing_color(loss))
-        .right_column("Discs", |loss| {
+    let table = Table::builder(&mark.losses)
+        .left_aligned_column("Against", |loss| Cell::from_name(winner_name(run, loss)))
+        .left_aligned_column("Game", |loss| Cell::game_link(loss.fixture.number))
+        .left_aligned_column("You were", |loss| losing_color(loss))
+        .right_aligned_column("Discs", |loss| {
             let discs = loss.game.position().disc_counts();
             format!("{}-{}", discs[losing_color(loss)], discs[!losing_color(loss)])
         })
-        .left_column("Your worst move", |loss| Cell::Prose(advice(loss)));
+        .left_aligned_column("Your worst move", |loss| Cell::Prose(advice(loss)));
     Card::new("losses", "Lost games to learn from")
         .with_note(format!(
             "Open a game to step through it. Moves with at most {} squares left are compared \
@@ -267,20 +268,20 @@ fn lost_games_card(run: &Run, mark: &StudentMark, mistakes: &WorstMoves) -> Card
              choices.",
             LOST_GAME_ANALYSIS_SETTINGS.exact_empties
         ))
-        .with_content(table.build().wrap_after_columns(2))
+        .with_content(table.build().wrap_rows_after_column(2))
 }
 
-fn forfeits_title(ending: GameEnding, forfeited: &ForfeitSummary) -> String {
-    format!("{} forfeited: {}", count_with_noun(forfeited.count, "game"), ending_label(ending))
+fn forfeit_section_heading(ending: GameEnding, forfeited: &ForfeitSummary) -> String {
+    format!("{} forfeited: {}", count_with_noun(forfeited.count, "game"), game_ending_label(ending))
 }
 
 /// Returns what was observed when the student's bot forfeited a game. The evidence's heading and
 /// command are left out, because the heading names the bot, which may bear another student's name,
 /// and the command names the teacher's folder.
-fn forfeit_evidence(run: &Run, mark: &StudentMark, forfeit: &GameRecord) -> String {
+fn describe_forfeit_for_student(run: &Run, mark: &StudentMark, forfeit: &GameRecord) -> String {
     let evidence = run.load_forfeit_evidence(forfeit.fixture.number);
     let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());
-    mark.entry.restore_original_file_name_in(&with_short_paths(text))
+    mark.entry.restore_file_name_in_text(&strip_bot_folder_prefixes(text))
 }
 
 fn advice_on_ambiguous_submission(grade: &GradingSettings) -> &'static str {

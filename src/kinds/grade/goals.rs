@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use serde::Deserialize;
 
-use super::settings::RequiredScoreAndPoints;
+use super::settings::GoalTarget;
 
 /// The opponents that the students' bots play when no goal is given.
 pub const DEFAULT_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
@@ -22,7 +22,7 @@ pub struct GoalOptions {
     /// [default: only the scores against random, greedy and minimax:2]
     #[arg(long = "goal", value_name = "OPPONENT,SCORE,POINTS")]
     #[serde(rename = "goal")]
-    pub goals: Vec<GoalSpec>,
+    pub goals: Vec<UnresolvedGoal>,
     /// Give a score below a goal its share of the points
     #[arg(long)]
     pub partial: bool,
@@ -57,9 +57,9 @@ impl GoalOptions {
 /// A goal as the teacher wrote it, in which the opponent is still text and not yet a bot.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "GoalTomlTable")]
-pub struct GoalSpec {
+pub struct UnresolvedGoal {
     pub opponent: String,
-    pub target: RequiredScoreAndPoints,
+    pub target: GoalTarget,
 }
 
 #[derive(Deserialize)]
@@ -77,12 +77,12 @@ enum TomlScoreValue {
     Text(String),
 }
 
-impl TryFrom<GoalTomlTable> for GoalSpec {
+impl TryFrom<GoalTomlTable> for UnresolvedGoal {
     type Error = &'static str;
 
     fn try_from(
         GoalTomlTable { opponent, score, points }: GoalTomlTable,
-    ) -> Result<GoalSpec, &'static str> {
+    ) -> Result<UnresolvedGoal, &'static str> {
         let score = match score {
             TomlScoreValue::Number(score) => Ok(score),
             TomlScoreValue::Text(text) => match text.trim().strip_suffix('%') {
@@ -93,17 +93,14 @@ impl TryFrom<GoalTomlTable> for GoalSpec {
         if opponent.trim().is_empty() {
             return Err("the opponent is missing");
         }
-        Ok(GoalSpec {
-            opponent,
-            target: RequiredScoreAndPoints::new(score.unwrap_or(f64::NAN), points)?,
-        })
+        Ok(UnresolvedGoal { opponent, target: GoalTarget::new(score.unwrap_or(f64::NAN), points)? })
     }
 }
 
-impl FromStr for GoalSpec {
+impl FromStr for UnresolvedGoal {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<GoalSpec, &'static str> {
+    fn from_str(text: &str) -> Result<UnresolvedGoal, &'static str> {
         // The text is split from the right, because the opponent may be a command with commas.
         let parts: Vec<&str> = text.rsplitn(3, ',').map(str::trim).collect();
         let [points, score, opponent] = parts[..] else { return Err(GOAL_SYNTAX_HINT) };
@@ -129,8 +126,8 @@ mod tests {
 
     #[test]
     fn a_goal_is_read_as_people_write_it() {
-        let read = |text: &str| text.parse().map(|it: GoalSpec| (it.opponent, it.target));
-        let target = RequiredScoreAndPoints { score: 0.5, points: 2.5 };
+        let read = |text: &str| text.parse().map(|it: UnresolvedGoal| (it.opponent, it.target));
+        let target = GoalTarget { score: 0.5, points: 2.5 };
         assert_eq!(read("level:3, 50 %, 2.5"), Ok(("level:3".into(), target)));
         assert_eq!(read("a.py --w 1,2,.5,2.5"), Ok(("a.py --w 1,2".into(), target)));
         for mistake in ["a,90,40", "a,0.9", "a,0,1,40", ",1,1", "a,1,-1", "a,nan,1", "a,1,inf"] {
@@ -143,7 +140,7 @@ mod tests {
 
         #[test]
         fn whatever_is_accepted_is_in_range(text in "[a,]{0,2}(,[-0-9.e%]{0,4}){0,3}") {
-            if let Ok(GoalSpec { target, .. }) = text.parse() {
+            if let Ok(UnresolvedGoal { target, .. }) = text.parse() {
                 prop_assert!((0.0..=1.0).contains(&target.score) && target.points >= 0.0);
             }
         }

@@ -70,7 +70,7 @@ impl GradebookFiles {
         })
     }
 
-    pub fn files(&self) -> [(&'static str, Option<&Spreadsheet>); 2] {
+    pub fn spreadsheets_with_file_names(&self) -> [(&'static str, Option<&Spreadsheet>); 2] {
         [(CANVAS_FILE, self.canvas.as_ref()), (MOODLE_FILE, self.moodle.as_ref())]
     }
 }
@@ -79,7 +79,11 @@ impl GradebookFiles {
 /// in the run's key.
 pub fn deanonymized_student<'a>(run: &'a Run, mark: &'a StudentMark) -> &'a Student {
     let shown = &mark.entry.student;
-    run.manifest.key.as_ref().and_then(|key| key.real_student(&shown.name)).unwrap_or(shown)
+    run.manifest
+        .key
+        .as_ref()
+        .and_then(|key| key.student_for_pseudonym(&shown.name))
+        .unwrap_or(shown)
 }
 
 /// Writes the mark of the grading's only student to `file`, in the format of a Gradescope

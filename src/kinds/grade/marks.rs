@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{AllStudentBotResults, ForfeitSummary, ResultsAgainstOpponent};
-use super::settings::{Goal, GradingSettings, RequiredScoreAndPoints, StudentGradingEntry};
+use super::settings::{Goal, GoalTarget, GradingSettings, StudentGradingRecord};
 use super::work_state::{
     QuestionForTeacher, SubmissionFailure, SubmissionFailureStage, SubmissionState,
 };
@@ -31,7 +31,7 @@ pub struct ClassMarks {
 
 /// One student's mark, and the games behind it.
 pub struct StudentMark {
-    pub entry: StudentGradingEntry,
+    pub entry: StudentGradingRecord,
     pub status: MarkStatus,
     /// The result for each goal. The list is empty if the bot never played or never made a legal
     /// move.
@@ -85,13 +85,13 @@ impl ClassMarks {
                 .enumerate()
                 .filter_map(|(place, mark)| Some((place, mark, mark.entry.bot()?)))
         };
-        let identical_file_groups = groups_sharing_value(
+        let identical_file_groups = find_duplicate_groups(
             played().map(|(place, mark, bot)| (bot, &mark.entry.upload, place)),
         );
         let finished = played().filter(|(_, mark, _)| {
-            mark.games_by_opponent().any(|it| it.results.games() > 0) && mark.forfeits.is_empty()
+            mark.results_by_opponent().any(|it| it.results.games() > 0) && mark.forfeits.is_empty()
         });
-        let identical_game_groups = groups_sharing_value(
+        let identical_game_groups = find_duplicate_groups(
             finished.map(|(place, _, bot)| (scores.game_hashes(bot), bot, place)),
         );
         ClassMarks {
@@ -114,7 +114,7 @@ impl ClassMarks {
 
 /// Groups `items` by their `Shared` value, and returns the indices in each group that has at least
 /// two different `Own` values. The third part of an item is its index.
-fn groups_sharing_value<Shared: Ord, Own: Ord>(
+fn find_duplicate_groups<Shared: Ord, Own: Ord>(
     items: impl Iterator<Item = (Shared, Own, usize)>,
 ) -> Vec<Vec<usize>> {
     let mut by_shared: BTreeMap<Shared, (BTreeSet<Own>, Vec<usize>)> = BTreeMap::new();
@@ -134,12 +134,12 @@ fn groups_sharing_value<Shared: Ord, Own: Ord>(
 
 impl StudentMark {
     fn new(
-        entry: &StudentGradingEntry,
+        entry: &StudentGradingRecord,
         grade: &GradingSettings,
         scores: &AllStudentBotResults,
     ) -> StudentMark {
         let earned = StudentMark::from_games(entry, grade, scores);
-        let games: u64 = earned.games_by_opponent().map(|series| series.results.games()).sum();
+        let games: u64 = earned.results_by_opponent().map(|series| series.results.games()).sum();
         let illegal = earned.forfeits.get(&GameEnding::IllegalMove).map_or(0, |it| it.count);
         if entry.decided_points.is_some() {
             StudentMark { status: MarkStatus::SetByTeacher, ..earned }
@@ -160,7 +160,7 @@ impl StudentMark {
     /// Returns the mark that the work and its games earn, ignoring any points that the teacher
     /// gave.
     fn from_games(
-        entry: &StudentGradingEntry,
+        entry: &StudentGradingRecord,
         grade: &GradingSettings,
         scores: &AllStudentBotResults,
     ) -> StudentMark {
@@ -204,7 +204,7 @@ impl StudentMark {
             };
         }
         let mark = |&goal: &Goal| {
-            StudentGoalResult::new(goal, scores.games_against(bot, goal.opponent), grade.partial)
+            StudentGoalResult::new(goal, scores.results_against(bot, goal.opponent), grade.partial)
         };
         let goals: Vec<StudentGoalResult> = grade.goals.iter().map(mark).collect();
         let is_complete = goals.iter().all(|goal| goal.score.is_some());
@@ -214,7 +214,7 @@ impl StudentMark {
 
     /// Returns the student's results against each opponent. An opponent that several goals name
     /// appears only once.
-    pub fn games_by_opponent(&self) -> impl Iterator<Item = ResultsAgainstOpponent> {
+    pub fn results_by_opponent(&self) -> impl Iterator<Item = ResultsAgainstOpponent> {
         let by_opponent = self.goals.iter().map(|marked| (marked.goal.opponent, marked.games));
         BTreeMap::from_iter(by_opponent).into_values()
     }
@@ -246,8 +246,10 @@ impl StudentGoalResult {
         let score =
             games.results.score().filter(|_| games.results.games() >= games.uncounted_games);
         let estimate = score.and_then(|score| ScoreInterval::new(score, &games.pairs));
-        let earned =
-            goal.target.zip(score).map(|(target, score)| points_for_score(target, score, partial));
+        let earned = goal
+            .target
+            .zip(score)
+            .map(|(target, score)| points_earned_for_goal(target, score, partial));
         let interval = estimate.map(|estimate| [estimate.low, estimate.high]);
         StudentGoalResult { goal, games, score, interval, points: earned.unwrap_or_default() }
     }
@@ -270,11 +272,11 @@ impl StudentGoalResult {
 
 /// Returns whether `score` reaches the target. The comparison has a small tolerance, because a
 /// target such as 57% has no exact floating-point value.
-fn reaches_target(score: f64, target: RequiredScoreAndPoints) -> bool {
+fn reaches_target(score: f64, target: GoalTarget) -> bool {
     score >= target.score - 1e-9
 }
 
-fn points_for_score(target: RequiredScoreAndPoints, score: f64, partial: bool) -> f64 {
+fn points_earned_for_goal(target: GoalTarget, score: f64, partial: bool) -> f64 {
     match (reaches_target(score, target), partial) {
         (true, _) => target.points,
         (false, true) => round_to_hundredths(target.points * score / target.score),
@@ -293,7 +295,7 @@ mod tests {
     #[test]
     fn a_goal_is_reached_exactly_when_whole_numbers_say_so() {
         for (percent, games) in (0..=100u32).flat_map(|p| (1..=100u32).map(move |g| (p, g))) {
-            let target = RequiredScoreAndPoints { score: f64::from(percent) / 100.0, points: 1.0 };
+            let target = GoalTarget { score: f64::from(percent) / 100.0, points: 1.0 };
             for half_points in 0..=2 * games {
                 let score = f64::from(half_points) / 2.0 / f64::from(games);
                 assert_eq!(reaches_target(score, target), half_points * 50 >= percent * games);
@@ -303,14 +305,14 @@ mod tests {
 
     #[test]
     fn partial_credit_is_in_proportion_and_never_above_the_points() {
-        let target = RequiredScoreAndPoints { score: 0.9, points: 40.0 };
+        let target = GoalTarget { score: 0.9, points: 40.0 };
         let scores = [0.0, 0.45, 0.85, 0.9, 1.0];
         assert_eq!(
-            scores.map(|score| points_for_score(target, score, true)),
+            scores.map(|score| points_earned_for_goal(target, score, true)),
             [0.0, 20.0, 37.78, 40.0, 40.0]
         );
         assert_eq!(
-            scores.map(|score| points_for_score(target, score, false)),
+            scores.map(|score| points_earned_for_goal(target, score, false)),
             [0.0, 0.0, 0.0, 40.0, 40.0]
         );
     }

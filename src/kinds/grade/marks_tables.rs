@@ -20,7 +20,7 @@ fn forfeit_count(mark: &StudentMark) -> u64 {
 pub fn marks_csv_table<'a>(run: &'a Run, marks: &'a ClassMarks) -> DataSheet<'a> {
     let goals = goal_column_names(run, marks);
     let yes_or_no = |is_so: bool| if is_so { "yes" } else { "no" };
-    let mut sheet = DataSheet::of(|| marks.marks.iter().zip(feedback_file_names(marks)))
+    let mut sheet = DataSheet::builder(|| marks.marks.iter().zip(feedback_file_names(marks)))
         .column("student", |(mark, _)| &mark.entry.student.name)
         .column("id", |(mark, _)| &mark.entry.student.id)
         .column("points", |(mark, _)| {
@@ -42,11 +42,11 @@ pub fn marks_csv_table<'a>(run: &'a Run, marks: &'a ClassMarks) -> DataSheet<'a>
             Vec::from_iter(too_close.map(|(name, _)| name.as_str())).join(" ")
         })
         .column("games", |(mark, _)| {
-            mark.games_by_opponent().map(|it| it.results.games()).sum::<u64>()
+            mark.results_by_opponent().map(|it| it.results.games()).sum::<u64>()
         })
         .column("forfeits", |(mark, _)| forfeit_count(mark))
         .column("set_aside", |(mark, _)| {
-            mark.games_by_opponent().map(|it| it.uncounted_games).sum::<u64>()
+            mark.results_by_opponent().map(|it| it.uncounted_games).sum::<u64>()
         })
         .column("reproducible", move |(mark, _)| {
             mark.entry.bot().map(|bot| yes_or_no(!marks.grade.unreproducible.contains(&bot)))
@@ -67,22 +67,22 @@ pub fn marks_csv_table<'a>(run: &'a Run, marks: &'a ClassMarks) -> DataSheet<'a>
 
 /// Returns the short table of marks that the terminal and the HTML report show.
 pub fn marks_summary_table(run: &Run, marks: &ClassMarks) -> Table {
-    let mut table = Table::of(&marks.marks)
-        .left_column("student", |mark| Cell::for_name(student_display_name(marks, mark)));
+    let mut table = Table::builder(&marks.marks)
+        .left_aligned_column("student", |mark| Cell::from_name(student_display_name(marks, mark)));
     if marks.grade.points_possible().is_some() {
-        table = table.right_column("points", |mark| {
+        table = table.right_aligned_column("points", |mark| {
             mark.final_points_if_complete().map(format_points).unwrap_or_default()
         });
     }
     for (place, goal) in goal_column_names(run, marks).iter().enumerate() {
-        table = table.right_column(goal, |mark| {
+        table = table.right_aligned_column(goal, |mark| {
             let marked = mark.goals.get(place);
             let doubt =
                 if marked.is_some_and(StudentGoalResult::is_too_close_to_call) { "? " } else { "" };
             format!("{doubt}{}", format_percent(marked.and_then(|goal| goal.score)))
         });
     }
-    let table = table.left_column("status", |mark| {
+    let table = table.left_aligned_column("status", |mark| {
         Cell::Prose(match forfeit_count(mark) {
             forfeits @ 1.. if mark.status == MarkStatus::Ok => {
                 format!("ok, {}", count_with_noun(forfeits, "forfeit"))
@@ -90,5 +90,5 @@ pub fn marks_summary_table(run: &Run, marks: &ClassMarks) -> Table {
             _ => truncate_with_ellipsis(&status_text(mark), MAX_STATUS_LENGTH),
         })
     });
-    table.build().wrap_after_columns(2)
+    table.build().wrap_rows_after_column(2)
 }

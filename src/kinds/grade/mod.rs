@@ -41,10 +41,10 @@ use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::runner::StoredGames;
 use crate::session::{RegisteredRunKind, RunKind};
-use crate::store::{Manifest, Run, RunRules, Settings};
+use crate::store::{Manifest, Run, RunKindProperties, Settings};
 use goals::GoalOptions;
 use schedule::GradingScheduler;
 use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
@@ -52,9 +52,10 @@ use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
 const MAX_GRADING_ROUNDS: u64 = 10_000;
 
 /// The entry for gradings in the list of kinds of run.
-pub const RUN_KIND_REGISTRATION: RegisteredRunKind = RegisteredRunKind::of::<GradingSettings>()
-    .with_command::<command::Arguments>()
-    .with_options::<GoalOptions>();
+pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
+    RegisteredRunKind::from_type::<GradingSettings>()
+        .with_subcommand::<command::Arguments>()
+        .with_cli_options::<GoalOptions>();
 
 impl RunKind for GradingSettings {
     const SETTINGS_KEY: &str = "grade";
@@ -77,13 +78,13 @@ impl RunKind for GradingSettings {
         Ok(())
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
         let named = self.students_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
             refuse!("a student's bot or an opponent is missing from the run's list of bots");
         }
         let last_round = manifest.settings.rounds.unwrap_or(MAX_GRADING_ROUNDS);
-        Ok(RunRules {
+        Ok(RunKindProperties {
             schedule_description: presentation::describe_schedule(manifest, self, last_round),
             can_be_extended: true,
             last_round,
@@ -94,7 +95,7 @@ impl RunKind for GradingSettings {
             // Batched requests are off, because each of a student's moves has to meet the time
             // limit by itself.
             allows_batches: false,
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
@@ -103,16 +104,18 @@ impl RunKind for GradingSettings {
     }
 
     fn anonymize(&mut self, _: &[Bot], namer: &mut Pseudonymizer) -> Result<()> {
-        self.entries.iter_mut().try_for_each(|entry| namer.rename_student(&mut entry.student))?;
+        self.entries
+            .iter_mut()
+            .try_for_each(|entry| namer.pseudonymize_student(&mut entry.student))?;
         self.entries.sort_by(|one, other| one.student.cmp(&other.student));
         Ok(())
     }
 
     fn bots_from_stored_run(run: &Run) -> Result<Option<Roster>> {
-        roster::roster_from_grading(run).map(Some)
+        roster::roster_from_graded_submissions(run).map(Some)
     }
 
-    fn report_source(grading: &GradingScheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(grading: &GradingScheduler) -> Box<dyn RunResultsForReport> {
         Box::new(grading.marks())
     }
 }

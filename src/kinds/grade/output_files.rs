@@ -34,7 +34,7 @@ pub fn write_grading_output_files(run: &Run, marks: &ClassMarks) -> Result<()> {
     if let Some(imports) = gradebook::GradebookFiles::from_marks(run, marks) {
         write_questions_for_teacher(run, whole)?;
         let writer = private.as_ref().unwrap_or(&public);
-        for (name, sheet) in imports.files() {
+        for (name, sheet) in imports.spreadsheets_with_file_names() {
             let path = run.folder.join(name);
             match sheet {
                 Some(sheet) => writer.write(&path, &sheet.to_csv()?)?,

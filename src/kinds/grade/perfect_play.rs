@@ -53,7 +53,7 @@ fn perfect_play_score_against(opponent: Builtin, manifest: &Manifest, book: &Ope
     let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, EngineCache::default()));
     let mut points = 0.0;
     for (round, own) in (1..=rounds).flat_map(|round| Color::BOTH.map(|color| (round, color))) {
-        let mut game = *book.for_round(round);
+        let mut game = *book.opening_for_round(round);
         while let Some(mover) = game.to_move() {
             let (builtin, memory) = &mut players[usize::from(mover != own)];
             let seed = seed::seed_for_move(manifest.settings.seed, round, game.moves().len());

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::decisions::{TeacherDecision, TeacherDecisions};
-use super::downloads::SubmittedUpload;
+use super::downloads::StudentUpload;
 use super::goals::GoalOptions;
-use super::settings::{GradingSettings, RequiredScoreAndPoints, StudentGradingEntry};
+use super::settings::{GoalTarget, GradingSettings, StudentGradingRecord};
 use super::uploads::{StudentUploads, assign_uploads_to_named_owners, group_uploads_by_student};
 use super::work_state::SubmissionState;
 use crate::base::error::refuse;
@@ -23,12 +23,12 @@ const DEFAULT_ASSIGNMENT_TITLE: &str = "Othello";
 
 /// The grading that a marks folder already holds when `referee grade` is called.
 #[derive(Default)]
-pub struct StoredGrading {
+pub struct PreviousGrading {
     pub grade: GradingSettings,
     /// The key that maps the pseudonyms in `grade` to real students, if the grading is anonymous.
     pub pseudonym_key: Option<PseudonymTable>,
     /// Each goal's opponent by name, with its target.
-    pub goals: Vec<(String, Option<RequiredScoreAndPoints>)>,
+    pub goals: Vec<(String, Option<GoalTarget>)>,
     /// The wrapper program or the Python function through which the students' code was called.
     pub driver: Option<Driver>,
     /// The ids (from `decisions::make_submission_id`) of the submissions that were given 0 points
@@ -42,7 +42,7 @@ pub struct GradingInput<'a> {
     /// The driver or the function through which the students' work is called, if the command line
     /// or `referee.toml` gives one.
     pub driver: Option<&'a Driver>,
-    pub uploads: Vec<SubmittedUpload>,
+    pub uploads: Vec<StudentUpload>,
     /// A hash of each download.
     pub download_hashes: BTreeSet<String>,
     /// Whether the submissions have to include every student who already has a mark. This is false
@@ -92,7 +92,7 @@ pub struct PlannedStudent {
 /// Returns the plan for one `referee grade` command, whose options and submissions are in `call`.
 /// Fails if the command would lose marks or mix two assignments.
 pub fn plan_grading(
-    stored: Option<&StoredGrading>,
+    stored: Option<&PreviousGrading>,
     call: GradingInput,
     mut decisions: TeacherDecisions,
 ) -> Result<GradingPlan> {
@@ -128,7 +128,7 @@ pub fn plan_grading(
         let work_id = uploads.submission_id()?;
         let keeps_zero = earlier.is_some_and(|it| it.work_ids_given_zero.contains(&work_id));
         students.push(PlannedStudent {
-            decision: decisions.sync_decision_with_submission(&work_id)?,
+            decision: decisions.update_row_and_read_decision(&work_id)?,
             gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
             uploads,
             work_id,
@@ -142,7 +142,7 @@ pub fn plan_grading(
         // skipped, so that the error about the assignment is the one shown.
         let is_titled_and_strange = may_be_another && title != DEFAULT_ASSIGNMENT_TITLE;
         if call.is_whole_class && !is_titled_and_strange {
-            refuse_missing_students(earlier, &students, marks_folder)?;
+            check_no_graded_student_missing(earlier, &students, marks_folder)?;
         }
         if is_titled_and_strange
             || (may_be_another && have_most_submissions_changed(entries, &students))
@@ -165,7 +165,7 @@ pub fn plan_grading(
 /// Python function to call, and the command gives neither.
 fn detect_assignment_change(
     call: &GradingInput,
-    stored: &StoredGrading,
+    stored: &PreviousGrading,
 ) -> Result<AssignmentChange> {
     let GoalOptions { assignment: title, goals, .. } = call.options;
     if title.as_ref().is_none_or(|title| *title == stored.grade.assignment) {
@@ -195,34 +195,36 @@ fn detect_assignment_change(
 /// that has changed or is now absent. Such a change suggests that the downloads belong to another
 /// assignment.
 fn have_most_submissions_changed(
-    earlier: &[StudentGradingEntry],
+    earlier: &[StudentGradingRecord],
     students: &[PlannedStudent],
 ) -> bool {
     let now: HashSet<&String> = students.iter().map(|it| &it.work_id).collect();
     let has_changed =
-        |entry: &&StudentGradingEntry| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
+        |entry: &&StudentGradingRecord| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
     let changed = earlier.iter().filter(has_changed).count();
     changed > 2 && 2 * changed > earlier.len()
 }
 
 /// Returns an error if `students` leaves out a student who already has a mark, because the mark
 /// would be lost.
-fn refuse_missing_students(
-    earlier: &StoredGrading,
+fn check_no_graded_student_missing(
+    earlier: &PreviousGrading,
     students: &[PlannedStudent],
     out: &Path,
 ) -> Result<()> {
     let key = |student: &Student| student.identity_key().to_lowercase();
     let named: HashSet<String> = students.iter().map(|it| key(&it.uploads.student)).collect();
-    let has_mark = |entry: &&StudentGradingEntry| match &entry.work {
+    let has_mark = |entry: &&StudentGradingRecord| match &entry.work {
         _ if entry.decided_points.is_some() => true,
         SubmissionState::Plays(_) => true,
         SubmissionState::Fails(_) => entry.gets_zero_if_unplayed,
         SubmissionState::InDoubt(_) => false,
     };
-    let is_missing = |entry: &&StudentGradingEntry| {
-        let real =
-            earlier.pseudonym_key.as_ref().and_then(|it| it.real_student(&entry.student.name));
+    let is_missing = |entry: &&StudentGradingRecord| {
+        let real = earlier
+            .pseudonym_key
+            .as_ref()
+            .and_then(|it| it.student_for_pseudonym(&entry.student.name));
         !named.contains(&key(real.unwrap_or(&entry.student)))
     };
     let missing = earlier.grade.entries.iter().filter(has_mark).filter(is_missing);
@@ -255,7 +257,7 @@ mod tests {
     /// student's second upload, and the options are `title=T`, `goal`, `partial`, `zero` and
     /// `function`.
     fn plan_of(
-        stored: Option<&StoredGrading>,
+        stored: Option<&PreviousGrading>,
         words: &str,
         decisions: &str,
     ) -> Result<GradingPlan> {
@@ -264,7 +266,7 @@ mod tests {
         for word in words.split(' ') {
             match (word, word.split_once('=')) {
                 (_, Some(("title", title))) => options.assignment = Some(title.to_owned()),
-                (_, Some((name, upload))) => uploads.push(SubmittedUpload {
+                (_, Some((name, upload))) => uploads.push(StudentUpload {
                     label: label.to_owned(),
                     download_index: download_hashes.len(),
                     submission: Submission {
@@ -308,7 +310,7 @@ mod tests {
 
     /// Returns the grading that is stored after the call described by `words`. In this grading,
     /// bo's work has 0 because it never played.
-    fn stored_grading_after(words: &str) -> StoredGrading {
+    fn stored_grading_after(words: &str) -> PreviousGrading {
         let GradingPlan { mut grade, students, .. } = plan_of(None, words, "").unwrap();
         for PlannedStudent { uploads, work_id, .. } in students {
             let entry = serde_json::json!({
@@ -317,13 +319,13 @@ mod tests {
             });
             grade.entries.push(serde_json::from_value(entry).unwrap());
         }
-        StoredGrading {
+        PreviousGrading {
             work_ids_given_zero: [grade.entries[1].ticket.clone()].into(),
             driver: words
                 .contains("function")
                 .then(|| Driver::Function(PythonFunction::from_name("place", None).unwrap())),
             grade,
-            ..StoredGrading::default()
+            ..PreviousGrading::default()
         }
     }
 

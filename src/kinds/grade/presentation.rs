@@ -20,8 +20,8 @@ use crate::classes::anonymity::PRIVATE_FOLDER;
 use crate::game::BotId;
 use crate::report::wording::run_folder_as_shell_argument;
 use crate::report::{
-    Card, DocumentBlock, HeadToHeadDisplay, RunKindReport, RunKindReportSource, RunOverview,
-    format_percent,
+    Card, DocumentBlock, HeadToHeadDisplay, RunOverview, RunResultsForReport,
+    RunSpecificReportParts, format_percent,
 };
 use crate::store::{Manifest, Run};
 
@@ -45,11 +45,14 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
     )
 }
 
-impl RunKindReportSource for ClassMarks {
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+impl RunResultsForReport for ClassMarks {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let run = overview.run;
         let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
-        let mut report = RunKindReport::new(overview, title, summarize_grading(run, self));
+        let mut report = RunSpecificReportParts::new(overview, title, summarize_grading(run, self));
         // The report omits the usual head-to-head results and the details of the games. The
         // students' bots never play each other, and each student's feedback already reports
         // forfeits and reproducibility.
@@ -162,12 +165,12 @@ fn describe_open_questions(run: &Run, marks: &ClassMarks) -> String {
             "Questions for you to answer in {}:",
             run.path_for_bot_output(DECISIONS_FILE).display()
         ),
-        lines.chain(advice_to_use_program_flag(marks)).collect(),
+        lines.chain(suggest_program_option(marks)).collect(),
     )
 }
 
 /// Suggests `--program` if the questions about several students offer a file of the same name.
-fn advice_to_use_program_flag(marks: &ClassMarks) -> Option<String> {
+fn suggest_program_option(marks: &ClassMarks) -> Option<String> {
     let mut students_by_file: BTreeMap<&str, usize> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {
@@ -199,7 +202,7 @@ fn describe_written_files(run: &Run, marks: &ClassMarks) -> String {
     let imports = gradebook::GradebookFiles::from_marks(run, marks).unwrap_or_default();
     files.extend(
         imports
-            .files()
+            .spreadsheets_with_file_names()
             .into_iter()
             .filter_map(|(name, sheet)| sheet.map(|_| format!("{name} to import"))),
     );

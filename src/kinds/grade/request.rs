@@ -13,15 +13,15 @@ use super::downloads::read_uploads_from_downloads;
 use super::goals::{DEFAULT_OPPONENTS, GoalOptions};
 use super::marks::{ClassMarks, MarkStatus};
 use super::perfect_play::unreachable_goal_warnings;
-use super::plan::{GradingInput, GradingPlan, PlannedStudent, StoredGrading, plan_grading};
+use super::plan::{GradingInput, GradingPlan, PlannedStudent, PreviousGrading, plan_grading};
 use super::resolve_programs::{StudentWithChosenBot, choose_bots_for_students};
 use super::schedule::read_marks;
-use super::settings::{GradingSettings, RequiredScoreAndPoints};
+use super::settings::{GoalTarget, GradingSettings};
 use super::worksheet::MoodleWorksheet;
 use crate::base::error::refuse;
 use crate::base::files::parent_folder;
 use crate::bots::function::PythonFunction;
-use crate::bots::{Bot, Conditions, Driver};
+use crate::bots::{Bot, Driver, GameConditions};
 use crate::classes::ExpectedFolderContents;
 use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymTable, Pseudonymizer};
 use crate::game::opening::OpeningBook;
@@ -31,7 +31,7 @@ use crate::report::wording::{describe_play_conditions, describe_run_settings};
 use crate::runner::{ChangedFilesPolicy, RunPlan};
 use crate::session::anonymous_report::{PUBLIC_FOLDER, publish_anonymously};
 use crate::session::config::resolve_single_bot;
-use crate::session::kind::{read_kind_settings, to_stored_settings};
+use crate::session::kind::{read_run_kind_settings, serialize_run_kind_settings};
 use crate::session::play::play_run_with_start_callback;
 use crate::session::{ExitStatus, RunRequest};
 use crate::store::{LockedRunFolder, Manifest, Run, Settings};
@@ -60,7 +60,7 @@ impl GradeRequest {
             .unzip();
         let stored_marks =
             stored_manifest.as_ref().map(|it| read_stored_marks(it, marks_folder)).transpose()?;
-        let earlier = stored_manifest.as_ref().zip(stored_marks.as_ref()).map(stored_grading);
+        let earlier = stored_manifest.as_ref().zip(stored_marks.as_ref()).map(previous_grading);
         let remembered_driver = earlier.as_ref().and_then(|it| it.driver.clone());
         let (settings, book) = self.build_settings(
             request,
@@ -131,8 +131,8 @@ impl GradeRequest {
         let crashed = stored_marks.as_ref().map_or_else(BTreeSet::new, ClassMarks::crashed_bots);
         builder.set_students(resolved_students, &crashed)?;
         let grade = builder.grade;
-        manifest.settings.kind = to_stored_settings(&grade)?;
-        manifest.rules = request.kinds.run_rules(&manifest)?;
+        manifest.settings.kind = serialize_run_kind_settings(&grade)?;
+        manifest.rules = request.kinds.run_kind_properties(&manifest)?;
         if !keeps_goals && manifest.settings.conditions.size == Size::Four {
             let Settings { openings, seed, .. } = &manifest.settings;
             let load =
@@ -179,7 +179,7 @@ impl GradeRequest {
         remembered_driver: Option<Driver>,
         out: &Path,
     ) -> Result<(Settings, Option<OpeningBook>)> {
-        let mut wanted = request.resolve_conditions(stored, None)?;
+        let mut wanted = request.resolve_game_conditions(stored, None)?;
         if stored.is_none() {
             wanted.sandbox = wanted.sandbox_folders && self.bot_user.is_none();
         }
@@ -222,8 +222,8 @@ impl GradeRequest {
     fn resolve_goal_opponents(
         &self,
         request: &RunRequest,
-        conditions: &Conditions,
-    ) -> Result<Vec<(Bot, Option<RequiredScoreAndPoints>)>> {
+        conditions: &GameConditions,
+    ) -> Result<Vec<(Bot, Option<GoalTarget>)>> {
         let mut goals =
             Vec::from_iter(self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target))));
         if goals.is_empty() {
@@ -231,14 +231,14 @@ impl GradeRequest {
         }
         // The options that say how to call a bot's code (its wrapper program, board format and
         // import settings) apply only to the students' code, not to opponents.
-        let conditions = Conditions {
+        let conditions = GameConditions {
             driver: None,
             form: None,
             loading: Default::default(),
             ..conditions.clone()
         };
-        let find = |(opponent, target): (&str, Option<RequiredScoreAndPoints>)| {
-            let mut entry = request.config.bot_entry_for_argument(opponent);
+        let find = |(opponent, target): (&str, Option<GoalTarget>)| {
+            let mut entry = request.config.bot_spec_for_argument(opponent);
             if self.are_goals_from_file {
                 entry.base = parent_folder(&request.config.path).to_owned();
             }
@@ -249,7 +249,7 @@ impl GradeRequest {
 }
 
 fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<ClassMarks> {
-    if read_kind_settings::<GradingSettings>(manifest)?.is_none() {
+    if read_run_kind_settings::<GradingSettings>(manifest)?.is_none() {
         refuse!(
             "{} holds a run that is not a grading (`referee grade` did not write it). Choose \
              another --out.",
@@ -261,13 +261,13 @@ fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<ClassMarks> {
 
 /// Collects what `plan_grading` needs to know about the grading that the marks folder already
 /// holds.
-fn stored_grading((manifest, marks): (&Manifest, &ClassMarks)) -> StoredGrading {
+fn previous_grading((manifest, marks): (&Manifest, &ClassMarks)) -> PreviousGrading {
     let ClassMarks { grade, marks, .. } = marks;
-    let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.wrapper_program_to_copy());
+    let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_to_copy());
     let goals = grade.goals.iter().map(|it| (manifest.bots[it.opponent].name.clone(), it.target));
     let zeroed =
         marks.iter().filter(|mark| matches!(mark.status, MarkStatus::UnplayedGivenZero(_)));
-    StoredGrading {
+    PreviousGrading {
         grade: grade.clone(),
         pseudonym_key: manifest.key.clone(),
         goals: goals.collect(),
@@ -296,7 +296,7 @@ fn check_points_against_maximum(
 fn pseudonymize(students: &mut [StudentWithChosenBot], key: &mut PseudonymTable) -> Result<()> {
     let mut namer = Pseudonymizer::new(key)?;
     students.iter_mut().try_for_each(|student| {
-        namer.rename_student(&mut student.entry.student)?;
-        namer.rename_bots(student.bot.as_mut_slice())
+        namer.pseudonymize_student(&mut student.entry.student)?;
+        namer.pseudonymize_bots(student.bot.as_mut_slice())
     })
 }

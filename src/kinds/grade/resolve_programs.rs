@@ -11,38 +11,38 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::decisions::TeacherDecision;
-use super::downloads::SubmittedUpload;
+use super::downloads::StudentUpload;
 use super::plan::PlannedStudent;
-use super::settings::StudentGradingEntry;
-use super::trial::try_in_parallel_with_progress;
+use super::settings::StudentGradingRecord;
+use super::trial::parallel_map_with_progress;
 use super::uploads::{StudentUploads, UnclearUploadReason};
 use super::work_state::{
     QuestionForTeacher, SubmissionFailure, SubmissionFailureStage, SubmissionState,
-    shortened_first_line, with_short_paths,
+    shortened_first_line, strip_bot_folder_prefixes,
 };
 use crate::base::digest::sha256_of_json;
 use crate::base::files::file_name_of;
 use crate::bots::files::snapshotter::generic_submission_file_name;
 use crate::bots::form::BoardAndMoveFormat;
 use crate::bots::function::PythonFunction;
-use crate::bots::{Bot, Conditions, Driver};
+use crate::bots::{Bot, Driver, GameConditions};
 use crate::intake::form::suggest_function::functions_giving_legal_moves;
-use crate::intake::form::{UnclearCallReason, UnclearFunctionCall};
+use crate::intake::form::{UnknownCallingConvention, UnknownCallingConventionReason};
 use crate::intake::programs::{
-    ProgramChoice, choose_program_and_board_format, choose_program_by_name,
+    BotProgramChoice, choose_program_and_board_format, choose_program_by_name,
     start_bot_and_explain_failure,
 };
 
 /// The most ambiguities that can follow each other in choosing one student's program: which upload,
 /// which file, which function, and which board and move format.
-const MAX_PROGRAM_SELECTION_STEPS: usize = 4;
+const MAX_NESTED_PROGRAM_CHOICES: usize = 4;
 
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
 pub struct StudentWithChosenBot {
     /// The student's entry. If `bot` is set, `entry.work` is a placeholder that
     /// `GradingRunEditor::set_students` replaces.
-    pub entry: StudentGradingEntry,
+    pub entry: StudentGradingRecord,
     pub bot: Option<Bot>,
 }
 
@@ -87,16 +87,20 @@ struct ProgramTestResults {
 
 impl ProgramTestResults {
     fn add_failure(&mut self, answer: &ProgramSelection, failure: SubmissionFailure) {
-        self.add_rejection(answer, &failure.account);
+        self.add_rejected_selection(answer, &failure.account);
         self.failures.push(failure);
     }
 
-    fn add_question(&mut self, answer: &ProgramSelection, question: QuestionForTeacher) {
-        self.add_rejection(answer, &question.account);
+    fn add_question_for_teacher(
+        &mut self,
+        answer: &ProgramSelection,
+        question: QuestionForTeacher,
+    ) {
+        self.add_rejected_selection(answer, &question.account);
         self.questions.push(question);
     }
 
-    fn add_rejection(&mut self, answer: &ProgramSelection, reason: &str) {
+    fn add_rejected_selection(&mut self, answer: &ProgramSelection, reason: &str) {
         let cells =
             Vec::from_iter(answer.to_decisions_csv_cells().into_iter().map(|(_, text)| text));
         self.rejections.push(format!("`{}` ({})", cells.join(" "), shortened_first_line(reason)));
@@ -104,7 +108,7 @@ impl ProgramTestResults {
 
     /// Returns the question that asks the teacher to choose between the candidate programs that
     /// work. The question also names those that do not work, since the student may have meant one.
-    fn into_question(self, doubt: &str, explanation: String) -> QuestionForTeacher {
+    fn into_question_for_teacher(self, doubt: &str, explanation: String) -> QuestionForTeacher {
         let mut text = format!("{doubt}. {}", describe_working_programs(&self.working));
         if !self.rejections.is_empty() {
             text += &format!(". Tried without success: {}", self.rejections.join(", "));
@@ -123,10 +127,10 @@ impl ProgramTestResults {
 pub fn choose_bots_for_students(
     students: &[PlannedStudent],
     asked_file: Option<&str>,
-    earlier: &[StudentGradingEntry],
-    conditions: &Conditions,
+    earlier: &[StudentGradingRecord],
+    conditions: &GameConditions,
 ) -> Result<Vec<StudentWithChosenBot>> {
-    try_in_parallel_with_progress(students.par_iter(), "submissions", |student| {
+    parallel_map_with_progress(students.par_iter(), "submissions", |student| {
         choose_bot_for_student(student, asked_file, earlier, conditions)
     })
 }
@@ -134,20 +138,20 @@ pub fn choose_bots_for_students(
 fn choose_bot_for_student(
     student: &PlannedStudent,
     asked_file: Option<&str>,
-    earlier: &[StudentGradingEntry],
-    conditions: &Conditions,
+    earlier: &[StudentGradingRecord],
+    conditions: &GameConditions,
 ) -> Result<StudentWithChosenBot> {
     let PlannedStudent { uploads, work_id, decision, gets_zero_if_unplayed } = student;
     let answer = ProgramSelection::from_decision(decision, conditions);
-    let settled =
-        ProgramResolver { uploads, asked_file, conditions }.resolve_bot(&answer, earlier)?;
-    let SubmittedUpload { label, submission, program, .. } =
+    let settled = StudentProgramFinder { uploads, asked_file, conditions }
+        .find_bot_to_grade(&answer, earlier)?;
+    let StudentUpload { label, submission, program, .. } =
         uploads.choose_upload_for_grading(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
     let bot = settled.as_ref().ok().cloned();
     let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
     let function = bot.as_ref().and_then(Bot::python_function);
     let form = function.map(|it| format!("{} {}", it.name, it.form.describe()));
-    let entry = StudentGradingEntry {
+    let entry = StudentGradingRecord {
         student: uploads.student.clone(),
         system: uploads.system.clone(),
         is_late: submission.is_late,
@@ -178,21 +182,21 @@ fn students_original_file_name(bot: &Bot) -> Option<String> {
 
 /// One student's uploads, and the settings under which they are test-run to find the program to
 /// grade.
-struct ProgramResolver<'a> {
+struct StudentProgramFinder<'a> {
     uploads: &'a StudentUploads,
     asked_file: Option<&'a str>,
-    conditions: &'a Conditions,
+    conditions: &'a GameConditions,
 }
 
-impl ProgramResolver<'_> {
+impl StudentProgramFinder<'_> {
     /// Returns the bot that plays if the teacher's `answer` is followed. If there is no such bot,
     /// the inner error holds the failure or the question for the teacher.
-    fn resolve_bot(
+    fn find_bot_to_grade(
         &self,
         answer: &ProgramSelection,
-        earlier: &[StudentGradingEntry],
+        earlier: &[StudentGradingRecord],
     ) -> Result<Result<Bot, SubmissionState>> {
-        let inputs_hash = self.question_inputs_hash(answer)?;
+        let inputs_hash = self.question_cache_key(answer)?;
         let still_holds = |work: &&SubmissionState| {
             inputs_hash.is_some()
                 && matches!(work, SubmissionState::InDoubt(question) if question.basis == inputs_hash)
@@ -202,7 +206,7 @@ impl ProgramResolver<'_> {
         } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {
             return Ok(Err(work.clone()));
         }
-        Ok(Err(match self.try_selection(answer)? {
+        Ok(Err(match self.test_program_selection(answer)? {
             ProgramTestOutcome::Plays(bot) => return Ok(Ok(*bot)),
             // The submission failed with the function that the teacher named in `decisions.csv`.
             // The name may be mistyped, so the teacher is asked again instead of the work being
@@ -222,7 +226,7 @@ impl ProgramResolver<'_> {
             }
             ProgramTestOutcome::Doubt { doubt, explanation, answers } => {
                 let mut found = ProgramTestResults::default();
-                self.try_selections(answers, MAX_PROGRAM_SELECTION_STEPS, &mut found)?;
+                self.test_program_selections(answers, MAX_NESTED_PROGRAM_CHOICES, &mut found)?;
                 // A question for the teacher is normally reused until the hash of its inputs
                 // changes. If a candidate program failed, the hash is dropped so that the work is
                 // tried again next time, because the teacher may have installed a missing package
@@ -235,7 +239,7 @@ impl ProgramResolver<'_> {
                         ..question.clone()
                     }),
                     _ => {
-                        let question = found.into_question(&doubt, explanation);
+                        let question = found.into_question_for_teacher(&doubt, explanation);
                         SubmissionState::InDoubt(QuestionForTeacher {
                             basis: inputs_hash,
                             ..question
@@ -249,8 +253,8 @@ impl ProgramResolver<'_> {
     /// Returns a hash of all the inputs that a question about this student depends on. Returns
     /// `None` if an upload is a file that was named directly on the command line, because the hash
     /// of such an upload leaves out the files that it imports.
-    fn question_inputs_hash(&self, answer: &ProgramSelection) -> Result<Option<String>> {
-        let ProgramResolver { uploads, asked_file, conditions } = self;
+    fn question_cache_key(&self, answer: &ProgramSelection) -> Result<Option<String>> {
+        let StudentProgramFinder { uploads, asked_file, conditions } = self;
         let work =
             Vec::from_iter(uploads.uploads.iter().map(|it| (&it.label, &it.submission.digest)));
         let facts = (
@@ -269,14 +273,14 @@ impl ProgramResolver<'_> {
     /// Tests each choice of upload, file or function in `answers`, and adds the results to `found`.
     /// If a choice leaves something else ambiguous, the options for that are tested too, down to
     /// `depth` further levels.
-    fn try_selections(
+    fn test_program_selections(
         &self,
         answers: Vec<ProgramSelection>,
         depth: usize,
         found: &mut ProgramTestResults,
     ) -> Result<()> {
         for answer in answers {
-            match self.try_selection(&answer)? {
+            match self.test_program_selection(&answer)? {
                 ProgramTestOutcome::Plays(bot) => {
                     match start_bot_and_explain_failure(*bot, self.conditions)? {
                         Some(explanation) => found.add_failure(
@@ -288,13 +292,15 @@ impl ProgramResolver<'_> {
                 }
                 ProgramTestOutcome::Fails(failure) => found.add_failure(&answer, failure),
                 ProgramTestOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
-                    self.try_selections(answers, depth - 1, found)?
+                    self.test_program_selections(answers, depth - 1, found)?
                 }
-                ProgramTestOutcome::Doubt { doubt, .. } => found.add_question(
+                ProgramTestOutcome::Doubt { doubt, .. } => found.add_question_for_teacher(
                     &answer,
                     QuestionForTeacher::new(&doubt, &describe_working_programs(&[])),
                 ),
-                ProgramTestOutcome::NeedsTeacher(question) => found.add_question(&answer, question),
+                ProgramTestOutcome::NeedsTeacher(question) => {
+                    found.add_question_for_teacher(&answer, question)
+                }
             }
         }
         Ok(())
@@ -302,11 +308,11 @@ impl ProgramResolver<'_> {
 
     /// Chooses the student's upload, program and function. The choice follows `answer` where the
     /// answer says anything, and is otherwise made by trying the work.
-    fn try_selection(&self, answer: &ProgramSelection) -> Result<ProgramTestOutcome> {
-        let SubmittedUpload { program, submission, .. } =
+    fn test_program_selection(&self, answer: &ProgramSelection) -> Result<ProgramTestOutcome> {
+        let StudentUpload { program, submission, .. } =
             match self.uploads.choose_upload_for_grading(&answer.upload) {
                 Ok(upload) => upload,
-                Err(doubt) => return Ok(self.ask_which_upload(doubt, answer)),
+                Err(doubt) => return Ok(self.unclear_upload_outcome(doubt, answer)),
             };
         let mut bot = match program {
             Ok(bot) => bot.clone(),
@@ -328,14 +334,14 @@ impl ProgramResolver<'_> {
             file => choose_program_by_name(&bot, file, self.conditions)?,
         };
         Ok(match choice {
-            ProgramChoice::Chosen(bot) => match bot.why_unusable() {
+            BotProgramChoice::Chosen(bot) => match bot.why_unusable() {
                 Some(reason) => ProgramTestOutcome::Fails(SubmissionFailure::new(
                     SubmissionFailureStage::Starting,
                     reason,
                 )),
                 None => ProgramTestOutcome::Plays(bot),
             },
-            ProgramChoice::InDoubt { doubt, programs } => {
+            BotProgramChoice::InDoubt { doubt, programs } => {
                 let answers =
                     programs.into_iter().map(|file| ProgramSelection { file, ..answer.clone() });
                 ProgramTestOutcome::Doubt {
@@ -344,8 +350,8 @@ impl ProgramResolver<'_> {
                     answers: answers.collect(),
                 }
             }
-            ProgramChoice::FormInDoubt(doubt) => handle_unclear_function_call(doubt, answer),
-            ProgramChoice::CannotCall { bot, reason } => {
+            BotProgramChoice::FormInDoubt(doubt) => unclear_function_call_outcome(doubt, answer),
+            BotProgramChoice::CannotCall { bot, reason } => {
                 let failure = SubmissionFailure::new(SubmissionFailureStage::Starting, &reason);
                 match functions_giving_legal_moves(&bot, self.conditions)? {
                     names if names.is_empty() => ProgramTestOutcome::Fails(failure),
@@ -377,7 +383,7 @@ impl ProgramResolver<'_> {
 
     /// Returns the outcome for a student when it is unclear which upload to mark: the reason, and
     /// each possible upload as a candidate to test.
-    fn ask_which_upload(
+    fn unclear_upload_outcome(
         &self,
         doubt: UnclearUploadReason,
         answer: &ProgramSelection,
@@ -414,11 +420,11 @@ impl ProgramResolver<'_> {
 
 /// Decides what to do when it is unclear how to call a student's Python function: test several
 /// candidates, ask the teacher, or report a failure.
-fn handle_unclear_function_call(
-    UnclearFunctionCall { kind, summary, evidence }: UnclearFunctionCall,
+fn unclear_function_call_outcome(
+    UnknownCallingConvention { kind, summary, evidence }: UnknownCallingConvention,
     answer: &ProgramSelection,
 ) -> ProgramTestOutcome {
-    let explanation = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
+    let explanation = strip_bot_folder_prefixes(format!("{summary}.\n\n{evidence}").trim_end());
     let asks = |remedy: &str| {
         ProgramTestOutcome::NeedsTeacher(QuestionForTeacher {
             account: explanation.clone(),
@@ -426,7 +432,7 @@ fn handle_unclear_function_call(
         })
     };
     match kind {
-        UnclearCallReason::TwoFormsFit(forms) => ProgramTestOutcome::Doubt {
+        UnknownCallingConventionReason::TwoFormsFit(forms) => ProgramTestOutcome::Doubt {
             // The question's text does not name the function's parameters, so that more students
             // have the same question and the teacher can answer for all of them at once.
             doubt:
@@ -438,7 +444,7 @@ fn handle_unclear_function_call(
                 .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
                 .into(),
         },
-        UnclearCallReason::SeveralMethods(methods) => {
+        UnknownCallingConventionReason::SeveralMethods(methods) => {
             let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
             let with =
                 |method: String| ProgramSelection { function: method + keywords, ..answer.clone() };
@@ -448,17 +454,17 @@ fn handle_unclear_function_call(
                 answers: methods.into_iter().map(with).collect(),
             }
         }
-        UnclearCallReason::NeedsOtherBoardSize => {
+        UnknownCallingConventionReason::NeedsOtherBoardSize => {
             asks("If only this student used that board size, fill in `points`")
         }
-        UnclearCallReason::NoFormFits { crash: Some(error), .. } => {
+        UnknownCallingConventionReason::NoFormFits { crash: Some(error), .. } => {
             ProgramTestOutcome::Fails(SubmissionFailure::new(
                 SubmissionFailureStage::Playing,
                 &format!("{error}\n\n{explanation}"),
             ))
         }
-        UnclearCallReason::NoFormFits { crash: None, nearest: form }
-        | UnclearCallReason::IgnoresDiscColours(form) => asks(&format!(
+        UnknownCallingConventionReason::NoFormFits { crash: None, nearest: form }
+        | UnknownCallingConventionReason::IgnoresDiscColours(form) => asks(&format!(
             "Fill in `points`. To let the function play anyway, set `form` to the board and move \
              format that the assignment asked for, such as `{form}`"
         )),
@@ -493,7 +499,7 @@ impl ProgramSelection {
     /// Returns the answer that the teacher gave in `decision`. If the students wrote functions, the
     /// `program` cell may be `FILE.py`, `NAME` or `FILE.py:NAME`, and keyword arguments may follow
     /// the function's name.
-    fn from_decision(decision: &TeacherDecision, conditions: &Conditions) -> ProgramSelection {
+    fn from_decision(decision: &TeacherDecision, conditions: &GameConditions) -> ProgramSelection {
         let program = decision.program.as_str();
         let keywords_start = program.find('=').and_then(|sign| program[..sign].rfind(' '));
         let (what, keywords) = program.split_at(keywords_start.unwrap_or(program.len()));

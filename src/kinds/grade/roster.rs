@@ -17,7 +17,7 @@ use crate::store::Run;
 /// Returns a bot for each student or team whose work plays, and lists the others as skipped. The
 /// students have their real names even if the grading is anonymous, so the new run has to give them
 /// pseudonyms again.
-pub fn roster_from_grading(run: &Run) -> Result<Roster> {
+pub fn roster_from_graded_submissions(run: &Run) -> Result<Roster> {
     let marks = read_marks(run)?;
     let key =
         run.manifest.settings.anonymize.then(|| PseudonymTable::load(&run.folder)).transpose()?;
@@ -27,7 +27,7 @@ pub fn roster_from_grading(run: &Run) -> Result<Roster> {
         let entry = &mark.entry;
         let student = key
             .as_ref()
-            .and_then(|it| it.real_student(&entry.student.name))
+            .and_then(|it| it.student_for_pseudonym(&entry.student.name))
             .unwrap_or(&entry.student);
         let is_teammate = |(other, _): &&mut (&StudentMark, Submission)| {
             !entry.upload.is_empty()
@@ -50,7 +50,7 @@ pub fn roster_from_grading(run: &Run) -> Result<Roster> {
     teams.iter().for_each(|(_, team)| *namesakes.entry(team.student_names()).or_default() += 1);
     let mut roster = Roster::default();
     for (mark, mut submission) in teams {
-        let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
+        let name = submission.unique_bot_name(namesakes[&submission.student_names()] > 1);
         submission.path = format!("{}/{name}", submission.download);
         // Only a student whose bot has made a legal move gets a bot in the new run. `mark.goals` is
         // empty for all other students, and they are listed as skipped.

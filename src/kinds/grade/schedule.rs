@@ -57,7 +57,7 @@ impl GradingScheduler {
         history: StoredGames,
     ) -> Result<GradingScheduler> {
         let rounds = manifest.rules.last_round;
-        let openings = OpeningCoverage::of(&manifest.settings, rounds);
+        let openings = OpeningCoverage::from_settings(&manifest.settings, rounds);
         let is_anonymous = manifest.settings.anonymize;
         Ok(GradingScheduler {
             is_anonymous,
@@ -178,7 +178,7 @@ mod tests {
     use crate::bots::submission::{CourseWebsite, Student};
     use crate::game::record::{GameEnding, MoveTimeTotals, Outcome};
     use crate::kinds::grade::marks::{MarkStatus, StudentMark};
-    use crate::kinds::grade::settings::{Goal, RequiredScoreAndPoints, StudentGradingEntry};
+    use crate::kinds::grade::settings::{Goal, GoalTarget, StudentGradingRecord};
     use crate::kinds::grade::work_state::SubmissionState;
     use crate::othello::Size;
 
@@ -186,7 +186,7 @@ mod tests {
     const STUDENT: BotId = BotId(1);
 
     fn grading(stored: &[GameRecord]) -> GradingScheduler {
-        let entry = StudentGradingEntry {
+        let entry = StudentGradingRecord {
             has_decided_form: false,
             student: Student::default(),
             system: CourseWebsite::NO_WEBSITE,
@@ -200,10 +200,8 @@ mod tests {
             gets_zero_if_unplayed: false,
             own_file_name: None,
         };
-        let goal = Goal {
-            opponent: OPPONENT,
-            target: Some(RequiredScoreAndPoints { score: 0.5, points: 10.0 }),
-        };
+        let goal =
+            Goal { opponent: OPPONENT, target: Some(GoalTarget { score: 0.5, points: 10.0 }) };
         let grade = GradingSettings {
             goals: vec![goal],
             entries: vec![entry],

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::settings::GradingSettings;
-use super::work_state::with_short_paths;
+use super::work_state::strip_bot_folder_prefixes;
 use crate::game::BotId;
 use crate::game::record::{GameEnding, GameRecord, GameResult};
 use crate::othello::Color;
@@ -50,12 +50,12 @@ pub struct ForfeitSummary {
 struct PlayedGame {
     fingerprint: u64,
     result: GameResult,
-    validity: GameValidity,
+    validity: GameCountingStatus,
 }
 
 /// Whether a game counts towards a student's mark, and if not, why not.
 #[derive(Clone, Copy, PartialEq)]
-enum GameValidity {
+enum GameCountingStatus {
     Counts {
         half_points: u8,
     },
@@ -120,10 +120,10 @@ impl AllStudentBotResults {
             .get_mut(&required_game.bot)
             .filter(|_| self.opponents.contains(&required_game.opponent))?;
         let validity = match (record.outcome.half_points(color), record.ending) {
-            _ if record.was_cpu_starved => GameValidity::NeedsReplay,
-            (None, _) | (Some(2), GameEnding::NoStart) => GameValidity::NeedsReplay,
-            (Some(2), ending) if ending.is_forfeit() => GameValidity::OpponentForfeited,
-            (Some(half_points), _) => GameValidity::Counts { half_points },
+            _ if record.was_cpu_starved => GameCountingStatus::NeedsReplay,
+            (None, _) | (Some(2), GameEnding::NoStart) => GameCountingStatus::NeedsReplay,
+            (Some(2), ending) if ending.is_forfeit() => GameCountingStatus::OpponentForfeited,
+            (Some(half_points), _) => GameCountingStatus::Counts { half_points },
         };
         let number = record.fixture.number;
         if bot_games
@@ -137,10 +137,10 @@ impl AllStudentBotResults {
             );
         }
         bot_games.has_moved |= record.move_times[color].moves > 0;
-        if validity == (GameValidity::Counts { half_points: 0 }) {
+        if validity == (GameCountingStatus::Counts { half_points: 0 }) {
             bot_games.keep_loss_for_feedback(required_game, record);
         }
-        (validity == GameValidity::NeedsReplay).then_some(required_game)
+        (validity == GameCountingStatus::NeedsReplay).then_some(required_game)
     }
 
     fn required_games(&self) -> impl Iterator<Item = RequiredGame> {
@@ -168,7 +168,7 @@ impl AllStudentBotResults {
     pub fn games_to_replay(&self) -> impl Iterator<Item = RequiredGame> {
         self.games_by_bot.values().flat_map(|bot_games| {
             let games = bot_games.games.iter().filter(|(_, game)| {
-                game.validity == GameValidity::NeedsReplay
+                game.validity == GameCountingStatus::NeedsReplay
                     || game.result.ending == GameEnding::NoStart
             });
             games.map(|(&required_game, _)| required_game)
@@ -195,7 +195,7 @@ impl AllStudentBotResults {
         self.games_by_bot[&bot].games.values().any(|game| !game.result.ending.is_forfeit())
     }
 
-    pub(super) fn games_against(&self, bot: BotId, opponent: BotId) -> ResultsAgainstOpponent {
+    pub(super) fn results_against(&self, bot: BotId, opponent: BotId) -> ResultsAgainstOpponent {
         let mut series = ResultsAgainstOpponent::default();
         let mut pairings = PairingTallies::new([], self.opening_supply);
         let bot_games = &self.games_by_bot[&bot];
@@ -205,7 +205,7 @@ impl AllStudentBotResults {
         {
             if let Some(half_points) = bot_games.half_points(game) {
                 series.results.0[usize::from(half_points)] += 1;
-                pairings.add(&game.result);
+                pairings.add_game(&game.result);
             } else {
                 series.uncounted_games += 1;
             }
@@ -243,7 +243,7 @@ impl StudentBotResults {
     /// A game in which the bot failed to start is not held against the student if the bot has moved
     /// in another game. Its files are the same in both games, so the machine must be to blame.
     fn half_points(&self, game: &PlayedGame) -> Option<u8> {
-        let GameValidity::Counts { half_points } = game.validity else { return None };
+        let GameCountingStatus::Counts { half_points } = game.validity else { return None };
         (game.result.ending != GameEnding::NoStart || !self.has_moved).then_some(half_points)
     }
 
@@ -251,7 +251,8 @@ impl StudentBotResults {
     /// of the first few other losses against its opponent.
     fn keep_loss_for_feedback(&mut self, required_game: RequiredGame, loss: &GameRecord) {
         if loss.ending.is_forfeit() {
-            let loss = &GameRecord { detail: with_short_paths(&loss.detail), ..loss.clone() };
+            let loss =
+                &GameRecord { detail: strip_bot_folder_prefixes(&loss.detail), ..loss.clone() };
             let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());
             if loss.fixture.number < first.fixture.number {
                 *first = loss.clone();

@@ -40,7 +40,7 @@ pub struct GradingSettings {
     pub worksheet: Option<MoodleWorksheet>,
     /// An entry for each student in the latest call of `referee grade`. Work from earlier calls
     /// remains among the run's bots and games.
-    pub entries: Vec<StudentGradingEntry>,
+    pub entries: Vec<StudentGradingRecord>,
     /// The opponents of the current goals and of all earlier goals.
     pub opponents: BTreeSet<BotId>,
     /// The bots that played different games from the same seeds.
@@ -52,12 +52,12 @@ pub struct GradingSettings {
 pub struct Goal {
     pub opponent: BotId,
     /// The score to reach and its points, or `None` if the score is only reported.
-    pub target: Option<RequiredScoreAndPoints>,
+    pub target: Option<GoalTarget>,
 }
 
 /// The score that a student needs to reach a goal, and the points that reaching the goal earns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RequiredScoreAndPoints {
+pub struct GoalTarget {
     /// The required score, from 0 to 1. A win counts 1 and a draw a half.
     pub score: f64,
     pub points: f64,
@@ -66,7 +66,7 @@ pub struct RequiredScoreAndPoints {
 /// One student's entry in a grading: the student, the state of the work, and the teacher's
 /// decisions. Each member of a team has a separate entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StudentGradingEntry {
+pub struct StudentGradingRecord {
     pub student: Student,
     pub system: CourseWebsite,
     pub is_late: bool,
@@ -98,7 +98,7 @@ pub struct StudentGradingEntry {
     pub own_file_name: Option<String>,
 }
 
-impl StudentGradingEntry {
+impl StudentGradingRecord {
     /// Returns the bot that plays for the student, or `None` if the work fails or needs a decision.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
@@ -109,20 +109,20 @@ impl StudentGradingEntry {
 
     /// Returns `text` with the generic name of the copied file, such as `submission.py`, replaced
     /// by the name that the student gave the file.
-    pub fn restore_original_file_name_in(&self, text: &str) -> String {
+    pub fn restore_file_name_in_text(&self, text: &str) -> String {
         let replace = |own: &String| text.replace(&generic_submission_file_name(own), own);
         self.own_file_name.as_ref().map_or(text.to_owned(), replace)
     }
 }
 
-impl RequiredScoreAndPoints {
-    pub fn new(score: f64, points: f64) -> Result<RequiredScoreAndPoints, &'static str> {
+impl GoalTarget {
+    pub fn new(score: f64, points: f64) -> Result<GoalTarget, &'static str> {
         if !(0.0..=1.0).contains(&score) {
             Err("the score must be from 0 to 1, as in 0.9, or a percentage, as in 90%")
         } else if !(0.0..=1e6).contains(&points) {
             Err("the points must be from 0 to 1000000")
         } else {
-            Ok(RequiredScoreAndPoints { score, points })
+            Ok(GoalTarget { score, points })
         }
     }
 }
@@ -165,7 +165,7 @@ impl GradingSettings {
 
     /// Returns the students' bots that are being marked, without versions that have been replaced.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
-        self.entries.iter().filter_map(StudentGradingEntry::bot).collect()
+        self.entries.iter().filter_map(StudentGradingRecord::bot).collect()
     }
 
     /// Returns the opponents of the current goals. Goals with the same opponent share their games,

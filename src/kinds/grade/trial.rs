@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::work_state::{SubmissionFailure, SubmissionFailureStage};
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::count_with_noun;
-use crate::bots::{Bot, Conditions, Entrant};
+use crate::bots::{Bot, Entrant, GameConditions};
 use crate::game::check::RandomOpponent;
 use crate::game::player::{BotPlayer, ForfeitReason, Player};
 use crate::game::record::GameEnding;
@@ -23,7 +23,7 @@ use crate::report::terminal::progress::Progress;
 use crate::store::Manifest;
 
 /// The result of building a new program, starting it, and giving it a few games that do not count.
-pub enum BotTryoutResult {
+pub enum BotSmokeTestResult {
     Starts {
         /// Whether two processes played the same games from the same seeds.
         is_reproducible: bool,
@@ -34,11 +34,11 @@ pub enum BotTryoutResult {
 }
 
 /// Tries each of `bots`, several at a time, and returns the results in the same order.
-pub fn build_and_try_out_new_bots(
+pub fn build_and_smoke_test_bots(
     bots: &mut [Bot],
     manifest: &Manifest,
     folder: &Path,
-) -> Result<Vec<BotTryoutResult>> {
+) -> Result<Vec<BotSmokeTestResult>> {
     let total = bots.len();
     if total > 0 {
         console::print_note(format!(
@@ -46,17 +46,17 @@ pub fn build_and_try_out_new_bots(
             count_with_noun(total, "new program")
         ));
     }
-    try_in_parallel_with_progress(bots.par_iter_mut(), "programs", |bot| match build_and_start_bot(
-        bot, manifest, folder,
-    )? {
-        Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
-        Err(failure) => Ok(BotTryoutResult::Fails(failure)),
+    parallel_map_with_progress(bots.par_iter_mut(), "programs", |bot| {
+        match build_and_start_bot(bot, manifest, folder)? {
+            Ok(entrant) => play_smoke_test_games(&entrant, &manifest.settings.conditions),
+            Err(failure) => Ok(BotSmokeTestResult::Fails(failure)),
+        }
     })
 }
 
 /// Calls `try_one` for several `items` at a time, and shows how many of them have been tried.
 /// `noun` is what the progress line calls the items.
-pub fn try_in_parallel_with_progress<Item: Send, Found: Send>(
+pub fn parallel_map_with_progress<Item: Send, Found: Send>(
     items: impl IndexedParallelIterator<Item = Item>,
     noun: &str,
     try_one: impl Fn(Item) -> Result<Found> + Sync,
@@ -67,7 +67,7 @@ pub fn try_in_parallel_with_progress<Item: Send, Found: Send>(
         let found = try_one(item);
         let (progress, tried) = &mut *lock_ignoring_poison(&progress);
         *tried += 1;
-        progress.show(*tried, || format!("Tried {tried} of {total} {noun}"));
+        progress.show_steps_done(*tried, || format!("Tried {tried} of {total} {noun}"));
         found
     };
     items.with_max_len(1).map(try_and_count).collect()
@@ -101,7 +101,10 @@ pub fn build_and_start_bot(
 /// Checks whether a bot is reproducible, by having two of its processes play the same two games.
 /// The second process plays the games in the opposite order, which reveals a bot whose moves depend
 /// on its earlier games.
-fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<BotTryoutResult> {
+fn play_smoke_test_games(
+    entrant: &Entrant,
+    conditions: &GameConditions,
+) -> Result<BotSmokeTestResult> {
     let opening = Game::new(conditions.size);
     let mut seen = ByColor::<Option<Game>>::default();
     let (mut is_reproducible, mut endings) = (true, Vec::new());
@@ -109,7 +112,7 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<BotTry
         let mut player = BotPlayer::new(entrant, conditions, None, CancelToken::default());
         for color in colors {
             let setup = GameSetup {
-                fixture: ScheduledGame::standalone(1 + color as u64),
+                fixture: ScheduledGame::outside_tournament(1 + color as u64),
                 run_seed: 1,
                 opening: &opening,
                 time: ByColor::from_fn(|_| entrant.time),
@@ -129,5 +132,5 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<BotTry
     }
     let has_only_crashed =
         endings.contains(&GameEnding::Crash) && endings.iter().all(|it| it.is_forfeit());
-    Ok(BotTryoutResult::Starts { is_reproducible, has_only_crashed })
+    Ok(BotSmokeTestResult::Starts { is_reproducible, has_only_crashed })
 }

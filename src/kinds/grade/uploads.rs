@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::decisions::{TeacherDecisions, make_submission_id};
-use super::downloads::SubmittedUpload;
+use super::downloads::StudentUpload;
 use super::work_state::QuestionForTeacher;
 use crate::base::files::extension_of;
 use crate::bots::file_kinds::is_document;
@@ -26,7 +26,7 @@ pub struct StudentUploads {
     pub system: CourseWebsite,
     /// The student's uploads, with the oldest first. A file from outside the course website, such
     /// as an emailed one, that the teacher has assigned to the student comes last.
-    pub uploads: Vec<SubmittedUpload>,
+    pub uploads: Vec<StudentUpload>,
     /// The question that asks the teacher whose submission this is. It is set for a file from
     /// outside the course website, such as an emailed one, whose name matches no student or several
     /// students.
@@ -51,15 +51,13 @@ pub enum UnclearUploadReason {
 /// If there is a download from a course website, each plain file or folder is mailed work, and is
 /// matched by name to a student in the download. Otherwise the name of each file or folder is taken
 /// for a student's name.
-pub fn group_uploads_by_student(
-    uploads: Vec<SubmittedUpload>,
-) -> (Vec<StudentUploads>, Vec<String>) {
+pub fn group_uploads_by_student(uploads: Vec<StudentUpload>) -> (Vec<StudentUploads>, Vec<String>) {
     let (plain, from_systems): (Vec<_>, Vec<_>) =
         uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::NO_WEBSITE);
     let teams = from_systems.iter().flat_map(|it| &it.submission.students);
     let enrolled = BTreeMap::from_iter(teams.map(|it| (it.identity_key(), it)));
     let mut students = BTreeMap::new();
-    let mut add = |key: String, student: &Student, upload: &SubmittedUpload, owner_question| {
+    let mut add = |key: String, student: &Student, upload: &StudentUpload, owner_question| {
         let new = || StudentUploads {
             student: student.clone(),
             system: upload.submission.system.clone(),
@@ -116,7 +114,7 @@ pub fn assign_uploads_to_named_owners(
             continue;
         }
         let owner =
-            decisions.sync_decision_with_submission(&students[stray].submission_id()?)?.owner;
+            decisions.update_row_and_read_decision(&students[stray].submission_id()?)?.owner;
         let is_owner = |it: &StudentUploads| {
             it.system != CourseWebsite::NO_WEBSITE && it.student.matches_name_id_or_email(&owner)
         };
@@ -137,14 +135,14 @@ pub fn assign_uploads_to_named_owners(
 impl StudentUploads {
     /// Returns the uploads that could be the one to mark, with the newest first. The list always
     /// has at least one upload.
-    pub fn candidate_uploads(&self) -> Vec<&SubmittedUpload> {
+    pub fn candidate_uploads(&self) -> Vec<&StudentUpload> {
         // Work that the teacher has assigned to the student replaces the student's other uploads.
         let uploads = match self.assigned_upload_count {
             0 => &self.uploads[..],
             count => &self.uploads[self.uploads.len() - count..],
         };
         let programs = Vec::from_iter(uploads.iter().filter(|it| it.program.is_ok()));
-        let is_outdated = |it: &SubmittedUpload| {
+        let is_outdated = |it: &StudentUpload| {
             programs.iter().any(|other| {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
                 let is_later = stamps.is_some_and(|(own, others)| own < others);
@@ -175,7 +173,7 @@ impl StudentUploads {
     pub fn choose_upload_for_grading(
         &self,
         answer: &str,
-    ) -> Result<&SubmittedUpload, UnclearUploadReason> {
+    ) -> Result<&StudentUpload, UnclearUploadReason> {
         let contenders = self.candidate_uploads();
         if answer.is_empty() {
             let has_order = contenders.iter().all(|it| it.submission.stamp.is_some());
@@ -187,11 +185,11 @@ impl StudentUploads {
                 _ => Err(UnclearUploadReason::UnknownUploadOrder),
             };
         }
-        let is_named = |it: &&SubmittedUpload| {
+        let is_named = |it: &&StudentUpload| {
             Path::new(&it.label).ends_with(answer)
                 || it.submission.own_file_names.contains_key(answer)
         };
-        let readings: [Vec<&SubmittedUpload>; 3] = [
+        let readings: [Vec<&StudentUpload>; 3] = [
             self.uploads.iter().filter(|it| it.label == answer).collect(),
             contenders.into_iter().filter(is_named).collect(),
             self.uploads.iter().filter(is_named).collect(),

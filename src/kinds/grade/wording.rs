@@ -23,7 +23,7 @@ pub const BACKUP_FOLDER: &str = "earlier";
 
 pub const MAX_FILE_STEM_LENGTH: usize = 50;
 
-pub const UNCOUNTED_GAME_REASON: &str =
+pub const UNCOUNTED_GAME_EXPLANATION: &str =
     "the opponent forfeited, or the machine was too busy or did not start a bot";
 
 /// Returns a file name for each mark's feedback page. The names are valid on every operating
@@ -79,7 +79,7 @@ pub fn format_points(points: f64) -> String {
 
 /// Returns the text of the `status` column of `marks.csv` for `mark`.
 pub fn status_text(mark: &StudentMark) -> String {
-    mark.entry.restore_original_file_name_in(&match &mark.status {
+    mark.entry.restore_file_name_in_text(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
         MarkStatus::SetByTeacher => "decided by the teacher".to_owned(),
         MarkStatus::NoLegalMove(cause) => format!("the bot never made a legal move: {cause}"),
@@ -87,7 +87,7 @@ pub fn status_text(mark: &StudentMark) -> String {
         MarkStatus::Unplayed(failure) => format!("incomplete: {}", failure.summary()),
         MarkStatus::NeedsDecision(question) => format!("incomplete: {}", question.text),
         MarkStatus::Incomplete => {
-            format!("incomplete: in most games against one opponent, {UNCOUNTED_GAME_REASON}")
+            format!("incomplete: in most games against one opponent, {UNCOUNTED_GAME_EXPLANATION}")
         }
     })
 }
@@ -107,7 +107,7 @@ pub fn group_failures_by_error(marks: &ClassMarks) -> Vec<StudentsWithSameFailur
     for mark in &marks.marks {
         if let MarkStatus::Unplayed(failure) | MarkStatus::UnplayedGivenZero(failure) = &mark.status
         {
-            let error = mark.entry.restore_original_file_name_in(&failure.summary());
+            let error = mark.entry.restore_file_name_in_text(&failure.summary());
             let new = StudentsWithSameFailure {
                 error: error.clone(),
                 stage: failure.stage,

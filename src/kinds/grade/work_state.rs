@@ -65,7 +65,7 @@ impl SubmissionFailure {
     /// Creates a failure, and shortens the paths in `description` so that they do not show where
     /// the teacher's machine keeps its copy of the work.
     pub fn new(stage: SubmissionFailureStage, description: &str) -> SubmissionFailure {
-        SubmissionFailure { stage, account: with_short_paths(description) }
+        SubmissionFailure { stage, account: strip_bot_folder_prefixes(description) }
     }
 
     /// Returns the first line of the failure's description, shortened if the line is long.
@@ -91,10 +91,11 @@ impl QuestionForTeacher {
 /// Shortens each path in `text` that leads into a copy of a bot, leaving only the part inside the
 /// copy. A copy's folder is recognised by its name, which is a hash. The removed part is private to
 /// the teacher, and can change between calls of `referee grade`.
-pub fn with_short_paths(text: &str) -> String {
-    const DIGEST_LENGTH: usize = 24;
-    let is_digest =
-        |part: &str| part.len() == DIGEST_LENGTH && part.bytes().all(|it| it.is_ascii_hexdigit());
+pub fn strip_bot_folder_prefixes(text: &str) -> String {
+    const FOLDER_NAME_HASH_LENGTH: usize = 24;
+    let is_digest = |part: &str| {
+        part.len() == FOLDER_NAME_HASH_LENGTH && part.bytes().all(|it| it.is_ascii_hexdigit())
+    };
     let shorten = |word: &str| {
         let parts: Vec<&str> = word.split_inclusive(is_separator).collect();
         let folder =
@@ -112,6 +113,6 @@ mod tests {
     fn paths_lose_the_folder_that_the_bot_played_in() {
         let text =
             "File \"/home/t/.cache/0123456789abcdef01234567/ai/bot.py\", in /usr/lib/json.py";
-        assert_eq!(with_short_paths(text), "File \"ai/bot.py\", in /usr/lib/json.py");
+        assert_eq!(strip_bot_folder_prefixes(text), "File \"ai/bot.py\", in /usr/lib/json.py");
     }
 }

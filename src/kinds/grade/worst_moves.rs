@@ -69,7 +69,7 @@ impl WorstMoves {
 
     /// Returns the loser's mistakes in `loss`, which must be a lost game of the marks that were
     /// given to `load_or_analyse`.
-    pub fn mistakes_in(&self, loss: &GameRecord) -> &[Mistake] {
+    pub fn mistakes_in_lost_game(&self, loss: &GameRecord) -> &[Mistake] {
         &self.0[&cache_key(loss)]
     }
 }

@@ -4,17 +4,17 @@
 use serde_json::Value;
 
 use super::schedule::{LeagueState, VersionStatus};
-use super::settings::BotVersions;
+use super::settings::BotVersionHistory;
 use crate::bots::BotProgram;
 use crate::game::BotId;
 use crate::report::RunOverview;
-use crate::stats::rating::is_clearly_best;
+use crate::stats::rating::is_top_rating_significantly_higher;
 
 /// The most bots that get a sentence about their best version.
 const MAX_BEST_VERSIONS_DESCRIBED: usize = 5;
 
 /// Returns the versions of one bot that have a rating and are not retired, oldest first.
-fn rated_versions(state: &LeagueState, line: &BotVersions) -> Vec<BotId> {
+fn rated_versions(state: &LeagueState, line: &BotVersionHistory) -> Vec<BotId> {
     let plays = |&&bot: &&BotId| {
         state.ratings[bot].is_some() && state.statuses[bot] != VersionStatus::Retired
     };
@@ -28,7 +28,7 @@ fn highest_rated_bot(state: &LeagueState, bots: impl IntoIterator<Item = BotId>)
 }
 
 /// Returns a version's name, followed by its label if it has one.
-pub fn name_with_label(overview: &RunOverview, bot: BotId) -> String {
+pub fn name_with_version_label(overview: &RunOverview, bot: BotId) -> String {
     overview.run.manifest.bots[bot].name_with_version_label()
 }
 
@@ -48,8 +48,8 @@ pub fn describe_best_versions(overview: &RunOverview, state: &LeagueState) -> Ve
             newest
         };
         let [ahead, behind] = [state.ratings[best]?, state.ratings[rival]?];
-        let [name, rivals_name] = [best, rival].map(|bot| name_with_label(overview, bot));
-        let significance = if is_clearly_best(ahead, behind, versions.len()) {
+        let [name, rivals_name] = [best, rival].map(|bot| name_with_version_label(overview, bot));
+        let significance = if is_top_rating_significantly_higher(ahead, behind, versions.len()) {
             "The difference in rating is too large to be luck."
         } else {
             "The difference in rating may be luck."

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::editor::LeagueEditor;
-use super::entries::{expand_checkpoint_placeholders, reuse_previous_bot_wrappers};
+use super::entries::{expand_checkpoint_placeholders, inherit_wrappers_from_earlier_versions};
 use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_quoted_path;
@@ -18,7 +18,7 @@ use crate::game::BotId;
 use crate::report::terminal::console;
 use crate::report::wording::describe_play_conditions;
 use crate::runner::{ChangedFilesPolicy, RunPlan};
-use crate::session::kind::{read_kind_settings, to_stored_settings};
+use crate::session::kind::{read_run_kind_settings, serialize_run_kind_settings};
 use crate::session::options::DEFAULT_ELO_MARGIN_OF_ERROR;
 use crate::session::play::play_run;
 use crate::session::request::print_run_header;
@@ -71,7 +71,7 @@ impl RunKindSubcommand for Arguments {
         let (folder, stored_manifest) = open_or_create_league(&path, kinds)?;
         let before = match &stored_manifest {
             None => LeagueSettings::default(),
-            Some(stored) => read_kind_settings(stored)?.ok_or_else(|| {
+            Some(stored) => read_run_kind_settings(stored)?.ok_or_else(|| {
                 bad_input!(
                     "{folder} holds {kind_of_run}, not a league. Name another folder.",
                     folder = path.display(),
@@ -80,7 +80,9 @@ impl RunKindSubcommand for Arguments {
             })?,
         };
         let mut request = shared.load(kinds)?;
-        stored_manifest.iter().try_for_each(|stored| request.inherit_stored_conditions(stored))?;
+        stored_manifest
+            .iter()
+            .try_for_each(|stored| request.inherit_stored_game_conditions(stored))?;
         request.run.rounds = rounds;
         request.run.out = Some(path.clone());
         request.run.carry_on = true;
@@ -89,10 +91,15 @@ impl RunKindSubcommand for Arguments {
         // existing league gets no new bots.
         let is_unasked = bots.is_empty() && stored_manifest.is_some();
         let mut entries =
-            if is_unasked { Vec::new() } else { request.bot_entries_for_arguments(&bots) };
+            if is_unasked { Vec::new() } else { request.bot_specs_for_arguments(&bots) };
         let old_bots =
             stored_manifest.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
-        reuse_previous_bot_wrappers(&mut entries, &before, &old_bots, &request.conditions)?;
+        inherit_wrappers_from_earlier_versions(
+            &mut entries,
+            &before,
+            &old_bots,
+            &request.conditions,
+        )?;
         if let Some(pattern) = &each {
             entries = expand_checkpoint_placeholders(
                 entries,
@@ -132,7 +139,7 @@ impl RunKindSubcommand for Arguments {
         copy_graded_submission_files(&named.bots, folder.path())?;
         let skipped =
             editor.add_new_and_changed_bots(named, &settings.conditions, folder.path())?;
-        retire.iter().try_for_each(|name| editor.retire(name))?;
+        retire.iter().try_for_each(|name| editor.retire_bot_or_version(name))?;
         anchor.iter().try_for_each(|anchor| editor.set_rating_anchor(anchor))?;
         for id in stored_manifest.iter().flat_map(|stored| stored.bots.len()..editor.bots.len()) {
             console::print_result(editor.describe_new_version(BotId(id), folder.path())?)?;
@@ -153,12 +160,12 @@ impl RunKindSubcommand for Arguments {
         // then played as without the interruption.
         let is_same_call = LeagueSettings { anchor: before.anchor, ..league.clone() } == before;
         league.call = before.call.filter(|call| is_same_call && call.games.is_none());
-        settings.kind = to_stored_settings(&league)?;
+        settings.kind = serialize_run_kind_settings(&league)?;
 
         let mut manifest = Manifest::new(settings, bots);
         manifest.skipped = skipped;
         manifest.key = request.pseudonym_key;
-        manifest.rules = kinds.run_rules(&manifest)?;
+        manifest.rules = kinds.run_kind_properties(&manifest)?;
         if stored_manifest.is_none() {
             print_run_header(&manifest, "in a new league")?;
         }
@@ -182,7 +189,7 @@ fn open_or_create_league(
         return kinds.lock_run(path).map(|(folder, stored)| (folder, Some(stored)));
     }
     let names_a_bot = path.to_str().is_some_and(Builtin::is_builtin_name) && !path.exists();
-    if path.is_file() || names_a_bot || LockedRunFolder::is_nonempty_without_lock_file(path) {
+    if path.is_file() || names_a_bot || LockedRunFolder::is_nonempty_and_never_locked(path) {
         refuse!(
             "{} is neither a league nor an empty folder. Name the league's folder first, as in `referee league ladder {}`.",
             path.display(),

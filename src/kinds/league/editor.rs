@@ -8,13 +8,13 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::entries::report_skipped_checkpoint;
-use super::settings::{BotVersions, FixedRatingAnchor, LeagueSettings, MAX_BOT_VERSIONS};
+use super::settings::{BotVersionHistory, FixedRatingAnchor, LeagueSettings, MAX_BOT_VERSIONS};
 use crate::base::error::refuse;
 use crate::base::text::{
     closest_spelling, escape_control_characters, indent_lines, truncate_with_ellipsis,
 };
 use crate::bots::roster::Roster;
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::game::{BotId, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
@@ -24,7 +24,7 @@ use crate::intake::versions::{
 };
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
-use crate::report::wording::sandboxed_by_default_note;
+use crate::report::wording::default_sandboxing_note;
 
 /// The largest rating, positive or negative, that `--anchor` accepts.
 const MAX_ANCHOR_ELO: f64 = 100_000.0;
@@ -48,7 +48,7 @@ impl LeagueEditor {
     pub fn add_new_and_changed_bots(
         &mut self,
         named: Roster,
-        conditions: &Conditions,
+        conditions: &GameConditions,
         folder: &Path,
     ) -> Result<Vec<String>> {
         let Roster { mut bots, skipped, .. } = named;
@@ -56,7 +56,7 @@ impl LeagueEditor {
         if !self.bots.is_empty() {
             skipped.iter().for_each(|skipped| console::print_note(format!("Skipped {skipped}")));
         }
-        let remark = sandboxed_by_default_note(&bots, conditions);
+        let remark = default_sandboxing_note(&bots, conditions);
         if !remark.is_empty() && !self.bots.is_empty() {
             console::print_result(format!("Looking for new and changed bots{remark}"))?;
         }
@@ -151,7 +151,7 @@ impl LeagueEditor {
             }
             self.add_version(bot)?;
         }
-        let has_grown = |line: &&mut BotVersions| line.versions.last() >= Some(&first_new);
+        let has_grown = |line: &&mut BotVersionHistory| line.versions.last() >= Some(&first_new);
         for line in self.league.lines.iter_mut().filter(has_grown) {
             line.sort_checkpoints(&self.bots);
             let formers = line.versions.iter().rev().skip(1);
@@ -191,7 +191,7 @@ impl LeagueEditor {
     fn add_version(&mut self, mut bot: Bot) -> Result<()> {
         let lines = &mut self.league.lines;
         let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
-            lines.push(BotVersions { name: bot.name.clone(), versions: Vec::new() });
+            lines.push(BotVersionHistory { name: bot.name.clone(), versions: Vec::new() });
             lines.len() - 1
         });
         let id = BotId(self.bots.len());
@@ -238,7 +238,7 @@ impl LeagueEditor {
     }
 
     /// Returns the versions of the bot with this name, if the league has such a bot.
-    fn versions_of(&self, name: &str) -> Option<&BotVersions> {
+    fn versions_of(&self, name: &str) -> Option<&BotVersionHistory> {
         self.league.lines.iter().find(|line| line.name == name)
     }
 
@@ -248,7 +248,7 @@ impl LeagueEditor {
 
     /// Retires all versions of the bot called `name`, or a single version if `name` is like
     /// `mine#2`.
-    pub fn retire(&mut self, name: &str) -> Result<()> {
+    pub fn retire_bot_or_version(&mut self, name: &str) -> Result<()> {
         let versions = match self.versions_of(name) {
             Some(line) => line.versions.clone(),
             None => vec![self.find_version(name, "--retire")?],

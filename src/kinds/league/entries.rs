@@ -3,14 +3,14 @@
 
 use anyhow::Result;
 
-use super::settings::{BotVersions, LeagueSettings};
+use super::settings::{BotVersionHistory, LeagueSettings};
 use crate::base::error::refuse;
 use crate::base::files::path_to_string;
 use crate::base::text::escape_control_characters;
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::roster::BotSpec;
-use crate::bots::{Bot, Conditions};
+use crate::bots::{Bot, GameConditions};
 use crate::classes::anonymity::PseudonymTable;
 use crate::classes::{ExpectedFolderContents, find_roster};
 use crate::report::terminal::console;
@@ -41,8 +41,8 @@ pub fn expand_checkpoint_placeholders(
             continue;
         }
         let name = entry.name_shared_by_checkpoints()?;
-        let is_its = |line: &&BotVersions| {
-            key.real_student(&line.name).map_or(&line.name, |it| &it.name) == &name
+        let is_its = |line: &&BotVersionHistory| {
+            key.student_for_pseudonym(&line.name).map_or(&line.name, |it| &it.name) == &name
         };
         let versions = league.lines.iter().filter(is_its).flat_map(|line| &line.versions);
         let entered =
@@ -83,11 +83,11 @@ pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
 /// Lets the user name a league's bot again without repeating how its code is called. Each entry
 /// that names a file or folder already in the league gets the driver (the wrapper program or Python
 /// function) that was used last time, unless the entry's own settings override it.
-pub fn reuse_previous_bot_wrappers(
+pub fn inherit_wrappers_from_earlier_versions(
     entries: &mut [BotSpec],
     league: &LeagueSettings,
     bots: &[Bot],
-    conditions: &Conditions,
+    conditions: &GameConditions,
 ) -> Result<()> {
     let latest = league.lines.iter().filter_map(|line| bots.get(line.versions.last()?.0));
     let driven = Vec::from_iter(

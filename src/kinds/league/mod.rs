@@ -17,17 +17,17 @@ use anyhow::Result;
 use crate::bots::Bot;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::options::check_elo_margin;
 use crate::session::{RegisteredRunKind, RunKind};
-use crate::store::{Manifest, RunRules, Settings};
+use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::LeaguePlanner;
 use settings::{LeagueSettings, MAX_BOT_VERSIONS};
 
 /// The entry for leagues in the list of kinds of run.
 pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
-    RegisteredRunKind::of::<LeagueSettings>().with_command::<command::Arguments>();
+    RegisteredRunKind::from_type::<LeagueSettings>().with_subcommand::<command::Arguments>();
 
 impl RunKind for LeagueSettings {
     const SETTINGS_KEY: &str = "league";
@@ -39,8 +39,8 @@ impl RunKind for LeagueSettings {
         check_elo_margin(self.within)
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
-        Ok(RunRules {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
+        Ok(RunKindProperties {
             schedule_description: presentation::describe_schedule(self, manifest),
             can_be_extended: true,
             exempt_from_max_forfeits: BotId::all(manifest.bots.len())
@@ -50,7 +50,7 @@ impl RunKind for LeagueSettings {
             // tested when it joined the league, and starting hundreds of old versions would take a
             // long time.
             has_trial_starts: false,
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
@@ -70,7 +70,7 @@ impl RunKind for LeagueSettings {
         Ok(())
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(stages: &Self::Scheduler) -> Box<dyn RunResultsForReport> {
         Box::new(stages.planner.state.clone())
     }
 }

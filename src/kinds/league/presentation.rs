@@ -13,11 +13,13 @@ use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::sections::standings;
 use crate::report::wording::{
-    REPEATED_GAMES_ADVICE, describe_game_pair_limit, describe_leaders_worst_matchup, join_names,
+    REPEATED_GAMES_ADVICE, describe_game_pair_limit, join_names, leader_losing_matchup_warning,
 };
-use crate::report::{DocumentBlock, RunKindReport, RunKindReportSource, RunOverview, SheetBuilder};
+use crate::report::{
+    DocumentBlock, RunOverview, RunResultsForReport, RunSpecificReportParts, SheetBuilder,
+};
 use crate::results::standings::{Rankings, RunTally, Standing};
-use crate::stats::league::{MAX_GAMES_TO_MEASURE_WIDE_GAP, PrecisionStatus};
+use crate::stats::league::{MAX_GAMES_ACROSS_ELO_GAP, RatingPrecisionStatus};
 use crate::store::Manifest;
 
 /// The most old versions of bots that the league's standings in the terminal list in full. With
@@ -36,21 +38,24 @@ pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String
     )
 }
 
-impl RunKindReportSource for Arc<LeagueState> {
+impl RunResultsForReport for Arc<LeagueState> {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         Rankings::from_ratings(tally, &self.ratings, &self.totals)
     }
 
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let title = format!("A league of {}", count_with_noun(self.league.lines.len(), "bot"));
         let sentences = [
             vec![summarize_league_ratings(overview, self)],
             best_version::describe_best_versions(overview, self),
         ]
         .concat();
-        let mut report = RunKindReport::new(overview, title, sentences.join("\n"));
+        let mut report = RunSpecificReportParts::new(overview, title, sentences.join("\n"));
         report.standings_columns = with_version_columns(report.standings_columns, overview, self);
-        let remarks = explain_unreachable_precision(overview, self);
+        let remarks = explain_imprecise_ratings(overview, self);
         let mut notes = Vec::new();
 
         let others = self.statuses.iter().filter(|status| !status.is_current()).count();
@@ -93,15 +98,17 @@ impl RunKindReportSource for Arc<LeagueState> {
         let shown = overview.standings().filter(is_shown).collect();
         let table = standings::terminal_standings_table(overview, shown, Some(elo_title))
             .add_columns_if(bots.iter().any(|bot| bot.version_label().is_some()), |table| {
-                table.left_column("label", |own| bots[own.bot].version_label().unwrap_or_default())
+                table.left_aligned_column("label", |own| {
+                    bots[own.bot].version_label().unwrap_or_default()
+                })
             })
-            .left_column("", |own| status_label(self.statuses[own.bot]));
+            .left_aligned_column("", |own| status_label(self.statuses[own.bot]));
         let with_labels =
-            BotId::all(bots.len()).map(|bot| best_version::name_with_label(overview, bot));
+            BotId::all(bots.len()).map(|bot| best_version::name_with_version_label(overview, bot));
         report.names_on_page = Some(with_labels.collect());
-        let name = |bot| best_version::name_with_label(overview, bot);
+        let name = |bot| best_version::name_with_version_label(overview, bot);
         report.blocks = vec![
-            DocumentBlock::Card(standings::build_custom_standings_card(
+            DocumentBlock::Card(standings::build_standings_card_with_names(
                 overview,
                 &scale,
                 name,
@@ -144,7 +151,7 @@ fn with_version_columns<'a>(
 /// values of the `status` column in `standings.csv`.
 fn status_label(state: VersionStatus) -> &'static str {
     match state {
-        VersionStatus::Current(PrecisionStatus::NeedsMoreGames) => "needs more games",
+        VersionStatus::Current(RatingPrecisionStatus::NeedsMoreGames) => "needs more games",
         VersionStatus::Current(_) => "",
         VersionStatus::Superseded => "former",
         VersionStatus::Retired => "retired",
@@ -155,11 +162,11 @@ fn status_label(state: VersionStatus) -> &'static str {
 
 /// Returns a remark about each bot, or group of bots, whose rating cannot reach the requested
 /// precision, with the reason.
-pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
+pub fn explain_imprecise_ratings(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
-        let VersionStatus::Current(PrecisionStatus::FarFromNearestBot(nearest)) =
+        let VersionStatus::Current(RatingPrecisionStatus::FarFromNearestBot(nearest)) =
             state.statuses[bot]
         else {
             return None;
@@ -170,7 +177,7 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
         Some(format!(
             "{bot} scores {share} against the opponent nearest to it in strength, {opponent}. Such \
              one-sided games say little about a rating, so the league stops after \
-             {MAX_GAMES_TO_MEASURE_WIDE_GAP} of them. Add a {stronger_or_weaker} opponent to rate \
+             {MAX_GAMES_ACROSS_ELO_GAP} of them. Add a {stronger_or_weaker} opponent to rate \
              {bot} more precisely.",
             bot = name(bot),
             opponent = name(BotId(nearest))
@@ -190,10 +197,11 @@ pub fn explain_unreachable_precision(overview: &RunOverview, state: &LeagueState
             bots().filter(|&bot| is_meant(state.statuses[bot])).map(name).collect();
         (!names.is_empty()).then(|| join_names(&names))
     };
-    let precise_within_group =
-        names_with(|it| it == VersionStatus::Current(PrecisionStatus::PreciseOnlyWithinGroup));
+    let precise_within_group = names_with(|it| {
+        it == VersionStatus::Current(RatingPrecisionStatus::PreciseOnlyWithinGroup)
+    });
     let without_opponents =
-        names_with(|it| it == VersionStatus::Current(PrecisionStatus::NoUsefulOpponents));
+        names_with(|it| it == VersionStatus::Current(RatingPrecisionStatus::NoUsefulOpponents));
     let forfeiting = names_with(|it| it == VersionStatus::MostlyForfeits);
     let not_starting = names_with(|it| matches!(it, VersionStatus::CannotStart { .. }));
     let groups = [
@@ -245,13 +253,13 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
         .iter()
         .filter(|standing| state.statuses[standing.bot].is_current())
         .collect();
-    let count = |place: PrecisionStatus| {
+    let count = |place: RatingPrecisionStatus| {
         state.statuses.iter().filter(|&&status| status == VersionStatus::Current(place)).count()
     };
     let within = state.league.within;
     let progress = match (
-        count(PrecisionStatus::NeedsMoreGames),
-        count(PrecisionStatus::PreciseEnough),
+        count(RatingPrecisionStatus::NeedsMoreGames),
+        count(RatingPrecisionStatus::PreciseEnough),
     ) {
         (0, _) if state.old_versions_needing_games > 0 => format!(
             "More games are needed to rate {}. Run the command again to play them.",
@@ -285,8 +293,8 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
         lead = format!(
             "{top_version} has the highest rating, but is not a current version. Of the current \
              versions, {lead}",
-            top_version = best_version::name_with_label(overview, top)
+            top_version = best_version::name_with_version_label(overview, top)
         );
     }
-    format!("{progress} {lead}{}", describe_leaders_worst_matchup(overview, first.bot))
+    format!("{progress} {lead}{}", leader_losing_matchup_warning(overview, first.bot))
 }

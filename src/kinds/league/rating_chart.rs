@@ -1,10 +1,10 @@
 //! Plots each bot's rating by version, or by the training step of its checkpoints.
 
 use super::schedule::LeagueState;
-use super::settings::BotVersions;
+use super::settings::BotVersionHistory;
 use crate::game::BotId;
 use crate::report::{
-    BoundDirection, BoundMarker, Card, CardContent, Chart, ChartColor, RunOverview, Series,
+    BoundDirection, Card, CardContent, Chart, ChartColor, OneSidedBoundMarker, RunOverview, Series,
 };
 use crate::stats::rating::Rating;
 use crate::stats::scale::FixedScaleRating;
@@ -40,11 +40,11 @@ pub fn rating_by_version_chart_card(
     remarks: &[String],
 ) -> Card {
     let plot = RatingChartData::new(overview, state);
-    let latest_elo = |line: &BotVersions| {
+    let latest_elo = |line: &BotVersionHistory| {
         let mut ratings = line.versions.iter().rev().filter_map(|&bot| state.ratings[bot]);
         ratings.next().map_or(f64::NEG_INFINITY, |rating| rating.elo)
     };
-    let mut lines: Vec<&BotVersions> = state.league.lines.iter().collect();
+    let mut lines: Vec<&BotVersionHistory> = state.league.lines.iter().collect();
     lines.sort_by(|a, b| latest_elo(b).total_cmp(&latest_elo(a)));
     // Bots with several versions come first, because a bot with one version is only a dot on the
     // chart.
@@ -89,7 +89,7 @@ impl<'a> RatingChartData<'a> {
     }
 
     /// Returns the most informative horizontal axis that one bot's versions can be plotted on.
-    fn best_x_axis_for_bot(&self, line: &BotVersions) -> XAxisKind {
+    fn best_x_axis_for_bot(&self, line: &BotVersionHistory) -> XAxisKind {
         let bots = &self.overview.run.manifest.bots;
         if bots[line.versions[0]].is_anonymous() {
             XAxisKind::Versions
@@ -104,7 +104,7 @@ impl<'a> RatingChartData<'a> {
 
     /// Returns a chart of the bots in `lines`, on the horizontal axis that suits the first bot. A
     /// bot or a version that has no position on that axis is drawn as a horizontal line.
-    fn chart(&self, lines: &[&BotVersions]) -> Chart {
+    fn chart(&self, lines: &[&BotVersionHistory]) -> Chart {
         let bots = &self.overview.run.manifest.bots;
         let axis = self.best_x_axis_for_bot(lines[0]);
         let across = match axis {
@@ -115,7 +115,7 @@ impl<'a> RatingChartData<'a> {
         let mut chart = Chart { title: self.title.clone(), across, ..Chart::default() };
         let level = |bot: BotId, name: String| {
             let rating = self.ratings[bot]?;
-            Some(match bound_of_one_sided_interval(rating) {
+            Some(match one_sided_rating_bound(rating) {
                 Some((elo, BoundDirection::Up)) => {
                     (elo, format!("{name}, at least"), ChartColor::Faint)
                 }
@@ -156,14 +156,14 @@ impl<'a> RatingChartData<'a> {
 
     /// Returns the chart series for one bot. `placed` pairs each position on the horizontal axis
     /// with a version.
-    fn series(&self, line: &BotVersions, mut placed: Vec<(f32, BotId)>) -> Series {
+    fn series(&self, line: &BotVersionHistory, mut placed: Vec<(f32, BotId)>) -> Series {
         let mut series = Series { name: line.name.clone(), ..Series::default() };
         placed.sort_by(|one, other| one.0.total_cmp(&other.0));
         for (place, bot) in placed {
             let Some(rating) = self.ratings[bot] else { continue };
             let name = self.overview.run.manifest.bots[bot].name_with_version_label();
-            if let Some((elo, direction)) = bound_of_one_sided_interval(rating) {
-                series.bounds.push(BoundMarker {
+            if let Some((elo, direction)) = one_sided_rating_bound(rating) {
+                series.bounds.push(OneSidedBoundMarker {
                     point: [place, elo.round() as f32],
                     direction,
                     name,
@@ -182,7 +182,7 @@ impl<'a> RatingChartData<'a> {
 /// Returns the limit to draw for a rating that is known only as "at least X" or "at most X", and
 /// whether the rating lies above or below that limit. Returns `None` if the rating's confidence
 /// interval has both ends or neither.
-fn bound_of_one_sided_interval(rating: Rating) -> Option<(f64, BoundDirection)> {
+fn one_sided_rating_bound(rating: Rating) -> Option<(f64, BoundDirection)> {
     match (rating.low, rating.high) {
         (Some(low), None) => Some((low, BoundDirection::Up)),
         (None, Some(high)) => Some((high, BoundDirection::Down)),

@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::settings::{LeagueCommandRecord, LeagueSettings};
+use super::settings::{LeagueInvocation, LeagueSettings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
-use crate::results::standings::scale::fixed_ratings_of_bots;
+use crate::results::standings::scale::fixed_rating_of_each_bot;
 use crate::results::standings::{OpeningCoverage, PairingTallies};
-use crate::runner::{GamePair, StagePlanner, StagedScheduler, StoredGames};
-use crate::session::kind::to_stored_settings;
-use crate::stats::league::{self, LeagueBotStatus, PrecisionStatus};
+use crate::runner::{GamePair, StagePairingPlanner, StagedScheduler, StoredGames};
+use crate::session::kind::serialize_run_kind_settings;
+use crate::stats::league::{self, LeagueBotStatus, RatingPrecisionStatus};
 use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::RunKindSettings;
@@ -23,7 +23,7 @@ use crate::store::settings::RunKindSettings;
 /// A stand-in for a league's number of rounds, which has no limit. The rating statistics need a
 /// number in order to decide whether two bots may play the same opening twice. If there are at
 /// least this many random openings, repeats are rare enough to be ignored.
-const NOMINAL_LEAGUE_ROUND_COUNT: u64 = 50_000;
+const ROUNDS_ASSUMED_FOR_OPENING_REUSE: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
@@ -50,7 +50,7 @@ pub struct LeagueState {
 pub enum VersionStatus {
     /// The version is the bot's newest working one. The value says whether its rating needs more
     /// games.
-    Current(PrecisionStatus),
+    Current(RatingPrecisionStatus),
     /// A newer version of the same bot has replaced this version.
     Superseded,
     /// The user has stopped the version from playing, with `--retire`.
@@ -70,7 +70,7 @@ impl VersionStatus {
 
     /// Returns whether the scheduler treats a bot version with this status as one to rate, as an
     /// opponent for rating others, or as retired.
-    fn scheduling_role(self) -> LeagueBotStatus {
+    fn status_for_scheduler(self) -> LeagueBotStatus {
         match self {
             VersionStatus::Current(_) => LeagueBotStatus::Current,
             VersionStatus::Superseded => LeagueBotStatus::EarlierVersion,
@@ -92,7 +92,7 @@ pub fn build_scheduler(
     let rounds = manifest.settings.rounds;
     let mut pairings = PairingTallies::new(
         [],
-        OpeningCoverage::of(&manifest.settings, NOMINAL_LEAGUE_ROUND_COUNT),
+        OpeningCoverage::from_settings(&manifest.settings, ROUNDS_ASSUMED_FOR_OPENING_REUSE),
     );
     let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The previous `referee league` command's plan of games is resumed only if this command has the
@@ -115,7 +115,7 @@ pub fn build_scheduler(
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut invocation = stored_call.unwrap_or(LeagueCommandRecord {
+    let mut invocation = stored_call.unwrap_or(LeagueInvocation {
         first_game,
         rounds,
         games: None,
@@ -137,7 +137,7 @@ pub fn build_scheduler(
     let planner = LeaguePlanner {
         has_checkpoints,
         known_ratings: if invocation.aims_at_the_scale {
-            fixed_ratings_of_bots(manifest)
+            fixed_rating_of_each_bot(manifest)
         } else {
             Vec::new()
         },
@@ -160,7 +160,7 @@ pub struct LeaguePlanner {
     /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
     /// The `referee league` command whose games are being planned.
-    invocation: LeagueCommandRecord,
+    invocation: LeagueInvocation,
     pairings: PairingTallies,
     /// Each version's forfeits and failures to start, indexed by bot id.
     failures_by_bot: Vec<FailureCounts>,
@@ -187,7 +187,7 @@ impl LeaguePlanner {
                 statuses[bot] = match age {
                     _ if self.league.retired.contains(&bot) => VersionStatus::Retired,
                     _ if is_absent => VersionStatus::CannotStart { is_current: age == 0 },
-                    0 => VersionStatus::Current(PrecisionStatus::NeedsMoreGames),
+                    0 => VersionStatus::Current(RatingPrecisionStatus::NeedsMoreGames),
                     _ => VersionStatus::Superseded,
                 };
             }
@@ -205,14 +205,14 @@ impl LeaguePlanner {
     }
 }
 
-impl StagePlanner for LeaguePlanner {
+impl StagePairingPlanner for LeaguePlanner {
     fn record_result(&mut self, result: &GameResult) {
         failure_counts::record_game_result(result, &mut self.failures_by_bot, &mut self.pairings);
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let mut statuses = self.version_statuses();
-        let role = |(bot, status): (usize, &VersionStatus)| match status.scheduling_role() {
+        let role = |(bot, status): (usize, &VersionStatus)| match status.status_for_scheduler() {
             LeagueBotStatus::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => {
                 LeagueBotStatus::Current
             }
@@ -237,7 +237,7 @@ impl StagePlanner for LeaguePlanner {
             exhausted_pairings: &used_up,
             target_elo_margin,
         };
-        let assessment = field.assess()?;
+        let assessment = field.assess_ratings()?;
         let batch = assessment.next_batch(self.game_pairs_left_to_plan());
 
         let mut old_versions_needing_games = 0;
@@ -245,7 +245,7 @@ impl StagePlanner for LeaguePlanner {
             match state {
                 VersionStatus::Superseded => {
                     old_versions_needing_games +=
-                        usize::from(*place == Some(PrecisionStatus::NeedsMoreGames))
+                        usize::from(*place == Some(RatingPrecisionStatus::NeedsMoreGames))
                 }
                 _ => *state = place.map_or(*state, VersionStatus::Current),
             }
@@ -271,11 +271,14 @@ impl StagePlanner for LeaguePlanner {
     }
 
     fn may_bot_still_play(&self, bot: BotId) -> bool {
-        self.state.statuses[bot].scheduling_role() != LeagueBotStatus::Retired
+        self.state.statuses[bot].status_for_scheduler() != LeagueBotStatus::Retired
     }
 
     fn settings_to_save(&self) -> Option<RunKindSettings> {
-        to_stored_settings(&LeagueSettings { call: Some(self.invocation), ..self.league.clone() })
-            .ok()
+        serialize_run_kind_settings(&LeagueSettings {
+            call: Some(self.invocation),
+            ..self.league.clone()
+        })
+        .ok()
     }
 }

@@ -23,7 +23,7 @@ pub struct LeagueSettings {
     /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.
     pub within: f64,
     /// The versions of each bot in the league.
-    pub lines: Vec<BotVersions>,
+    pub lines: Vec<BotVersionHistory>,
     /// The versions that `--retire` has stopped from playing.
     pub retired: BTreeSet<BotId>,
     /// The older versions that one command added together with a newer version of the same bot,
@@ -34,19 +34,19 @@ pub struct LeagueSettings {
     pub anchor: Option<FixedRatingAnchor>,
     /// Which games belong to the latest `referee league` command, so that the command can be
     /// resumed after an interruption. It is `None` until the scheduler has read the stored games.
-    pub call: Option<LeagueCommandRecord>,
+    pub call: Option<LeagueInvocation>,
 }
 
 /// All the versions of a bot that have been added to a league under one name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BotVersions {
+pub struct BotVersionHistory {
     pub name: String,
     /// The ids of the bot's versions, oldest first. Checkpoints are in the order in which they were
     /// trained.
     pub versions: Vec<BotId>,
 }
 
-impl BotVersions {
+impl BotVersionHistory {
     /// Returns each version's training step: the step that was given explicitly, or else the number
     /// in its checkpoint's label.
     pub fn training_steps(&self, bots: &[Bot]) -> Vec<Option<u64>> {
@@ -83,7 +83,7 @@ pub struct FixedRatingAnchor {
 /// resuming it plans these games again, in order to continue where it stopped. Games from earlier
 /// commands are only added to the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LeagueCommandRecord {
+pub struct LeagueInvocation {
     /// The number of the command's first game.
     pub first_game: u64,
     /// The `--rounds` limit under which the command's games were planned.

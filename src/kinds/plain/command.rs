@@ -80,7 +80,7 @@ fn load_roster_with_defaults(
     arguments: &[String],
     request: &mut RunRequest,
 ) -> Result<(Roster, String)> {
-    let mut entries = request.bot_entries_for_arguments(arguments);
+    let mut entries = request.bot_specs_for_arguments(arguments);
     let mut source = if entries.is_empty() {
         entries.extend(DEFAULT_BOTS.map(BotSpec::from_argument));
         "chosen for you because you named none (create your own with `referee new mine.py`)"
@@ -90,7 +90,7 @@ fn load_roster_with_defaults(
     } else {
         "from the command line".to_owned()
     };
-    let stored = request.continued_run_folder().map(Path::to_owned);
+    let stored = request.folder_of_resumed_run().map(Path::to_owned);
     let roster =
         request.load_roster(&entries, ExpectedFolderContents::SeveralBots, stored.as_deref())?;
 

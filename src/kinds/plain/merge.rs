@@ -10,8 +10,8 @@ use super::settings::{RoundRobinSettings, Shard};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::report::terminal::console;
-use crate::session::kind::{read_kind_settings, to_stored_settings};
-use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_view};
+use crate::session::kind::{read_run_kind_settings, serialize_run_kind_settings};
+use crate::session::results::{JsonOutputFlag, show_stored_results, with_locked_run_results};
 use crate::session::{ExitStatus, RunKindRegistry};
 use crate::store::{LockedRunFolder, Manifest, Run, merge};
 
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> 
             truncate_with_ellipsis(&missing.join(", "), 1000)
         ));
     }
-    let status = with_locked_run_view(&whole.folder, kinds, |view| {
+    let status = with_locked_run_results(&whole.folder, kinds, |view| {
         let games = count_with_noun(view.tally.finished_games.len(), "game");
         console::print_result(format!(
             "Merged {games} from {}.",
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> 
 /// Returns the round-robin settings of a run that is to be merged. Fails for other kinds of run,
 /// which cannot have shards.
 fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
-    read_kind_settings(&part.manifest)?.ok_or_else(|| {
+    read_run_kind_settings(&part.manifest)?.ok_or_else(|| {
         bad_input!(
             "{folder} holds {kind_of_run}, which has no shards and cannot be merged. Shards are \
              the parts of a run that was split with --shard. To continue this run, use `referee \
@@ -105,7 +105,7 @@ fn merge_shard_manifests(
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
     for (part, plain) in parts.iter().zip(part_settings) {
-        let own = plain.find_conflicting_option(&part_settings[0]).map(str::to_owned);
+        let own = plain.first_differing_option(&part_settings[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
             let file = crate::intake::versions::merge_file_lists(theirs, ours)?;
             Some(format!("copies of {file}, a file of the bot {bot}", bot = theirs.name))
@@ -135,8 +135,8 @@ fn merge_shard_manifests(
         whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
     }
     whole.settings.kind =
-        to_stored_settings(&RoundRobinSettings { shard: None, ..part_settings[0] })?;
-    whole.rules = kinds.run_rules(&whole)?;
+        serialize_run_kind_settings(&RoundRobinSettings { shard: None, ..part_settings[0] })?;
+    whole.rules = kinds.run_kind_properties(&whole)?;
     Ok(whole)
 }
 

@@ -15,22 +15,22 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::runner::StoredGames;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_ROUNDS;
-use crate::store::{Manifest, RunRules, Settings};
+use crate::store::{Manifest, RunKindProperties, Settings};
 use numbering::GameNumbering;
 use options::PairingOptions;
 use presentation::describe_schedule;
 use schedule::RoundRobinScheduler;
-use settings::{RoundRobinSettings, check_sprt};
+use settings::{RoundRobinSettings, validate_sprt_parameters};
 
 pub use command::Arguments;
 
 /// The entry for round-robin runs in the list of kinds of run.
 pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
-    RegisteredRunKind::of::<RoundRobinSettings>().with_options::<PairingOptions>();
+    RegisteredRunKind::from_type::<RoundRobinSettings>().with_cli_options::<PairingOptions>();
 
 impl RunKind for RoundRobinSettings {
     const SETTINGS_KEY: &str = "round_robin";
@@ -39,7 +39,7 @@ impl RunKind for RoundRobinSettings {
 
     fn check_settings(&self, settings: &Settings) -> Result<()> {
         let Some(sprt) = &self.sprt else { return Ok(()) };
-        check_sprt(sprt)?;
+        validate_sprt_parameters(sprt)?;
         if self.shard.is_some() && settings.rounds.is_none() {
             refuse!(
                 "--sprt with --shard needs a limit on its rounds. A shard plays only some of the \
@@ -56,7 +56,7 @@ impl RunKind for RoundRobinSettings {
         Ok(())
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
         let bots = manifest.bots.len();
         if self.sprt.is_some() && bots != 2 {
             refuse!(
@@ -64,26 +64,26 @@ impl RunKind for RoundRobinSettings {
             );
         }
         let numbering = GameNumbering::new(self, manifest);
-        Ok(RunRules {
+        Ok(RunKindProperties {
             schedule_description: describe_schedule(self, &numbering, &manifest.settings),
             can_be_extended: true,
             last_round: manifest.settings.rounds.unwrap_or(MAX_ROUNDS),
             fixtures: Some(Arc::new(numbering)),
             sprt: self.early_stopping_test(),
             heading_note: self.shard.map(|shard| format!("shard {shard}")),
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
     fn first_differing_setting(&self, other: &RoundRobinSettings) -> Option<&'static str> {
-        self.find_conflicting_option(other).or((self.shard != other.shard).then_some("--shard"))
+        self.first_differing_option(other).or((self.shard != other.shard).then_some("--shard"))
     }
 
     fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {
         history.feed_results_to_scheduler(RoundRobinScheduler::new(self, manifest))
     }
 
-    fn report_source(scheduler: &RoundRobinScheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(scheduler: &RoundRobinScheduler) -> Box<dyn RunResultsForReport> {
         Box::new(scheduler.settings)
     }
 }

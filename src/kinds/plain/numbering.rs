@@ -2,7 +2,7 @@
 
 use super::settings::{RoundRobinSettings, Shard};
 use crate::bots::BatchRequestSupport;
-use crate::game::fixture::pairing_of;
+use crate::game::fixture::sorted_pairing;
 use crate::game::{BotId, Pairing, ScheduledGame};
 use crate::othello::ByColor;
 use crate::store::Manifest;
@@ -11,7 +11,7 @@ use crate::store::settings::MAX_ROUNDS;
 
 /// The number of rounds that one pairing plays in a row, at least, so that its bots' processes are
 /// reused instead of restarted.
-const MIN_ROUNDS_IN_A_ROW_PER_PAIRING: u64 = 16;
+const MIN_CONSECUTIVE_ROUNDS_PER_PAIRING: u64 = 16;
 
 /// The mapping between a round robin's game numbers and its games. Games are numbered from 1 by
 /// round, then by pairing, then by colour.
@@ -38,7 +38,7 @@ impl GameNumbering {
             bots.iter().any(|bot| bot.batch_request_support() == BatchRequestSupport::Wanted);
         let rounds_in_batch =
             if wants_batches { settings.capacity.batch_size_limit() / 2 } else { 0 };
-        let rounds_in_block = MIN_ROUNDS_IN_A_ROW_PER_PAIRING.max(rounds_in_batch as u64);
+        let rounds_in_block = MIN_CONSECUTIVE_ROUNDS_PER_PAIRING.max(rounds_in_batch as u64);
         GameNumbering {
             pairings: plain.pairings(bots.len()),
             last_round: settings.rounds.unwrap_or(MAX_ROUNDS),
@@ -56,22 +56,22 @@ impl GameNumbering {
 
     /// Returns the number of games that this run plays.
     pub fn game_count(&self) -> u64 {
-        self.round_count() * self.games_in_round()
+        self.round_count() * self.games_per_round()
     }
 
     /// Returns whether the game with this number belongs to this run, or to this shard of it.
-    pub fn contains(&self, number: u64) -> bool {
-        let round = number.div_ceil(self.games_in_round());
+    pub fn contains_game(&self, number: u64) -> bool {
+        let round = number.div_ceil(self.games_per_round());
         (1..=self.last_round).contains(&round)
             && (round - 1) % self.shard.count == self.shard.index - 1
     }
 
     /// Returns the round, the bots and the colours of the game with this number.
     pub fn game_with_number(&self, number: u64) -> ScheduledGame {
-        let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
+        let pairing = ((number - 1) % self.games_per_round() / 2) as usize;
         let [first, second] = self.pairings[pairing];
         let (black, white) = if number % 2 == 1 { (first, second) } else { (second, first) };
-        let round = number.div_ceil(self.games_in_round());
+        let round = number.div_ceil(self.games_per_round());
         let seed_key = if self.pairs_share_seeds { round } else { number };
         ScheduledGame { number, round, bots: ByColor { black, white }, seed_key }
     }
@@ -79,16 +79,16 @@ impl GameNumbering {
     /// Returns the game at index `place`, counted from 0, in the order of play. With only one
     /// pairing, games are played in the order of their numbers.
     pub fn nth_game_in_play_order(&self, place: u64) -> ScheduledGame {
-        let games_in_block = self.rounds_in_block * self.games_in_round();
+        let games_in_block = self.rounds_in_block * self.games_per_round();
         let rounds_before = place / games_in_block * self.rounds_in_block;
         let games_for_pairing = 2 * self.rounds_in_block.min(self.round_count() - rounds_before);
         let pairing = place % games_in_block / games_for_pairing;
         let place = place % games_in_block % games_for_pairing;
         let round = self.shard.index + (rounds_before + place / 2) * self.shard.count;
-        self.game_with_number((round - 1) * self.games_in_round() + 2 * pairing + place % 2 + 1)
+        self.game_with_number((round - 1) * self.games_per_round() + 2 * pairing + place % 2 + 1)
     }
 
-    fn games_in_round(&self) -> u64 {
+    fn games_per_round(&self) -> u64 {
         2 * self.pairings.len() as u64
     }
 }
@@ -99,12 +99,15 @@ impl FixedGameSchedule for GameNumbering {
     }
 
     fn game_with_number(&self, number: u64) -> Option<ScheduledGame> {
-        self.contains(number).then(|| self.game_with_number(number))
+        self.contains_game(number).then(|| self.game_with_number(number))
     }
 
     fn game_number(&self, round: u64, ByColor { black, white }: ByColor<BotId>) -> u64 {
-        let pairing = self.pairings.partition_point(|&other| other < pairing_of([black, white]));
-        (round - 1) * self.games_in_round() + 2 * pairing as u64 + if black < white { 1 } else { 2 }
+        let pairing =
+            self.pairings.partition_point(|&other| other < sorted_pairing([black, white]));
+        (round - 1) * self.games_per_round()
+            + 2 * pairing as u64
+            + if black < white { 1 } else { 2 }
     }
 }
 
@@ -118,7 +121,7 @@ mod tests {
             pairings,
             last_round,
             shard,
-            rounds_in_block: MIN_ROUNDS_IN_A_ROW_PER_PAIRING,
+            rounds_in_block: MIN_CONSECUTIVE_ROUNDS_PER_PAIRING,
             pairs_share_seeds: true,
         }
     }
@@ -159,7 +162,9 @@ mod tests {
                     .collect();
                 numbers.sort();
                 assert!(
-                    (0..1000).filter(|&number| shard.contains(number)).eq(numbers.iter().copied())
+                    (0..1000)
+                        .filter(|&number| shard.contains_game(number))
+                        .eq(numbers.iter().copied())
                 );
                 played.extend(numbers);
             }

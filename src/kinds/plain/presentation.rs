@@ -14,8 +14,8 @@ use crate::report::wording::{
     LIKELIHOOD_OF_SUPERIORITY_NOTE, format_elo_interval, format_llr, format_wins_draws_losses,
 };
 use crate::report::{
-    Card, Chart, ChartColor, DocumentBlock, RunKindReport, RunKindReportSource, RunOverview,
-    Series, Table, format_decimal, format_percent, format_signed,
+    Card, Chart, ChartColor, DocumentBlock, RunOverview, RunResultsForReport,
+    RunSpecificReportParts, Series, Table, format_decimal, format_percent, format_signed,
 };
 use crate::results::standings::{HeadToHeadResult, SequentialTest, SequentialTestVerdict};
 use crate::stats::sprt::Hypothesis;
@@ -54,14 +54,17 @@ pub fn describe_schedule(
     )
 }
 
-impl RunKindReportSource for RoundRobinSettings {
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+impl RunResultsForReport for RoundRobinSettings {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let tally = overview.rankings.tally;
         let title = match tally.bots.len() {
             2 => format!("{} against {}", overview.bot_name(BotId(0)), overview.bot_name(BotId(1))),
             bots => format!("A tournament of {bots} bots"),
         };
-        let mut report = RunKindReport::new(
+        let mut report = RunSpecificReportParts::new(
             overview,
             title,
             verdict::describe_round_robin_result(overview, self),
@@ -70,7 +73,7 @@ impl RunKindReportSource for RoundRobinSettings {
         // With two bots, the run's conclusion already says so.
         report
             .caveats
-            .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
+            .extend(Caveat::find_perfect_or_zero_score(tally).filter(|_| tally.bots.len() > 2));
         report.blocks.extend(
             tally.sequential_test.iter().map(sequential_test_card).map(DocumentBlock::Card),
         );
@@ -82,9 +85,9 @@ impl RunKindReportSource for RoundRobinSettings {
             overview.standings().collect(),
             elo_title,
         )
-        .right_column("as Black", |own| format_percent(own.score_as_black))
-        .right_column("as White", |own| format_percent(own.score_as_white))
-        .right_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
+        .right_aligned_column("as Black", |own| format_percent(own.score_as_black))
+        .right_aligned_column("as White", |own| format_percent(own.score_as_white))
+        .right_aligned_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
         let pairings = match self.gauntlet || tally.pairings.len() <= MAX_LISTED_PAIRINGS {
             true => head_to_head_list_table(overview, self),
             false => head_to_head_matrix_table(overview),
@@ -118,15 +121,15 @@ fn head_to_head_list_table(overview: &RunOverview, plain: &RoundRobinSettings) -
         true => head_to_head.bot == BotId(0),
         false => place(head_to_head.bot) < place(head_to_head.opponent),
     };
-    Table::of(overview.rankings.head_to_heads_from_both_sides().filter(is_shown))
-        .left_column("Head to head", |met| {
+    Table::builder(overview.rankings.head_to_heads_from_both_sides().filter(is_shown))
+        .left_aligned_column("Head to head", |met| {
             format!("{} vs {}", overview.bot_name(met.bot), overview.bot_name(met.opponent))
         })
-        .right_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
-        .right_column("score", |met| format_percent(met.score_stats.score))
-        .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
-        .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
-        .right_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
+        .right_aligned_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
+        .right_aligned_column("score", |met| format_percent(met.score_stats.score))
+        .right_aligned_column("Elo", |met| format_signed(met.score_stats.elo, 0))
+        .right_aligned_column("95% interval", |met| format_elo_interval(&met.score_stats))
+        .right_aligned_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
         .build()
         .with_footnote(LIKELIHOOD_OF_SUPERIORITY_NOTE)
 }
@@ -135,13 +138,14 @@ fn head_to_head_list_table(overview: &RunOverview, plain: &RoundRobinSettings) -
 fn head_to_head_matrix_table(overview: &RunOverview) -> Table {
     let shown =
         || (1..=MAX_BOTS_IN_HEAD_TO_HEAD_MATRIX).zip(overview.standings().map(|own| own.bot));
-    let mut table = Table::of(shown())
-        .right_column("", |row| row.0)
-        .left_column("", |row| overview.bot_name(row.1));
+    let mut table = Table::builder(shown())
+        .right_aligned_column("", |row| row.0)
+        .left_aligned_column("", |row| overview.bot_name(row.1));
     for (place, opponent) in shown() {
         let score =
             |bot| Some(100.0 * overview.rankings.head_to_head(bot, opponent)?.score_stats.score?);
-        table = table.right_column(&place.to_string(), |&(_, bot)| format_decimal(score(bot), 0));
+        table = table
+            .right_aligned_column(&place.to_string(), |&(_, bot)| format_decimal(score(bot), 0));
     }
     let mut caption =
         "Head to head: the score of each row's bot against each column's bot, in %".to_owned();

@@ -39,14 +39,14 @@ impl RoundRobinSettings {
 
     /// Returns the name of the first option, other than `--shard`, in which the two settings
     /// differ.
-    pub fn find_conflicting_option(&self, other: &RoundRobinSettings) -> Option<&'static str> {
+    pub fn first_differing_option(&self, other: &RoundRobinSettings) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))
     }
 }
 
 /// Checks that the Elo bounds and the error rates of a sequential test are valid.
-pub fn check_sprt(sprt: &Sprt) -> Result<()> {
+pub fn validate_sprt_parameters(sprt: &Sprt) -> Result<()> {
     let widest = sprt.model.max_hypothesis_elo();
     if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
         refuse!(

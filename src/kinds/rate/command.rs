@@ -45,7 +45,7 @@ impl RunKindSubcommand for Arguments {
         let rounds = shared.run.rounds;
         let mut request = shared.load(kinds)?;
         request.run.rounds = rounds;
-        let entries = request.bot_entries_for_arguments(&bots);
+        let entries = request.bot_specs_for_arguments(&bots);
         let out = request.run.out.clone();
         let roster =
             request.load_roster(&entries, ExpectedFolderContents::SeveralBots, out.as_deref())?;

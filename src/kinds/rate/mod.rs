@@ -10,20 +10,20 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::report::wording::describe_game_pair_limit;
 use crate::results::standings::scale;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::options::check_elo_margin;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_BOTS;
-use crate::store::{Manifest, RunRules, Settings};
+use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::RatingPlanner;
 use settings::RatingSettings;
 
 /// The entry for rating runs in the list of kinds of run.
 pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
-    RegisteredRunKind::of::<RatingSettings>().with_command::<command::Arguments>();
+    RegisteredRunKind::from_type::<RatingSettings>().with_subcommand::<command::Arguments>();
 
 impl RunKind for RatingSettings {
     const SETTINGS_KEY: &str = "rate";
@@ -41,7 +41,7 @@ impl RunKind for RatingSettings {
         check_elo_margin(self.within)
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
         if manifest.bots.len().checked_sub(scale::fixed_scale_reference_bots().len())
             != Some(self.entered)
         {
@@ -53,10 +53,10 @@ impl RunKind for RatingSettings {
             self.within,
             describe_game_pair_limit(&manifest.settings)
         );
-        Ok(RunRules {
+        Ok(RunKindProperties {
             schedule_description,
             user_bot_count: Some(self.entered),
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
@@ -69,7 +69,7 @@ impl RunKind for RatingSettings {
             .feed_results_to_scheduler(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(stages: &Self::Scheduler) -> Box<dyn RunResultsForReport> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -9,10 +9,10 @@ use crate::othello::Size;
 use crate::report::sections::standings::{format_fixed_scale_rating, format_rating_interval};
 use crate::report::wording::{REPEATED_GAMES_ADVICE, format_rating, format_wins_draws_losses};
 use crate::report::{
-    DocumentBlock, HeadToHeadDisplay, RunKindReport, RunKindReportSource, RunOverview, SheetValue,
-    Table, format_percent,
+    DocumentBlock, HeadToHeadDisplay, RunOverview, RunResultsForReport, RunSpecificReportParts,
+    SheetValue, Table, format_percent,
 };
-use crate::results::analysis::{Accuracy, Analysis, AnalysisSettings, analyze_games};
+use crate::results::analysis::{Analysis, AnalysisSettings, BotAccuracy, analyze_games};
 use crate::results::standings::{Rankings, RunTally, ScoreStats, Standing, scale};
 use crate::stats::scale::FixedScaleRating;
 
@@ -20,7 +20,7 @@ use crate::stats::scale::FixedScaleRating;
 /// bots, it describes only the best bot and the bots whose rating is incomplete.
 const MAX_BOTS_DESCRIBED_INDIVIDUALLY: usize = 5;
 
-impl RunKindReportSource for RatingProgress {
+impl RunResultsForReport for RatingProgress {
     fn rankings<'a>(&self, tally: &'a RunTally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
         rankings.override_ranks(&Vec::from_iter(self.bots_by_rating.iter().copied().zip(1..)));
@@ -30,25 +30,32 @@ impl RunKindReportSource for RatingProgress {
     /// Returns the report of `referee rate`: a table of ratings and sentences about the bots.
     /// Nothing is added to the HTML page, which already shows the ratings whenever a built-in
     /// `level:N` bot plays.
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let size = overview.board_size();
         let title =
             format!("Rating {} on the {size} board", count_with_noun(self.statuses.len(), "bot"));
         let perfect = perfect_move_fractions(overview)?;
-        let mut report =
-            RunKindReport::new(overview, title, describe_all_ratings(overview, self, &perfect));
+        let mut report = RunSpecificReportParts::new(
+            overview,
+            title,
+            describe_all_ratings(overview, self, &perfect),
+        );
         // The HTML page has no heat map of head-to-head scores, because each bot plays only a few
         // of the built-in `level:N` bots.
         report.head_to_head_display = HeadToHeadDisplay::PerBot;
-        let mut table = Table::of(overview.standings_of_bots_that_played())
-            .left_column("bot", |own| overview.bot_name(own.bot))
-            .right_column("games", |own| own.score_stats.games)
-            .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
-            .right_column("score", |own| format_percent(own.score_stats.score))
-            .right_column(&format!("rating on {size}"), format_fixed_scale_rating)
-            .right_column("95% interval", format_rating_interval);
+        let mut table = Table::builder(overview.standings_of_bots_that_played())
+            .left_aligned_column("bot", |own| overview.bot_name(own.bot))
+            .right_aligned_column("games", |own| own.score_stats.games)
+            .right_aligned_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
+            .right_aligned_column("score", |own| format_percent(own.score_stats.score))
+            .right_aligned_column(&format!("rating on {size}"), format_fixed_scale_rating)
+            .right_aligned_column("95% interval", format_rating_interval);
         if size == Size::Four {
-            table = table.right_column("perfect moves", |own| format_percent(perfect[own.bot]));
+            table =
+                table.right_aligned_column("perfect moves", |own| format_percent(perfect[own.bot]));
             let share = move |own: &Standing| SheetValue::decimal(perfect[own.bot], 6);
             report.standings_columns = report.standings_columns.column("perfect_moves", share);
         }
@@ -67,7 +74,7 @@ fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
     let scope = AnalysisSettings::new(Size::Four, 0, Some(0));
     let reviews = analyze_games(&records, scope, || ());
     let analysis = Analysis::new(scope, overview.rankings.tally, &records, &reviews);
-    Ok(analysis.bots.iter().map(Accuracy::perfect_move_share).collect())
+    Ok(analysis.bots.iter().map(BotAccuracy::perfect_move_share).collect())
 }
 
 /// Returns the conclusion of the run, with one line about each bot's rating.

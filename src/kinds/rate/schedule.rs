@@ -8,7 +8,7 @@ use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
 use crate::results::standings::{OpeningCoverage, PairingTallies, PairingTally, scale};
-use crate::runner::{GamePair, StagePlanner};
+use crate::runner::{GamePair, StagePairingPlanner};
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
 use crate::stats::scale::FixedRatingScale;
 use crate::store::Manifest;
@@ -62,11 +62,11 @@ impl RatingPlanner {
         RatingPlanner {
             settings: rate,
             level_ratings: scale::reference_bot_ratings(settings.conditions.size),
-            fixed_ratings: scale::fixed_ratings_of_bots(manifest),
+            fixed_ratings: scale::fixed_rating_of_each_bot(manifest),
             max_pairs: settings.rounds.unwrap_or(u64::MAX),
             pairings: PairingTallies::new(
                 [],
-                OpeningCoverage::of(settings, manifest.rules.last_round),
+                OpeningCoverage::from_settings(settings, manifest.rules.last_round),
             ),
             failures_by_bot: vec![FailureCounts::default(); manifest.bots.len()],
             rounds_by_bot: vec![0; rate.entered],
@@ -115,12 +115,12 @@ impl RatingPlanner {
     }
 }
 
-impl StagePlanner for RatingPlanner {
+impl StagePairingPlanner for RatingPlanner {
     fn record_result(&mut self, result: &GameResult) {
         failure_counts::record_game_result(result, &mut self.failures_by_bot, &mut self.pairings);
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let pairing_totals = self.pairings.totals_for_elo_fit();
         let mut elos = self.fixed_ratings.clone();
         let mut pairs = Vec::new();

@@ -12,7 +12,7 @@ use crate::base::error::refuse;
 use crate::base::text::closest_spelling;
 use crate::bots::Bot;
 use crate::game::opening::{OpeningBook, seeded_opening_count};
-use crate::session::kind::to_stored_settings;
+use crate::session::kind::serialize_run_kind_settings;
 use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 use crate::store::Manifest;
 use crate::store::openings::OpeningSource;
@@ -65,9 +65,9 @@ impl RunKindSubcommand for Arguments {
                  openings, first play a long run with --balanced, and then give its openings.txt \
                  to --openings."
             ),
-            OpeningSource::File { .. } => book.as_ref().map_or(0, OpeningBook::count),
+            OpeningSource::File { .. } => book.as_ref().map_or(0, OpeningBook::opening_count),
         };
-        settings.kind = to_stored_settings(&tuning)?;
+        settings.kind = serialize_run_kind_settings(&tuning)?;
         let sides =
             TuningSettings::BOT_NAMES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
         let manifest = Manifest::new(settings, sides.into());

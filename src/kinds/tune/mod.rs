@@ -14,10 +14,10 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::RunKindReportSource;
+use crate::report::RunResultsForReport;
 use crate::runner::{StagedScheduler, StoredGames};
 use crate::session::{RegisteredRunKind, RunKind};
-use crate::store::{Manifest, RunRules, Settings};
+use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::{TuningPlanner, starting_values};
 use settings::TuningSettings;
 
@@ -27,7 +27,7 @@ const MAX_PARAMETERS: usize = 1000;
 
 /// The entry for tuning runs in the list of kinds of run.
 pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
-    RegisteredRunKind::of::<TuningSettings>().with_command::<command::Arguments>();
+    RegisteredRunKind::from_type::<TuningSettings>().with_subcommand::<command::Arguments>();
 
 impl RunKind for TuningSettings {
     const SETTINGS_KEY: &str = "tuning";
@@ -76,12 +76,12 @@ impl RunKind for TuningSettings {
             .then_some(what)
     }
 
-    fn run_rules(&self, manifest: &Manifest) -> Result<RunRules> {
-        Ok(RunRules {
+    fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
+        Ok(RunKindProperties {
             schedule_description: presentation::describe_schedule(manifest, self),
             trial_values: Some(starting_values(&self.parameters)),
             extra_stamp_inputs: serde_json::to_value((self, manifest.settings.rounds))?,
-            ..RunRules::default()
+            ..RunKindProperties::default()
         })
     }
 
@@ -92,7 +92,7 @@ impl RunKind for TuningSettings {
         )?)
     }
 
-    fn report_source(stages: &Self::Scheduler) -> Box<dyn RunKindReportSource> {
+    fn results_for_report(stages: &Self::Scheduler) -> Box<dyn RunResultsForReport> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -11,14 +11,14 @@ use crate::base::text::count_with_noun;
 use crate::report::sections::head_to_head;
 use crate::report::{
     Card, CardContent, Cell, Chart, ChartColor, DataSheet, DocumentBlock, HeadToHeadDisplay,
-    RunKindReport, RunKindReportSource, RunOverview, Series, SheetValue, Table, TableBuilder,
-    format_percent, format_signed,
+    RunOverview, RunResultsForReport, RunSpecificReportParts, Series, SheetValue, Table,
+    TableBuilder, format_percent, format_signed,
 };
 use crate::store::{Manifest, Run};
 
 /// A tuned value is flagged if it is within this fraction of its range from the minimum or the
 /// maximum, because the best value may lie outside the range.
-const NEAR_LIMIT_WARNING_THRESHOLD: f64 = 0.02;
+const NEAR_RANGE_EDGE_FRACTION: f64 = 0.02;
 
 const TUNED_VALUES_FILE: &str = "tuned.json";
 /// The most charts that are shown together. With more parameters, a menu shows one chart at a time.
@@ -40,22 +40,27 @@ pub fn describe_schedule(manifest: &Manifest, tuning: &TuningSettings) -> String
     )
 }
 
-impl RunKindReportSource for TuningProgress {
-    fn build_run_kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<RunKindReport<'a>> {
+impl RunResultsForReport for TuningProgress {
+    fn build_report_parts<'a>(
+        &'a self,
+        overview: &'a RunOverview,
+    ) -> Result<RunSpecificReportParts<'a>> {
         let title =
             format!("Results of tuning {}", count_with_noun(self.parameters.len(), "parameter"));
         let mut report =
-            RunKindReport::new(overview, title, describe_tuning_result(overview, self));
+            RunSpecificReportParts::new(overview, title, describe_tuning_result(overview, self));
         // The HTML page shows no head-to-head results. The two copies of the bot that try out
         // parameter values, `plus` and `minus`, keep changing those values, so their ratings mean
         // nothing.
         report.head_to_head_display = HeadToHeadDisplay::None;
-        let printed =
-            parameters_table(self).left_column("", |(Parameter { start, min, max, .. }, value)| {
+        let printed = parameters_table(self).left_aligned_column(
+            "",
+            |(Parameter { start, min, max, .. }, value)| {
                 let is_at_an_end =
-                    (value - min).min(max - value) <= NEAR_LIMIT_WARNING_THRESHOLD * (max - min);
+                    (value - min).min(max - value) <= NEAR_RANGE_EDGE_FRACTION * (max - min);
                 if is_at_an_end && value != start { "at an end of its range" } else { "" }
-            });
+            },
+        );
         let files = format!(
             "{TUNED_VALUES_FILE} has these values, and tuning.csv shows how they changed during the tuning."
         );
@@ -79,17 +84,17 @@ impl RunKindReportSource for TuningProgress {
 
 /// Starts a table in which each row is a parameter and its tuned value.
 fn parameters_table(progress: &TuningProgress) -> TableBuilder<(&Parameter, f64)> {
-    Table::of(progress.parameters.iter().zip(progress.values.iter().copied()))
-        .left_column("parameter", |(parameter, _)| Cell::for_name(&parameter.name))
-        .right_column("start", |(parameter, _)| parameter.start)
-        .right_column("tuned", |&(_, value)| value)
-        .right_column("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}"))
+    Table::builder(progress.parameters.iter().zip(progress.values.iter().copied()))
+        .left_aligned_column("parameter", |(parameter, _)| Cell::from_name(&parameter.name))
+        .right_aligned_column("start", |(parameter, _)| parameter.start)
+        .right_aligned_column("tuned", |&(_, value)| value)
+        .right_aligned_column("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}"))
 }
 
 /// Returns the contents of `tuning.csv`, which shows each parameter's estimate over the course of
 /// the tuning.
 fn parameter_history_csv(progress: &TuningProgress) -> DataSheet<'_> {
-    let mut sheet = DataSheet::of(|| &progress.history).column("rounds", |(pairs, _)| *pairs);
+    let mut sheet = DataSheet::builder(|| &progress.history).column("rounds", |(pairs, _)| *pairs);
     for (index, Parameter { name, min, max, .. }) in progress.parameters.iter().enumerate() {
         // Each value gets enough decimal places to show about five significant digits of the
         // parameter's range.
@@ -114,7 +119,7 @@ fn build_parameters_card(progress: &TuningProgress) -> Card {
         (0..progress.parameters.len()).map(|index| parameter_history_chart(progress, index));
     let card = Card::new("tuning", "Parameters")
         .with_note("The dashed line is the starting value. If a parameter is still rising or falling at the end, tune it for more rounds.")
-        .with_content(parameters_table(progress).build().capitalized());
+        .with_content(parameters_table(progress).build().with_capitalized_titles());
     if progress.parameters.len() > MAX_CHARTS_SHOWN {
         let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
         return card.with_content(CardContent::Choice { label: "Parameter", items });

@@ -12,9 +12,9 @@ use super::spsa::{Perturbation, Spsa};
 use crate::base::seed::SeededRng;
 use crate::game::ScheduledGame;
 use crate::game::record::GameResult;
-use crate::runner::{GamePair, StagePlanner};
+use crate::runner::{GamePair, StagePairingPlanner};
 use crate::store::Settings;
-use crate::store::rules::ParameterValues;
+use crate::store::rules::BotParameterValues;
 
 /// The number of pairs of games in one probe, which is a short match between two sets of parameter
 /// values. It is more than one because new values require restarting the bot's processes.
@@ -25,7 +25,7 @@ const GAME_PAIRS_PER_PERTURBATION: u64 = 4;
 const MAX_PERTURBATIONS_PER_UPDATE: u64 = 16;
 /// The fewest times that a tuning should update its estimate of the best values, if it has enough
 /// games. The batches of games between updates (stages) are kept short enough for that.
-const MIN_ESTIMATE_UPDATES: u64 = 200;
+const MIN_SPSA_UPDATES: u64 = 200;
 /// About how many past estimates are kept for `tuning.csv` and the charts, however long the tuning
 /// is.
 const MAX_ESTIMATE_HISTORY_POINTS: u64 = 2000;
@@ -69,20 +69,20 @@ struct PerturbationResult {
     probe: Perturbation,
     /// The two sets of parameter values that play each other: first those for the copy of the bot
     /// named `plus`, and then those for the copy named `minus`.
-    values: [Option<ParameterValues>; 2],
+    values: [Option<BotParameterValues>; 2],
     /// The wins minus the losses of the first set of values, which the copy of the bot named `plus`
     /// plays with.
     plus_net_wins: i64,
 }
 
 /// Returns a map from each parameter's name to its value as text, for filling in a bot's command.
-fn parameter_values_by_name(parameters: &[Parameter], values: &[f64]) -> ParameterValues {
+fn parameter_values_by_name(parameters: &[Parameter], values: &[f64]) -> BotParameterValues {
     let names = parameters.iter().map(|parameter| parameter.name.clone());
     Arc::new(names.zip(values.iter().map(f64::to_string)).collect())
 }
 
 /// Returns a map from each parameter's name to its starting value as text.
-pub fn starting_values(parameters: &[Parameter]) -> ParameterValues {
+pub fn starting_values(parameters: &[Parameter]) -> BotParameterValues {
     parameter_values_by_name(
         parameters,
         &Vec::from_iter(parameters.iter().map(|parameter| parameter.start)),
@@ -117,18 +117,18 @@ impl TuningPlanner {
 
     /// Returns how many openings the tuning games use. The openings after those are reserved for
     /// the final match of the tuned values against the starting values.
-    fn tuning_opening_count(&self) -> u64 {
+    fn opening_count_before_final_match(&self) -> u64 {
         self.progress.total_pairs.min(self.opening_count - self.final_match_pairs)
     }
 
     fn game_pairs_per_estimate_update(&self) -> u64 {
-        let probes = self.progress.total_pairs / MIN_ESTIMATE_UPDATES / GAME_PAIRS_PER_PERTURBATION;
+        let probes = self.progress.total_pairs / MIN_SPSA_UPDATES / GAME_PAIRS_PER_PERTURBATION;
         probes.clamp(1, MAX_PERTURBATIONS_PER_UPDATE) * GAME_PAIRS_PER_PERTURBATION
     }
 
     /// Updates the estimate from the results of the stage that has just ended, and adds it to the
     /// history.
-    fn update_estimate_after_stage(&mut self) {
+    fn update_estimate_after_batch(&mut self) {
         let progress = &mut self.progress;
         for trial in self.stage_probes.drain(..) {
             self.spsa.update_estimate(&trial.probe, trial.plus_net_wins);
@@ -167,8 +167,8 @@ impl TuningPlanner {
             // A game's round number selects its opening. The last openings in the list are reserved
             // for the final match, so the round numbers skip those openings on each pass through
             // the list.
-            let round = index / self.tuning_opening_count() * self.opening_count
-                + index % self.tuning_opening_count()
+            let round = index / self.opening_count_before_final_match() * self.opening_count
+                + index % self.opening_count_before_final_match()
                 + 1;
             self.probe_of_round.insert(round, self.stage_probes.len() - 1);
             let values = self.stage_probes[self.stage_probes.len() - 1].values.clone();
@@ -188,7 +188,7 @@ impl TuningPlanner {
     }
 }
 
-impl StagePlanner for TuningPlanner {
+impl StagePairingPlanner for TuningPlanner {
     fn record_result(&mut self, result: &GameResult) {
         // A forfeit counts as a loss for the parameter values that the bot was using, because bad
         // values can make a bot slow or crash. The exception is a timeout caused by an overloaded
@@ -206,9 +206,9 @@ impl StagePlanner for TuningPlanner {
         }
     }
 
-    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+    fn game_pairs_for_next_stage(&mut self) -> Result<Vec<GamePair>> {
         if !self.stage_probes.is_empty() {
-            self.update_estimate_after_stage();
+            self.update_estimate_after_batch();
         }
         if self.progress.pairs_played < self.progress.total_pairs {
             return Ok(self.plan_perturbation_games());
@@ -216,7 +216,8 @@ impl StagePlanner for TuningPlanner {
         if std::mem::replace(&mut self.is_match_planned, true) {
             return Ok(Vec::new());
         }
-        let rounds = (self.tuning_opening_count() + 1..).take(self.final_match_pairs as usize);
+        let rounds =
+            (self.opening_count_before_final_match() + 1..).take(self.final_match_pairs as usize);
         let TuningProgress { parameters, values, .. } = &self.progress;
         let values =
             [parameter_values_by_name(parameters, values), starting_values(parameters)].map(Some);

@@ -12,7 +12,7 @@ const STEP_DECAY_EXPONENT: f64 = 0.602;
 const PERTURBATION_DECAY_EXPONENT: f64 = 0.101;
 /// SPSA's stability constant (Spall's A), as a fraction of the number of pairs. It keeps the first
 /// updates from being too large.
-const SPSA_STABILITY_OFFSET_FRACTION: f64 = 0.1;
+const STABILITY_CONSTANT_FRACTION: f64 = 0.1;
 
 /// The default perturbation size `c_end`, as a fraction of a parameter's range.
 const DEFAULT_PERTURBATION_FRACTION: f64 = 0.08;
@@ -56,8 +56,8 @@ impl Spsa {
         let pair = pair as f64;
         let widening = libm::pow(total_pairs / pair, PERTURBATION_DECAY_EXPONENT);
         let step_scale = libm::pow(
-            (SPSA_STABILITY_OFFSET_FRACTION * total_pairs + total_pairs)
-                / (SPSA_STABILITY_OFFSET_FRACTION * total_pairs + pair),
+            (STABILITY_CONSTANT_FRACTION * total_pairs + total_pairs)
+                / (STABILITY_CONSTANT_FRACTION * total_pairs + pair),
             STEP_DECAY_EXPONENT,
         );
         let mut probe = Perturbation { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
@@ -109,13 +109,13 @@ fn perturbed_values(
     reach: f64,
     rng: &mut SeededRng,
 ) -> [f64; 2] {
-    const RANDOM_ROUNDING_RESOLUTION: usize = 1 << 20;
+    const RANDOM_FRACTION_DENOMINATOR: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
     if !parameter.is_whole {
         return ends.map(|value| round_parameter_value(parameter, value));
     }
     let draw =
-        rng.random_below(RANDOM_ROUNDING_RESOLUTION) as f64 / RANDOM_ROUNDING_RESOLUTION as f64;
+        rng.random_below(RANDOM_FRACTION_DENOMINATOR) as f64 / RANDOM_FRACTION_DENOMINATOR as f64;
     let [low, high] = ends.map(|value| (value + draw).floor());
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }

@@ -23,13 +23,13 @@ impl ProcessLink {
     /// Collects the process's output until the process exits or `timeout` passes. Returns how the
     /// process ended, or `None` if it is still running.
     pub fn await_exit(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
-        self.collect_output_extending_timeout(timeout, |_| false)
+        self.collect_output_with_adaptive_timeout(timeout, |_| false)
     }
 
     /// Collects the process's output until a whole line has arrived, the process exits, or
     /// `timeout` passes. Returns how the process ended, if it has.
     pub fn await_more_output(&mut self, timeout: Duration) -> anyhow::Result<Option<ProcessExit>> {
-        self.collect_output_extending_timeout(timeout, ProcessLink::has_line_waiting)
+        self.collect_output_with_adaptive_timeout(timeout, ProcessLink::has_line_waiting)
     }
 
     /// Returns whether a whole line that is not blank has been read from stdout and not yet
@@ -40,7 +40,7 @@ impl ProcessLink {
 
     /// Collects output until the process exits, `is_enough` returns true, or `timeout` passes. The
     /// timeout is extended while a busy machine keeps the process waiting for a CPU core.
-    fn collect_output_extending_timeout(
+    fn collect_output_with_adaptive_timeout(
         &mut self,
         timeout: Duration,
         is_enough: fn(&ProcessLink) -> bool,
@@ -92,7 +92,7 @@ impl ProcessLink {
                     .max(self.consumed_bytes);
                 self.read_stdout()?;
             }
-            watch.record_lap(slice);
+            watch.update_elapsed_time(slice);
             if (exit.is_some() && !has_output) || is_enough(self) || watch.remaining().is_zero() {
                 return Ok(exit);
             }
@@ -106,7 +106,7 @@ impl ProcessLink {
     pub fn await_unexpected_exit(&mut self) -> anyhow::Result<Option<ProcessExit>> {
         const EXIT_TIMEOUT: Duration = Duration::from_millis(250);
         let exit = self.await_exit(EXIT_TIMEOUT)?;
-        if exit.is_some_and(ProcessExit::is_from_termination_signal) {
+        if exit.is_some_and(ProcessExit::is_caused_by_termination_signal) {
             std::thread::sleep(EXIT_TIMEOUT);
         }
         self.cancel_token.ensure_not_cancelled()?;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::request_timer::{
-    CpuSampleMoment, DELAY_BEFORE_PAUSING_OPPONENT, POLL_INTERVAL, RequestTimer,
+    DELAY_BEFORE_PAUSING_OPPONENT, POLL_INTERVAL, RequestPhase, RequestTimer,
 };
 use super::resource_monitor::ResourceMonitor;
 use crate::base::text::format_short_duration;
@@ -28,7 +28,7 @@ const STDERR_TAIL_BYTES: usize = 4096;
 /// The number of quick answers in a row after which the referee gives up its CPU core (yields)
 /// straight after sending each request. A fast bot on the same core can then answer at once, which
 /// speeds up the games.
-const MIN_QUICK_REPLIES_TO_YIELD_CPU: u32 = 256;
+const QUICK_REPLIES_BEFORE_YIELDING_CPU: u32 = 256;
 /// The time below which a bot's answer counts as quick, so that the bot's CPU counters are not
 /// sampled when the answer arrives. A delay caused by a busy machine is also treated as negligible
 /// if it is shorter than this.
@@ -122,7 +122,7 @@ impl ProcessLink {
     }
 
     /// Suspends the process and its descendants until the next request is sent.
-    pub fn pause(&mut self) {
+    pub fn suspend_process(&mut self) {
         self.child.pause();
     }
 
@@ -132,7 +132,7 @@ impl ProcessLink {
     pub fn send(&mut self, mut bytes: &[u8], timer: &mut RequestTimer) -> Result<(), LinkError> {
         self.cancel_token.ensure_not_cancelled()?;
         if !timer.has_cpu_samples() && (self.was_delayed || timer.has_short_time_limit()) {
-            timer.add_cpu_sample(|| self.child.sample_cpu(), CpuSampleMoment::Request);
+            timer.add_cpu_sample(|| self.child.sample_cpu(), RequestPhase::Request);
         }
         self.child.resume();
         if self.records_exchanges {
@@ -158,7 +158,9 @@ impl ProcessLink {
         // it waits for the answer. A bot on the same core then answers at once, which saves a
         // `poll` call and a wake-up. If another program takes the core instead, the answer is slow,
         // which resets `quick_answers` and so turns the optimization off.
-        if self.quick_answers >= MIN_QUICK_REPLIES_TO_YIELD_CPU && self.unread_stdout().is_empty() {
+        if self.quick_answers >= QUICK_REPLIES_BEFORE_YIELDING_CPU
+            && self.unread_stdout().is_empty()
+        {
             yield_core();
         }
         let mut may_have_more = timer.is_too_early_to_pause_opponent();
@@ -174,7 +176,7 @@ impl ProcessLink {
             }
             may_have_more = false;
             if self.read_stdout()? {
-                timer.stopwatch.record_lap(Duration::ZERO);
+                timer.stopwatch.update_elapsed_time(Duration::ZERO);
                 self.check_memory()?;
             }
         };
@@ -200,7 +202,7 @@ impl ProcessLink {
     #[inline(always)]
     pub fn measure_time_charged_to_bot(&mut self, timer: &mut RequestTimer) -> Duration {
         if timer.has_cpu_samples() && timer.stopwatch.elapsed() >= QUICK_REPLY_THRESHOLD {
-            timer.add_cpu_sample(|| self.child.sample_cpu(), CpuSampleMoment::Answer);
+            timer.add_cpu_sample(|| self.child.sample_cpu(), RequestPhase::Answer);
         }
         self.was_delayed = timer.time_lost_to_busy_machine() >= QUICK_REPLY_THRESHOLD;
         timer.time_charged_to_bot()
@@ -283,7 +285,7 @@ impl ProcessLink {
             // When the deadline has passed, the pipe is polled once more before a timeout is
             // reported. The bot may have answered in time while the referee itself was kept from
             // running.
-            let is_overdue = timer.remaining().is_zero();
+            let is_overdue = timer.time_remaining().is_zero();
             if std::mem::replace(&mut timer.overdue, is_overdue) && is_overdue {
                 return Err(LinkError::TimedOut);
             }
@@ -298,9 +300,9 @@ impl ProcessLink {
             } else {
                 POLL_INTERVAL
             };
-            let slice = slice.min(timer.remaining());
+            let slice = slice.min(timer.time_remaining());
             let is_ready = self.poll_pipes(pipe, slice)?;
-            timer.stopwatch.record_lap(slice);
+            timer.stopwatch.update_elapsed_time(slice);
             self.check_memory()?;
             match (is_ready, has_exited) {
                 (true, _) => return Ok(()),
@@ -323,7 +325,7 @@ impl ProcessLink {
             }
             activity
         };
-        timer.add_cpu_sample(take, CpuSampleMoment::Waiting);
+        timer.add_cpu_sample(take, RequestPhase::Waiting);
         anyhow::ensure!(
             !timer.is_machine_too_busy() || self.child.is_blocked_by_seccomp_listener(),
             "the machine is too busy to give bots their time: a bot has waited {} for a core. Stop other programs, or play fewer games at once with -j.",

@@ -24,7 +24,7 @@ const MAX_CPU_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
 /// because the machine is too busy. `BASE_CPU_WAIT_ALLOWANCE` is added to the product.
-const MAX_CPU_WAIT_FACTOR: u32 = 20;
+const CPU_WAIT_TIME_LIMIT_MULTIPLIER: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
 const BASE_CPU_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
@@ -83,7 +83,7 @@ impl<'a> RequestTimer<'a> {
     /// Returns whether the bot is within its time limit only because it is not charged for waiting
     /// for a CPU core.
     pub fn is_overrun_excused_by_cpu_wait(&self) -> bool {
-        self.stopwatch.remaining().is_zero() && !self.remaining().is_zero()
+        self.stopwatch.remaining().is_zero() && !self.time_remaining().is_zero()
     }
 
     /// Returns whether so little time has passed that the bot does not count as thinking.
@@ -110,15 +110,15 @@ impl<'a> RequestTimer<'a> {
         }
     }
 
-    pub(super) fn remaining(&self) -> Duration {
-        self.stopwatch.effective_time_limit().saturating_sub(self.time_charged_to_bot())
+    pub(super) fn time_remaining(&self) -> Duration {
+        self.stopwatch.time_limit_with_grace().saturating_sub(self.time_charged_to_bot())
     }
 
     /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
     /// busy to play on.
     pub(super) fn is_machine_too_busy(&self) -> bool {
         self.time_lost_to_busy_machine()
-            > MAX_CPU_WAIT_FACTOR * self.limit + BASE_CPU_WAIT_ALLOWANCE
+            > CPU_WAIT_TIME_LIMIT_MULTIPLIER * self.limit + BASE_CPU_WAIT_ALLOWANCE
     }
 
     pub(super) fn has_cpu_samples(&self) -> bool {
@@ -133,7 +133,7 @@ impl<'a> RequestTimer<'a> {
     }
 
     pub(super) fn is_cpu_sample_due(&self) -> bool {
-        self.stopwatch.elapsed() >= self.sample_due || self.remaining().is_zero()
+        self.stopwatch.elapsed() >= self.sample_due || self.time_remaining().is_zero()
     }
 
     /// Calls `take` to sample the bot's CPU counters, adds the sample to the totals, and schedules
@@ -141,7 +141,7 @@ impl<'a> RequestTimer<'a> {
     pub(super) fn add_cpu_sample(
         &mut self,
         take: impl FnOnce() -> CpuSample,
-        occasion: CpuSampleMoment,
+        occasion: RequestPhase,
     ) {
         let began = Instant::now();
         let sample = take();
@@ -150,15 +150,15 @@ impl<'a> RequestTimer<'a> {
         // The stopwatch is brought up to date, so that its elapsed time matches the moment of the
         // sample. That is skipped if the bot has already answered, because the bot's time ended
         // when its answer arrived.
-        if occasion != CpuSampleMoment::Answer {
-            self.stopwatch.record_lap(Duration::ZERO);
+        if occasion != RequestPhase::Answer {
+            self.stopwatch.update_elapsed_time(Duration::ZERO);
         }
         let elapsed = self.stopwatch.elapsed();
         self.sample_due = elapsed + rest;
         if let Some(meter) = &mut self.meter {
-            meter.add_sample(sample, elapsed, occasion == CpuSampleMoment::Answer);
+            meter.add_sample(sample, elapsed, occasion == RequestPhase::Answer);
         } else {
-            let is_waking = occasion == CpuSampleMoment::Request;
+            let is_waking = occasion == RequestPhase::Request;
             self.first_sample_delay =
                 if is_waking { elapsed } else { self.time_lost_to_busy_machine() };
             self.meter = Some(CpuMeter::start(sample, elapsed, is_waking));
@@ -168,7 +168,7 @@ impl<'a> RequestTimer<'a> {
 
 /// The point in a request at which a bot's CPU counters are sampled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum CpuSampleMoment {
+pub(super) enum RequestPhase {
     Request,
     Waiting,
     Answer,
@@ -184,7 +184,7 @@ mod tests {
         // With no CPU sample, all time after the first poll interval counts as waiting for a core.
         for (limit, elapsed, is_saved) in [(100, 50, false), (100, 150, true), (5, 150, false)] {
             let mut timer = RequestTimer::new(ms(limit));
-            timer.stopwatch.add_lap(
+            timer.stopwatch.add_time_unless_suspended(
                 ms(elapsed),
                 ms(elapsed),
                 crate::process::signals::sigcont_count(),

@@ -10,7 +10,7 @@ use crate::process::os::Child;
 /// The number of slow answers in a row during which a bot must have several busy threads to count
 /// as multithreaded. A language runtime's helper threads are busy for a move or two, but a parallel
 /// search is busy on every move.
-const MIN_MULTITHREADED_MOVES_IN_A_ROW: u32 = 8;
+const MULTITHREADED_MOVE_STREAK_THRESHOLD: u32 = 8;
 
 /// The pause after measuring a bot's memory, as a multiple of the time that the measurement took.
 /// Measuring uses the bot's CPU core, so slow measurements are made less often.
@@ -69,7 +69,7 @@ impl ResourceMonitor {
         }
         self.multithreaded_answers = self.multithreaded_answers.saturating_add(1);
         self.min_busy_threads = self.min_busy_threads.min(busy);
-        if self.multithreaded_answers == MIN_MULTITHREADED_MOVES_IN_A_ROW {
+        if self.multithreaded_answers == MULTITHREADED_MOVE_STREAK_THRESHOLD {
             self.shortage =
                 machine::detect_cpu_core_shortage(self.min_busy_threads, self.is_sandboxed);
         }

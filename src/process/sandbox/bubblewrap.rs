@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
+use super::confinement::{Bubblewrap, SandboxFileAccess, wrap_in_sandbox};
 use super::limits::MAX_PROCESSES_AND_THREADS;
 use crate::base::error::refuse;
 use crate::process::launch::LaunchSpec;
@@ -44,7 +44,7 @@ impl Bubblewrap {
         }
         let bubblewrap = Bubblewrap::find()?;
         let nothing = LaunchSpec::new(vec!["true".into()], Path::new("/"));
-        let trial = wrap_in_sandbox(&bubblewrap, &nothing, &SandboxAccess::default());
+        let trial = wrap_in_sandbox(&bubblewrap, &nothing, &SandboxFileAccess::default());
         if let Err(failure) = run_to_completion::run_to_completion(&trial, SELF_TEST_TIMEOUT)? {
             let is_apparmor = APPARMOR_ERRORS.iter().any(|sign| failure.to_string().contains(sign));
             let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL_ADVICE };

@@ -21,7 +21,7 @@ const SYSTEM_PROGRAM_SEARCH_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/game
 
 /// The name prefixes of the entries of `/etc` that the sandbox shows, because programs need them to
 /// start. The rest of `/etc` is hidden, since it may hold secrets.
-const VISIBLE_ETC_ENTRY_PREFIXES: [&str; 8] = [
+const ALLOWED_ETC_NAME_PREFIXES: [&str; 8] = [
     "alternatives",
     "ld.so",
     "localtime",
@@ -47,7 +47,7 @@ pub struct Bubblewrap {
 /// The files and folders that one sandboxed program may use, besides the system's folders. All
 /// paths are absolute.
 #[derive(Clone, Debug, Default)]
-pub struct SandboxAccess {
+pub struct SandboxFileAccess {
     /// The files and folders that the program may read.
     pub readable: Vec<PathBuf>,
     /// The files and folders that the program must not see, even if they are inside a readable
@@ -79,7 +79,7 @@ enum Mount {
 pub fn wrap_in_sandbox(
     bubblewrap: &Bubblewrap,
     launch: &LaunchSpec,
-    access: &SandboxAccess,
+    access: &SandboxFileAccess,
 ) -> LaunchSpec {
     let mut argv = vec![bubblewrap.path.to_string_lossy().into_owned()];
     let mut add = |words: &[&str]| argv.extend(words.iter().map(|&word| word.to_owned()));
@@ -141,7 +141,7 @@ pub fn wrap_in_sandbox(
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
-    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::command_prefix_to_copy_folder));
+    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::folder_copy_command_prefix));
     argv.extend_from_slice(&launch.argv);
     LaunchSpec {
         is_sandboxed: true,
@@ -153,7 +153,7 @@ pub fn wrap_in_sandbox(
 /// Returns all the environment variables that a sandboxed program gets.
 pub(super) fn sandbox_environment_variables(
     launch: &LaunchSpec,
-    access: &SandboxAccess,
+    access: &SandboxFileAccess,
 ) -> Vec<(String, String)> {
     let folders = access.extra_path_folders.iter().map(|folder| format!("{}:", folder.display()));
     let path: String = folders.chain([SYSTEM_PROGRAM_SEARCH_PATH.to_owned()]).collect();
@@ -173,10 +173,10 @@ pub(super) fn sandbox_environment_variables(
 
 /// Returns the mounts that the sandbox needs. They are sorted by path, so that a folder is mounted
 /// before anything inside it.
-fn plan_mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
+fn plan_mounts(access: &SandboxFileAccess) -> BTreeMap<PathBuf, Mount> {
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| {
-        VISIBLE_ETC_ENTRY_PREFIXES
+        ALLOWED_ETC_NAME_PREFIXES
             .iter()
             .any(|name| entry.file_name().to_string_lossy().starts_with(name))
     });
@@ -215,7 +215,7 @@ fn enclosing_mount(path: &Path, mounts: &BTreeMap<PathBuf, Mount>) -> Mount {
 /// folder, and returns what to copy. Returns `None`, and changes nothing, if the bot has no folder
 /// that can be copied.
 fn plan_bot_folder_copy<'a>(
-    access: &'a SandboxAccess,
+    access: &'a SandboxFileAccess,
     mounts: &mut BTreeMap<PathBuf, Mount>,
 ) -> Option<FolderCopyPlan<'a>> {
     let path = access.bot_folder.as_ref().filter(|path| path.parent().is_some())?;

@@ -110,7 +110,7 @@ impl<'a> FolderCopyPlan<'a> {
 
     /// Returns the arguments to put before the bot's command, so that its folder is copied inside
     /// the sandbox before the bot starts.
-    pub fn command_prefix_to_copy_folder(&self) -> Vec<String> {
+    pub fn folder_copy_command_prefix(&self) -> Vec<String> {
         let words = [
             "/bin/sh",
             "-c",

@@ -9,7 +9,7 @@ mod other_user;
 mod quota;
 
 pub use bubblewrap::unenforced_limit_warnings;
-pub use confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
+pub use confinement::{Bubblewrap, SandboxFileAccess, wrap_in_sandbox};
 pub use other_user::UnprivilegedUser;
 
 pub(super) use quota::BuildDiskQuota;

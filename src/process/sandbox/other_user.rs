@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::{SandboxAccess, sandbox_environment_variables};
+use super::confinement::{SandboxFileAccess, sandbox_environment_variables};
 use crate::base::error::refuse;
 use crate::base::files::path_to_string;
 use crate::process::launch::LaunchSpec;
@@ -24,11 +24,11 @@ pub struct UnprivilegedUser {
 
 impl UnprivilegedUser {
     /// Returns the user with this `id`, after checking that a test command can be run as that user.
-    pub fn new_verified(id: u32, cache: PathBuf) -> Result<UnprivilegedUser> {
+    pub fn new_after_test_command(id: u32, cache: PathBuf) -> Result<UnprivilegedUser> {
         let user = UnprivilegedUser { id, cache };
         let trial = user.wrap_command(
             &LaunchSpec::new(vec!["true".into()], Path::new("/")),
-            &SandboxAccess::default(),
+            &SandboxFileAccess::default(),
         );
         if let Err(failure) = run_to_completion::run_to_completion(&trial, Duration::from_secs(60))?
         {
@@ -43,7 +43,7 @@ impl UnprivilegedUser {
 
     /// Returns a command that runs `launch` as this user, after giving the user the files in the
     /// cache that `access` names.
-    pub fn wrap_command(&self, launch: &LaunchSpec, access: &SandboxAccess) -> LaunchSpec {
+    pub fn wrap_command(&self, launch: &LaunchSpec, access: &SandboxFileAccess) -> LaunchSpec {
         let paths = Vec::from_iter(
             access.readable.iter().chain(&access.writable).map(|path| path_to_string(path)),
         );

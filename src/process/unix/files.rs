@@ -34,7 +34,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 ///
 /// Errors are ignored, because the link is only a convenience and some file systems have no links.
 /// A real folder at `link` is left alone.
-pub fn set_folder_link(link: &Path, target: Option<&Path>) {
+pub fn replace_or_remove_folder_link(link: &Path, target: Option<&Path>) {
     if link.is_symlink() {
         let _ = fs::remove_file(link);
     }
@@ -78,12 +78,12 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// Returns the file's permission bits.
-pub fn mode_of(about: &fs::Metadata) -> u32 {
+pub fn permission_bits(about: &fs::Metadata) -> u32 {
     about.permissions().mode() & 0o777
 }
 
 /// Sets the file's permission bits to `mode`, such as `0o644`.
-pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+pub fn set_permission_bits(file: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(file, fs::Permissions::from_mode(mode & 0o777))
 }
 

@@ -52,7 +52,7 @@ pub fn raise_open_file_limit(processes: usize) {
 /// Returns the time on the monotonic clock. Reading the clock without going through libc saves
 /// about 2% of the time of a quick move.
 #[inline(always)]
-pub(super) fn now() -> Duration {
+pub(super) fn monotonic_time() -> Duration {
     let time = clock_gettime(ClockId::Monotonic);
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

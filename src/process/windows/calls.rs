@@ -7,7 +7,7 @@ use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::core::BOOL;
 
 /// Returns the last Windows error if an API call returned `FALSE`.
-pub(super) fn check_success(succeeded: BOOL) -> io::Result<()> {
+pub(super) fn check_win32_result(succeeded: BOOL) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 

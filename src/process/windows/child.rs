@@ -38,7 +38,7 @@ impl Child {
         // The process is created suspended, so that it cannot start a child before it is in the Job
         // Object. It gets its own process group, so that Ctrl-C does not reach it.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
-        let pipes = Pipes::connect(&mut command)?;
+        let pipes = Pipes::attach_to_command(&mut command)?;
         let mut process = command.spawn()?;
         job.assign_and_resume(&process).inspect_err(|_| _ = process.kill())?;
         Ok((Child { process, job, suspended: HashMap::new(), is_all_suspended: false }, pipes))

@@ -14,7 +14,7 @@ use crate::base::files::{extension_of, file_name_of, parent_folder};
 
 /// The start of the text in a small file that replaces a link, on disks that do not support
 /// junctions. The name of the target folder follows this text.
-const LINK_SUBSTITUTE_TEXT_PREFIX: &str = "This file stands for the folder ";
+const LINK_PLACEHOLDER_FILE_PREFIX: &str = "This file stands for the folder ";
 
 /// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
@@ -37,14 +37,14 @@ pub fn sync_folder(_folder: &Path) -> io::Result<()> {
 /// Symbolic links need a privilege that few Windows users have, so the link is a junction. Only
 /// local NTFS disks support junctions. On other disks, `link` is a small text file that names the
 /// folder.
-pub fn set_folder_link(link: &Path, target: Option<&Path>) {
+pub fn replace_or_remove_folder_link(link: &Path, target: Option<&Path>) {
     if link_target(link).is_some() {
         let _ = fs::remove_dir(link).or_else(|_| fs::remove_file(link));
     }
     let Some(target) = target.filter(|_| link.symlink_metadata().is_err()) else { return };
     if junction::create(parent_folder(link).join(target), link).is_err() {
         let _ = fs::remove_dir(link);
-        let _ = fs::write(link, format!("{LINK_SUBSTITUTE_TEXT_PREFIX}{}", target.display()));
+        let _ = fs::write(link, format!("{LINK_PLACEHOLDER_FILE_PREFIX}{}", target.display()));
     }
 }
 
@@ -62,7 +62,7 @@ pub fn link_target(link: &Path) -> Option<PathBuf> {
     }
     let mut text = String::new();
     File::open(link).ok()?.take(4096).read_to_string(&mut text).ok()?;
-    text.strip_prefix(LINK_SUBSTITUTE_TEXT_PREFIX).map(PathBuf::from)
+    text.strip_prefix(LINK_PLACEHOLDER_FILE_PREFIX).map(PathBuf::from)
 }
 
 pub fn is_executable(file: &Path) -> bool {
@@ -96,13 +96,13 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// Returns the permission bits that the file would have on Unix.
-pub fn mode_of(about: &fs::Metadata) -> u32 {
+pub fn permission_bits(about: &fs::Metadata) -> u32 {
     if about.permissions().readonly() { 0o444 } else { 0o644 }
 }
 
 /// Makes a file read-only if the Unix permission bits in `mode` do not let its owner write, and
 /// writable otherwise. The other bits mean nothing on Windows.
-pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+pub fn set_permission_bits(file: &Path, mode: u32) -> io::Result<()> {
     let mut permissions = file.metadata()?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);
     fs::set_permissions(file, permissions)

@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::calls::{check_success, take_handle};
+use super::calls::{check_win32_result, take_handle};
 
 // These undocumented calls suspend and resume a whole process. The documented calls act on single
 // threads, and would miss a thread that starts meanwhile.
@@ -62,7 +62,7 @@ impl Job {
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
         // SAFETY: `limits` has the type and the size that the other arguments state.
-        check_success(unsafe {
+        check_win32_result(unsafe {
             SetInformationJobObject(
                 job.0.as_raw_handle(),
                 JobObjectExtendedLimitInformation,
@@ -77,7 +77,7 @@ impl Job {
     pub fn assign_and_resume(&self, process: &std::process::Child) -> io::Result<()> {
         // SAFETY: both handles are open.
         unsafe {
-            check_success(AssignProcessToJobObject(
+            check_win32_result(AssignProcessToJobObject(
                 self.0.as_raw_handle(),
                 process.as_raw_handle(),
             ))?;

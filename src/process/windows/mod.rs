@@ -31,7 +31,7 @@ pub fn init_process() {
 }
 
 /// Returns the time on a monotonic clock, counted from the first call of this function.
-pub(super) fn now() -> Duration {
+pub(super) fn monotonic_time() -> Duration {
     static CLOCK_ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     CLOCK_ORIGIN.elapsed()
 }

@@ -18,7 +18,7 @@ use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLI
 use windows_sys::Win32::System::Threading::CreateEventW;
 use windows_sys::core::BOOL;
 
-use super::calls::{check_success, take_handle};
+use super::calls::{check_win32_result, take_handle};
 
 const PIPE_BUFFER_BYTES: u32 = 64 * 1024;
 
@@ -93,7 +93,7 @@ impl OverlappedPipe {
         let buffer = self.buffer.as_mut_ptr();
         // SAFETY: the buffer holds `PIPE_BUFFER_BYTES` bytes. Neither the buffer nor `overlapped`
         // moves until the read has ended.
-        self.mark_pending(unsafe {
+        self.mark_io_pending(unsafe {
             ReadFile(pipe, buffer, PIPE_BUFFER_BYTES, null_mut(), self.overlapped)
         })
     }
@@ -101,20 +101,22 @@ impl OverlappedPipe {
     /// Starts writing `bytes` in the background. Fails with `WouldBlock` if the previous write has
     /// not ended.
     pub fn start_writing(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.finish()?;
+        self.finish_pending_io()?;
         bytes.clone_into(&mut self.buffer);
         let pipe = self.pipe.as_raw_handle();
         let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
         let buffer = self.buffer.as_ptr();
         // SAFETY: the buffer holds `length` bytes. Neither the buffer nor `overlapped` moves until
         // the write has ended.
-        self.mark_pending(unsafe { WriteFile(pipe, buffer, length, null_mut(), self.overlapped) })
+        self.mark_io_pending(unsafe {
+            WriteFile(pipe, buffer, length, null_mut(), self.overlapped)
+        })
     }
 
     /// Marks a read or write as pending, or returns the error if the call that should have started
     /// it failed.
-    fn mark_pending(&mut self, succeeded: BOOL) -> io::Result<()> {
-        match check_success(succeeded) {
+    fn mark_io_pending(&mut self, succeeded: BOOL) -> io::Result<()> {
+        match check_win32_result(succeeded) {
             Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => Err(error),
             _ => {
                 self.is_pending = true;
@@ -125,7 +127,7 @@ impl OverlappedPipe {
 
     /// Completes the pending read or write, and returns the bytes that it transferred. Returns no
     /// bytes if nothing is pending, and fails with `WouldBlock` if the operation has not ended.
-    pub fn finish(&mut self) -> io::Result<&[u8]> {
+    pub fn finish_pending_io(&mut self) -> io::Result<&[u8]> {
         if !self.is_pending {
             return Ok(&[]);
         }
@@ -148,7 +150,7 @@ impl OverlappedPipe {
     fn overlapped_result(&self, should_wait: BOOL) -> io::Result<usize> {
         let mut length = 0;
         // SAFETY: `overlapped` belongs to the last read or write on this pipe.
-        check_success(unsafe {
+        check_win32_result(unsafe {
             GetOverlappedResult(
                 self.pipe.as_raw_handle(),
                 self.overlapped,

@@ -21,7 +21,7 @@ pub struct Pipes {
 impl Pipes {
     /// Creates named pipes for the stdin, stdout and stderr of `command`, and returns the referee's
     /// ends. The standard library's pipes are not used, because they do not support timeouts.
-    pub(super) fn connect(command: &mut Command) -> io::Result<Pipes> {
+    pub(super) fn attach_to_command(command: &mut Command) -> io::Result<Pipes> {
         let (stdin, their_stdin) = OverlappedPipe::for_child_stdin()?;
         let (stdout, their_stdout) = OverlappedPipe::for_child_output()?;
         let (stderr, their_stderr) = OverlappedPipe::for_child_output()?;
@@ -107,7 +107,7 @@ fn read_available_bytes(
     bytes: &mut Vec<u8>,
 ) -> io::Result<bool> {
     let Some(open) = pipe else { return Ok(false) };
-    match open.start_reading().and_then(|()| open.finish()) {
+    match open.start_reading().and_then(|()| open.finish_pending_io()) {
         Ok(arrived) => bytes.extend_from_slice(arrived),
         Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => *pipe = None,

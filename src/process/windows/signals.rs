@@ -11,7 +11,7 @@ use windows_sys::Win32::Foundation::{
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::core::BOOL;
 
-use super::calls::check_success;
+use super::calls::check_win32_result;
 use crate::process::signals::INTERRUPTED;
 
 /// The exit code of a process that Ctrl-C or a closing console has ended.
@@ -37,7 +37,7 @@ pub fn describe_signal(exception: i32) -> String {
 /// killing it.
 pub fn install_handlers() -> io::Result<()> {
     // SAFETY: the handler is a plain function, which may run on any thread.
-    check_success(unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) })
+    check_win32_result(unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) })
 }
 
 extern "system" fn on_event(event: u32) -> BOOL {

@@ -13,14 +13,14 @@ use crate::report::document::DocumentBlock;
 use crate::report::number_format::{format_decimal, format_percent};
 use crate::report::overview::RunOverview;
 use crate::report::table::{Cell, Table};
-use crate::results::analysis::{Accuracy, Analysis, DiscLossTally, GameAnalysis, Mistake};
+use crate::results::analysis::{Analysis, BotAccuracy, DiscLossTally, GameAnalysis, Mistake};
 use crate::store::{Manifest, Run};
 
 /// The note for the table of discs lost in each phase, when some of its numbers are estimates.
 const ESTIMATED_LOSSES_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
 
 /// A bot and its accuracy, which make one row of an accuracy table.
-type BotAccuracyRow<'a> = (&'a Bot, &'a Accuracy);
+type BotAccuracyRow<'a> = (&'a Bot, &'a BotAccuracy);
 
 /// Returns the table that compares each bot's endgame moves with perfect play. `perfect_title` is
 /// the title of the column for the share of perfect moves.
@@ -28,13 +28,14 @@ fn endgame_accuracy_table<'a>(
     rows: impl Iterator<Item = BotAccuracyRow<'a>>,
     perfect_title: &str,
 ) -> Table {
-    let lost = |own: &Accuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
-    Table::of(rows)
-        .left_column("bot", |(bot, _)| Cell::for_name(&bot.name))
-        .right_column("moves", |(_, own)| own.moves)
-        .right_column(perfect_title, |(_, own)| format_percent(own.perfect_move_share()))
-        .right_column("discs lost per move", |(_, own)| format_decimal(lost(own), 2))
-        .right_column("won games thrown away", |(_, own)| own.games_thrown)
+    let lost =
+        |own: &BotAccuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
+    Table::builder(rows)
+        .left_aligned_column("bot", |(bot, _)| Cell::from_name(&bot.name))
+        .right_aligned_column("moves", |(_, own)| own.moves)
+        .right_aligned_column(perfect_title, |(_, own)| format_percent(own.perfect_move_share()))
+        .right_aligned_column("discs lost per move", |(_, own)| format_decimal(lost(own), 2))
+        .right_aligned_column("won games thrown away", |(_, own)| own.games_thrown)
         .build()
 }
 
@@ -44,25 +45,30 @@ fn discs_lost_by_phase_table<'a>(
     rows: impl Iterator<Item = BotAccuracyRow<'a>>,
     analysis: &Analysis,
 ) -> Table {
-    let has =
-        |loss: fn(&Accuracy) -> DiscLossTally| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
+    let has = |loss: fn(&BotAccuracy) -> DiscLossTally| {
+        analysis.bots.iter().any(|bot| loss(bot).moves > 0)
+    };
     let mark = if analysis.has_estimated_disc_losses() { "~" } else { "" };
-    let a_game = |mark: &str, own: &Accuracy, loss: DiscLossTally| {
+    let a_game = |mark: &str, own: &BotAccuracy, loss: DiscLossTally| {
         own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
-    Table::of(rows)
-        .left_column("bot", |(bot, _)| Cell::for_name(&bot.name))
+    Table::builder(rows)
+        .left_aligned_column("bot", |(bot, _)| Cell::from_name(&bot.name))
         .add_columns_if(has(|bot| bot.opening), |table| {
-            table.right_column("opening", |(_, own)| a_game("~", own, own.opening))
+            table.right_aligned_column("opening", |(_, own)| a_game("~", own, own.opening))
         })
         .add_columns_if(has(|bot| bot.midgame), |table| {
-            table.right_column("midgame", |(_, own)| a_game("~", own, own.midgame))
+            table.right_aligned_column("midgame", |(_, own)| a_game("~", own, own.midgame))
         })
         .add_columns_if(analysis.has_estimated_disc_losses(), |table| {
-            table.right_column("endgame", |(_, own)| a_game("", own, own.discs_lost_in_endgame()))
+            table.right_aligned_column("endgame", |(_, own)| {
+                a_game("", own, own.discs_lost_in_endgame())
+            })
         })
-        .right_column("whole game", |(_, own)| a_game(mark, own, own.discs_lost_in_all_phases()))
-        .left_column("worst habit", |(_, own)| match own.costliest_mistake_kind() {
+        .right_aligned_column("whole game", |(_, own)| {
+            a_game(mark, own, own.discs_lost_in_all_phases())
+        })
+        .left_aligned_column("worst habit", |(_, own)| match own.costliest_mistake_kind() {
             Some((habit, share)) => format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share),
             None => "none stands out".into(),
         })
@@ -79,7 +85,7 @@ fn describe_analysed_moves(analysis: &Analysis) -> String {
 }
 
 /// Returns the note that says which numbers in the table of phases are exact.
-fn exactness_note(analysis: &Analysis) -> &'static str {
+fn disc_loss_exactness_note(analysis: &Analysis) -> &'static str {
     if analysis.has_estimated_disc_losses() {
         ESTIMATED_LOSSES_NOTE
     } else {
@@ -121,7 +127,7 @@ pub fn accuracy_blocks_for_terminal(
     if analysis.is_whole {
         blocks.push(DocumentBlock::Paragraph(format!(
             "Discs lost per game. {}",
-            exactness_note(analysis)
+            disc_loss_exactness_note(analysis)
         )));
         blocks.push(DocumentBlock::Table(discs_lost_by_phase_table(rows(), analysis)));
     }
@@ -151,11 +157,12 @@ pub fn build_accuracy_cards(
         staleness
             .into_iter()
             .fold(card, Card::with_content)
-            .with_content(table.capitalized().wrap_after_columns(1))
+            .with_content(table.with_capitalized_titles().wrap_rows_after_column(1))
     };
     let endgame = Card::new("accuracy", "Endgame accuracy")
         .with_note(describe_analysed_moves(analysis) + ", against perfect play.");
-    let phases = Card::new("phases", "Discs lost per game").with_note(exactness_note(analysis));
+    let phases =
+        Card::new("phases", "Discs lost per game").with_note(disc_loss_exactness_note(analysis));
     let phases =
         analysis.is_whole.then(|| filled(phases, discs_lost_by_phase_table(rows(), analysis)));
     [filled(endgame, endgame_accuracy_table(rows(), "perfect moves"))].into_iter().chain(phases)
@@ -197,14 +204,14 @@ pub fn worst_move_blocks(
         return Vec::new();
     }
     let folder = shell_quoted_path(&run.folder);
-    let table = Table::of(worst)
-        .left_column("bot", |&(bot, _)| &run.manifest.bots[bot].name)
-        .right_column("played", |(_, (_, it))| it.played)
-        .right_column("best", |(_, (_, it))| it.best)
-        .right_column("discs lost", |(_, (_, it))| {
+    let table = Table::builder(worst)
+        .left_aligned_column("bot", |&(bot, _)| &run.manifest.bots[bot].name)
+        .right_aligned_column("played", |(_, (_, it))| it.played)
+        .right_aligned_column("best", |(_, (_, it))| it.best)
+        .right_aligned_column("discs lost", |(_, (_, it))| {
             format!("{}{}", if it.exact { "" } else { "~" }, it.discs_lost())
         })
-        .left_column("to see it", |(_, (game, it))| {
+        .left_aligned_column("to see it", |(_, (game, it))| {
             format!("referee replay {folder} {game} --ply {}", it.ply)
         });
     vec![

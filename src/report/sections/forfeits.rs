@@ -5,7 +5,7 @@ use crate::game::BotId;
 use crate::game::evidence::{MAX_FORFEIT_CAUSE_LENGTH, sandbox_advice};
 use crate::report::cards::Card;
 use crate::report::overview::RunOverview;
-use crate::report::replay::ending_label;
+use crate::report::replay::game_ending_label;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::run_folder_as_shell_argument;
 use crate::results::standings::{ForfeitTally, Rankings, RunTally};
@@ -23,16 +23,16 @@ pub fn build_forfeits_card(overview: &RunOverview) -> Option<Card> {
     if rows.is_empty() {
         return None;
     }
-    let table = Table::of(rows)
-        .left_column("Bot", |&(bot, ..)| overview.bot_name_table_cell(bot))
-        .left_column("Forfeits", |&(_, ending, it)| {
-            Cell::Tag(format!("{} × {}", it.count, ending_label(ending)))
+    let table = Table::builder(rows)
+        .left_aligned_column("Bot", |&(bot, ..)| overview.bot_name_table_cell(bot))
+        .left_aligned_column("Forfeits", |&(_, ending, it)| {
+            Cell::Tag(format!("{} × {}", it.count, game_ending_label(ending)))
         })
-        .left_column("First", |(.., it)| match kept.binary_search(&it.first_game) {
+        .left_aligned_column("First", |(.., it)| match kept.binary_search(&it.first_game) {
             Ok(_) => Cell::game_link(it.first_game),
             Err(_) => format!("Game {}", it.first_game).into(),
         })
-        .left_column("Cause", |(.., it)| {
+        .left_aligned_column("Cause", |(.., it)| {
             Cell::Prose(truncate_with_ellipsis(&it.first_cause, MAX_FORFEIT_CAUSE_LENGTH))
         });
     let note = match overview.run.manifest.settings.anonymize {
@@ -42,7 +42,7 @@ pub fn build_forfeits_card(overview: &RunOverview) -> Option<Card> {
         }
     };
     let card = Card::new("forfeits", "Forfeits").with_note(note);
-    Some(card.with_content(table.build().wrap_after_columns(2)))
+    Some(card.with_content(table.build().wrap_rows_after_column(2)))
 }
 
 /// Returns the terminal's list of each bot's forfeits and their causes, or an empty string if no
@@ -76,7 +76,7 @@ pub fn forfeits_paragraph(run: &Run, rankings: &Rankings) -> String {
 
 /// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
 /// it. Returns `None` for any other run.
-pub fn forfeit_limit_conclusion(overview: &RunOverview) -> Option<String> {
+pub fn describe_stop_at_forfeit_limit(overview: &RunOverview) -> Option<String> {
     let reason = describe_exceeded_forfeit_limit(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,

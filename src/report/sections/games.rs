@@ -140,7 +140,7 @@ pub fn read_times_and_evals(overview: &RunOverview) -> Result<TimesAndEvalsByGam
         let row = row?;
         if wanted.contains_key(&row.game) {
             rows_left = rows_left.saturating_sub(1);
-            figures.entry(row.game).or_default().add(row.ply, row.ms, row.eval);
+            figures.entry(row.game).or_default().record_move(row.ply, row.ms, row.eval);
         } else if rows_left == 0 {
             // Reading stops once every wanted row is found, because the rest of the file may be
             // very long.

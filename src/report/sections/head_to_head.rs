@@ -27,7 +27,7 @@ const MAX_BOTS_IN_NARROW_CARD: usize = 8;
 
 /// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
 pub fn build_pairings_csv<'a>(overview: &'a RunOverview) -> DataSheet<'a> {
-    let sheet = DataSheet::of(|| overview.rankings.head_to_heads_from_both_sides())
+    let sheet = DataSheet::builder(|| overview.rankings.head_to_heads_from_both_sides())
         .column("bot", |met| overview.bot_name(met.bot))
         .column("opponent", |met| overview.bot_name(met.opponent));
     add_score_columns(sheet, |met| &met.score_stats)
@@ -127,19 +127,19 @@ pub fn bot_details_content(overview: &RunOverview, bot: BotId) -> [CardContent; 
 fn opponents_table(overview: &RunOverview, bot: BotId) -> Table {
     let meetings =
         overview.standings().filter_map(|other| head_to_head_if_played(overview, bot, other.bot));
-    Table::of(meetings.take(MAX_BOTS_SHOWN))
-        .left_column("Against", |met| overview.bot_name_table_cell(met.opponent))
-        .right_column("Score", |met| format_percent(met.score_stats.score))
-        .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
-        .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
-        .right_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
-        .right_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
-        .right_column("", |met| Cell::Link {
+    Table::builder(meetings.take(MAX_BOTS_SHOWN))
+        .left_aligned_column("Against", |met| overview.bot_name_table_cell(met.opponent))
+        .right_aligned_column("Score", |met| format_percent(met.score_stats.score))
+        .right_aligned_column("Elo", |met| format_signed(met.score_stats.elo, 0))
+        .right_aligned_column("95% interval", |met| format_elo_interval(&met.score_stats))
+        .right_aligned_column("W-D-L", |met| format_wins_draws_losses(&met.score_stats))
+        .right_aligned_column("LOS", |met| format_percent(met.likelihood_of_superiority()))
+        .right_aligned_column("", |met| Cell::Link {
             text: "Games".into(),
             to: games_list_url_fragment(bot, met.opponent),
         })
         .build()
-        .wrap_after_columns(3)
+        .wrap_rows_after_column(3)
 }
 
 /// Returns a chart of a bot's cumulative score after each round, with its 95% confidence interval.

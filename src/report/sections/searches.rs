@@ -48,10 +48,12 @@ pub fn search_stats_table(overview: &RunOverview) -> Result<Option<Table>> {
     let names = overview.standings().map(|own| overview.bot_name(own.bot));
     let rows =
         names.filter_map(|name| Some((by_name.get(&escape_spreadsheet_formulas(&name))?, name)));
-    let table = Table::of(rows)
-        .left_column(&format!("Searches in {MOVES_FILE}"), |(_, name)| name.clone())
-        .right_column("moves", |(it, _)| it.moves)
-        .right_column("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
-        .right_column("nodes per second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
+    let table = Table::builder(rows)
+        .left_aligned_column(&format!("Searches in {MOVES_FILE}"), |(_, name)| name.clone())
+        .right_aligned_column("moves", |(it, _)| it.moves)
+        .right_aligned_column("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
+        .right_aligned_column("nodes per second", |(it, _)| {
+            ratio(it.nodes, it.ms_with_nodes / 1e3, 0)
+        });
     Ok(Some(table.build()))
 }

@@ -12,7 +12,7 @@ use crate::stats::scale::FixedScaleRating;
 
 /// Returns the columns that `standings.csv` has in every kind of run.
 pub fn common_csv_columns<'a>(overview: &'a RunOverview) -> SheetBuilder<'a, Standing> {
-    let sheet = DataSheet::of(|| overview.standings())
+    let sheet = DataSheet::builder(|| overview.standings())
         .column("rank", |own| own.rank)
         .column("bot", |own| overview.bot_name(own.bot));
     add_score_columns(sheet, |own| &own.score_stats)
@@ -76,21 +76,21 @@ pub fn terminal_standings_table(
 ) -> TableBuilder<Standing> {
     let has_ratings = rows.iter().any(|own| own.fixed_scale_rating.is_some());
     let rating_title = format!("rating on {}", overview.board_size());
-    Table::of(rows)
-        .right_column("#", |own| own.rank)
-        .left_column("bot", |own| overview.bot_name(own.bot))
-        .right_column("games", |own| own.score_stats.games)
-        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
-        .right_column("score", |own| format_percent(own.score_stats.score))
+    Table::builder(rows)
+        .right_aligned_column("#", |own| own.rank)
+        .left_aligned_column("bot", |own| overview.bot_name(own.bot))
+        .right_aligned_column("games", |own| own.score_stats.games)
+        .right_aligned_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
+        .right_aligned_column("score", |own| format_percent(own.score_stats.score))
         .add_columns_if(elo_title.is_some(), |table| {
             table
-                .right_column(elo_title.unwrap_or_default(), |own| {
+                .right_aligned_column(elo_title.unwrap_or_default(), |own| {
                     format_signed(own.score_stats.elo, 0)
                 })
-                .right_column("95% interval", |own| format_elo_interval(&own.score_stats))
+                .right_aligned_column("95% interval", |own| format_elo_interval(&own.score_stats))
         })
         .add_columns_if(has_ratings, |table| {
-            table.right_column(&rating_title, format_fixed_scale_rating)
+            table.right_aligned_column(&rating_title, format_fixed_scale_rating)
         })
 }
 
@@ -104,12 +104,12 @@ pub fn build_standings_card(
     scale: &str,
     status: impl Fn(BotId) -> &'static str,
 ) -> Card {
-    build_custom_standings_card(overview, scale, |bot| overview.bot_name(bot), status)
+    build_standings_card_with_names(overview, scale, |bot| overview.bot_name(bot), status)
 }
 
 /// Returns the page's card of standings as [`build_standings_card`] does, but shows each bot under
 /// the name that `name` returns.
-pub fn build_custom_standings_card(
+pub fn build_standings_card_with_names(
     overview: &RunOverview,
     scale: &str,
     name: impl Fn(BotId) -> String,
@@ -117,39 +117,39 @@ pub fn build_custom_standings_card(
 ) -> Card {
     let bar =
         elo_interval_bar_renderer(overview.rankings.standings.iter().map(|own| &own.score_stats));
-    let table = Table::of(overview.standings())
-        .right_column("#", |own| own.rank)
-        .left_column("Bot", |own| Cell::NameAndStatus(name(own.bot), status(own.bot)))
-        .right_column("Score", |own| format_percent(own.score_stats.score))
-        .right_column("Elo", |own| format_signed(own.score_stats.elo, 0))
-        .right_column("", |own| bar(&own.score_stats))
-        .left_column("95% interval", |own| format_elo_interval(&own.score_stats))
-        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
-        .right_column("Black", |own| format_percent(own.score_as_black))
-        .right_column("White", |own| format_percent(own.score_as_white))
-        .right_column("Discs", |own| format_signed(own.mean_disc_lead, 1));
+    let table = Table::builder(overview.standings())
+        .right_aligned_column("#", |own| own.rank)
+        .left_aligned_column("Bot", |own| Cell::NameAndStatus(name(own.bot), status(own.bot)))
+        .right_aligned_column("Score", |own| format_percent(own.score_stats.score))
+        .right_aligned_column("Elo", |own| format_signed(own.score_stats.elo, 0))
+        .right_aligned_column("", |own| bar(&own.score_stats))
+        .left_aligned_column("95% interval", |own| format_elo_interval(&own.score_stats))
+        .right_aligned_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats))
+        .right_aligned_column("Black", |own| format_percent(own.score_as_black))
+        .right_aligned_column("White", |own| format_percent(own.score_as_white))
+        .right_aligned_column("Discs", |own| format_signed(own.mean_disc_lead, 1));
     let note = format!(
         "{scale} The Black and White columns show the bot's score with that colour. Discs is its average lead in discs at the end of a game. Over all games, Black scored {}.",
         format_percent(overview.rankings.tally.black_results.score())
     );
     Card::new("standings", "Standings")
         .with_note(note)
-        .with_content(table.build().wrap_after_columns(5))
+        .with_content(table.build().wrap_rows_after_column(5))
 }
 
 /// Returns the page section that rates each bot against the built-in `level:N` bots, whose ratings
 /// are fixed. Returns `None` if no such bot has played.
 pub fn fixed_scale_ratings_card(overview: &RunOverview) -> Option<Card> {
     overview.standings_of_bots_that_played().find(|own| own.fixed_scale_rating.is_some())?;
-    let table = Table::of(overview.standings_of_bots_that_played())
-        .left_column("Bot", |own| overview.bot_name_table_cell(own.bot))
-        .right_column("Rating", format_fixed_scale_rating)
-        .right_column("95% interval", format_rating_interval)
-        .right_column("Score", |own| format_percent(own.score_stats.score))
-        .right_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats));
+    let table = Table::builder(overview.standings_of_bots_that_played())
+        .left_aligned_column("Bot", |own| overview.bot_name_table_cell(own.bot))
+        .right_aligned_column("Rating", format_fixed_scale_rating)
+        .right_aligned_column("95% interval", format_rating_interval)
+        .right_aligned_column("Score", |own| format_percent(own.score_stats.score))
+        .right_aligned_column("W-D-L", |own| format_wins_draws_losses(&own.score_stats));
     let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.board_size()))
         .with_note("The built-in levels have fixed ratings, and the bot `random` is rated 0. Each board size has its own scale.");
-    Some(card.with_content(table.build().wrap_after_columns(2)))
+    Some(card.with_content(table.build().wrap_rows_after_column(2)))
 }
 
 /// Returns the card that shows each bot's mean and longest time per move.
@@ -159,11 +159,11 @@ pub fn move_times_card(overview: &RunOverview) -> Card {
         let to = (100.0 * own.ms_per_move.unwrap_or(0.0) / slowest) as f32;
         Cell::Bar { from: 0.0, to, point: None, zero: None }
     };
-    let table = Table::of(overview.standings_of_bots_that_played())
-        .left_column("Bot", |own| overview.bot_name_table_cell(own.bot))
-        .right_column("", bar)
-        .right_column("Mean", |own| format_decimal(own.ms_per_move, 2))
-        .right_column("Longest", |own| format_decimal(own.max_ms, 2));
+    let table = Table::builder(overview.standings_of_bots_that_played())
+        .left_aligned_column("Bot", |own| overview.bot_name_table_cell(own.bot))
+        .right_aligned_column("", bar)
+        .right_aligned_column("Mean", |own| format_decimal(own.ms_per_move, 2))
+        .right_aligned_column("Longest", |own| format_decimal(own.max_ms, 2));
     Card::new("times", "Time per move")
         .with_note("Times are in milliseconds, from the request to the bot's answer. Start-up time is not counted.")
         .with_content(table.build())

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::console;
 use crate::base::sync::lock_ignoring_poison;
-use crate::base::text::printable_bytes;
+use crate::base::text::escape_bytes_for_display;
 use crate::process::{MAX_LINE_BYTES, TrafficKind, TrafficRecorder};
 
 /// A printer for a bot's requests (`>`), replies (`<`) and stderr (`!`), which puts the bot's name
@@ -27,7 +27,11 @@ impl BotTrafficPrinter {
     fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
         let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         lines.try_for_each(|line| {
-            console::print_result(format!("{} {mark} {}", self.name, printable_bytes(line)))
+            console::print_result(format!(
+                "{} {mark} {}",
+                self.name,
+                escape_bytes_for_display(line)
+            ))
         })
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::base::text::printable_lines;
+use crate::base::text::escape_multiline_text;
 
 /// Whether stdout is kept for JSON output, so that messages must go to stderr.
 static IS_STDOUT_RESERVED_FOR_DATA: AtomicBool = AtomicBool::new(false);
@@ -26,17 +26,17 @@ pub fn is_stdout_reserved_for_data() -> bool {
 /// Prints a result on stdout, or on stderr if stdout is reserved for JSON. A closed pipe, as after
 /// `| head`, is not an error, so it does not stop a run.
 pub fn print_result(text: impl AsRef<str>) -> Result<()> {
-    print_result_or_message(MessageKind::Note, text)
+    print_result_with_stderr_fallback(MessageKind::Note, text)
 }
 
 /// Prints a result as [`print_result`] does. If stdout is reserved, the result goes to stderr as a
 /// message of this `kind`.
-pub fn print_result_or_message(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
+pub fn print_result_with_stderr_fallback(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved_for_data() {
         print_message(kind, text);
         return Ok(());
     }
-    write_to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
+    write_to_stdout(|out| Ok(writeln!(out, "{}", escape_multiline_text(text.as_ref()))?))
 }
 
 /// Calls `write` with a buffered stdout, and ignores a closed pipe. Nothing is escaped here, so
@@ -82,7 +82,7 @@ pub fn uses_json_messages() -> bool {
 /// Prints a message on stderr. A failure to write is ignored, because there is nowhere left to
 /// report it.
 pub fn print_message(kind: MessageKind, text: impl AsRef<str>) {
-    let text = printable_lines(text.as_ref());
+    let text = escape_multiline_text(text.as_ref());
     let line = match kind {
         _ if uses_json_messages() => json!({"kind": kind, "text": text}).to_string(),
         MessageKind::Warning => format!("warning: {text}"),

@@ -64,12 +64,12 @@ impl Progress {
             parts.extend(left.map(|left| format!("ETA {:#}", HumanDuration(left))));
         }
         parts.extend(remark());
-        self.show(done, || parts.join(", "));
+        self.show_steps_done(done, || parts.join(", "));
     }
 
     /// Shows that `done` steps are finished, with the text that `message` returns. Use this instead
     /// of `show_games_done` for a job that does not count games.
-    pub fn show(&mut self, done: u64, message: impl FnOnce() -> String) {
+    pub fn show_steps_done(&mut self, done: u64, message: impl FnOnce() -> String) {
         let elapsed = self.started_at.elapsed();
         if elapsed < self.next_update_at {
             return;

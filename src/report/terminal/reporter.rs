@@ -9,7 +9,7 @@ use crate::process::{CpuCoreShortage, machine};
 use crate::report::format_signed;
 use crate::report::wording::{describe_run_settings, format_elo_interval, format_llr};
 use crate::results::standings::{ScoreStats, SequentialTest};
-use crate::runner::{Event, Listener, RunView};
+use crate::runner::{Event, Listener, RunResultsView};
 
 /// A listener that prints a run's progress and events on the terminal.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Listener for TerminalProgressReporter {
         match *event {
             // A listener cannot return an error, so a failure to print this notice is ignored. If
             // stdout is broken, the error is reported later, when the run's results are printed.
-            Event::Resumed(RunView { run, tally, .. }) => {
+            Event::Resumed(RunResultsView { run, tally, .. }) => {
                 _ = console::print_result(format!(
                     "Resuming {}, which has {}\n{}",
                     run.folder.display(),
@@ -100,8 +100,8 @@ impl Listener for TerminalProgressReporter {
 
 impl TerminalProgressReporter {
     /// Starts the progress bar, and warns if more games will run at once than there are CPU cores.
-    fn start_progress_bar(&mut self, view: RunView) {
-        let workers = view.run.manifest.settings.capacity.workers();
+    fn start_progress_bar(&mut self, view: RunResultsView) {
+        let workers = view.run.manifest.settings.capacity.worker_count();
         if workers > machine::available_core_count() {
             console::warn(format!(
                 "-j {workers} is more than the {} of this computer, so bots must share cores and may time out. Use a lower -j to avoid that.",
@@ -129,7 +129,7 @@ impl TerminalProgressReporter {
 
 /// Returns the text that follows the progress count: the state of the sequential test, or the first
 /// bot's score in a run of two bots.
-fn describe_match_progress(RunView { run, tally, .. }: RunView) -> Option<String> {
+fn describe_match_progress(RunResultsView { run, tally, .. }: RunResultsView) -> Option<String> {
     match (&tally.sequential_test, &tally.bots[..]) {
         (Some(sequential), _) => Some(describe_sprt_state(sequential)),
         (None, [first, _]) => {

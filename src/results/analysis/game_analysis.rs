@@ -24,10 +24,10 @@ use crate::othello::{ByColor, Color, PlayedMove, Position, Size, Square, Squares
 const SHALLOW_SEARCH_DEPTH_REDUCTION: u8 = 4;
 /// If a shallow search finds that every other move is at least this many discs worse than the
 /// played move, the analysis saves time by not searching deeper.
-const MIN_DISC_LEAD_OF_CLEAR_BEST_MOVE: f64 = 2.0;
+const SKIP_DEEPER_SEARCH_DISC_LEAD: f64 = 2.0;
 /// If another move seems at least this many discs better than the played move, the played move
 /// counts as a mistake without being confirmed by the engine's deepest search.
-const MIN_DISC_LOSS_OF_CLEAR_MISTAKE: f64 = 8.0;
+const SKIP_DEEPEST_SEARCH_DISC_LOSS: f64 = 8.0;
 
 /// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
 /// the other moves.
@@ -67,7 +67,7 @@ pub enum Phase {
 impl Phase {
     /// Returns the phase of move number `ply`. A move that is solved exactly is in the endgame. Any
     /// other move is in the opening during the first third of the game, and then in the midgame.
-    fn of(ply: usize, is_exact: bool, size: Size) -> Phase {
+    fn from_ply(ply: usize, is_exact: bool, size: Size) -> Phase {
         match is_exact {
             true => Phase::Endgame,
             false if ply <= usize::from(Position::start(size).empties() / 3) => Phase::Opening,
@@ -87,7 +87,7 @@ pub struct Mistake {
     pub best_margin: i8,
     pub played_margin: i8,
     /// Whether the two margins were proved by the solver, and are not the engine's estimates.
-    #[serde(default = "is_mistake_exact_by_default")]
+    #[serde(default = "default_for_exact_field")]
     pub exact: bool,
     #[serde(skip)]
     pub habit: Option<MistakeKind>,
@@ -95,7 +95,7 @@ pub struct Mistake {
 
 /// Returns the default for `Mistake::exact`. An analysis saved in version 1 of the run folder's
 /// format lacks that key, and holds only mistakes that the solver proved.
-fn is_mistake_exact_by_default() -> bool {
+fn default_for_exact_field() -> bool {
     true
 }
 
@@ -109,7 +109,7 @@ impl Mistake {
     }
 
     pub(super) fn phase(&self, size: Size) -> Phase {
-        Phase::of(self.ply, self.exact, size)
+        Phase::from_ply(self.ply, self.exact, size)
     }
 }
 
@@ -124,20 +124,20 @@ pub fn last_mistake_giving_up_a_win(mistakes: &[Mistake]) -> Option<&Mistake> {
 /// only estimates that it lost a few discs, the move that lost the most discs is returned instead.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     let is_sure =
-        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= MIN_DISC_LOSS_OF_CLEAR_MISTAKE;
+        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= SKIP_DEEPEST_SEARCH_DISC_LOSS;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
     last_mistake_giving_up_a_win(mistakes).filter(is_sure).or_else(costliest)
 }
 
 /// One point of a game's evaluation chart: the number of moves played, Black's final lead under
 /// best play from there, and whether that lead is exact.
-pub type EvaluationPoint = (u8, i8, bool);
+pub type EvaluationChartPoint = (u8, i8, bool);
 
 /// The analysis of one game: both sides' mistakes, and Black's expected final lead after each move.
 #[derive(Default)]
 pub struct GameAnalysis {
     pub mistakes: Vec<(Color, Mistake)>,
-    pub evaluations: Vec<EvaluationPoint>,
+    pub evaluations: Vec<EvaluationChartPoint>,
     /// For each side and each phase of the game, the number of analysed moves in which there was
     /// more than one legal move.
     pub(super) unforced_move_counts: ByColor<[u64; 3]>,
@@ -205,7 +205,7 @@ impl GameAnalyzer {
             };
             if step.before.legal_moves().len() > 1 {
                 review.unforced_move_counts[step.mover()]
-                    [Phase::of(*ply, exact, step.before.size()) as usize] += 1;
+                    [Phase::from_ply(*ply, exact, step.before.size()) as usize] += 1;
             }
             if let Some((best, best_margin)) = better {
                 let (ply, played) = (*ply, step.square);
@@ -263,10 +263,10 @@ impl GameAnalyzer {
             || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bitboard_mask());
         let gain = |advice: EngineMove| advice.margin - f64::from(played_margin);
         let mut best = shallow.best_move_among(&step.before, others());
-        if gain(best) > -MIN_DISC_LEAD_OF_CLEAR_BEST_MOVE && !best.is_exact {
+        if gain(best) > -SKIP_DEEPER_SEARCH_DISC_LEAD && !best.is_exact {
             best = middle.best_move_among(&step.before, others());
         }
-        if (0.5..MIN_DISC_LOSS_OF_CLEAR_MISTAKE).contains(&gain(best)) && !best.is_exact {
+        if (0.5..SKIP_DEEPEST_SEARCH_DISC_LOSS).contains(&gain(best)) && !best.is_exact {
             best = deepest
                 .best_move_among(&step.before, Squares::from_bits(best.square.bitboard_mask()));
         }

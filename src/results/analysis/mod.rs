@@ -15,7 +15,7 @@ use crate::store::Run;
 use game_analysis::Phase;
 
 pub use game_analysis::{
-    AnalysisSettings, EvaluationPoint, GameAnalysis, Mistake, analyze_games,
+    AnalysisSettings, EvaluationChartPoint, GameAnalysis, Mistake, analyze_games,
     last_mistake_giving_up_a_win, worst_move,
 };
 pub use mistake_kind::MistakeKind;
@@ -39,7 +39,7 @@ pub struct DiscLossTally {
 /// each kind of mistake) rest on the engine's estimates, and the other fields are exact.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Accuracy {
+pub struct BotAccuracy {
     pub games: u64,
     /// The number of endgame moves in which the bot had more than one legal move.
     pub moves: u64,
@@ -54,8 +54,8 @@ pub struct Accuracy {
     habits: [DiscLossTally; MistakeKind::ALL.len()],
 }
 
-impl Accuracy {
-    fn add(&mut self, record: &GameRecord, review: &GameAnalysis, color: Color) {
+impl BotAccuracy {
+    fn add_game(&mut self, record: &GameRecord, review: &GameAnalysis, color: Color) {
         let [opening, midgame, endgame] = review.unforced_move_counts[color];
         self.games += 1;
         self.opening.moves += opening;
@@ -133,13 +133,13 @@ pub struct Analysis {
     #[serde(default)]
     pub is_whole: bool,
     pub games: u64,
-    pub bots: Vec<Accuracy>,
+    pub bots: Vec<BotAccuracy>,
     /// The mistakes in each game that the report can replay, keyed by game number.
     pub marks: BTreeMap<u64, Vec<Mistake>>,
     /// Black's expected final lead after each analysed move, for each game that the report can
     /// replay, keyed by game number.
     #[serde(default)]
-    pub outlooks: BTreeMap<u64, Vec<EvaluationPoint>>,
+    pub outlooks: BTreeMap<u64, Vec<EvaluationChartPoint>>,
 }
 
 impl Analysis {
@@ -157,13 +157,13 @@ impl Analysis {
             empties: scope.exact_empties,
             is_whole: scope.depth.is_some(),
             games: records.len() as u64,
-            bots: vec![Accuracy::default(); tally.bots.len()],
+            bots: vec![BotAccuracy::default(); tally.bots.len()],
             marks: BTreeMap::new(),
             outlooks: BTreeMap::new(),
         };
         for (record, review) in records.iter().zip(reviews) {
             for color in Color::BOTH {
-                analysis.bots[record.fixture.bots[color]].add(record, review, color);
+                analysis.bots[record.fixture.bots[color]].add_game(record, review, color);
             }
             if tally.samples.contains(record) {
                 let mistakes = review.mistakes.iter().map(|&(_, mistake)| mistake);

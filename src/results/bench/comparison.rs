@@ -26,7 +26,7 @@ impl<'a> BenchComparison<'a> {
     /// Compares the two bots' `answers` to the same test positions. `test_positions` must be in the
     /// order in which the bots were asked. The speeds are compared separately in several groups of
     /// positions, to get a confidence interval, and that order decides each position's group.
-    pub fn of(
+    pub fn from_replies(
         test_positions: &[TestPosition],
         answers: [&'a [ScoredReply]; 2],
     ) -> BenchComparison<'a> {

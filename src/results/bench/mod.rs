@@ -26,13 +26,13 @@ pub struct ScoredReply {
     pub test_position: TestPosition,
     pub reply: QuizReply,
     /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
-    pub move_value: Option<BestMoveComparison>,
+    pub move_value: Option<PlayedAndBestMoveValues>,
 }
 
 /// The value of a bot's move beside the value of the best move. Each value is the mover's final
 /// lead in discs.
 #[derive(Clone, Copy)]
-pub struct BestMoveComparison {
+pub struct PlayedAndBestMoveValues {
     pub margin: i8,
     pub best_move: Square,
     pub best_margin: i8,
@@ -47,15 +47,15 @@ impl ScoredReply {
     /// Returns whether the final score that the bot claimed to have proved (`solved` in its reply)
     /// is the position's true result, and its move achieves that result. Returns `None` if the bot
     /// reported no such value, or the position was not solved.
-    pub fn is_solved_claim_correct(&self) -> Option<bool> {
+    pub fn is_claimed_exact_score_correct(&self) -> Option<bool> {
         let (claim, worth) =
             self.reply.figures.solved.zip(self.move_value.filter(|it| it.is_exact))?;
         Some(claim == f64::from(worth.best_margin) && worth.margin == worth.best_margin)
     }
 
     /// Returns whether the bot gave no legal move, or wrongly claimed to have solved the position.
-    pub fn has_bad_move_or_false_claim(&self) -> bool {
-        self.reply.square.is_err() || self.is_solved_claim_correct() == Some(false)
+    pub fn is_invalid_or_wrongly_solved(&self) -> bool {
+        self.reply.square.is_err() || self.is_claimed_exact_score_correct() == Some(false)
     }
 }
 
@@ -81,7 +81,7 @@ pub fn score_replies(
     for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
         let (left, size) = (empties(&alike[0]), test_positions[alike[0]].position().size());
         let is_trusted = Vec::from_iter(answers.iter().map(|own: &Vec<ScoredReply>| {
-            !own.iter().any(ScoredReply::has_bad_move_or_false_claim)
+            !own.iter().any(ScoredReply::is_invalid_or_wrongly_solved)
         }));
         let is_exact = |place: usize| {
             let has_claim = |(own, &is_trusted): (&Vec<Option<QuizReply>>, &bool)| {
@@ -127,7 +127,7 @@ fn exact_move_value(
     solver: &mut Solver,
     position: &Position,
     square: Square,
-) -> BestMoveComparison {
+) -> PlayedAndBestMoveValues {
     let best_margin = solver.solve_margin(position);
     let margin = match solver.move_achieves_margin(position, square, best_margin) {
         true => best_margin,
@@ -135,7 +135,7 @@ fn exact_move_value(
     };
     let better =
         (margin < best_margin).then(|| solver.first_move_achieving_margin(position, best_margin));
-    BestMoveComparison {
+    PlayedAndBestMoveValues {
         margin,
         best_move: better.flatten().unwrap_or(square),
         best_margin,
@@ -148,7 +148,7 @@ fn estimated_move_value(
     engine: &mut Engine,
     position: &Position,
     square: Square,
-) -> BestMoveComparison {
+) -> PlayedAndBestMoveValues {
     let best = engine.best_move(position);
     let own = if best.square == square {
         best
@@ -157,5 +157,10 @@ fn estimated_move_value(
     };
     let [margin, best_margin] = [own, best].map(|it| it.margin.round() as i8);
     let best_move = if best_margin > margin { best.square } else { square };
-    BestMoveComparison { margin, best_move, best_margin: best_margin.max(margin), is_exact: false }
+    PlayedAndBestMoveValues {
+        margin,
+        best_move,
+        best_margin: best_margin.max(margin),
+        is_exact: false,
+    }
 }

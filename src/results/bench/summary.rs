@@ -38,7 +38,7 @@ pub struct BenchSummary {
 }
 
 impl BenchSummary {
-    pub fn of(answers: &[ScoredReply]) -> BenchSummary {
+    pub fn from_replies(answers: &[ScoredReply]) -> BenchSummary {
         let empties = || answers.iter().map(|it| it.test_position.position().empties());
         let count = |is_counted: &dyn Fn(&ScoredReply) -> bool| {
             answers.iter().filter(|it| is_counted(it)).count() as u64
@@ -64,8 +64,10 @@ impl BenchSummary {
             best_share: mean(&|it| Some(f64::from(lost(it)? == 0))),
             discs_lost: mean(&|it| lost(it).map(f64::from)),
             claims: count(&has_claim),
-            wrong_claims: count(&|it| it.is_solved_claim_correct() == Some(false)),
-            unchecked_claims: count(&|it| has_claim(it) && it.is_solved_claim_correct().is_none()),
+            wrong_claims: count(&|it| it.is_claimed_exact_score_correct() == Some(false)),
+            unchecked_claims: count(&|it| {
+                has_claim(it) && it.is_claimed_exact_score_correct().is_none()
+            }),
             failures: count(&|it| it.reply.square.is_err()),
             ms: mean(&|it| Some(1e3 * it.reply.time.as_secs_f64())),
             depth: mean(&|it| it.reply.figures.depth.map(f64::from)),
@@ -91,6 +93,9 @@ impl BenchSummary {
                 (1, (empties(it) - 1) / EMPTIES_BUCKET_WIDTH)
             }
         };
-        answers.chunk_by(|one, other| row(one) == row(other)).map(BenchSummary::of).collect()
+        answers
+            .chunk_by(|one, other| row(one) == row(other))
+            .map(BenchSummary::from_replies)
+            .collect()
     }
 }

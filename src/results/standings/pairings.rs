@@ -103,7 +103,7 @@ pub enum OpeningCoverage {
 
 impl OpeningCoverage {
     /// Classifies the openings of a run that takes them in order and ends with round `last_round`.
-    pub fn of(settings: &Settings, last_round: u64) -> OpeningCoverage {
+    pub fn from_settings(settings: &Settings, last_round: u64) -> OpeningCoverage {
         let size = settings.conditions.size;
         match settings.openings {
             OpeningSource::Seeded { plies } if last_round <= seeded_opening_count(size, plies) => {
@@ -170,7 +170,7 @@ impl PairingTallies {
     /// Converts `record` to the `GameResult` that `add` takes. This is a faster version of
     /// `GameRecord::result`, most of whose time goes into the hashes that detect repeated games and
     /// openings. Only the hashes that this run needs are computed.
-    pub fn game_result_of_record(&self, record: &GameRecord) -> GameResult {
+    pub fn record_to_game_result(&self, record: &GameRecord) -> GameResult {
         let (fingerprint, opening) = match self.opening_supply {
             OpeningCoverage::Sample => return record.result(),
             OpeningCoverage::NeverReplayed
@@ -188,15 +188,18 @@ impl PairingTallies {
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
             }
         };
-        record.result_with_hashes(fingerprint, EarlyGameHashes { opening, first_half: fingerprint })
+        record.result_with_precomputed_hashes(
+            fingerprint,
+            EarlyGameHashes { opening, first_half: fingerprint },
+        )
     }
 
     /// Adds one game. If it completes a colour-swapped pair, returns the half-points (0 to 4) that
     /// the first-listed bot scored in the pair.
-    pub fn add(&mut self, game: &GameResult) -> Option<u8> {
+    pub fn add_game(&mut self, game: &GameResult) -> Option<u8> {
         let fixture = &game.fixture;
         let half_points = game.outcome.half_points(fixture.color_of_lower_id_bot());
-        let half = half_points.map(|half_points| self.add_game(game, half_points));
+        let half = half_points.map(|half_points| self.update_pairing_tally(game, half_points));
         let Some(twin) = self.half_pairs.remove(&fixture.game_pair_key()) else {
             self.half_pairs.insert(fixture.game_pair_key(), half);
             return None;
@@ -205,7 +208,7 @@ impl PairingTallies {
         let half_points = halves[0].half_points + halves[1].half_points;
         let repeats = (self.opening_supply == OpeningCoverage::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
-            if self.seen_hashes.insert(key) { 0 } else { self.record_repeated_hash(key) }
+            if self.seen_hashes.insert(key) { 0 } else { self.count_hash_repeat(key) }
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
         pairing.performance.pairs.add_pair(half_points);
@@ -214,11 +217,11 @@ impl PairingTallies {
         let opening = hash_with_bot_ids(game.early_game_hashes.opening, fixture.pairing());
         if self.opening_supply != OpeningCoverage::NeverReplayed
             && let Some(earlier) =
-                self.totals_by_opening.entry(opening).or_default().add(half_points)
+                self.totals_by_opening.entry(opening).or_default().record_game_pair(half_points)
         {
             let replays = pairing.repeated_openings.get_or_insert_default();
-            replays.add(earlier, half_points);
-            repeats.into_iter().for_each(|repeats| replays.add_identical_pair(repeats));
+            replays.record_replayed_opening(earlier, half_points);
+            repeats.into_iter().for_each(|repeats| replays.record_identical_game_pair(repeats));
         }
         Some(half_points)
     }
@@ -226,7 +229,7 @@ impl PairingTallies {
     /// Adds one game to its pairing's totals, and notes whether the game, or its first half,
     /// repeats an earlier game. Returns what must be kept until the other game of the pair is
     /// added.
-    fn add_game(&mut self, game: &GameResult, half_points: u8) -> UnpairedGame {
+    fn update_pairing_tally(&mut self, game: &GameResult, half_points: u8) -> UnpairedGame {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
         let first_half =
             hash_with_bot_ids(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
@@ -237,18 +240,18 @@ impl PairingTallies {
                 .range(first_half..=first_half | WHOLE_GAME_HASH_MASK)
                 .next()
                 .is_some();
-        let agreements = began_alike.then(|| self.record_repeated_hash(first_half));
+        let agreements = began_alike.then(|| self.count_hash_repeat(first_half));
         let is_new = self.opening_supply == OpeningCoverage::NeverReplayed
             || self.seen_hashes.insert(fingerprint);
 
         let pairing = self.tallies.entry(game.fixture.pairing()).or_default();
-        pairing.performance.add(half_points, game.ending);
+        pairing.performance.add_game(half_points, game.ending);
         pairing.distinct_games += u64::from(is_new);
         if let Some(agreements) = agreements {
             pairing
                 .repeated_openings
                 .get_or_insert_default()
-                .record_game_with_same_start(agreements);
+                .record_repeated_first_half(agreements);
         }
         let moves_hash = (!game.ending.is_forfeit()).then_some(game.fingerprint);
         UnpairedGame { half_points, fingerprint, moves_hash }
@@ -256,7 +259,7 @@ impl PairingTallies {
 
     /// Counts another occurrence of a hash that has been seen before, and returns the number of its
     /// earlier occurrences.
-    fn record_repeated_hash(&mut self, key: u64) -> u32 {
+    fn count_hash_repeat(&mut self, key: u64) -> u32 {
         let times = self.repeated_hash_counts.entry(key).or_insert(1);
         *times += 1;
         *times - 1

@@ -33,7 +33,7 @@ pub struct BotPerformance {
 }
 
 impl BotPerformance {
-    pub(super) fn add(&mut self, half_points: u8, ending: GameEnding) {
+    pub(super) fn add_game(&mut self, half_points: u8, ending: GameEnding) {
         self.results.0[usize::from(half_points)] += 1;
         self.forfeits += u64::from(ending.is_forfeit() && half_points == 0);
         self.forfeit_wins += u64::from(ending.is_forfeit() && half_points == 2);

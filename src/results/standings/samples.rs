@@ -40,7 +40,7 @@ impl SamplingPriority {
     /// Returns the sample size above which this game is dropped from the games that the report can
     /// replay. The first game with a given pair of bots, ending and winner gets the higher limit,
     /// so that the report has an example of every kind of result.
-    fn max_sample_size(self) -> usize {
+    fn sample_size_eviction_threshold(self) -> usize {
         if self.index_in_group == 0 { HARD_MAX_SAMPLED_GAMES } else { SOFT_MAX_SAMPLED_GAMES }
     }
 }
@@ -69,14 +69,14 @@ impl SampledGames {
         let priority = SamplingPriority::new(place, &record);
         let is_weakest =
             self.eviction_order.last_key_value().is_some_and(|(last, _)| priority > *last);
-        if is_weakest && self.count >= priority.max_sample_size() {
+        if is_weakest && self.count >= priority.sample_size_eviction_threshold() {
             return self.record_dropped_game(group, priority);
         }
-        self.update_group(group, |games| games.insert(place, record));
+        self.modify_game_group(group, |games| games.insert(place, record));
         while let Some((&priority, &group)) = self.eviction_order.last_key_value()
-            && self.count > priority.max_sample_size()
+            && self.count > priority.sample_size_eviction_threshold()
         {
-            self.update_group(group, |games| drop(games.pop()));
+            self.modify_game_group(group, |games| drop(games.pop()));
             self.record_dropped_game(group, priority);
         }
     }
@@ -116,7 +116,7 @@ impl SampledGames {
 
     /// Applies `change` to the kept games of `group`, and updates the total count and the index of
     /// priorities.
-    fn update_group(
+    fn modify_game_group(
         &mut self,
         group: GameSampleGroupKey,
         change: impl FnOnce(&mut Vec<GameRecord>),
@@ -165,7 +165,7 @@ mod tests {
         let record = |(number, (black, white))| GameRecord {
             fixture: ScheduledGame {
                 bots: ByColor { black: BotId(black), white: BotId(white) },
-                ..ScheduledGame::standalone(number)
+                ..ScheduledGame::outside_tournament(number)
             },
             game: Game::new(Size::Four),
             opening_plies: 0,
@@ -190,7 +190,7 @@ mod tests {
         let kept = claims
             .iter()
             .enumerate()
-            .take_while(|(ahead, priority)| *ahead < priority.max_sample_size());
+            .take_while(|(ahead, priority)| *ahead < priority.sample_size_eviction_threshold());
         kept.map(|(_, priority)| priority.game_number).collect()
     }
 

@@ -25,7 +25,7 @@ pub fn reference_bot_ratings(size: Size) -> Vec<f64> {
 /// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the
 /// scale. All are `None` unless the run has a built-in `level:N` bot, because `random` alone, at
 /// the very bottom of the scale, is not enough to rate other bots by.
-pub fn fixed_ratings_of_bots(manifest: &Manifest) -> Vec<Option<f64>> {
+pub fn fixed_rating_of_each_bot(manifest: &Manifest) -> Vec<Option<f64>> {
     // The first `entered` bots are those that the user asked `referee rate` to measure. Even if
     // such a bot is a built-in `level:N` bot, its rating must come from its games, so it gets no
     // fixed rating here.

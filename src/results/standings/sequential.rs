@@ -93,7 +93,7 @@ impl SequentialTest {
         self.counted_games.get(&[BOT_UNDER_TEST, BASELINE_BOT]).cloned().unwrap_or_default()
     }
 
-    pub(super) fn add(&mut self, game: GameResult) -> Result<(), NotConverged> {
+    pub(super) fn add_game(&mut self, game: GameResult) -> Result<(), NotConverged> {
         if self.verdict.is_none() {
             self.pending_games.entry(game.fixture.round).or_default().push(game);
         }
@@ -103,14 +103,14 @@ impl SequentialTest {
             && next.get().len() == 2
         {
             let pair = next.remove();
-            self.add_game_pair_to_test(&pair)?;
+            self.add_game_pair(&pair)?;
         }
         Ok(())
     }
 
     /// Adds the next round's pair of games to the test, and updates the log-likelihood ratio and
     /// the verdict. The pair is not counted if a bot is over `--max-forfeits`.
-    fn add_game_pair_to_test(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+    fn add_game_pair(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
         for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;
         }
@@ -118,7 +118,8 @@ impl SequentialTest {
             return Ok(());
         }
         self.rounds += 1;
-        let is_counted = pair.iter().filter_map(|game| self.counted_games.add(game)).count() > 0;
+        let is_counted =
+            pair.iter().filter_map(|game| self.counted_games.add_game(game)).count() > 0;
         if is_counted {
             self.forfeited_pairs +=
                 u64::from(pair.iter().any(|game| game.forfeiter() == Some(BASELINE_BOT)));

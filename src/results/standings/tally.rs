@@ -64,7 +64,7 @@ impl RunTally {
         let Manifest { settings, rules, .. } = manifest;
         let bots = manifest.bots.len();
         let pairings = rules.fixtures.iter().flat_map(|list| list.pairings()).copied();
-        let list = OpeningCoverage::of(settings, rules.last_round);
+        let list = OpeningCoverage::from_settings(settings, rules.last_round);
         let test = |sprt| SequentialTest::new(sprt, settings.max_forfeits, list);
         let limit_for =
             |bot| settings.max_forfeits.filter(|_| !rules.exempt_from_max_forfeits.contains(&bot));
@@ -77,7 +77,7 @@ impl RunTally {
             timeline: ResultsTimeline::new(bots),
             sequential_test: rules.sprt.map(test),
             samples: SampledGames::default(),
-            fixed_ratings: super::scale::fixed_ratings_of_bots(manifest),
+            fixed_ratings: super::scale::fixed_rating_of_each_bot(manifest),
             size: manifest.settings.conditions.size,
             max_forfeits: BotId::all(bots).map(limit_for).collect(),
             bot_over_forfeit_limit: None,
@@ -113,12 +113,12 @@ impl RunTally {
 
     /// Adds a finished game to the totals. Fails only if the sequential test's log-likelihood ratio
     /// cannot be computed.
-    pub fn add(&mut self, record: GameRecord) -> anyhow::Result<()> {
+    pub fn add_game(&mut self, record: GameRecord) -> anyhow::Result<()> {
         let fixture = record.fixture;
         self.finished_games.insert(fixture.number);
         self.last_round_played = self.last_round_played.max(fixture.round);
         for color in Color::BOTH {
-            self.bots[fixture.bots[color]].add(&record, color);
+            self.bots[fixture.bots[color]].add_game(&record, color);
         }
         if let Some(bot) = record.forfeiter()
             && self.max_forfeits[bot].is_some_and(|limit| self.bots[bot].forfeit_count() > limit)
@@ -128,8 +128,8 @@ impl RunTally {
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.black_results.0[usize::from(half_points)] += 1;
         }
-        let result = self.pairings.game_result_of_record(&record);
-        if let Some(half_points) = self.pairings.add(&result) {
+        let result = self.pairings.record_to_game_result(&record);
+        if let Some(half_points) = self.pairings.add_game(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
                 self.bots[bot].performance.pairs.add_pair(half_points);
@@ -137,7 +137,7 @@ impl RunTally {
             }
         }
         if let Some(sequential) = &mut self.sequential_test {
-            sequential.add(result)?;
+            sequential.add_game(result)?;
             // If the sequential test (`--sprt`) has a verdict, no bot had exceeded `--max-forfeits`
             // by the round that decided the test. Forfeits in later rounds must not cancel the
             // verdict, so the record of a bot being over the limit is cleared.
@@ -161,10 +161,10 @@ impl BotTally {
             && (!self.forfeits.is_empty() || self.performance.results.games() == 0)
     }
 
-    fn add(&mut self, record: &GameRecord, color: Color) {
-        self.move_times.add(record.move_times[color]);
+    fn add_game(&mut self, record: &GameRecord, color: Color) {
+        self.move_times.merge_totals(record.move_times[color]);
         if let Some(half_points) = record.outcome.half_points(color) {
-            self.performance.add(half_points, record.ending);
+            self.performance.add_game(half_points, record.ending);
             self.by_color[color].0[usize::from(half_points)] += 1;
         }
         if record.ending == GameEnding::Finished {

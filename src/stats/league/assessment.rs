@@ -2,7 +2,7 @@
 //! more games. The answer depends only on the totals of the games so far.
 
 use super::input::{LeagueBotStatus, LeagueSchedulingInput};
-use super::ladder::RatingLadder;
+use super::ladder::RankedBotsAndPairings;
 use crate::stats::NotConverged;
 use crate::stats::elo::ELO_PER_LOG_ODDS;
 use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
@@ -12,11 +12,11 @@ use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_erro
 /// The limit on how uncertain the rating gap between two groups of bots may be, as a share of the
 /// league's target margin of error. More games within the groups cannot reduce that uncertainty, so
 /// above this limit the target counts as unreachable across the gap.
-const MAX_IRREDUCIBLE_ERROR_SHARE: f64 = 0.7;
+const MAX_GAP_UNCERTAINTY_FRACTION: f64 = 0.7;
 
 /// The state of a league bot's rating: whether it needs more games, and if not, why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PrecisionStatus {
+pub enum RatingPrecisionStatus {
     /// The bot needs more games to reach the target precision.
     NeedsMoreGames,
     /// The bot's rating is as precise as the target.
@@ -42,27 +42,27 @@ pub struct LeagueAssessment<'a> {
     pub anchored_ratings: Option<Vec<Option<Rating>>>,
     /// For each bot, whether its rating needs more games. It is `None` for a bot that a newer
     /// version has replaced, or that plays no more games.
-    pub statuses: Vec<Option<PrecisionStatus>>,
+    pub statuses: Vec<Option<RatingPrecisionStatus>>,
     /// The bots whose average is defined as 0 Elo in `ratings`, or `None` if the average of all
     /// bots is used.
     pub bots_in_mean: Option<Vec<usize>>,
-    pub(super) ladder: RatingLadder,
+    pub(super) ladder: RankedBotsAndPairings,
     /// The rated bots that need more games.
     pub(super) imprecise_ratings: Vec<ImpreciseRating>,
 }
 
 impl LeagueSchedulingInput<'_> {
     /// Fits the league's ratings, and decides for each current bot whether it needs more games.
-    pub fn assess(&self) -> Result<LeagueAssessment<'_>, NotConverged> {
-        let field = self.largest_connected_pool();
+    pub fn assess_ratings(&self) -> Result<LeagueAssessment<'_>, NotConverged> {
+        let field = self.most_active_connected_group();
         let fit =
             (!field.members.is_empty()).then(|| field.fit(VarianceMethod::Unbiased)).transpose()?;
         let ratings = fit.as_ref().map_or(vec![None; self.roles.len()], |fit| field.ratings(fit));
         let playing = self.roles.iter().filter(|&&role| role != LeagueBotStatus::Retired).count();
         let unrated = if playing < 2 {
-            PrecisionStatus::NoUsefulOpponents
+            RatingPrecisionStatus::NoUsefulOpponents
         } else {
-            PrecisionStatus::NeedsMoreGames
+            RatingPrecisionStatus::NeedsMoreGames
         };
         let mut assessment = LeagueAssessment {
             league: self,
@@ -71,7 +71,7 @@ impl LeagueSchedulingInput<'_> {
                 .iter()
                 .map(|&role| (role == LeagueBotStatus::Current).then_some(unrated))
                 .collect(),
-            ladder: RatingLadder::new(self, &ratings),
+            ladder: RankedBotsAndPairings::new(self, &ratings),
             ratings,
             anchored_ratings: None,
             bots_in_mean: None,
@@ -80,10 +80,12 @@ impl LeagueSchedulingInput<'_> {
         if let Some(fit) = &fit {
             let middle = assessment.choose_rating_zero_point(&field, fit);
             match self.fit_on_fixed_scale(&field)? {
-                Some((fit, level)) => {
-                    assessment.set_precision_statuses(&field, &fit, &fit.mean_strength_of(&[level]))
-                }
-                None => assessment.set_precision_statuses(&field, fit, &middle),
+                Some((fit, level)) => assessment.classify_rating_precision(
+                    &field,
+                    &fit,
+                    &fit.mean_strength_of_bots(&[level]),
+                ),
+                None => assessment.classify_rating_precision(&field, fit, &middle),
             }
             assessment.anchored_ratings =
                 self.anchor.and_then(|(bot, elo)| field.anchored_ratings(fit, bot, elo));
@@ -108,7 +110,7 @@ impl LeagueSchedulingInput<'_> {
     }
 
     /// Returns the connected group of bots that has the most active members.
-    fn largest_connected_pool(&self) -> RatingPool {
+    fn most_active_connected_group(&self) -> RatingPool {
         let played = || self.pairing_totals.iter().copied().filter(|totals| totals.games > 0.0);
         let labels =
             connected_component_labels(self.roles.len(), played().map(|totals| totals.bots));
@@ -147,13 +149,13 @@ impl LeagueAssessment<'_> {
     /// target precision cannot be reached across it.
     fn is_strength_gap_too_uncertain(&self, one: &MeanStrength, other: &MeanStrength) -> bool {
         elo_margin_of_error(one.variance_of_difference(other))
-            > MAX_IRREDUCIBLE_ERROR_SHARE * self.league.target_elo_margin
+            > MAX_GAP_UNCERTAINTY_FRACTION * self.league.target_elo_margin
     }
 
     /// Decides for each bot that is neither retired nor replaced by a newer version whether its
     /// rating, measured from the mean strength `middle`, is as precise as the target. Lists the
     /// bots that need more games.
-    fn set_precision_statuses(
+    fn classify_rating_precision(
         &mut self,
         field: &RatingPool,
         fit: &RatingFit,
@@ -171,18 +173,18 @@ impl LeagueAssessment<'_> {
                 neighbours.iter().filter(|&&bot| self.league.roles[bot] == LeagueBotStatus::Current)
             {
                 let (response, variance) =
-                    fit.uncertainty_of_lead_over_mean(field.member_index(bot), centre);
+                    fit.strength_lead_gradient_and_variance(field.member_index(bot), centre);
                 let place = if elo_margin_of_error(
-                    fit.uncertainty_of_lead_over_mean(field.member_index(bot), middle).1,
+                    fit.strength_lead_gradient_and_variance(field.member_index(bot), middle).1,
                 ) <= within
                 {
-                    PrecisionStatus::PreciseEnough
+                    RatingPrecisionStatus::PreciseEnough
                 } else if let Some(nearest) = self.ladder.nearest_bot_if_isolated(bot) {
-                    PrecisionStatus::FarFromNearestBot(nearest)
+                    RatingPrecisionStatus::FarFromNearestBot(nearest)
                 } else if neighbours.len() == 1 {
-                    PrecisionStatus::NoUsefulOpponents
+                    RatingPrecisionStatus::NoUsefulOpponents
                 } else if elo_margin_of_error(variance) <= within {
-                    PrecisionStatus::PreciseOnlyWithinGroup
+                    RatingPrecisionStatus::PreciseOnlyWithinGroup
                 } else {
                     let gradient = reindex_by_bot_number(&response, field, self.ratings.len());
                     self.imprecise_ratings.push(ImpreciseRating {
@@ -190,7 +192,7 @@ impl LeagueAssessment<'_> {
                         elo_margin: elo_margin_of_error(variance),
                         gradient,
                     });
-                    PrecisionStatus::NeedsMoreGames
+                    RatingPrecisionStatus::NeedsMoreGames
                 };
                 self.statuses[bot] = Some(place);
             }
@@ -203,7 +205,7 @@ impl LeagueAssessment<'_> {
         for (bot, rating) in self.ratings.iter_mut().enumerate() {
             let Some(rating) = rating else { continue };
             let margin = elo_margin_of_error(
-                fit.uncertainty_of_lead_over_mean(field.member_index(bot), centre).1,
+                fit.strength_lead_gradient_and_variance(field.member_index(bot), centre).1,
             );
             rating.elo -= centre.strength * ELO_PER_LOG_ODDS;
             rating.low = rating.low.map(|_| rating.elo - margin);
@@ -213,7 +215,7 @@ impl LeagueAssessment<'_> {
 }
 
 fn mean_strength_of_bots(bots: &[usize], field: &RatingPool, fit: &RatingFit) -> MeanStrength {
-    fit.mean_strength_of(&Vec::from_iter(bots.iter().map(|&bot| field.member_index(bot))))
+    fit.mean_strength_of_bots(&Vec::from_iter(bots.iter().map(|&bot| field.member_index(bot))))
 }
 
 /// Converts a list that is indexed like `field.members` to a list that is indexed by bot number.

@@ -10,7 +10,7 @@ pub const MAX_INFORMATIVE_ELO_GAP: f64 = 240.8;
 
 /// The most games that a league spends on measuring a gap between neighbouring bots that is wider
 /// than [`MAX_INFORMATIVE_ELO_GAP`].
-pub const MAX_GAMES_TO_MEASURE_WIDE_GAP: f64 = 500.0;
+pub const MAX_GAMES_ACROSS_ELO_GAP: f64 = 500.0;
 
 /// The part that a bot plays when a league's games are scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

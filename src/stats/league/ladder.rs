@@ -4,14 +4,14 @@
 use std::collections::BTreeMap;
 
 use super::input::{
-    LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP, MAX_INFORMATIVE_ELO_GAP,
+    LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_ACROSS_ELO_GAP, MAX_INFORMATIVE_ELO_GAP,
 };
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::connected_component_labels;
 
 /// A league's rated, active bots in order of rating, with the pairings among them that are worth
 /// playing.
-pub struct RatingLadder {
+pub struct RankedBotsAndPairings {
     /// The rated bots that have not retired, weakest first.
     pub bots_by_rating: Vec<RatedBot>,
     pub candidate_pairings: Vec<CandidatePairing>,
@@ -40,8 +40,11 @@ pub struct CandidatePairing {
     pub wide_gap_index: Option<usize>,
 }
 
-impl RatingLadder {
-    pub fn new(league: &LeagueSchedulingInput, ratings: &[Option<Rating>]) -> RatingLadder {
+impl RankedBotsAndPairings {
+    pub fn new(
+        league: &LeagueSchedulingInput,
+        ratings: &[Option<Rating>],
+    ) -> RankedBotsAndPairings {
         let playing =
             (0..ratings.len()).filter(|&bot| league.roles[bot] != LeagueBotStatus::Retired);
         let mut levels: Vec<RatedBot> =
@@ -66,13 +69,10 @@ impl RatingLadder {
             .filter(|(_, two)| two[1].elo - two[0].elo > MAX_INFORMATIVE_ELO_GAP);
         let games_left_by_gap = wide_gaps
             .map(|(below, two)| {
-                (
-                    below,
-                    MAX_GAMES_TO_MEASURE_WIDE_GAP - games_across(two[0].elo.midpoint(two[1].elo)),
-                )
+                (below, MAX_GAMES_ACROSS_ELO_GAP - games_across(two[0].elo.midpoint(two[1].elo)))
             })
             .collect();
-        let mut ladder = RatingLadder {
+        let mut ladder = RankedBotsAndPairings {
             bots_by_rating: levels,
             candidate_pairings: Vec::new(),
             games_left_by_gap,
@@ -127,14 +127,14 @@ impl RatingLadder {
 
     /// Returns the bot whose rating is nearest to that of `bot`, but only if the gap between them
     /// is over `MAX_INFORMATIVE_ELO_GAP` and `bot` has already played at least
-    /// `MAX_GAMES_TO_MEASURE_WIDE_GAP` games.
+    /// `MAX_GAMES_ACROSS_ELO_GAP` games.
     pub fn nearest_bot_if_isolated(&self, bot: usize) -> Option<usize> {
         let own = self.bots_by_rating.iter().find(|level| level.bot == bot)?;
         let gap = |other: &RatedBot| (other.elo - own.elo).abs();
         let others = self.bots_by_rating.iter().filter(|level| level.bot != bot);
         let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
         (gap(nearest) > MAX_INFORMATIVE_ELO_GAP
-            && self.games_by_bot[bot] >= MAX_GAMES_TO_MEASURE_WIDE_GAP)
+            && self.games_by_bot[bot] >= MAX_GAMES_ACROSS_ELO_GAP)
             .then_some(nearest.bot)
     }
 }

@@ -6,5 +6,5 @@ pub mod input;
 mod ladder;
 mod next_batch;
 
-pub use assessment::PrecisionStatus;
-pub use input::{LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_TO_MEASURE_WIDE_GAP};
+pub use assessment::RatingPrecisionStatus;
+pub use input::{LeagueBotStatus, LeagueSchedulingInput, MAX_GAMES_ACROSS_ELO_GAP};

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::assessment::{ImpreciseRating, LeagueAssessment, PrecisionStatus};
+use super::assessment::{ImpreciseRating, LeagueAssessment, RatingPrecisionStatus};
 use super::input::LeagueBotStatus;
 use super::ladder::CandidatePairing;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
@@ -18,7 +18,7 @@ const MAX_SHORTLISTED_PAIRINGS: usize = 12;
 /// The assumed effect, in Elo, of playing style on the result between two particular bots. Because
 /// of this effect, more games against the same opponent say less and less about a bot's general
 /// strength. The planner uses the value to spread a bot's games over several opponents.
-const ASSUMED_PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
+const ASSUMED_MATCHUP_EFFECT_ELO: f64 = 50.0;
 
 /// The factor by which the planner reduces the usefulness of a pairing that has not played yet,
 /// when bots are slow to start. Favouring opponents that a bot has already met saves starting more
@@ -34,11 +34,11 @@ impl LeagueAssessment<'_> {
     /// bots next to each other. The list is empty once no bot needs more games.
     pub fn next_batch(&self, most: usize) -> PairingBatch {
         let is_new = |&bot: &usize| {
-            self.statuses[bot] == Some(PrecisionStatus::NeedsMoreGames)
+            self.statuses[bot] == Some(RatingPrecisionStatus::NeedsMoreGames)
                 && self.ratings[bot].is_none()
         };
         let newcomers: Vec<usize> = (0..self.statuses.len()).filter(is_new).collect();
-        let mut batch = self.first_game_pairs_for_new_bots(&newcomers);
+        let mut batch = self.initial_pairings_for_new_bots(&newcomers);
         if batch.is_empty() {
             batch = BatchPlanner::new(self).plan(most);
         }
@@ -49,7 +49,7 @@ impl LeagueAssessment<'_> {
 
     /// Returns the first pairs of games for the bots that have no rating yet. These newcomers take
     /// turns in the list, so that a batch that is cut short is still fair.
-    fn first_game_pairs_for_new_bots(&self, newcomers: &[usize]) -> PairingBatch {
+    fn initial_pairings_for_new_bots(&self, newcomers: &[usize]) -> PairingBatch {
         let mut pool: Vec<usize> =
             self.ladder.bots_by_rating.iter().map(|level| level.bot).collect();
         let rated = pool.len();
@@ -203,7 +203,7 @@ impl<'a> BatchPlanner<'a> {
         let staleness = 1.0
             + self.pair_counts[candidate]
                 * information
-                * (ASSUMED_PLAYING_STYLE_EFFECT_ELO / ELO_PER_LOG_ODDS).powi(2);
+                * (ASSUMED_MATCHUP_EFFECT_ELO / ELO_PER_LOG_ODDS).powi(2);
         let needs_slow_start =
             self.assessment.league.starts_are_slow && self.pair_counts[candidate] == 0.0;
         let share = if needs_slow_start { NEW_PAIRING_PENALTY_FACTOR } else { 1.0 };

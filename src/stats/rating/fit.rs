@@ -1,7 +1,7 @@
 //! Fits the Bradley-Terry rating model by Newton's method. A bot's "strength" is its rating in
 //! log-odds instead of Elo.
 
-use super::matrix::{Matrix, difference, dot};
+use super::matrix::{Matrix, dot, subtract_vectors};
 use super::pairing_totals::PairingTotals;
 use crate::stats::NotConverged;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
@@ -10,7 +10,7 @@ use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 /// They keep the rating of a bot that won or lost every game finite.
 pub const PRIOR_DRAWS_PER_BOT: f64 = 2.0;
 const MAX_NEWTON_STEPS: usize = 500;
-const NOT_CONVERGED: NotConverged = NotConverged("the ratings");
+const NOT_CONVERGED_ERROR: NotConverged = NotConverged("the ratings");
 
 /// The method for estimating the variance of the points in the games between two bots.
 #[derive(Clone, Copy)]
@@ -71,9 +71,9 @@ impl RatingFit {
         spread: VarianceMethod,
     ) -> Result<RatingFit, NotConverged> {
         let model = BradleyTerryModel::new(totals, known);
-        let strengths = model.solve().ok_or(NOT_CONVERGED)?;
+        let strengths = model.solve().ok_or(NOT_CONVERGED_ERROR)?;
         let mut inverse_information =
-            model.information_matrix(&strengths).cholesky().ok_or(NOT_CONVERGED)?.inverse();
+            model.information_matrix(&strengths).cholesky().ok_or(NOT_CONVERGED_ERROR)?.inverse();
         model.bots_with_fixed_strength().for_each(|bot| inverse_information[(bot, bot)] = 0.0);
         let noise = model.laplacian(|met| spread.variance(met, predicted_score(&strengths, met)));
         Ok(RatingFit {
@@ -90,7 +90,7 @@ impl RatingFit {
     }
 
     /// Returns the mean strength of `bots`, as a reference to measure other strengths against.
-    pub fn mean_strength_of(&self, bots: &[usize]) -> MeanStrength {
+    pub fn mean_strength_of_bots(&self, bots: &[usize]) -> MeanStrength {
         let mut shares = vec![0.0; self.strengths.len()];
         bots.iter().for_each(|&bot| shares[bot] = 1.0 / bots.len() as f64);
         MeanStrength {
@@ -102,15 +102,15 @@ impl RatingFit {
 
     /// Returns two facts about the lead of `bot` over the mean strength `centre`: how much the lead
     /// changes with each bot's points, and the lead's variance.
-    pub fn uncertainty_of_lead_over_mean(
+    pub fn strength_lead_gradient_and_variance(
         &self,
         bot: usize,
         centre: &MeanStrength,
     ) -> (Vec<f64>, f64) {
-        let response = difference(self.inverse_information.column(bot), &centre.gradient);
+        let response = subtract_vectors(self.inverse_information.column(bot), &centre.gradient);
         let variance = dot(
             &response,
-            &difference(
+            &subtract_vectors(
                 self.covariance_times_inverse.column(bot),
                 &centre.covariance_times_gradient,
             ),
@@ -131,8 +131,8 @@ impl MeanStrength {
     /// Returns the variance of the difference between this mean strength and `other`.
     pub fn variance_of_difference(&self, other: &MeanStrength) -> f64 {
         dot(
-            &difference(&self.gradient, &other.gradient),
-            &difference(&self.covariance_times_gradient, &other.covariance_times_gradient),
+            &subtract_vectors(&self.gradient, &other.gradient),
+            &subtract_vectors(&self.covariance_times_gradient, &other.covariance_times_gradient),
         )
         .max(0.0)
     }
@@ -228,7 +228,7 @@ impl<'a> BradleyTerryModel<'a> {
         if self.bots_with_fixed_strength().next().is_none() {
             // Adding a constant to every entry fixes the mean strength, which makes the matrix
             // invertible.
-            information.add_to_all(1.0);
+            information.add_scalar(1.0);
         }
         for bot in self.bots_with_fixed_strength() {
             for other in 0..self.fixed_strengths.len() {

@@ -49,7 +49,7 @@ pub fn strongly_connected_bot_groups(
     bots: usize,
     pairing_totals: &[PairingTotals],
 ) -> Vec<StronglyConnectedBotGroup> {
-    let graph = build_points_taken_graph(bots, pairing_totals);
+    let graph = build_win_or_draw_graph(bots, pairing_totals);
     let mut groups = Vec::new();
     let mut group_of = vec![0; bots];
     for component in kosaraju_scc(&graph).into_iter().rev() {
@@ -81,7 +81,7 @@ pub fn which_ratings_are_bounded(
     known: &[bool],
     pairing_totals: &[PairingTotals],
 ) -> Vec<[bool; 2]> {
-    let mut graph = build_points_taken_graph(known.len(), pairing_totals);
+    let mut graph = build_win_or_draw_graph(known.len(), pairing_totals);
     let [below, above] = [(); 2].map(|()| {
         // This closure runs twice, and reverses the graph each time. The first run finds the bots
         // that took points from a bot with a known rating, directly or through others, and so have
@@ -98,7 +98,7 @@ pub fn which_ratings_are_bounded(
 
 /// Builds a directed graph with an edge from each bot to every opponent that it has taken points
 /// from.
-fn build_points_taken_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
+fn build_win_or_draw_graph(bots: usize, pairing_totals: &[PairingTotals]) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = (0..bots).map(|_| graph.add_node(())).collect();
     for totals in pairing_totals {

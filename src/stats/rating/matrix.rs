@@ -27,7 +27,7 @@ impl Matrix {
         &self.cells[column * self.size..][..self.size]
     }
 
-    pub fn add_to_all(&mut self, term: f64) {
+    pub fn add_scalar(&mut self, term: f64) {
         self.cells.iter_mut().for_each(|cell| *cell += term);
     }
 
@@ -141,7 +141,7 @@ pub fn dot(one: &[f64], other: &[f64]) -> f64 {
     one_rest.iter().zip(other_rest).fold(whole, |sum, (one, other)| sum + one * other)
 }
 
-pub fn difference(one: &[f64], other: &[f64]) -> Vec<f64> {
+pub fn subtract_vectors(one: &[f64], other: &[f64]) -> Vec<f64> {
     one.iter().zip(other).map(|(one, other)| one - other).collect()
 }
 

@@ -120,14 +120,14 @@ impl RatingPool {
         elo: f64,
     ) -> Option<Vec<Option<Rating>>> {
         let is_anchor: Vec<bool> = self.members.iter().map(|&bot| bot == anchor).collect();
-        let centre = fit.mean_strength_of(&[self.members.binary_search(&anchor).ok()?]);
+        let centre = fit.mean_strength_of_bots(&[self.members.binary_search(&anchor).ok()?]);
         let bounded = groups::which_ratings_are_bounded(&is_anchor, &self.pairing_totals);
         let mut ratings = vec![None; self.run_bot_count];
         for (member, &bot) in self.members.iter().enumerate() {
             let elo = elo + (fit.strengths[member] - centre.strength) * ELO_PER_LOG_ODDS;
             ratings[bot] = Some(Rating::new(
                 elo,
-                fit.uncertainty_of_lead_over_mean(member, &centre).1,
+                fit.strength_lead_gradient_and_variance(member, &centre).1,
                 bounded[member],
             ));
         }
@@ -171,7 +171,11 @@ pub(super) fn elo_margin_of_error(variance: f64) -> f64 {
 /// Returns whether `best`, the highest of `rating_count` ratings, is significantly above `other`.
 /// The highest of many ratings is partly high by luck, so the p-value is multiplied by the number
 /// of ways to choose two ratings (the Bonferroni correction).
-pub fn is_clearly_best(best: Rating, other: Rating, rating_count: usize) -> bool {
+pub fn is_top_rating_significantly_higher(
+    best: Rating,
+    other: Rating,
+    rating_count: usize,
+) -> bool {
     let Some((low, high)) = best.low.zip(other.high) else { return false };
     let deviation =
         (best.elo - low).hypot(high - other.elo) / (elo_margin_of_error(1.0) / ELO_PER_LOG_ODDS);

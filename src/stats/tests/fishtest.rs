@@ -50,7 +50,7 @@ impl Case {
         if counts.contains(&0) {
             return false;
         }
-        let score = MeanAndVariance::of(&counts.map(|count| count as f64)).mean;
+        let score = MeanAndVariance::from_score_frequencies(&counts.map(|count| count as f64)).mean;
         self.assert_close("score", score, self.score);
         self.assert_close("Elo", elo::elo_difference_from_score(score).unwrap(), self.elo);
         let los = match <[u64; 5]>::try_from(&counts[..]) {

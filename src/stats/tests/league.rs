@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generators::{simulate_pairs, totals_from_pairs, uniform};
 use crate::base::seed::SeededRng;
-use crate::stats::league::{LeagueBotStatus, LeagueSchedulingInput, PrecisionStatus};
+use crate::stats::league::{LeagueBotStatus, LeagueSchedulingInput, RatingPrecisionStatus};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
 use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
@@ -21,7 +21,7 @@ struct SimulatedLeague {
     starts_are_slow: bool,
     played: BTreeMap<[usize; 2], GamePairCounts>,
     ratings: Vec<Option<Rating>>,
-    statuses: Vec<Option<PrecisionStatus>>,
+    statuses: Vec<Option<RatingPrecisionStatus>>,
     bots_in_mean: Option<Vec<usize>>,
 }
 
@@ -52,10 +52,12 @@ impl SimulatedLeague {
                 anchor: None,
                 starts_are_slow: self.starts_are_slow,
             };
-            let assessment = league.assess().unwrap();
+            let assessment = league.assess_ratings().unwrap();
             let batch = assessment.next_batch(usize::MAX);
             if batch.is_empty() {
-                assert!(!assessment.statuses.contains(&Some(PrecisionStatus::NeedsMoreGames)));
+                assert!(
+                    !assessment.statuses.contains(&Some(RatingPrecisionStatus::NeedsMoreGames))
+                );
                 self.ratings = assessment.ratings;
                 self.statuses = assessment.statuses;
                 self.bots_in_mean = assessment.bots_in_mean;
@@ -125,7 +127,7 @@ fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
         assert_eq!(league.add_bots_and_play(&[], &mut rng), 0);
         for (rating, place) in league.ratings.iter().flatten().zip(&league.statuses) {
             assert!(
-                *place != Some(PrecisionStatus::PreciseEnough)
+                *place != Some(RatingPrecisionStatus::PreciseEnough)
                     || rating.high.unwrap() - rating.elo <= 50.0
             );
         }
@@ -192,10 +194,10 @@ fn a_bot_far_from_the_rest_is_placed_after_500_games() {
     for far in [800.0, 1000.0, -1500.0].repeat(50) {
         let mut league = SimulatedLeague::with_random_ratings(&mut rng, 4, 150.0);
         league.add_bots_and_play(&[far], &mut rng);
-        assert!(matches!(league.statuses[4], Some(PrecisionStatus::FarFromNearestBot(_))));
+        assert!(matches!(league.statuses[4], Some(RatingPrecisionStatus::FarFromNearestBot(_))));
         assert_eq!(
             (league.games_of(4), &league.statuses[..4]),
-            (500, &[Some(PrecisionStatus::PreciseEnough); 4][..])
+            (500, &[Some(RatingPrecisionStatus::PreciseEnough); 4][..])
         );
         covered.extend((0..5).map(|bot| league.interval_holds_true_elo(bot)));
     }
@@ -209,7 +211,8 @@ fn play_ends_where_no_game_can_meet_the_target() {
     assert!(split.add_bots_and_play(&[0.0, 30.0, 3000.0, 3030.0], &mut rng) < 1000);
     let count = |place| split.statuses.iter().filter(|&&found| found == Some(place)).count();
     assert_eq!(
-        [PrecisionStatus::PreciseEnough, PrecisionStatus::PreciseOnlyWithinGroup].map(count),
+        [RatingPrecisionStatus::PreciseEnough, RatingPrecisionStatus::PreciseOnlyWithinGroup]
+            .map(count),
         [2, 2]
     );
 
@@ -224,7 +227,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
     assert!(vague.add_bots_and_play(&[0.0, 0.0], &mut rng) < 200);
     assert_eq!(
         (vague.statuses[1], vague.bots_in_mean.map(|core| core.len())),
-        (Some(PrecisionStatus::PreciseEnough), Some(2))
+        (Some(RatingPrecisionStatus::PreciseEnough), Some(2))
     );
 }
 
@@ -309,7 +312,7 @@ fn intervals_against_an_anchor_hold_the_gap_to_it() {
             anchor: Some((0, 1000.0)),
             starts_are_slow: false,
         };
-        let ratings = league.assess().unwrap().anchored_ratings.unwrap();
+        let ratings = league.assess_ratings().unwrap().anchored_ratings.unwrap();
         assert_eq!(ratings[0], Some(Rating { elo: 1000.0, low: Some(1000.0), high: Some(1000.0) }));
         for (rating, elo) in ratings.iter().flatten().zip(&simulated.true_elos).skip(1) {
             let truth = 1000.0 + elo - simulated.true_elos[0];

@@ -74,11 +74,11 @@ impl SimulatedMatch {
                 sample_pair_outcome(rng, &self.outcome_probabilities)
             };
             if is_usual && self.repeats_its_moves {
-                self.replays.record_game_with_same_start(2 * opening.usual_pairs);
+                self.replays.record_repeated_first_half(2 * opening.usual_pairs);
                 opening.usual_pairs += 1;
             }
-            if let Some(earlier) = opening.totals.add(result) {
-                self.replays.add(earlier, result);
+            if let Some(earlier) = opening.totals.record_game_pair(result) {
+                self.replays.record_replayed_opening(earlier, result);
             }
             self.pair_counts.add_pair(result);
         }
@@ -98,8 +98,8 @@ fn the_running_sums_give_the_variance_between_openings() {
             let opening = rng.random_below(results.len()).min(rng.random_below(results.len()));
             let result = rng.random_below(5).min(opening + 1) as u8;
             results[opening].push(f64::from(result) / 4.0);
-            if let Some(earlier) = clusters[opening].add(result) {
-                replays.add(earlier, result);
+            if let Some(earlier) = clusters[opening].record_game_pair(result) {
+                replays.record_replayed_opening(earlier, result);
             }
             pairs.add_pair(result);
         }
@@ -154,7 +154,7 @@ fn no_rounds_are_advised_that_the_list_cannot_use() {
     let mut needed = |listed: usize, fixedness, rounds| {
         let mut games = SimulatedMatch::new(&mut rng, 0.0, listed, fixedness, true);
         let pairs = games.play(&mut rng, rounds);
-        games.replays.game_pairs_needed(&pairs, 80.0, listed as u64)
+        games.replays.game_pairs_for_effective_size(&pairs, 80.0, listed as u64)
     };
     assert_eq!([needed(100, 1.0, 3), needed(1, 0.0, 10)], [Some(80.0); 2]);
     assert_eq!([needed(3, 1.0, 3), needed(3, 1.0, 9), needed(50, 0.95, 200)], [None; 3]);

@@ -76,7 +76,7 @@ fn the_sprt_errs_no_more_often_than_it_promises() {
     let mut rng = SeededRng::new(3);
     let trials = 2000;
     let better = pair_outcome_probabilities(40.0);
-    let MeanAndVariance { mean, variance } = MeanAndVariance::of(&better);
+    let MeanAndVariance { mean, variance } = MeanAndVariance::from_score_frequencies(&better);
     let normalized = 2.0 * ELO_PER_LOG_ODDS * (mean - 0.5) / (2.0 * variance).sqrt();
     for (model, elo1) in [(EloModel::Logistic, 40.0), (EloModel::Normalized, normalized)] {
         let sprt = Sprt { elo0: 0.0, elo1, alpha: 0.05, beta: 0.05, model };

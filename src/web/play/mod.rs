@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::server;
 use crate::base::error::{BadInput, Interrupted};
 use crate::bots::setup_error::BotSetupError;
-use crate::bots::{Conditions, Entrant};
+use crate::bots::{Entrant, GameConditions};
 use crate::game::evidence::{self, ForfeitEvidence};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, GameSetup};
@@ -41,12 +41,12 @@ pub struct PlayServer<'a> {
     /// The opponents that the page can choose from; it cannot name any other program. The first
     /// game is against the first opponent in the list.
     pub opponents: Vec<Opponent>,
-    pub conditions: &'a Conditions,
+    pub conditions: &'a GameConditions,
     /// The person's colour in the first game.
     pub color: Color,
     pub seed: u64,
     /// A function that builds the first opponent again, so that edits to its files take effect.
-    pub rebuild_first_opponent: &'a dyn Fn(&Conditions) -> Result<Option<Entrant>>,
+    pub rebuild_first_opponent: &'a dyn Fn(&GameConditions) -> Result<Option<Entrant>>,
 }
 
 impl PlayServer<'_> {
@@ -66,7 +66,7 @@ impl PlayServer<'_> {
         on_listening(&address)?;
         loop {
             let (number, choice, cancel_token) = shared_game.await_new_game()?;
-            match self.play(&shared_game, number, choice, &cancel_token) {
+            match self.play_game(&shared_game, number, choice, &cancel_token) {
                 // The game was abandoned, usually because the page has asked for a new game.
                 Err(error) if error.is::<Interrupted>() => {}
                 outcome => outcome?,
@@ -75,14 +75,14 @@ impl PlayServer<'_> {
     }
 
     /// Plays the game that the page chose, and shows each move and the ending on the page.
-    fn play(
+    fn play_game(
         &self,
         shared_game: &SharedGame,
         number: u64,
         choice: NewGameSettings,
         cancel_token: &CancelToken,
     ) -> Result<()> {
-        let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
+        let conditions = GameConditions { size: choice.size, ..self.conditions.clone() };
         let opponent = &self.opponents[choice.opponent];
         let new_browser_player = || BrowserPlayer { shared_game, cancel_token };
         let is_stale = choice.opponent == 0 && number > 1;
@@ -107,7 +107,7 @@ impl PlayServer<'_> {
         };
         let time = entrant.as_ref().map_or(conditions.time, |bot| bot.time);
         let start = Game::new(choice.size);
-        let setup = GameSetup::standalone(number, self.seed, &start, time);
+        let setup = GameSetup::outside_tournament(number, self.seed, &start, time);
         let mut person = new_browser_player();
         let players = ByColor::<&mut dyn Player>::from_own_and_opponent_values(
             choice.color,
@@ -121,11 +121,10 @@ impl PlayServer<'_> {
             "you",
             opponent.name().unwrap_or_default(),
         );
-        let evidence = record
-            .ending
-            .is_forfeit()
-            .then(|| ForfeitEvidenceExcerpt::new(&ForfeitEvidence::of(&played, names)));
-        shared_game.show_ending(number, &record, evidence);
+        let evidence = record.ending.is_forfeit().then(|| {
+            ForfeitEvidenceExcerpt::new(&ForfeitEvidence::from_completed_game(&played, names))
+        });
+        shared_game.show_game_result(number, &record, evidence);
         Ok(())
     }
 }

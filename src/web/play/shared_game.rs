@@ -218,7 +218,7 @@ impl SharedGame {
     /// Waits until the page asks for a game. Returns the game's number, the page's choices, and the
     /// token that will cancel the game.
     pub fn await_new_game(&self) -> Result<(u64, NewGameSettings, CancelToken)> {
-        self.wait_for(&CancelToken::default(), |state| {
+        self.wait_for_value(&CancelToken::default(), |state| {
             Some((state.view.game, state.requested_game.take()?, state.cancel_token.clone()))
         })
     }
@@ -239,7 +239,7 @@ impl SharedGame {
         });
     }
 
-    pub fn show_ending(
+    pub fn show_game_result(
         &self,
         game: u64,
         record: &GameRecord,
@@ -282,7 +282,7 @@ impl SharedGame {
     }
 
     /// Waits until `take` returns a value from the state, or until `cancel_token` cancels the wait.
-    fn wait_for<T>(
+    fn wait_for_value<T>(
         &self,
         cancel_token: &CancelToken,
         mut take: impl FnMut(&mut GameState) -> Option<T>,
@@ -311,8 +311,9 @@ pub struct BrowserPlayer<'a> {
 impl Player for BrowserPlayer<'_> {
     fn choose_move(&mut self, _: &Turn, on_thinking: &mut dyn FnMut()) -> Result<TurnOutcome> {
         on_thinking();
-        let square =
-            self.shared_game.wait_for(self.cancel_token, |state| state.view.play.answer.take())?;
+        let square = self
+            .shared_game
+            .wait_for_value(self.cancel_token, |state| state.view.play.answer.take())?;
         Ok(TurnOutcome::Move(square, Duration::ZERO))
     }
 }

@@ -12,7 +12,7 @@ use crate::othello::ByColor;
 use crate::report::Replay;
 use crate::report::replay::{EncodedMoves, MoveTimesAndEvals};
 use crate::report::sections::games::{MAX_GAMES_WITH_MOVE_TIMES, TimesAndEvalsByGame};
-use crate::runner::{GameInPlay, RunView};
+use crate::runner::{GameInProgress, RunResultsView};
 
 const MAX_RECENT_GAMES: usize = 12;
 const MAX_ONGOING_GAMES_SHOWN: usize = 16;
@@ -31,7 +31,7 @@ pub struct FinishedGameBuffer {
 
 impl FinishedGameBuffer {
     pub fn add(&mut self, record: &GameRecord, moves: &[MoveStats]) {
-        let figures = MoveTimesAndEvals::of(moves);
+        let figures = MoveTimesAndEvals::from_move_stats(moves);
         self.games_added += 1;
         if self.games_added <= MAX_GAMES_WITH_MOVE_TIMES {
             self.figures.insert(record.fixture.number, figures.clone());
@@ -46,7 +46,7 @@ impl FinishedGameBuffer {
 pub struct GameFeed {
     names: Vec<String>,
     games_played: u64,
-    in_play: Vec<GameInPlay>,
+    in_play: Vec<GameInProgress>,
     recent: VecDeque<(GameRecord, MoveTimesAndEvals)>,
     pub figures: TimesAndEvalsByGame,
 }
@@ -57,8 +57,8 @@ impl GameFeed {
     pub fn update(
         &mut self,
         finished_games: &mut FinishedGameBuffer,
-        view: RunView,
-        in_play: Vec<GameInPlay>,
+        view: RunResultsView,
+        in_play: Vec<GameInProgress>,
     ) {
         if self.names.is_empty() {
             self.names = view.run.manifest.bots.iter().map(Bot::name_with_version_label).collect();
@@ -76,7 +76,7 @@ impl GameFeed {
     /// for those about how it ended.
     pub fn to_json(&self, server: Option<u32>) -> Result<String> {
         let mut games = Vec::new();
-        for GameInPlay { fixture, game, moves } in &self.in_play {
+        for GameInProgress { fixture, game, moves } in &self.in_play {
             let names = self.player_names(fixture);
             games.push(serde_json::json!({
                 "number": fixture.number,
@@ -85,8 +85,8 @@ impl GameFeed {
                 "black": names.black,
                 "white": names.white,
                 "opening": game.moves().len() - moves.len(),
-                "moves": EncodedMoves::of(game),
-                "times": MoveTimesAndEvals::of(moves).times,
+                "moves": EncodedMoves::from_game(game),
+                "times": MoveTimesAndEvals::from_move_stats(moves).times,
                 "turn": game.position().turn().lowercase_name(),
             }));
         }

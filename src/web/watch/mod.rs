@@ -16,16 +16,16 @@ use super::server;
 use crate::base::digest::sha256_of_json;
 use crate::base::files::{absolute_path_resolving_links, path_to_string};
 use crate::base::seed;
-use crate::base::text::{printable_lines, truncate_with_ellipsis};
+use crate::base::text::{escape_multiline_text, truncate_with_ellipsis};
 use crate::report::ReportSourceFactory;
 use crate::report::document::run_page_template;
 use crate::report::run_snapshot::RunSnapshot;
 use crate::report::sections::forfeits::describe_exceeded_forfeit_limit;
 use crate::report::terminal::console::{self, MessageKind};
 use crate::report::wording::run_folder_as_shell_argument;
-use crate::runner::{Event, Listener, RunView};
+use crate::runner::{Event, Listener, RunResultsView};
 use feed::FinishedGameBuffer;
-use shared_state::{SharedWatchState, StopNotice, WatchedRunIdentity};
+use shared_state::{EarlyStopNotice, SharedWatchState, WatchedRunIdentity};
 
 /// How often the runner's thread updates the games that the live page shows.
 const FEED_UPDATE_INTERVAL: Duration = Duration::from_millis(100);
@@ -53,7 +53,7 @@ impl WatchServer {
         let (address, port) =
             server::listen(port, move |request| handle_request(request, &served))?;
         let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
-        console::print_result_or_message(MessageKind::Address, invitation)?;
+        console::print_result_with_stderr_fallback(MessageKind::Address, invitation)?;
         Ok(WatchServer {
             address,
             port,
@@ -73,7 +73,11 @@ impl WatchServer {
 
     /// Returns the values by which an open page recognises this referee process and its run. The
     /// first call sets them, and later calls do not change them.
-    fn get_or_init_run_identity(&self, view: RunView, is_resumed: bool) -> &WatchedRunIdentity {
+    fn get_or_init_run_identity(
+        &self,
+        view: RunResultsView,
+        is_resumed: bool,
+    ) -> &WatchedRunIdentity {
         self.shared_state.run_identity.get_or_init(|| WatchedRunIdentity {
             server: seed::random_run_seed() as u32,
             folder: sha256_of_json(&path_to_string(&absolute_path_resolving_links(
@@ -86,10 +90,10 @@ impl WatchServer {
     }
 
     /// Publishes the final results, and waits briefly for each open page to fetch them.
-    pub fn finish(&mut self, view: RunView) -> Result<()> {
+    pub fn finish(&mut self, view: RunResultsView) -> Result<()> {
         let command = &self.get_or_init_run_identity(view, false).command;
         let alarm =
-            describe_exceeded_forfeit_limit(view.run, view.tally).map(|reason| StopNotice {
+            describe_exceeded_forfeit_limit(view.run, view.tally).map(|reason| EarlyStopNotice {
                 headline: format!(
                     "{reason} To play on, with this page, give a higher limit: \
                  {command} --max-forfeits N"
@@ -97,14 +101,14 @@ impl WatchServer {
                 details: String::new(),
             });
         self.shared_state.flush_finished_games(&mut self.finished_games, view);
-        self.shared_state.finish(Some(RunSnapshot::of(view, self.presenter)), alarm)
+        self.shared_state.finish(Some(RunSnapshot::capture(view, self.presenter)), alarm)
     }
 
     /// Tells each open page why the referee is about to exit. An error may contain paths that name
     /// a student, so the page of an anonymous run only says to look at the terminal.
     pub fn publish_error(&self, error: &anyhow::Error, is_anonymous: bool) {
         let details =
-            if is_anonymous { String::new() } else { printable_lines(&format!("{error:#}")) };
+            if is_anonymous { String::new() } else { escape_multiline_text(&format!("{error:#}")) };
         let reason =
             details.lines().next().unwrap_or("its terminal says why").trim_end_matches([':', '.']);
         let headline = format!(
@@ -112,7 +116,7 @@ impl WatchServer {
             truncate_with_ellipsis(reason, MAX_ERROR_HEADLINE_CHARS)
         );
         // A failure to notify the pages is ignored, because the original error matters more.
-        _ = self.shared_state.finish(None, Some(StopNotice { headline, details }));
+        _ = self.shared_state.finish(None, Some(EarlyStopNotice { headline, details }));
     }
 }
 

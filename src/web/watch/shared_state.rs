@@ -15,7 +15,7 @@ use super::feed::{FinishedGameBuffer, GameFeed};
 use crate::base::sync::lock_ignoring_poison;
 use crate::report::run_snapshot::RunSnapshot;
 use crate::report::{Document, ReportSourceFactory};
-use crate::runner::{GameInPlay, RunView};
+use crate::runner::{GameInProgress, RunResultsView};
 
 /// How long a waiting thread sleeps before it checks the shared data again.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -37,7 +37,7 @@ pub struct SharedWatchState {
     /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
     /// The copy of the run's state from which the next report will be built.
-    pending_copy: Mutex<Option<TimedRunSnapshot>>,
+    pending_copy: Mutex<Option<SnapshotWithCopyTime>>,
     latest_report: Mutex<PublishedReport>,
     /// The ids of the open pages that have asked for a report and do not have the final report yet.
     /// Each page chooses a random id for itself.
@@ -61,7 +61,7 @@ pub struct WatchedRunIdentity {
 /// A notice for the live `--watch` page that says why the referee stopped early, for example
 /// because of an error. It is sent when the user must do more than run the usual command to resume.
 #[derive(Serialize)]
-pub struct StopNotice {
+pub struct EarlyStopNotice {
     /// A one-line reason that is suitable for showing on a projector.
     pub headline: String,
     /// The full error message, as the terminal shows it. It may be long, or empty.
@@ -69,7 +69,7 @@ pub struct StopNotice {
 }
 
 /// A copy of the run's state for the next report, with the time that copying it took.
-struct TimedRunSnapshot {
+struct SnapshotWithCopyTime {
     run: RunSnapshot,
     copy_time: Duration,
 }
@@ -90,8 +90,8 @@ impl SharedWatchState {
     pub fn try_update_feed(
         &self,
         finished_games: &mut FinishedGameBuffer,
-        view: RunView,
-        in_play: Vec<GameInPlay>,
+        view: RunResultsView,
+        in_play: Vec<GameInProgress>,
     ) {
         if let Ok(mut feed) = self.feed.try_lock() {
             feed.update(finished_games, view, in_play);
@@ -102,15 +102,15 @@ impl SharedWatchState {
     /// made a copy.
     pub fn take_snapshot_if_requested(
         &self,
-        view: RunView,
+        view: RunResultsView,
         presenter: ReportSourceFactory,
     ) -> bool {
         let Ok(mut copy) = self.pending_copy.try_lock() else { return false };
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
         if is_wanted {
             let began = Instant::now();
-            let run = RunSnapshot::of(view, presenter);
-            *copy = Some(TimedRunSnapshot { run, copy_time: began.elapsed() });
+            let run = RunSnapshot::capture(view, presenter);
+            *copy = Some(SnapshotWithCopyTime { run, copy_time: began.elapsed() });
         }
         is_wanted
     }
@@ -118,7 +118,7 @@ impl SharedWatchState {
     /// Publishes the final report, and waits briefly for every open page to confirm that it has the
     /// report. `run` is `None` if the referee failed. Blocking is harmless here, since no games are
     /// left to delay.
-    pub fn finish(&self, run: Option<RunSnapshot>, alarm: Option<StopNotice>) -> Result<()> {
+    pub fn finish(&self, run: Option<RunSnapshot>, alarm: Option<EarlyStopNotice>) -> Result<()> {
         let mut latest_report = lock_ignoring_poison(&self.latest_report);
         let mut publish = |document: Option<&Document>| {
             self.publish_report(document, alarm.as_ref(), &mut latest_report)
@@ -126,7 +126,7 @@ impl SharedWatchState {
         match run {
             Some(run) => {
                 let figures = lock_ignoring_poison(&self.feed).figures.clone();
-                run.with_document(&figures, false, |document| publish(Some(document)))??
+                run.build_and_use_document(&figures, false, |document| publish(Some(document)))??
             }
             None => publish(None)?,
         }
@@ -142,7 +142,11 @@ impl SharedWatchState {
     }
 
     /// Moves the last finished games to the live page's feed, after all games have ended.
-    pub fn flush_finished_games(&self, finished_games: &mut FinishedGameBuffer, view: RunView) {
+    pub fn flush_finished_games(
+        &self,
+        finished_games: &mut FinishedGameBuffer,
+        view: RunResultsView,
+    ) {
         lock_ignoring_poison(&self.feed).update(finished_games, view, Vec::new());
     }
 
@@ -179,12 +183,12 @@ impl SharedWatchState {
     /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
     fn publish_report_from_snapshot(
         &self,
-        copy: TimedRunSnapshot,
+        copy: SnapshotWithCopyTime,
         latest_report: &mut PublishedReport,
     ) -> Result<()> {
         let began = Instant::now();
         let figures = lock_ignoring_poison(&self.feed).figures.clone();
-        copy.run.with_document(&figures, true, |it| {
+        copy.run.build_and_use_document(&figures, true, |it| {
             self.publish_report(Some(it), None, latest_report)
         })??;
         let rest = MIN_REPORT_INTERVAL
@@ -197,7 +201,7 @@ impl SharedWatchState {
     fn publish_report(
         &self,
         document: Option<&Document>,
-        alarm: Option<&StopNotice>,
+        alarm: Option<&EarlyStopNotice>,
         latest_report: &mut PublishedReport,
     ) -> Result<()> {
         let version = latest_report.version + 1;

@@ -14,7 +14,7 @@ use crate::bots::driver::Driver;
 use crate::bots::file_kinds::{
     is_document, is_hidden_or_system_junk, is_run_folder, is_test_path, is_zip, is_zip_of_programs,
 };
-use crate::bots::imports::file_and_guessed_imports;
+use crate::bots::imports::list_file_and_likely_imports;
 use crate::bots::language::{Language, is_program_file};
 use crate::bots::recipe::BotProgram;
 use settings::BOT_TOML;
@@ -76,7 +76,7 @@ fn has_bot_toml_or_main(folder: &Path) -> bool {
 /// submissions. One student's file called `bot.py` does not make a class's folder a single bot.
 pub fn is_single_bot_folder(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
-        let own = file_and_guessed_imports(&main);
+        let own = list_file_and_likely_imports(&main);
         let is_used =
             |path: &&PathBuf| path.is_dir() && own.iter().any(|file| file.starts_with(path));
         !holds_several_submissions(paths.iter().filter(|path| !is_used(path)))

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use super::settings::{self, BOT_TOML};
 use crate::base::files::{file_name_of, parent_folder, read_source_code_or_empty, stem_of};
 use crate::bots::cache;
-use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
+use crate::bots::candidate_program::{CandidateProgram, ProgramSelectionHints};
 use crate::bots::driver::Driver;
 use crate::bots::file_kinds::{is_test_path, non_junk_files_under};
-use crate::bots::imports::file_and_guessed_imports;
+use crate::bots::imports::list_file_and_likely_imports;
 use crate::bots::language::{Language, is_program_file};
 use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::toolchain::java::source_root;
@@ -73,11 +73,11 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     for source in &sources {
         let mut parts =
             sources.iter().filter(|other| source.file_and_imports.contains(&other.file));
-        let traits = SourceCodeClues {
+        let traits = ProgramSelectionHints {
             is_worth_trying: worth_trying.iter().any(|it| it.file == source.file),
             mentions_protocol: driver.map_or_else(
                 || parts.any(ProgramFile::mentions_protocol),
-                |it| it.seems_meant_to_run(&source.file),
+                |it| it.is_likely_driver_for_file(&source.file),
             ),
             has_protocol_keys_itself: source.mentions_protocol(),
             has_main_name: source.is_conventional_main_file() && !has_numbered_main,
@@ -153,7 +153,7 @@ fn read_program_files(folder: &Path, driver: Option<&Driver>) -> Vec<ProgramFile
     let read = |file: PathBuf| ProgramFile {
         relative_path: file.strip_prefix(folder).unwrap_or(&file).to_owned(),
         text: read_source_code_or_empty(&file),
-        file_and_imports: file_and_guessed_imports(&file),
+        file_and_imports: list_file_and_likely_imports(&file),
         file,
     };
     files.into_iter().take(MAX_PROGRAM_FILES_READ).map(read).collect()
@@ -268,7 +268,7 @@ impl ProgramFile {
         root.unwrap_or_else(|| parent_folder(&self.file).into())
     }
 
-    fn to_candidate_program(&self, dir: &Path, clues: SourceCodeClues) -> CandidateProgram {
+    fn to_candidate_program(&self, dir: &Path, clues: ProgramSelectionHints) -> CandidateProgram {
         let file = self.file.strip_prefix(dir).unwrap_or(&self.file).to_string_lossy().into_owned();
         CandidateProgram {
             label: self.relative_path.to_string_lossy().into_owned(),

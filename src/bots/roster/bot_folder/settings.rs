@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
-use crate::bots::candidate_program::{CandidateProgram, SourceCodeClues};
+use crate::bots::candidate_program::{CandidateProgram, ProgramSelectionHints};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::roster::command_line::CommandLine;
@@ -124,11 +124,11 @@ fn candidate_from_command(command: &CommandLine, folder: &Path) -> Result<Candid
     };
     Ok(CandidateProgram {
         label: words.join(" "),
-        clues: SourceCodeClues {
+        clues: ProgramSelectionHints {
             is_worth_trying: true,
             mentions_protocol: true,
             used_files: words.iter().map(|word| folder.join(word)).collect(),
-            ..SourceCodeClues::default()
+            ..ProgramSelectionHints::default()
         },
         recipe: BotRecipe::new(words, folder, BotFileScope::Folder),
         protocol: None,

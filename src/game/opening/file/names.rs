@@ -87,7 +87,7 @@ pub fn count_square_names(text: &str) -> usize {
 /// test is for words that are set off by a separator which is not used between the moves.
 fn could_be_opening_name(words: &[&str]) -> bool {
     let nearest = words[0];
-    let is_like_a_square = is_at_most_two_bytes(nearest)
+    let is_like_a_square = is_short_enough_for_square(nearest)
         && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
     !has_letter_next_to_digit(nearest) && !is_like_a_square
 }
@@ -96,13 +96,13 @@ fn could_be_opening_name(words: &[&str]) -> bool {
 /// strict test is for words that stand where another move could stand.
 fn is_certainly_opening_name(words: &[&str]) -> bool {
     let nearest = words[0];
-    !is_at_most_two_bytes(nearest)
+    !is_short_enough_for_square(nearest)
         && nearest.contains(char::is_alphabetic)
         && !nearest.contains(|c: char| c.is_ascii_digit())
         && !words.iter().any(|word| has_letter_next_to_digit(word))
 }
 
-fn is_at_most_two_bytes(word: &str) -> bool {
+fn is_short_enough_for_square(word: &str) -> bool {
     word.len() <= 2
 }
 

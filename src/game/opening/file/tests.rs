@@ -155,7 +155,7 @@ fn cutting_keeps_short_lines_and_leaves_out_games_that_are_over() {
     let text = format!("f5d6\n{SHORTEST_GAME}\n");
     assert_eq!(openings(&text, Some(3)), "f5d6\ne6f4e3\n");
     let import = parse_text(reader(Some(9)), &text).unwrap();
-    assert_eq!((import.book.count(), import.games_ended_early), (1, 1));
+    assert_eq!((import.book.opening_count(), import.games_ended_early), (1, 1));
 }
 
 #[test]
@@ -260,7 +260,7 @@ proptest! {
     #[test]
     fn no_text_panics(text in r#"(f5|d6|pa|#|\r|\n| |,|\(;|;\)|B\[|\]|moves|\[a "b"\]\n|\{|\PC){0,12}"#) {
         match parse_text(reader(None), &text) {
-            Ok(import) => prop_assert!(import.book.for_round(1).to_move().is_some()),
+            Ok(import) => prop_assert!(import.book.opening_for_round(1).to_move().is_some()),
             Err(error) => prop_assert!(error.is::<BadInput>()),
         }
     }

@@ -70,7 +70,7 @@ fn describe_games_needed_to_decide(
     to_settle: Option<f64>,
 ) -> String {
     let HeadToHeadResult { pairs, repeated_openings, .. } = head_to_head;
-    let is_stuck = repeated_openings.same_opening_result_correlation(pairs) == Some(1.0)
+    let is_stuck = repeated_openings.within_opening_correlation(pairs) == Some(1.0)
         && head_to_head.has_mostly_duplicate_games();
     if is_stuck || repeated_openings.are_openings_used_up(pairs) {
         return format!(
@@ -83,7 +83,7 @@ fn describe_games_needed_to_decide(
     };
     let listed =
         distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
-    match repeated_openings.game_pairs_needed(pairs, wanted, listed) {
+    match repeated_openings.game_pairs_for_effective_size(pairs, wanted, listed) {
         Some(needed) => {
             let more = count_with_noun(
                 ceil_to_two_significant_digits(needed - pairs.total() as f64),
@@ -125,7 +125,7 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
             settings.openings.stored_opening_count(&run.folder)
         }
         OpeningSource::File { .. } | OpeningSource::Balanced { .. } => {
-            Some(run.load_opening_book().ok()?.deduplicate().0.count())
+            Some(run.load_opening_book().ok()?.deduplicate().0.opening_count())
         }
     }
 }

@@ -5,7 +5,7 @@ mod sequential;
 
 use super::settings::RoundRobinSettings;
 use crate::report::RunOverview;
-use crate::report::wording::describe_leaders_worst_matchup;
+use crate::report::wording::leader_losing_matchup_warning;
 use crate::results::standings::HeadToHeadResult;
 
 /// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
@@ -18,7 +18,7 @@ pub fn describe_round_robin_result(overview: &RunOverview, plain: &RoundRobinSet
     }
     let sentence = match &overview.rankings.tally.sequential_test {
         Some(test) => sequential::describe_sprt_verdict(overview, test),
-        None if overview.run.manifest.bots.len() == 2 => compare_top_two(overview),
+        None if overview.run.manifest.bots.len() == 2 => describe_top_two_matchup(overview),
         None if plain.gauntlet => describe_gauntlet(overview),
         None => describe_leader(overview),
     };
@@ -26,7 +26,7 @@ pub fn describe_round_robin_result(overview: &RunOverview, plain: &RoundRobinSet
 }
 
 /// Returns a sentence that compares the two highest-ranked bots by their games against each other.
-fn compare_top_two(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
+fn describe_top_two_matchup(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
     comparison::describe_which_bot_is_stronger(
         run,
         &rankings.head_to_head(rankings.standings[0].bot, rankings.standings[1].bot)?,
@@ -43,7 +43,7 @@ fn describe_leader(overview: &RunOverview) -> Option<String> {
         1 => format!("{first} and {second} share the lead"),
         _ => format!("{first} leads the standings, ahead of {second}"),
     };
-    let head_to_head = match compare_top_two(overview) {
+    let head_to_head = match describe_top_two_matchup(overview) {
         Some(comparison) => format!("Head to head: {comparison}"),
         None => standings[1].score_stats.elo.map(|_| {
             "These two bots have not finished a pair of games against each \
@@ -53,7 +53,7 @@ fn describe_leader(overview: &RunOverview) -> Option<String> {
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
     let upsets: String =
-        leaders.map(|leader| describe_leaders_worst_matchup(overview, leader.bot)).collect();
+        leaders.map(|leader| leader_losing_matchup_warning(overview, leader.bot)).collect();
     Some(format!("{lead}. {head_to_head}{upsets}"))
 }
 

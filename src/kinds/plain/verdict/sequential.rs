@@ -81,7 +81,7 @@ pub fn describe_sprt_verdict(
             // searches the output for both, to decide whether to play more rounds.
             format!(
                 "Undecided after {rounds}, the cap. {}",
-                advice_at_round_limit(overview, &head_to_head)
+                advice_for_undecided_sprt(overview, &head_to_head)
             )
         }
         None => format!("Undecided so far, after {rounds}."),
@@ -91,11 +91,11 @@ pub fn describe_sprt_verdict(
 
 /// Returns advice for a test that reached its `--rounds` limit undecided: play more rounds, or use
 /// more openings.
-fn advice_at_round_limit(overview: &RunOverview, head_to_head: &HeadToHeadResult) -> String {
+fn advice_for_undecided_sprt(overview: &RunOverview, head_to_head: &HeadToHeadResult) -> String {
     let has_fresh_openings = distinct_opening_count(overview.run)
         .is_some_and(|listed| listed > head_to_head.pairs.total());
     let correlation =
-        head_to_head.repeated_openings.same_opening_result_correlation(&head_to_head.pairs);
+        head_to_head.repeated_openings.within_opening_correlation(&head_to_head.pairs);
     if has_fresh_openings || correlation.is_some_and(|found| found < HIGH_SAME_OPENING_CORRELATION)
     {
         return "The test needs more games than --rounds allows. Resume the run with a higher --rounds.".to_owned();

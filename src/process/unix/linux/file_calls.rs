@@ -13,7 +13,7 @@ use libc::{c_long, seccomp_notif, sock_filter};
 use super::filter::{
     ARCHITECTURE_OFFSET, SYSCALL_NUMBER_OFFSET, bpf_load_word, bpf_return, bpf_skip_unless_equal,
 };
-use crate::process::observer::FileUse;
+use crate::process::observer::FileAccessKind;
 
 /// The code by which seccomp identifies the CPU architecture that the referee was compiled for
 /// (`AUDIT_ARCH_*`). It is `None` on architectures where file use cannot be observed.
@@ -36,9 +36,9 @@ enum PathArgumentPosition {
 
 /// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
-enum SyscallFileUseRule {
+enum SyscallFileAccessRule {
     /// The system call always makes this kind of access.
-    Always(FileUse),
+    Always(FileAccessKind),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
     Flags,
     /// The kind of access depends on the `open` flags, which the argument after the path points to.
@@ -47,156 +47,160 @@ enum SyscallFileUseRule {
 
 /// The system calls that take a file path. A call has one row for each access that it makes, so a
 /// rename has three.
-const SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
-    (libc::SYS_openat, PathArgumentPosition::FromFolderDescriptor(1), SyscallFileUseRule::Flags),
+const SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileAccessRule)] = &[
+    (libc::SYS_openat, PathArgumentPosition::FromFolderDescriptor(1), SyscallFileAccessRule::Flags),
     (
         libc::SYS_openat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::FlagsInMemory,
+        SyscallFileAccessRule::FlagsInMemory,
     ),
     (
         libc::SYS_execve,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Run),
+        SyscallFileAccessRule::Always(FileAccessKind::Run),
     ),
     (
         libc::SYS_chdir,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_newfstatat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_statx,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_faccessat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_faccessat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_truncate,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Append),
+        SyscallFileAccessRule::Always(FileAccessKind::Append),
     ),
     (
         libc::SYS_mkdirat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Overwrite),
+        SyscallFileAccessRule::Always(FileAccessKind::Overwrite),
     ),
     (
         libc::SYS_unlinkat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Read),
+        SyscallFileAccessRule::Always(FileAccessKind::Read),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_renameat2,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
 /// architectures share.
 #[cfg(target_arch = "x86_64")]
-const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
-    (libc::SYS_open, PathArgumentPosition::FromWorkingFolder(0), SyscallFileUseRule::Flags),
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileAccessRule)] = &[
+    (libc::SYS_open, PathArgumentPosition::FromWorkingFolder(0), SyscallFileAccessRule::Flags),
     (
         libc::SYS_stat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_lstat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_access,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Test),
+        SyscallFileAccessRule::Always(FileAccessKind::Test),
     ),
     (
         libc::SYS_creat,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Overwrite),
+        SyscallFileAccessRule::Always(FileAccessKind::Overwrite),
     ),
     (
         libc::SYS_mkdir,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Overwrite),
+        SyscallFileAccessRule::Always(FileAccessKind::Overwrite),
     ),
     (
         libc::SYS_unlink,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Read),
+        SyscallFileAccessRule::Always(FileAccessKind::Read),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(0),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_rename,
         PathArgumentPosition::FromWorkingFolder(1),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Read),
+        SyscallFileAccessRule::Always(FileAccessKind::Read),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         libc::SYS_renameat,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
-const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileUseRule)] = &[
-    (38, PathArgumentPosition::FromFolderDescriptor(1), SyscallFileUseRule::Always(FileUse::Read)),
+const LEGACY_SYSCALLS_TAKING_PATHS: &[(c_long, PathArgumentPosition, SyscallFileAccessRule)] = &[
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(1),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Read),
+    ),
+    (
+        38,
+        PathArgumentPosition::FromFolderDescriptor(1),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
     (
         38,
         PathArgumentPosition::FromFolderDescriptor(3),
-        SyscallFileUseRule::Always(FileUse::Remove),
+        SyscallFileAccessRule::Always(FileAccessKind::Remove),
     ),
 ];
 
@@ -208,7 +212,7 @@ pub(super) fn build_path_syscall_filter(with_tests: bool) -> Vec<sock_filter> {
     let rule = |call: c_long, action| [bpf_skip_unless_equal(call as u32, 1), bpf_return(action)];
     let mut rules = vec![bpf_load_word(SYSCALL_NUMBER_OFFSET)];
     for (call, _, purpose) in SYSCALLS_TAKING_PATHS.iter().chain(LEGACY_SYSCALLS_TAKING_PATHS) {
-        if with_tests || !matches!(purpose, SyscallFileUseRule::Always(FileUse::Test)) {
+        if with_tests || !matches!(purpose, SyscallFileAccessRule::Always(FileAccessKind::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
@@ -225,7 +229,9 @@ pub(super) fn build_path_syscall_filter(with_tests: bool) -> Vec<sock_filter> {
 
 /// Returns the absolute paths that an intercepted system call names, each with the kind of access
 /// that the call makes.
-pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, FileUse)>> {
+pub(super) fn read_syscall_paths(
+    call: &seccomp_notif,
+) -> io::Result<Vec<(PathBuf, FileAccessKind)>> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let memory = File::open(process.join("mem"))?;
     let arguments = call.data.args;
@@ -233,7 +239,7 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
         .iter()
         .chain(LEGACY_SYSCALLS_TAKING_PATHS)
         .filter(|row| row.0 == c_long::from(call.data.nr));
-    let read = |&(_, name, purpose): &(c_long, PathArgumentPosition, SyscallFileUseRule)| {
+    let read = |&(_, name, purpose): &(c_long, PathArgumentPosition, SyscallFileAccessRule)| {
         let (place, folder) = match name {
             PathArgumentPosition::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
             PathArgumentPosition::FromFolderDescriptor(place) => {
@@ -241,12 +247,14 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
             }
         };
         let how = match purpose {
-            SyscallFileUseRule::Always(how) => how,
-            SyscallFileUseRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
-            SyscallFileUseRule::FlagsInMemory => {
+            SyscallFileAccessRule::Always(how) => how,
+            SyscallFileAccessRule::Flags => {
+                file_access_from_open_flags(arguments[place + 1] as i32)
+            }
+            SyscallFileAccessRule::FlagsInMemory => {
                 let mut flags = [0; 8];
                 memory.read_exact_at(&mut flags, arguments[place + 1])?;
-                file_use_from_flags(u64::from_ne_bytes(flags) as i32)
+                file_access_from_open_flags(u64::from_ne_bytes(flags) as i32)
             }
         };
         let mut bytes = [0; libc::PATH_MAX as usize];
@@ -267,12 +275,12 @@ pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBu
 }
 
 /// Returns the kind of access that a call to `open` with these `flags` makes.
-fn file_use_from_flags(flags: i32) -> FileUse {
+fn file_access_from_open_flags(flags: i32) -> FileAccessKind {
     match flags & (libc::O_WRONLY | libc::O_RDWR) {
-        _ if flags & libc::O_PATH != 0 => FileUse::Test,
-        libc::O_RDONLY => FileUse::Read,
-        _ if flags & libc::O_TRUNC != 0 => FileUse::Overwrite,
-        libc::O_WRONLY => FileUse::Append,
-        _ => FileUse::Update,
+        _ if flags & libc::O_PATH != 0 => FileAccessKind::Test,
+        libc::O_RDONLY => FileAccessKind::Read,
+        _ if flags & libc::O_TRUNC != 0 => FileAccessKind::Overwrite,
+        libc::O_WRONLY => FileAccessKind::Append,
+        _ => FileAccessKind::Update,
     }
 }

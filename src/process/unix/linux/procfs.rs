@@ -22,7 +22,7 @@ pub fn all_processes() -> impl Iterator<Item = Pid> {
 
 pub fn children(pid: Pid) -> Vec<Pid> {
     let lists =
-        thread_ids_and_folders(pid).map(|(_, thread)| read_or_empty(&thread.join("children")));
+        thread_ids_and_folders(pid).map(|(_, thread)| read_file_or_empty(&thread.join("children")));
     lists
         .flat_map(|list| parse_numbers(&list))
         .filter_map(|child| Pid::from_raw(child as i32))
@@ -30,7 +30,7 @@ pub fn children(pid: Pid) -> Vec<Pid> {
 }
 
 pub fn resident_bytes(pid: Pid) -> u64 {
-    let sizes = parse_numbers(&read_or_empty(&proc_folder(pid).join("statm")));
+    let sizes = parse_numbers(&read_file_or_empty(&proc_folder(pid).join("statm")));
     sizes.get(1).map_or(0, |pages| pages * page_size() as u64)
 }
 
@@ -45,20 +45,20 @@ pub fn proportional_set_size_bytes(pid: Pid) -> u64 {
 /// Returns the bytes of memory that the referee may use: the machine's total, or the lower cgroup
 /// limit of a container or a cluster job.
 pub fn machine_memory_limit_bytes() -> Option<u64> {
-    let in_all = parse_numbers(&read_or_empty(Path::new("/proc/meminfo"))).first()? * 1024;
-    let groups = read_or_empty(Path::new("/proc/self/cgroup"));
+    let in_all = parse_numbers(&read_file_or_empty(Path::new("/proc/meminfo"))).first()? * 1024;
+    let groups = read_file_or_empty(Path::new("/proc/self/cgroup"));
     let groups = groups.lines().filter_map(|line| Some(Path::new(line.split_once(":/")?.1)));
     let limits = groups.flat_map(Path::ancestors).flat_map(|group| {
         let [second, first] = ["/sys/fs/cgroup", "/sys/fs/cgroup/memory"].map(Path::new);
         [second.join(group).join("memory.max"), first.join(group).join("memory.limit_in_bytes")]
     });
-    limits.flat_map(|file| parse_numbers(&read_or_empty(&file))).chain([in_all]).min()
+    limits.flat_map(|file| parse_numbers(&read_file_or_empty(&file))).chain([in_all]).min()
 }
 
 /// Finds the line that starts with `label` in `/proc/PID/FILE`, and returns the number that follows
 /// the label.
 pub fn read_labelled_number(pid: Pid, file: &str, label: &str) -> Option<u64> {
-    let text = read_or_empty(&proc_folder(pid).join(file));
+    let text = read_file_or_empty(&proc_folder(pid).join(file));
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
@@ -88,7 +88,7 @@ pub fn referee_thread_cpu_counters(id: u32) -> Option<ThreadCpuCounters> {
 }
 
 pub fn is_kernel_at_least(wanted: [u32; 2]) -> bool {
-    let release = read_or_empty(Path::new("/proc/sys/kernel/osrelease"));
+    let release = read_file_or_empty(Path::new("/proc/sys/kernel/osrelease"));
     release
         .split(|c: char| !c.is_ascii_digit())
         .map_while(|part| part.parse::<u32>().ok())
@@ -107,7 +107,8 @@ fn read_thread_cpu_counters(folder: &Path) -> Option<ThreadCpuCounters> {
 /// Returns how long a thread has run, and how long it has waited for a CPU core. `folder` is the
 /// thread's folder in `/proc`.
 fn read_schedstat(folder: &Path) -> Option<(Duration, Duration)> {
-    let [running, queued, _] = parse_numbers(&read_or_empty(&folder.join("schedstat")))[..] else {
+    let [running, queued, _] = parse_numbers(&read_file_or_empty(&folder.join("schedstat")))[..]
+    else {
         return None;
     };
     Some((Duration::from_nanos(running), Duration::from_nanos(queued)))
@@ -116,7 +117,7 @@ fn read_schedstat(folder: &Path) -> Option<(Duration, Duration)> {
 /// Returns the fields of the `stat` file in `folder`, starting with the process's state. The
 /// program's name, which comes before the state, is dropped because it may contain any character.
 fn read_stat_fields(folder: &Path) -> String {
-    read_or_empty(&folder.join("stat")).rsplit_once(") ").unwrap_or_default().1.to_owned()
+    read_file_or_empty(&folder.join("stat")).rsplit_once(") ").unwrap_or_default().1.to_owned()
 }
 
 fn proc_folder(pid: Pid) -> PathBuf {
@@ -133,7 +134,7 @@ fn numbered_folder_entries(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)
 }
 
 /// Returns the contents of a file in `/proc` or `/sys`, or an empty string if it cannot be read.
-fn read_or_empty(file: &Path) -> String {
+fn read_file_or_empty(file: &Path) -> String {
     let mut bytes = Vec::with_capacity(1024);
     // `take` avoids the system calls that ask for the file's size, which files in `/proc` do not
     // have.

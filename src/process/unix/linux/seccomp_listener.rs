@@ -30,7 +30,7 @@ use rustix::net::{
 
 use super::{file_calls, procfs};
 use crate::process::cpu_meter::{CpuSample, ThreadCpuCounters};
-use crate::process::observer::{FileObserver, FileUse};
+use crate::process::observer::{FileAccessKind, FileObserver};
 
 const FD_PASSING_BUFFER_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
 
@@ -222,14 +222,14 @@ fn report_syscall(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
     match file_calls::read_syscall_paths(call) {
         Ok(paths) => {
             for (path, how) in paths {
-                if how == FileUse::Run && is_privileged_program(&path) {
+                if how == FileAccessKind::Run && is_privileged_program(&path) {
                     observer.record_privileged_program();
                 }
                 observer.record_use(&path, how);
             }
         }
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            observer.mark_file_use_unobservable()
+            observer.record_file_tracing_failure()
         }
         // Other errors are ignored. They mean that the process has died, or that its system call is
         // about to fail too.
