@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import itertools
 import json
 import os
 import re
@@ -16,6 +17,9 @@ from typing import Any, NoReturn
 # The number of seconds of each move's time that are reserved for stopping the search and answering.
 RESERVE = 0.03
 GUARD = 'If that line starts a game, put the line under `if __name__ == "__main__":`'
+# In a callable that the Python package has saved, this line ends the code. The rest of the file is
+# a comment with the callable's data, which may be hundreds of megabytes.
+END_OF_CODE = b"# The pickles of the saved callable follow.\n"
 # Matches the files of the drivers and of Python's import system. Their frames are left out of a
 # submission's traceback.
 PLUMBING = re.compile(
@@ -122,6 +126,12 @@ class StdinThatRefusesReads:
         return getattr(sys.__stdin__, name)
 
 
+def read_code(file: Path) -> bytes:
+    """Returns the contents of a source file, without the data that ends a saved callable."""
+    with file.open("rb") as lines:
+        return b"".join(itertools.takewhile(lambda line: line != END_OF_CODE, lines))
+
+
 def package_root_and_module_name(file: Path) -> tuple[Path, str] | None:
     """Returns the folder from which to import `file`, and the file's dotted module name.
 
@@ -131,7 +141,7 @@ def package_root_and_module_name(file: Path) -> tuple[Path, str] | None:
     root = file.parent
     while root not in (here, root.parent) and (root / "__init__.py").is_file():
         root = root.parent
-    if root == file.parent and re.search(rb"(?m)^\s*from\s+\.", file.read_bytes()):
+    if root == file.parent and re.search(rb"\n\s*from\s+\.", b"\n" + read_code(file)):
         root = here if here in file.parents else root
     parts = file.with_suffix("").relative_to(root).parts
     return (root, ".".join(parts)) if len(parts) > 1 else None
@@ -152,7 +162,7 @@ def import_search_path_for(file: Path) -> list[str]:
 
 def execute_module_source(module: ModuleType) -> None:
     file = Path(str(module.__file__))
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    exec(compile(read_code(file), file, "exec", dont_inherit=True), vars(module))
 
 
 def import_submission(
@@ -167,7 +177,7 @@ def import_submission(
     file = Path(os.path.abspath(sys.argv[1]))
     package = package_root_and_module_name(file)
     sys.path[:] = import_search_path_for(file)
-    if b"random" in file.read_bytes():
+    if b"random" in read_code(file):
         importlib.import_module("random")
     seed_randomness(0)
     arguments, sys.argv = sys.argv, [str(file)]

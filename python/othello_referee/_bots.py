@@ -155,8 +155,9 @@ def serialize_callable_as_module(function: object, name: str) -> bytes:
         Path(_loader.__file__).read_bytes()
         + f"{imports}function = load_saved_callable()\n".encode()
     )
-    # The pickles go in a comment, because Python does not have to parse a comment's text.
-    return code + b"#" + base64.b64encode(pickles)
+    # The pickles go in a comment, so that the file is valid Python. The referee's driver stops
+    # reading at the line before that comment.
+    return code + b"# The pickles of the saved callable follow.\n#" + base64.b64encode(pickles)
 
 
 def save_callable_to_file(function: object) -> str:

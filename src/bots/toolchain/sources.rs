@@ -17,7 +17,7 @@ use crate::bots::folder_files::source_files_under;
 use crate::bots::function::enclosing_init_py_files;
 use crate::bots::imports::list_file_and_likely_imports;
 use crate::bots::language::{Language, is_c_header_file, is_notebook};
-use crate::bots::recipe::{BotFileScope, BotRecipe};
+use crate::bots::recipe::{BotFileScope, BotRecipe, FileOrigin};
 use crate::bots::setup_error::BotSetupError;
 
 const PYTHON_IMPORTS_SCRIPT: &str = include_str!("python_imports.py");
@@ -38,7 +38,7 @@ impl Toolchain<'_> {
             files: files.into_iter().collect(),
             ..ProgramSources::default()
         };
-        if recipe.layout == BotFileScope::Loose {
+        if recipe.layout == BotFileScope::Loose || recipe.origin == FileOrigin::Callable {
             return Ok(listed(vec![main.to_owned()]));
         }
         let has_tool = |language: &Language| {
