@@ -27,9 +27,11 @@ impl TomlFile {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
-            let problem = advice_for_common_typo(self.line_at(offset).1)
-                .unwrap_or(error.message().trim_end());
-            self.error_at_offset(offset, problem)
+            let problem = match advice_for_common_typo(self.line_at(offset).1) {
+                Some(advice) => advice.to_owned(),
+                None => format!("{}. Correct this line:", in_plain_words(error.message())),
+            };
+            self.error_at_offset(offset, &problem)
         })
     }
 
@@ -53,6 +55,20 @@ impl TomlFile {
             truncate_with_ellipsis(line, 100)
         )
     }
+}
+
+/// Rewords a message of the TOML parser for a reader who does not know Rust.
+fn in_plain_words(message: &str) -> String {
+    const REWORDINGS: [(&str, &str); 6] = [
+        ("duplicate key", "this key is set twice"),
+        ("missing field", "the table that begins here needs the key"),
+        ("unknown field", "unknown key"),
+        ("expected u64", "expected a whole number"),
+        ("expected usize", "expected a whole number"),
+        ("expected f64", "expected a number"),
+    ];
+    let message = message.trim_end().trim_end_matches('.').to_owned();
+    REWORDINGS.iter().fold(message, |text, (terse, plain)| text.replace(terse, plain))
 }
 
 /// Returns advice if `line` has a common typing mistake: a no-break space, or text without quotes.

@@ -85,7 +85,7 @@ impl BoardAndMoveFormat {
     }
 
     /// Describes the form as the end of a sentence, such as "takes the board as a NumPy array of
-    /// `0 1 -1`, and answers with an index".
+    /// `0 1 -1` (for empty, Black and White), and answers with an index".
     pub fn describe(&self) -> String {
         let container = match self.container.unwrap_or(NESTED_LISTS_BOARD_TYPE) {
             NUMPY_BOARD_TYPE => "a NumPy array",
@@ -98,7 +98,10 @@ impl BoardAndMoveFormat {
         let border = if self.has_border() { " with a border" } else { "" };
         let cells =
             self.cell_values.as_deref().unwrap_or(JSON_PROTOCOL_CELL_VALUES).replace(',', " ");
-        format!("takes the board as {container} of `{cells}`{border}, and answers with {answer}")
+        format!(
+            "takes the board as {container} of `{cells}`{border} (for empty, Black and White), and \
+             answers with {answer}"
+        )
     }
 }
 

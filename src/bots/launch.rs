@@ -101,7 +101,7 @@ pub fn prepare_launch(
     build_command_line(&mut job, recipe, placed, toolchain)?;
 
     let has_unobserved_writes =
-        toolchain.sandbox.is_none() && !toolchain.can_observe_file_use(recipe);
+        toolchain.sandbox.is_none() && !toolchain.can_see_files_opened_by_bot(recipe);
     let declared = if recipe.snapshot.is_none() {
         files_to_check_for_changes(recipe, toolchain)?
     } else {
@@ -159,7 +159,7 @@ pub fn prepare_launch(
     };
     let tracker = Arc::new(FileTracker::new(state, bot_folders));
     let mut launch = toolchain.sandboxed_launch(&job, None);
-    if toolchain.can_observe_file_use(recipe) {
+    if toolchain.can_see_files_opened_by_bot(recipe) {
         launch.observer = Some(tracker.clone());
         if !can_observe_file_use() {
             python_hook::install_audit_hook(

@@ -199,7 +199,7 @@ fn describe_rerun_difference(
     let shared = pairs.take_while(|(now, then)| now == then).count();
     let [now, then] = [rerun, recorded].map(|record| match record.game.moves().get(shared) {
         Some(square) => square.to_string(),
-        None => format!("the ending `{}`", record.ending),
+        None => format!("the end of the game (`{}`)", record.ending),
     });
     let difference = format!(
         "This differs from the game in the run at move {}: {now} here, {then} in the run.",

@@ -184,7 +184,7 @@ fn build_bot_test_games(size: Size, keeps_process: bool) -> Vec<BotTestGame> {
             Color::Black,
         ),
         from("a game from an opening", &|position| position.empties() == after_opening),
-        from("moving twice running", &|position| {
+        from("two moves in a row, when the opponent must pass", &|position| {
             position.successors().all(|(_, next)| moves_again(next))
         }),
         from("a single legal move", &|position| {

@@ -337,7 +337,7 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
                     bot,
                     chosen,
                     format!(
-                        "{} answered a request, so it plays{}",
+                        "{} answered a request for a move, so it plays{}",
                         chosen.label,
                         passed_over(chosen, " rather than")
                     ),

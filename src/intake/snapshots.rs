@@ -215,8 +215,10 @@ fn files_read_by_uncommitted_version(
     let mut work_tree_bot = found.clone();
     if let BotProgram::Files(recipe) = &mut work_tree_bot.program {
         recipe.origin = FileOrigin::InPlace;
-        work_tree_bot.name =
-            format!("the working copy, to find out which files {} needs", found.name);
+        work_tree_bot.name = format!(
+            "your current version of the bot, to find out which files {} needs",
+            found.name
+        );
     }
     let mut work_tree_bot = [snapshot_bot_project(
         &work_tree_bot,

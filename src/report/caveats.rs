@@ -86,7 +86,7 @@ impl Caveat {
                 }
             }
             Caveat::UnboundedEloGap { bots, have_won, groups } => format!(
-                "{} {} every game against the other bots, so the difference in strength cannot be measured: it may be far larger than the Elo figures and their intervals show.{} To measure it, add a bot whose strength is in between.",
+                "{} {} every game against the other bots, so the difference in strength cannot be measured: it may be far larger than the Elo figures and their intervals show.{} To measure the difference, add a bot whose strength is in between.",
                 join_names(&Vec::from_iter(bots.iter().copied().map(name))),
                 if *have_won { "won" } else { "lost" },
                 if *groups == 2 {

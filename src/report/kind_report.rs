@@ -50,7 +50,7 @@ pub trait RunResultsForReport: Send {
 }
 
 /// A function that copies a run's current results out of its scheduler.
-pub type ReportSourceFactory = fn(&dyn Scheduler) -> Box<dyn RunResultsForReport>;
+pub type ResultsForReportConstructor = fn(&dyn Scheduler) -> Box<dyn RunResultsForReport>;
 
 /// The parts of a report that are specific to one kind of run, such as a league or a knockout. The
 /// rest of the report is the same for every kind.

@@ -25,7 +25,7 @@ pub use cards::{Card, CardContent};
 pub use chart::{BoundDirection, Chart, ChartColor, OneSidedBoundMarker, Series};
 pub use document::{Document, DocumentBlock};
 pub use kind_report::{
-    HeadToHeadDisplay, ReportSourceFactory, RunResultsForReport, RunSpecificReportParts,
+    HeadToHeadDisplay, ResultsForReportConstructor, RunResultsForReport, RunSpecificReportParts,
 };
 pub use number_format::{format_decimal, format_percent, format_signed};
 pub use overview::RunOverview;

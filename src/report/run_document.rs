@@ -201,10 +201,11 @@ fn describe_results_by_colour(rankings: &Rankings) -> String {
         0 => String::new(),
         games => format!(" In {} neither bot could start.", count_with_noun(games, "more game")),
     };
-    format!(
-        "By colour: Black won {black}, White won {white}, {draws} drawn. Black scored {}.{void}",
-        format_percent(results.score())
-    )
+    let score = match results.games() {
+        0 => String::new(),
+        _ => format!(" Black scored {}.", format_percent(results.score())),
+    };
+    format!("By colour: Black won {black}, White won {white}, {draws} drawn.{score}{void}")
 }
 
 /// Returns a note that explains why even the best bot loses games on a 4x4 board, which a beginner

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::document::Document;
-use super::kind_report::{ReportSourceFactory, RunResultsForReport};
+use super::kind_report::{ResultsForReportConstructor, RunResultsForReport};
 use super::overview::RunOverview;
 use super::run_document::build_run_document;
 use super::sections::games::TimesAndEvalsByGame;
@@ -22,7 +22,7 @@ pub struct RunSnapshot {
 
 impl RunSnapshot {
     /// Copies the run's current results and its scheduler's state.
-    pub fn capture(view: RunResultsView, presenter: ReportSourceFactory) -> RunSnapshot {
+    pub fn capture(view: RunResultsView, presenter: ResultsForReportConstructor) -> RunSnapshot {
         let presentation = presenter(&**view.scheduler.lock());
         RunSnapshot {
             run: view.run.clone(),

@@ -136,7 +136,9 @@ pub fn resolve_single_bot(
     }
     match roster.bots.len() {
         1 => Ok(roster.bots.remove(0)),
-        bots => refuse!("{argument} holds {bots} bots, but only one is needed. Name one of them."),
+        bots => refuse!(
+            "{argument} holds {bots} bots, but only one is needed for this command. Name one bot's file."
+        ),
     }
 }
 

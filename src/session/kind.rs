@@ -16,7 +16,7 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
-use crate::report::{ReportSourceFactory, RunResultsForReport};
+use crate::report::{ResultsForReportConstructor, RunResultsForReport};
 use crate::runner::{RunResultsView, RunState, Scheduler, StoredGames};
 use crate::store::settings::{MAX_BOTS, RunKindSettings};
 use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunKindProperties, Settings};
@@ -82,7 +82,7 @@ pub struct RegisteredRunKind {
     key: &'static str,
     rules: fn(&Manifest) -> Result<RunKindProperties>,
     scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
-    pub presenter: ReportSourceFactory,
+    pub presenter: ResultsForReportConstructor,
     /// Returns the kind's settings with pseudonyms in place of people's names.
     pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<RunKindSettings>,
     /// Returns the bots to enter when the user names a stored run's folder in place of a bot.

@@ -305,7 +305,8 @@ impl RunRequest {
             own.map(str::to_owned).or(manifest.first_differing_setting_or_bot(&stored))
         {
             refuse!(
-                "{} holds another run, which differs in its {difference}. Choose another --out.",
+                "{} holds another run, which differs in its {difference}. To continue that run, \
+                 give the command that began it. Otherwise choose another --out.",
                 out.display()
             );
         }

@@ -74,6 +74,8 @@ impl Manifest {
     pub(super) fn load(path: &Path, rules_of: RunKindPropertiesResolver) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
+            let problem = problem.to_string();
+            let problem = problem.trim_end_matches('.');
             bad_input!(
                 "{} is damaged: {problem}. Put back an earlier copy of the file. If you have \
                  none, start a new run in another folder.",

@@ -280,5 +280,5 @@ fn a_rerun_joins_pieces_of_stderr_and_says_where_it_parts_from_the_run() {
     lab.write("mine.sh", r#"while read -r _; do printf 'half ' >&2; echo '{"move":"z9"}'; done"#);
     lab.ok("replay run 1 --rerun")
         .prints("mine ! half half ")
-        .prints("at move 9: the ending `illegal_move` here");
+        .prints("at move 9: the end of the game (`illegal_move`) here");
 }

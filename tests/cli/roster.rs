@@ -57,7 +57,7 @@ fn one_students_bad_bot_toml_costs_only_that_student() {
     lab.copy_bot("starter.sh", "class/ann.sh");
     lab.copy_bot("starter.sh", "class/bo/main.sh");
     lab.write("class/bo/bot.toml", "\nmove-time = '1h'");
-    lab.run(&format!("class {QUICK}")).refuses("bot.toml, line 2: unknown field `move-time`");
+    lab.run(&format!("class {QUICK}")).refuses("bot.toml, line 2: unknown key `move-time`");
     lab.ok(&format!("class {QUICK} --keep-going"));
     assert_eq!(column(&lab.games("run"), "winner"), ["ann", "ann"]);
 }

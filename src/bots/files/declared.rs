@@ -178,7 +178,7 @@ pub fn files_to_check_for_changes(
         }
         files.extend(file_and_imported_sources(recipe, toolchain, &file)?);
     }
-    if !toolchain.can_observe_file_use(recipe) {
+    if !toolchain.can_see_files_opened_by_bot(recipe) {
         let is_shown_its_folder = recipe.layout == BotFileScope::Folder
             || (recipe.layout == BotFileScope::Workspace && toolchain.sandbox.is_some());
         let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by_argument(word));
@@ -210,7 +210,7 @@ fn file_and_imported_sources(
 ) -> Result<BTreeSet<PathBuf>> {
     match Language::from_extension(file) {
         Some(Language::JavaScript | Language::Shell)
-            if toolchain.can_observe_file_use(recipe) && recipe.build.is_none() =>
+            if toolchain.can_see_files_opened_by_bot(recipe) && recipe.build.is_none() =>
         {
             Ok([file.to_owned()].into())
         }

@@ -73,7 +73,7 @@ impl<'a> Snapshotter<'a> {
         let is_isolated = scanner.is_isolated;
         let is_handed_in = recipe.layout == BotFileScope::Folder
             || (bot.submission.is_some() && !bot.is_anonymous());
-        let counted = match toolchain.can_observe_file_use(recipe) {
+        let counted = match toolchain.can_see_files_opened_by_bot(recipe) {
             _ if is_isolated || is_handed_in || recipe.build.is_some() => FilesInVersionHash::All,
             true if can_observe_file_use() => FilesInVersionHash::Used,
             true => FilesInVersionHash::UsedAndData,
@@ -109,7 +109,7 @@ impl<'a> Snapshotter<'a> {
             add_project_files_to_scanner(
                 &mut scanner,
                 recipe,
-                toolchain.can_observe_file_use(recipe),
+                toolchain.can_see_files_opened_by_bot(recipe),
                 seen,
             )?;
             for path in shared {

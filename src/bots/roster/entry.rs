@@ -167,7 +167,7 @@ impl BotSpec {
         name.ok_or_else(|| {
             bad_input!(
                 "the files that --each matches are rated as versions of one bot, and that bot \
-                 needs a name. Put a name before the command, as in \"net={}\".",
+                 needs a name. Choose a name such as `net`, and write the bot as \"net={}\".",
                 excerpt_for_message(&words.join(" "))
             )
         })

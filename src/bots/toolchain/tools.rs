@@ -61,7 +61,7 @@ impl CommandWithReadablePaths {
 impl Toolchain<'_> {
     /// Returns whether the referee will see which files the bot opens. A sandboxed bot is not
     /// watched, since it can open only the files that it is given.
-    pub fn can_observe_file_use(&self, recipe: &BotRecipe) -> bool {
+    pub fn can_see_files_opened_by_bot(&self, recipe: &BotRecipe) -> bool {
         self.sandbox.is_none() && (can_observe_file_use() || recipe.python_interpreter().is_some())
     }
 

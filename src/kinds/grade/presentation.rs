@@ -126,8 +126,8 @@ fn describe_identical_submissions(marks: &ClassMarks) -> String {
         Vec::from_iter(groups.iter().map(|group| format!("{what}: {}", names(group))))
     };
     [
-        lines(&marks.identical_file_groups, "Identical files"),
-        lines(&marks.identical_game_groups, "Different files, but identical games"),
+        lines(&marks.identical_file_groups, "Students with identical files"),
+        lines(&marks.identical_game_groups, "Students with different files, but identical games"),
     ]
     .concat()
     .join("\n")

@@ -465,8 +465,9 @@ fn unclear_function_call_outcome(
         }
         UnknownCallingConventionReason::NoFormFits { crash: None, nearest: form }
         | UnknownCallingConventionReason::IgnoresDiscColours(form) => asks(&format!(
-            "Fill in `points`. To let the function play anyway, set `form` to the board and move \
-             format that the assignment asked for, such as `{form}`"
+            "Fill in `points` with this student's mark. Or, to let the function play as it is, \
+             set `form` to the board and move format that the assignment asked for, such as \
+             `{form}`"
         )),
     }
 }

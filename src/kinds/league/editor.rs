@@ -231,7 +231,10 @@ impl LeagueEditor {
         }
         let name = bot.name_with_version_label();
         Ok(match (twin, change) {
-            (Some(twin), _) => format!("Entered {name}, which is the same as {}", twin.name),
+            (Some(twin), _) => format!(
+                "Entered {name}, which is the same as {} in its files and settings",
+                twin.name
+            ),
             (None, Some(change)) => format!("Entered {name}, since {change} has changed"),
             (None, None) => format!("Entered {name}"),
         })

@@ -273,6 +273,10 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
              games would not make the other ratings that precise.",
             current_bots = count_with_noun(current.len(), "current bot")
         ),
+        (wanted, _) if wanted == current.len() => format!(
+            "More games are needed to rate the {}. Run the command again to play them.",
+            count_with_noun(wanted, "current bot")
+        ),
         (wanted, _) => format!(
             "More games are needed to rate {wanted} of the {}. Run the command again to play them.",
             count_with_noun(current.len(), "current bot")

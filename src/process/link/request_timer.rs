@@ -23,11 +23,11 @@ const CPU_SAMPLE_BACKOFF_FACTOR: u32 = 100;
 const MAX_CPU_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
-/// because the machine is too busy. `BASE_CPU_WAIT_ALLOWANCE` is added to the product.
+/// because the machine is too busy. `EXTRA_TIME_TO_WAIT_FOR_FREE_CORE` is added to the product.
 const CPU_WAIT_TIME_LIMIT_MULTIPLIER: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
-const BASE_CPU_WAIT_ALLOWANCE: Duration = Duration::from_secs(10);
+const EXTRA_TIME_TO_WAIT_FOR_FREE_CORE: Duration = Duration::from_secs(10);
 
 /// A timer for one request and its answer, which holds the time limit and does not charge the bot
 /// for waiting for a CPU core.
@@ -118,7 +118,7 @@ impl<'a> RequestTimer<'a> {
     /// busy to play on.
     pub(super) fn is_machine_too_busy(&self) -> bool {
         self.time_lost_to_busy_machine()
-            > CPU_WAIT_TIME_LIMIT_MULTIPLIER * self.limit + BASE_CPU_WAIT_ALLOWANCE
+            > CPU_WAIT_TIME_LIMIT_MULTIPLIER * self.limit + EXTRA_TIME_TO_WAIT_FOR_FREE_CORE
     }
 
     pub(super) fn has_cpu_samples(&self) -> bool {

@@ -17,7 +17,7 @@ use crate::base::digest::sha256_of_json;
 use crate::base::files::{absolute_path_resolving_links, path_to_string};
 use crate::base::seed;
 use crate::base::text::{escape_multiline_text, truncate_with_ellipsis};
-use crate::report::ReportSourceFactory;
+use crate::report::ResultsForReportConstructor;
 use crate::report::document::run_page_template;
 use crate::report::run_snapshot::RunSnapshot;
 use crate::report::sections::forfeits::describe_exceeded_forfeit_limit;
@@ -37,7 +37,7 @@ pub struct WatchServer {
     pub address: String,
     port: u16,
     shared_state: Arc<SharedWatchState>,
-    presenter: ReportSourceFactory,
+    presenter: ResultsForReportConstructor,
     /// The finished games that have not been passed to the server's threads yet.
     finished_games: FinishedGameBuffer,
     feed_update_due: Instant,
@@ -47,7 +47,7 @@ pub struct WatchServer {
 
 impl WatchServer {
     /// Starts the live page's server and prints its address. If `port` is 0, any free port is used.
-    pub fn start(port: u16, presenter: ReportSourceFactory) -> Result<WatchServer> {
+    pub fn start(port: u16, presenter: ResultsForReportConstructor) -> Result<WatchServer> {
         let shared_state = Arc::new(SharedWatchState::default());
         let served = shared_state.clone();
         let (address, port) =

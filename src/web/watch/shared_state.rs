@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::feed::{FinishedGameBuffer, GameFeed};
 use crate::base::sync::lock_ignoring_poison;
 use crate::report::run_snapshot::RunSnapshot;
-use crate::report::{Document, ReportSourceFactory};
+use crate::report::{Document, ResultsForReportConstructor};
 use crate::runner::{GameInProgress, RunResultsView};
 
 /// How long a waiting thread sleeps before it checks the shared data again.
@@ -103,7 +103,7 @@ impl SharedWatchState {
     pub fn take_snapshot_if_requested(
         &self,
         view: RunResultsView,
-        presenter: ReportSourceFactory,
+        presenter: ResultsForReportConstructor,
     ) -> bool {
         let Ok(mut copy) = self.pending_copy.try_lock() else { return false };
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);

@@ -137,7 +137,10 @@ class Position:
         ("mailbox.py:strategy", "one string of `. @ o ?` with a border"),
         ("minus.py:Player", "lists of `-1 0 1`"),
         ("minus.py:move", "lists of `-1 0 1`"),
-        ("f.py:framed", "with a border, and answers with (row, column), counted from 1"),
+        (
+            "f.py:framed",
+            "with a border (for empty, Black and White), and answers with (row, column), counted from 1",
+        ),
         ("f.py:from_one", "(column, row), counted from 1"),
         ("f.py:score_first", "with (row, column)."),
         ("f.py:score_last", "with (row, column)."),

@@ -84,10 +84,26 @@ class Agent:
 ",
     )]);
     for (bot, size, form) in [
-        ("f.py:pairs", 8, "lists of `0 1 2`, and answers with (row, column)"),
-        ("'f.py:hashed limit=4'", 6, "tuples of `0 1 2`, and answers with (column, row)"),
-        ("f.py:canonical", 6, "a NumPy array of `0 1 -1`, and answers with an index"),
-        ("f.py:letters", 4, "lists of `. X O`, and answers with a square's name"),
+        (
+            "f.py:pairs",
+            8,
+            "lists of `0 1 2` (for empty, Black and White), and answers with (row, column)",
+        ),
+        (
+            "'f.py:hashed limit=4'",
+            6,
+            "tuples of `0 1 2` (for empty, Black and White), and answers with (column, row)",
+        ),
+        (
+            "f.py:canonical",
+            6,
+            "a NumPy array of `0 1 -1` (for empty, Black and White), and answers with an index",
+        ),
+        (
+            "f.py:letters",
+            4,
+            "lists of `. X O` (for empty, Black and White), and answers with a square's name",
+        ),
         ("f.py:always_second", 4, "lists of `0 2 1`"),
         ("f.py:picks", 4, "a square's name"),
         ("f.py:declared", 4, "lists of `0 1 2`"),

@@ -151,7 +151,7 @@ fn likenesses_are_listed_and_the_page_has_every_student() {
     lab.ok(&command);
     lab.write("class/ann.sh", BOT);
     lab.ok(&command)
-        .prints("Identical files: ann, bo\nDifferent files, but identical games: ann, bo, cy\n");
+        .prints("Students with identical files: ann, bo\nStudents with different files, but identical games: ann, bo, cy\n");
     expect_in(&lab.read("marks/report.html"), r#""replaced work 3","ann, bo","cy","di"]"#);
 }
 

@@ -265,7 +265,7 @@ fn mistakes_in_goals_are_named() {
     lab.run("grade class --goal randm,0.9,40").refuses("Did you mean `random`?");
     lab.run("grade class --partial").refuses("without a goal");
     lab.write("referee.toml", "[[goal]]\nopponent = 'random'\nscore = 0.9\npoint = 4\n");
-    lab.run("grade class").refuses("referee.toml, line 4: unknown field `point`");
+    lab.run("grade class").refuses("referee.toml, line 4: unknown key `point`");
     assert!(!lab.path("marks").exists());
 }
 

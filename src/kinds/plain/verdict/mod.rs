@@ -74,7 +74,7 @@ fn describe_gauntlet(RunOverview { run, rankings, .. }: &RunOverview) -> Option<
     let closest = comparison::describe_which_bot_is_stronger(run, &closest)?;
     let bots = &run.manifest.bots;
     Some(format!(
-        "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}. The closest match: {closest}",
+        "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}, counting only differences too large to be luck. The closest match: {closest}",
         bots[0].name,
         bots.len() - 1
     ))
