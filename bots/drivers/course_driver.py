@@ -126,7 +126,7 @@ class StdinThatRefusesReads:
         return getattr(sys.__stdin__, name)
 
 
-def read_code(file: Path) -> bytes:
+def read_source_code(file: Path) -> bytes:
     """Returns the contents of a source file, without the data that ends a saved callable."""
     with file.open("rb") as lines:
         return b"".join(itertools.takewhile(lambda line: line != END_OF_CODE, lines))
@@ -141,7 +141,7 @@ def package_root_and_module_name(file: Path) -> tuple[Path, str] | None:
     root = file.parent
     while root not in (here, root.parent) and (root / "__init__.py").is_file():
         root = root.parent
-    if root == file.parent and re.search(rb"\n\s*from\s+\.", b"\n" + read_code(file)):
+    if root == file.parent and re.search(rb"\n\s*from\s+\.", b"\n" + read_source_code(file)):
         root = here if here in file.parents else root
     parts = file.with_suffix("").relative_to(root).parts
     return (root, ".".join(parts)) if len(parts) > 1 else None
@@ -162,7 +162,7 @@ def import_search_path_for(file: Path) -> list[str]:
 
 def execute_module_source(module: ModuleType) -> None:
     file = Path(str(module.__file__))
-    exec(compile(read_code(file), file, "exec", dont_inherit=True), vars(module))
+    exec(compile(read_source_code(file), file, "exec", dont_inherit=True), vars(module))
 
 
 def import_submission(
@@ -177,7 +177,7 @@ def import_submission(
     file = Path(os.path.abspath(sys.argv[1]))
     package = package_root_and_module_name(file)
     sys.path[:] = import_search_path_for(file)
-    if b"random" in read_code(file):
+    if b"random" in read_source_code(file):
         importlib.import_module("random")
     seed_randomness(0)
     arguments, sys.argv = sys.argv, [str(file)]

@@ -93,7 +93,7 @@ class LeadingImportScanner:
                 self.scan_statements(body, file, names)
             elif isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
                 continue
-            elif only_sets_variables_or_path(statement):
+            elif only_sets_variables_or_sys_path(statement):
                 exec(ast.unparse(statement), names)
             elif not PASSED_OVER.match(ast.unparse(statement)):
                 raise StopImportScan
@@ -144,7 +144,7 @@ def is_standard_library_module(module: str, origin: str) -> bool:
     return module in sys.builtin_module_names or origin.startswith(PYTHONS_FOLDER)
 
 
-def only_sets_variables_or_path(statement: ast.stmt) -> bool:
+def only_sets_variables_or_sys_path(statement: ast.stmt) -> bool:
     """Returns whether a statement sets only variables, environment variables or `sys.path`.
 
     Such a statement is safe to execute while a bot's file is scanned for the libraries it imports.

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from course_driver import UnusableSubmissionError, read_code
+from course_driver import UnusableSubmissionError, read_source_code
 
 IPYTHON_LINE = re.compile(r"(\s*)(?:[\w, ]+=\s*)?[!%].*")
 # Matches a cell that starts with a cell magic such as `%%bash`, and so is skipped. Cells under
@@ -58,7 +58,7 @@ def read_source_text(file: Path) -> str:
     Bytes that are invalid in the file's encoding are replaced, provided that Python's parser
     accepts the file. As with `import`, comments may therefore be in any encoding.
     """
-    data = read_code(file)
+    data = read_source_code(file)
     try:
         return importlib.util.decode_source(data)
     except (SyntaxError, UnicodeDecodeError):

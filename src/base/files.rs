@@ -95,7 +95,7 @@ pub fn write_atomically_with<T>(
     let written = write(&mut out)
         .map_err(|error| if error.is::<io::Error>() { error.context(failed()) } else { error })?;
     out.flush()
-        .and_then(|()| ignore_unsupported_sync(out.get_ref().sync_data()))
+        .and_then(|()| ignore_fsync_unsupported_error(out.get_ref().sync_data()))
         .with_context(failed)?;
     drop(out);
     std::fs::rename(temporary.into_temp_path(), path).with_context(failed)?;
@@ -104,7 +104,7 @@ pub fn write_atomically_with<T>(
 
 /// Returns the result of syncing a file to disk, but counts it as a success if the file system does
 /// not support syncing, as on an SMB share.
-pub fn ignore_unsupported_sync(synced: io::Result<()>) -> io::Result<()> {
+pub fn ignore_fsync_unsupported_error(synced: io::Result<()>) -> io::Result<()> {
     #[cfg(unix)]
     const FSYNC_UNSUPPORTED_ERROR_CODES: [i32; 5] =
         [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];

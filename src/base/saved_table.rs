@@ -38,7 +38,7 @@ impl CsvHeaderRow {
                     row,
                     byte_offset,
                     delimiter,
-                    titles: CellSplitter::new(delimiter).split_to_strings(line),
+                    titles: CsvLineSplitter::new(delimiter).split_to_strings(line),
                 })
             });
         readings.find(is_header)
@@ -102,7 +102,7 @@ impl ColumnLayout {
     /// are empty.
     pub fn split_and_select_cells<'a, const N: usize>(
         &self,
-        splitter: &'a mut CellSplitter,
+        splitter: &'a mut CsvLineSplitter,
         line: &[u8],
     ) -> Option<[&'a [u8]; N]> {
         splitter.split(line);
@@ -117,7 +117,7 @@ impl ColumnLayout {
 /// comma wins a tie.
 pub fn guess_delimiter(line: &str) -> u8 {
     let cells =
-        |&delimiter: &u8| CellSplitter::new(delimiter).split_to_strings(line.as_bytes()).len();
+        |&delimiter: &u8| CsvLineSplitter::new(delimiter).split_to_strings(line.as_bytes()).len();
     DELIMITERS.into_iter().rev().max_by_key(cells).unwrap_or(b',')
 }
 
@@ -142,7 +142,7 @@ pub fn normalize_decimal_comma(number: &str, delimiter: u8) -> Result<String, Am
 
 /// A CSV parser that splits one line at a time into cells, so that an unclosed quote cannot swallow
 /// the rows after it.
-pub struct CellSplitter {
+pub struct CsvLineSplitter {
     parser: csv_core::Reader,
     delimiter: u8,
     /// The cells of the line that was split last, joined together and without their quotes.
@@ -152,10 +152,10 @@ pub struct CellSplitter {
     cell_offsets: Vec<usize>,
 }
 
-impl CellSplitter {
-    pub fn new(delimiter: u8) -> CellSplitter {
+impl CsvLineSplitter {
+    pub fn new(delimiter: u8) -> CsvLineSplitter {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        CellSplitter { parser, delimiter, bytes: Vec::new(), cell_offsets: Vec::new() }
+        CsvLineSplitter { parser, delimiter, bytes: Vec::new(), cell_offsets: Vec::new() }
     }
 
     /// Splits `line` and returns every cell as text, without the spaces around it.
@@ -166,7 +166,7 @@ impl CellSplitter {
     }
 
     fn split(&mut self, line: &[u8]) {
-        let CellSplitter { parser, delimiter, bytes, cell_offsets } = self;
+        let CsvLineSplitter { parser, delimiter, bytes, cell_offsets } = self;
         bytes.resize(line.len() + 1, 0);
         cell_offsets.resize(memchr::memchr_iter(*delimiter, line).count() + 3, 0);
         parser.reset();
@@ -291,7 +291,7 @@ mod tests {
             let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
             let text = [title, row(["a", " B", "notes"]), row(["1", &quoted, ""])].join(&end);
             let header = ColumnLayout::find(Path::new("x"), text.as_bytes(), &["a", "b"]).unwrap();
-            let mut splitter = CellSplitter::new(header.delimiter);
+            let mut splitter = CsvLineSplitter::new(header.delimiter);
             let cells = header.split_and_select_cells(&mut splitter, split_lines(text.as_bytes()).nth(header.row).unwrap());
             prop_assert_eq!(cells, Some([&b"1"[..], cell.as_bytes()]));
         }

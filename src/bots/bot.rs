@@ -230,7 +230,7 @@ impl Bot {
                 Some(submission) if recipe.origin == FileOrigin::Archive => {
                     format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()
                 }
-                _ => describe_recipe(recipe, here),
+                _ => describe_bot_command(recipe, here),
             },
         };
         let limit = self.time.map(|time| format!(" ({time})")).unwrap_or_default();
@@ -280,7 +280,7 @@ impl Bot {
     }
 }
 
-fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
+fn describe_bot_command(recipe: &BotRecipe, here: &Path) -> String {
     let short =
         |path: &Path| path.strip_prefix(here).unwrap_or(path).to_string_lossy().into_owned();
     let mut words = recipe.command.clone();

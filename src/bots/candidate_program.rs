@@ -58,7 +58,7 @@ impl CandidateProgram {
     }
 
     /// Returns whether this program imports or names the main file of `other`.
-    pub fn imports_or_names_program(&self, other: &CandidateProgram) -> bool {
+    pub fn references_main_file_of(&self, other: &CandidateProgram) -> bool {
         self.clues.used_files.contains(&other.clues.file)
     }
 }

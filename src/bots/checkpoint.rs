@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::file_stamp::FileSizeAndTimes;
 use super::folder_files;
 use super::language::Language;
-use super::training_steps::{NumberInName, find_numbers_in_name};
+use super::training_steps::{NumberInCheckpointName, find_numbers_in_name};
 use crate::base::digest::sha256_of_json;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
@@ -25,7 +25,7 @@ const MAX_CHECKPOINTS: usize = 1000;
 /// The placeholder that marks the training step in an `--each` pattern.
 const STEP_PLACEHOLDER: &str = "{step}";
 /// Words that training libraries put in a checkpoint's name until they have finished saving it.
-const PARTIAL_FILE_MARKERS: [&str; 3] = ["tmp", "partial", "incomplete"];
+const TEMPORARY_FILE_NAME_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
 /// A file or folder saved during training, which the `--each` pattern matched.
 #[derive(Clone, Debug)]
@@ -221,7 +221,7 @@ fn is_sidecar_file(name: &str, stem: &str) -> bool {
 fn parse_training_step(name: &str, pattern: &str) -> Option<u64> {
     let (before, after) = pattern.split_once(STEP_PLACEHOLDER)?;
     let fits = |pattern, text| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(text));
-    let is_meant = |number: &NumberInName| {
+    let is_meant = |number: &NumberInCheckpointName| {
         fits(before, &name[..number.span.start]) && fits(after, &name[number.span.end..])
     };
     find_numbers_in_name(name).into_iter().find(is_meant)?.as_training_step()
@@ -231,7 +231,7 @@ fn parse_training_step(name: &str, pattern: &str) -> Option<u64> {
 /// `pattern`.
 fn has_temporary_name(name: &str, pattern: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphabetic());
-    words.any(|word| PARTIAL_FILE_MARKERS.contains(&word) && !pattern.contains(word))
+    words.any(|word| TEMPORARY_FILE_NAME_WORDS.contains(&word) && !pattern.contains(word))
 }
 
 fn files_in_checkpoint(path: &Path) -> Vec<PathBuf> {

@@ -147,14 +147,14 @@ impl Driver {
     /// Returns whether there is evidence that `file` was written to be called by this driver.
     pub fn is_likely_driver_for_file(&self, file: &Path) -> bool {
         match self {
-            Driver::File(_) => self.mentions_file(file),
+            Driver::File(_) => self.source_mentions_file_name(file),
             _ => self.could_run_submission(file),
         }
     }
 
     /// Returns whether the teacher's driver mentions the name of `file`, as in `import player`, and
     /// so may depend on that name.
-    pub fn mentions_file(&self, file: &Path) -> bool {
+    pub fn source_mentions_file_name(&self, file: &Path) -> bool {
         matches!(self, Driver::File(own) if file_contains_word(own, &stem_of(file)))
     }
 
@@ -167,8 +167,9 @@ impl Driver {
             Language::from_extension(own),
             Some(Language::C | Language::Cpp | Language::Java)
         );
-        let is_named =
-            |file: &&Path| self.mentions_file(file) && file.parent() == files[0].parent();
+        let is_named = |file: &&Path| {
+            self.source_mentions_file_name(file) && file.parent() == files[0].parent()
+        };
         is_built_with_all || files.iter().all(is_named)
     }
 

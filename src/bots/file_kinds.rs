@@ -99,10 +99,10 @@ pub fn words_in_file_name(name: &Path) -> Vec<String> {
 
 /// Returns whether a path inside a submission is named like a test, such as `tests/a.py`.
 pub fn is_test_path(inside: &Path) -> bool {
-    const TEST_WORDS: [&str; 7] =
+    const TEST_FILE_NAME_WORDS: [&str; 7] =
         ["test", "tests", "tester", "testing", "conftest", "spec", "unittest"];
     let mut words = inside.iter().flat_map(|part| words_in_file_name(Path::new(part)));
-    words.any(|word| TEST_WORDS.contains(&word.as_str()))
+    words.any(|word| TEST_FILE_NAME_WORDS.contains(&word.as_str()))
 }
 
 pub fn is_zip(path: &Path) -> bool {

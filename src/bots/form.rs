@@ -33,7 +33,7 @@ pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
 pub const COMMON_SQUARE_NOTATION_COUNT: usize = 7;
 /// The values that the JSON protocol uses for an empty square, Black and White.
 pub const JSON_PROTOCOL_CELL_VALUES: &str = "0,1,2";
-const MAX_CELL_VALUES_LENGTH: usize = 60;
+const MAX_CELL_VALUES_TEXT_LENGTH: usize = 60;
 
 /// How a Python function expects the board and writes a square. A form is written as up to three
 /// words, such as `numpy 0,1,-1 index`. A field is `None` while that part is unknown.
@@ -118,7 +118,7 @@ impl FromStr for BoardAndMoveFormat {
             let among = |words: &[&'static str]| {
                 words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
             };
-            let are_cells = word.len() <= MAX_CELL_VALUES_LENGTH
+            let are_cells = word.len() <= MAX_CELL_VALUES_TEXT_LENGTH
                 && matches!(Vec::from_iter(word.split(','))[..], [a, b, c, ref border @ ..]
                     if a != b && b != c && a != c && border.len() < 2)
                 && !word.split(',').any(str::is_empty);

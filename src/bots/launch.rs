@@ -16,7 +16,7 @@ use super::files::original_files_watcher::{OriginalFilesWatcher, refresh_file_ha
 use super::files::program_copy::{ProgramCopy, find_built_program_to_copy};
 use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
-use super::files::tracker::{BotFolders, FileTracker, TrackerState};
+use super::files::tracker::{FileTracker, FileTrackerConfig, TrackerState};
 use super::files::working_copy_factory::{BotInWorkingCopy, WorkingCopyFactory};
 use super::language::{Language, is_c_header_file, is_interpreter, is_notebook};
 use super::recipe::{BotFileScope, BotProgram, BotRecipe};
@@ -25,7 +25,7 @@ use super::toolchain::installation::INTERPRETER_AND_BUILD_TOOL_NAMES;
 use super::toolchain::tools::{CommandWithReadablePaths, Toolchain};
 use super::{cache, seal};
 use crate::base::files::{absolute_path_resolving_links, parent_folder, path_to_string, stem_of};
-use crate::process::{ForkServerCommand, LaunchSpec, can_observe_file_use};
+use crate::process::{ForkServerCommand, LaunchSpec, is_file_tracing_supported};
 
 /// The result of preparing a bot: the command that starts it, and the tracker that checks its
 /// files.
@@ -93,7 +93,7 @@ pub fn prepare_launch(
         let digest =
             list.kept_program.clone().map_or_else(|| copy_factory.store.add_file(&file), Ok)?;
         let kept = ProgramCopy::new(recipe, &file, &digest, &copy_factory.store)?;
-        placed.command[word] = kept.command_argument();
+        placed.command[word] = kept.path_as_command_argument();
         job.readable_paths.push(kept.copy_path.clone());
         (list.kept_program, program_copy) = (Some(digest), Some(kept));
         kept_name = Some(path_for_file_list(&recipe.dir, &recipe.project_folder(), &file));
@@ -134,7 +134,7 @@ pub fn prepare_launch(
     let own_folders = cache::cache_root_folder()
         .into_iter()
         .chain(toolchain.run_folder.map(absolute_path_resolving_links));
-    let bot_folders = BotFolders {
+    let bot_folders = FileTrackerConfig {
         project: recipe.project_folder(),
         working_copy: copy.as_ref().map(|copy| copy.folder.clone()),
         ignored: own_folders.chain(program_copy.iter().map(|it| it.copy_path.clone())).collect(),
@@ -161,7 +161,7 @@ pub fn prepare_launch(
     let mut launch = toolchain.sandboxed_launch(&job, None);
     if toolchain.can_see_files_opened_by_bot(recipe) {
         launch.observer = Some(tracker.clone());
-        if !can_observe_file_use() {
+        if !is_file_tracing_supported() {
             python_hook::install_audit_hook(
                 &mut launch,
                 copy.as_ref().map(|copy| copy.folder.as_path()),

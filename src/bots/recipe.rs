@@ -126,7 +126,7 @@ impl BotRecipe {
     /// Returns the existing folder that a word of the bot's command names. Returns `None` for a
     /// folder that is too general to be part of one bot: the home folder, the temporary folder, and
     /// any folder above those or above the working folder.
-    pub fn folder_named_by_argument(&self, word: &str) -> Option<PathBuf> {
+    pub fn folder_in_command_argument(&self, word: &str) -> Option<PathBuf> {
         let names = possible_paths_in_argument(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
         let folder = dunce::canonicalize(folder).ok()?;

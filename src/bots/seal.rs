@@ -18,9 +18,9 @@ use crate::base::files::{
 const FOLDER_INVENTORY_FILE_NAME: &str = ".referee-seal";
 
 /// The size and dates of each file in a folder, by relative path. Folders and links have `None`.
-type SizeAndTimesByPath = BTreeMap<String, Option<FileSizeAndTimes>>;
+type FolderInventory = BTreeMap<String, Option<FileSizeAndTimes>>;
 
-fn read_file_sizes_and_times(folder: &Path) -> SizeAndTimesByPath {
+fn read_file_sizes_and_times(folder: &Path) -> FolderInventory {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
     let entries = entries.filter(|entry| entry.file_name() != FOLDER_INVENTORY_FILE_NAME);
     entries
@@ -66,7 +66,7 @@ pub fn added_paths_if_rest_unchanged(folder: &Path) -> Option<Vec<PathBuf>> {
     is_intact.then(|| added.map(|name| folder.join(name)).collect())
 }
 
-fn read_folder_inventory(folder: &Path) -> Option<SizeAndTimesByPath> {
+fn read_folder_inventory(folder: &Path) -> Option<FolderInventory> {
     let path = Some(folder.join(FOLDER_INVENTORY_FILE_NAME))
         .filter(|path| path.is_file() && !path.is_symlink())?;
     serde_json::from_slice(&fs::read(path).ok()?).ok()

@@ -48,7 +48,7 @@ stored_as!(
     Bot => StoredBot,
     Submission => StoredSubmission,
     Checkpoint => StoredCheckpoint,
-    PythonFunction => StoredFunction
+    PythonFunction => StoredPythonFunction
 );
 
 /// The keys with which `run.json` stores a [`Bot`].
@@ -119,7 +119,7 @@ struct StoredCheckpoint {
 /// The keys with which `run.json` stores a [`PythonFunction`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "PythonFunction")]
-struct StoredFunction {
+struct StoredPythonFunction {
     name: String,
     declared: BoardAndMoveFormat,
     form: BoardAndMoveFormat,

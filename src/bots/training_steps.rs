@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 /// A number found in a checkpoint's name, such as `500`, `0.91` or `1.5M`.
-pub struct NumberInName {
+pub struct NumberInCheckpointName {
     /// The range of bytes that the number occupies in the checkpoint's name.
     pub span: Range<usize>,
     value: f64,
 }
 
-impl NumberInName {
+impl NumberInCheckpointName {
     /// Returns the number as a training step, or `None` for a fraction, which is a loss or a score.
     pub fn as_training_step(&self) -> Option<u64> {
         ((self.value - self.value.round()).abs() < 1e-6).then_some(self.value.round() as u64)
@@ -18,7 +18,7 @@ impl NumberInName {
 }
 
 /// Lists the numbers in `name`, from left to right.
-pub fn find_numbers_in_name(name: &str) -> Vec<NumberInName> {
+pub fn find_numbers_in_name(name: &str) -> Vec<NumberInCheckpointName> {
     let is_digit = |c: char| c.is_ascii_digit();
     let end_of_digits = |from: usize| name.len() - name[from..].trim_start_matches(is_digit).len();
     let (mut numbers, mut end) = (Vec::new(), 0);
@@ -36,7 +36,10 @@ pub fn find_numbers_in_name(name: &str) -> Vec<NumberInName> {
             _ => None,
         };
         end += usize::from(factor.is_some());
-        numbers.push(NumberInName { span: start..end, value: value * factor.unwrap_or(1.0) });
+        numbers.push(NumberInCheckpointName {
+            span: start..end,
+            value: value * factor.unwrap_or(1.0),
+        });
     }
     numbers
 }
@@ -47,7 +50,7 @@ pub fn find_numbers_in_name(name: &str) -> Vec<NumberInName> {
 /// labels. A label such as `final` has no step. If different labels all give the same number, that
 /// number is not taken for a step.
 pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
-    let named = Vec::from_iter(labels.iter().map(|label| parse_explicit_training_step(label)));
+    let named = Vec::from_iter(labels.iter().map(|label| parse_number_labelled_as_step(label)));
     let steps = if named.iter().any(Option::is_some) {
         named
     } else {
@@ -60,16 +63,16 @@ pub fn infer_training_steps(labels: &[&str]) -> Vec<Option<u64>> {
 }
 
 /// Returns the number after the word `step`, or else the number before the word `steps`.
-fn parse_explicit_training_step(label: &str) -> Option<u64> {
-    const SEPARATORS: [char; 5] = ['=', '_', '-', ' ', '.'];
+fn parse_number_labelled_as_step(label: &str) -> Option<u64> {
+    const STEP_NUMBER_SEPARATORS: [char; 5] = ['=', '_', '-', ' ', '.'];
     let label = label.to_ascii_lowercase();
     let numbers = find_numbers_in_name(&label);
-    let follows_the_word = |number: &&NumberInName| {
-        let before = label[..number.span.start].trim_end_matches(SEPARATORS);
+    let follows_the_word = |number: &&NumberInCheckpointName| {
+        let before = label[..number.span.start].trim_end_matches(STEP_NUMBER_SEPARATORS);
         before.ends_with("step") || before.ends_with("steps")
     };
-    let precedes_the_word = |number: &&NumberInName| {
-        label[number.span.end..].trim_start_matches(SEPARATORS).starts_with("steps")
+    let precedes_the_word = |number: &&NumberInCheckpointName| {
+        label[number.span.end..].trim_start_matches(STEP_NUMBER_SEPARATORS).starts_with("steps")
     };
     let named = numbers.iter().find(follows_the_word);
     named.or_else(|| numbers.iter().find(precedes_the_word))?.as_training_step()
@@ -79,7 +82,7 @@ fn parse_explicit_training_step(label: &str) -> Option<u64> {
 /// Only the labels that follow the most common naming pattern are compared and get a step.
 fn infer_steps_by_comparing_names(labels: &[&str]) -> Vec<Option<u64>> {
     let numbers = Vec::from_iter(labels.iter().map(|label| find_numbers_in_name(label)));
-    let words_of = |(label, numbers): (&&str, &Vec<NumberInName>)| {
+    let words_of = |(label, numbers): (&&str, &Vec<NumberInCheckpointName>)| {
         let mut words = label.to_string();
         numbers.iter().rev().for_each(|number| words.replace_range(number.span.clone(), "#"));
         (words, numbers.len())

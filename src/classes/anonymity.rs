@@ -12,7 +12,7 @@ use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
 use crate::base::files::{
-    TEMP_FILE_PREFIX, cannot_write_message, ignore_unsupported_sync, write_atomically,
+    TEMP_FILE_PREFIX, cannot_write_message, ignore_fsync_unsupported_error, write_atomically,
 };
 use crate::base::seed::SeededRng;
 use crate::base::spreadsheet::Spreadsheet;
@@ -106,7 +106,7 @@ impl PseudonymTable {
             let mut draft =
                 tempfile::Builder::new().prefix(TEMP_FILE_PREFIX).tempfile_in(run_folder)?;
             draft.write_all(&sheet.to_csv()?).with_context(|| cannot_write_message(&path))?;
-            ignore_unsupported_sync(draft.as_file().sync_data())?;
+            ignore_fsync_unsupported_error(draft.as_file().sync_data())?;
             draft.persist(&path).with_context(|| cannot_write_message(&path))?;
         }
         // A spreadsheet program may have saved the key as readable by everyone. The error is

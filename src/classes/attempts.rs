@@ -102,7 +102,10 @@ pub fn find_blackboard_attempts(paths: &[PathBuf], is_download: bool) -> Vec<Fou
     let entries = Vec::from_iter(names.iter().map(|name| parse_blackboard_name(name)));
     let everybody = BTreeSet::from_iter(entries.iter().flatten().map(|entry| entry.id));
     let receipts = paths.iter().zip(&entries).filter_map(|(path, entry)| {
-        Some((entry.as_ref().filter(|it| it.uploaded_as.is_none())?.id, read_receipt_author(path)?))
+        Some((
+            entry.as_ref().filter(|it| it.uploaded_as.is_none())?.id,
+            read_student_from_blackboard_receipt(path)?,
+        ))
     });
     let authors = BTreeMap::from_iter(receipts);
     if !is_download && authors.is_empty() && everybody.len() < 2 {
@@ -135,7 +138,7 @@ fn assignment_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
 
 /// Returns the student's name and username from a receipt, the text file that Blackboard adds to
 /// describe an attempt. Its first line reads like `Name: First Last (username)`.
-fn read_receipt_author(receipt: &Path) -> Option<(String, String)> {
+fn read_student_from_blackboard_receipt(receipt: &Path) -> Option<(String, String)> {
     let text = read_text(receipt, MAX_BLACKBOARD_RECEIPT_SIZE).ok()?;
     let (_, author) = text.lines().next()?.split_once([':', '：'])?;
     let (name, username) = author.trim().strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;

@@ -216,7 +216,7 @@ impl BotFolderSearch<'_> {
         let mut paths = list_non_junk_paths_in_folder(folder)?;
         if self.expected_contents == ExpectedFolderContents::ClassSubmissions {
             paths.retain(|path| file_name_of(path) != "referee.toml");
-            return Ok(Some(split_class_folder(folder, &paths, was_zipped)));
+            return Ok(Some(submissions_in_class_folder(folder, &paths, was_zipped)));
         }
         let is_one = is_single_bot_folder(folder, &paths)
             || (self.expected_contents == ExpectedFolderContents::OneBot
@@ -330,7 +330,11 @@ fn fail_with_no_bots<T>(path: &Path, skipped: &[SkippedSubmission]) -> Result<T>
 
 /// Splits a class's folder into submissions, or returns it as one submission if it is a single
 /// project.
-fn split_class_folder(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<FoundSubmission> {
+fn submissions_in_class_folder(
+    folder: &Path,
+    paths: &[PathBuf],
+    was_zipped: bool,
+) -> Vec<FoundSubmission> {
     let has_several_programs = paths.iter().filter(|path| is_program_file(path)).count() > 1;
     let is_one = folder.join(BOT_TOML).is_file()
         || is_project_with_src_folder(folder)

@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
     let quiz = PositionQuiz { conditions: &conditions, seed: arguments.seed };
     if test_positions[0].is_board_only {
-        entrants.iter().try_for_each(|entrant| quiz.ensure_bot_needs_no_history(entrant))?;
+        entrants.iter().try_for_each(|entrant| quiz.reject_bot_needing_move_history(entrant))?;
     }
     let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
     let answers = match arguments.position {

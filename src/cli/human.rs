@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::text::truncate_with_ellipsis;
-use crate::engine::builtin::hint_move;
+use crate::engine::builtin::suggest_move;
 use crate::game::player::{Player, TurnOutcome};
 use crate::othello::Square;
 use crate::protocol::wire::Turn;
@@ -32,7 +32,7 @@ impl Player for HumanPlayer<'_> {
                 position.turn().disc_letter()
             ))?;
             if ["hint", "?"].contains(&text.to_lowercase().as_str())
-                && let Some(square) = hint_move(position)
+                && let Some(square) = suggest_move(position)
             {
                 console::print_result(format!("Hint: try {square}."))?;
                 continue;

@@ -119,7 +119,7 @@ pub fn main() -> ExitCode {
         }
         console::print_message(
             MessageKind::Error,
-            private_errors::redact_if_student_identifiable(format!("{error:#}")),
+            private_errors::redact_error_identifying_student(format!("{error:#}")),
         );
         if error.is::<BadInput>() { ExitStatus::BadInput } else { ExitStatus::Failed }
     });

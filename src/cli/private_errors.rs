@@ -11,7 +11,7 @@ use crate::classes::anonymity::find_pseudonym;
 
 /// Returns the message to print for an error. If the error's `text` contains a pseudonym, the text
 /// is saved to a private file, and the message only says where that file is.
-pub fn redact_if_student_identifiable(text: String) -> String {
+pub fn redact_error_identifying_student(text: String) -> String {
     let Some(pseudonym) = find_pseudonym(&text) else { return text };
     let place = match save_to_private_file(&text) {
         Ok(path) => format!("Read the full error in {}", path.display()),

@@ -20,7 +20,7 @@ use crate::process::signals::CancelToken;
 use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console::announce_build;
 use crate::report::terminal::{console, narration};
-use crate::runner::{NextGame, StoredGames};
+use crate::runner::{NextGame, StoredGamesReader};
 use crate::session::ExitStatus;
 use crate::store::Run;
 use crate::store::rules::BotParameterValues;
@@ -169,12 +169,12 @@ fn bot_parameters_in_game(run: &Run, number: u64) -> Result<ByColor<Option<BotPa
     if run.manifest.rules.trial_values.is_none() {
         return Ok(ByColor::default());
     }
-    let earlier = StoredGames::new(|tell| {
+    let earlier = StoredGamesReader::new(|tell| {
         run.read_games(|record| if record.fixture.number < number { tell(&record) } else { Ok(()) })
             .map(drop)
     });
     let mut scheduler = RUN_KINDS.scheduler(&run.manifest, earlier)?;
-    while let NextGame::Play(game) = scheduler.next() {
+    while let NextGame::Play(game) = scheduler.next_game() {
         if game.fixture.number == number {
             return Ok(game.values);
         }

@@ -14,7 +14,7 @@ use super::solver::Solver;
 use crate::othello::{Position, Size, Square, Squares};
 
 /// The search depths at which `is_position_balanced` evaluates a position.
-const BALANCE_CHECK_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
+const BALANCED_POSITION_SEARCH_DEPTHS: [u32; 3] = [4, 6, 8];
 /// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
 const BALANCED_POSITION_MAX_ESTIMATED_LEAD: i32 = 3 * EVALUATION_UNITS_PER_DISC / 2;
 /// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
@@ -202,7 +202,7 @@ pub fn is_position_balanced(position: &Position) -> bool {
                 Search::new(cpu, EvaluationWeights::with_trained_values(), Some(&mut table));
             // The depths are tried from the shallowest, and the test stops at the first that shows
             // a clear lead. Most uneven openings are therefore rejected quickly.
-            BALANCE_CHECK_SEARCH_DEPTHS.iter().all(|&depth| {
+            BALANCED_POSITION_SEARCH_DEPTHS.iter().all(|&depth| {
                 search.estimate_value(&node, depth).abs() <= BALANCED_POSITION_MAX_ESTIMATED_LEAD
             })
         }),

@@ -27,7 +27,7 @@ const MAX_FAILED_ANSWERS_PER_BOT: usize = 10;
 /// The number of test positions that are used to find out whether a bot can play from a board
 /// alone. If it fails without the list of earlier moves, but answers when it is given that list, it
 /// needs the move history.
-const HISTORY_CHECK_POSITION_COUNT: usize = 4;
+const MOVE_HISTORY_CHECK_POSITION_COUNT: usize = 4;
 
 /// The reason why a bot gave no legal move in a test position.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -102,7 +102,7 @@ impl PositionQuiz<'_> {
     }
 
     /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
-    pub fn ensure_bot_needs_no_history(&self, entrant: &Entrant) -> Result<()> {
+    pub fn reject_bot_needing_move_history(&self, entrant: &Entrant) -> Result<()> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
@@ -114,7 +114,7 @@ impl PositionQuiz<'_> {
         }
         let mut player = start_bot(entrant, self.conditions, None)?;
         let known = seeded_test_positions(self.conditions.size, 1);
-        for test_position in known.iter().step_by(known.len() / HISTORY_CHECK_POSITION_COUNT) {
+        for test_position in known.iter().step_by(known.len() / MOVE_HISTORY_CHECK_POSITION_COUNT) {
             let bare = TestPosition {
                 number: test_position.number + 1,
                 game: Game::from_board(*test_position.position()),
@@ -154,7 +154,7 @@ impl PositionQuiz<'_> {
             TurnOutcome::Move(square, time) => (Ok(square), time),
             TurnOutcome::Resign => (Err(NoMoveReason::Resigned), Duration::ZERO),
             TurnOutcome::Forfeit(forfeit) => {
-                let cause = evidence::likely_cause(&forfeit, &test_position.game, 0);
+                let cause = evidence::likely_forfeit_cause(&forfeit, &test_position.game, 0);
                 (
                     Err(NoMoveReason::Forfeited { ending: forfeit.game_ending(), cause }),
                     Duration::ZERO,

@@ -13,7 +13,7 @@ use super::form::{
     detect_board_and_move_format, suggest_function,
 };
 use super::snapshots::build_bot_for_startup_test;
-use super::trial::try_starting_unchanged_bot;
+use super::trial::try_starting_bot_rejecting_changes;
 use crate::base::error::refuse;
 use crate::bots::candidate_program::{CandidateProgram, ProgramSelectionHints};
 use crate::bots::function::PythonFunction;
@@ -23,7 +23,7 @@ use crate::bots::{Bot, BotProgram, GameConditions};
 use crate::game::evidence;
 use crate::othello::Game;
 
-const MAX_PROGRAMS_TRIED: usize = 16;
+const MAX_CANDIDATE_PROGRAMS: usize = 16;
 
 /// The result of looking for the program that plays for a bot.
 pub enum BotProgramChoice {
@@ -59,7 +59,7 @@ pub fn choose_program_for_each_bot(roster: &mut Roster, conditions: &GameConditi
     let shared = detect_formats_of_checkpoint_bots(&bots, conditions)?;
     let choose_one = |bot: &Bot| match shared
         .get(&bot.name)
-        .filter(|_| is_function_shared_by_checkpoints(bot))
+        .filter(|_| checkpoints_share_python_function(bot))
     {
         Some(function) => {
             Ok(BotProgramChoice::Chosen(bot.with_python_function(function.clone()).into()))
@@ -112,7 +112,7 @@ pub fn choose_program_for_each_bot(roster: &mut Roster, conditions: &GameConditi
 
 /// Returns whether the bot is a Python function whose versions share their code and differ only in
 /// the checkpoint that they load.
-fn is_function_shared_by_checkpoints(bot: &Bot) -> bool {
+fn checkpoints_share_python_function(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
     bot.python_function().is_some()
         && bot.alternatives.is_empty()
@@ -128,7 +128,7 @@ fn detect_formats_of_checkpoint_bots(
 ) -> Result<HashMap<String, PythonFunction>> {
     let mut functions = HashMap::new();
     let mut doubted = HashSet::new();
-    for bot in bots.iter().rev().filter(|bot| is_function_shared_by_checkpoints(bot)) {
+    for bot in bots.iter().rev().filter(|bot| checkpoints_share_python_function(bot)) {
         let Some(function) = bot.python_function().filter(|_| !functions.contains_key(&bot.name))
         else {
             continue;
@@ -220,7 +220,7 @@ pub fn choose_program_by_name(
     let longest = fitting.clone().map(|it| it.label.len()).max();
     let meant = fitting.filter(|it| Some(it.label.len()) == longest);
     let choice = match start_each_program(bot, meant, conditions)?.first() {
-        Some(trial) => program_choice_with_note(
+        Some(trial) => choose_program_and_add_note(
             bot,
             trial.program,
             format!("{} plays, because the teacher chose that program", trial.program.label),
@@ -257,12 +257,12 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
     let mut trials = start_each_program(bot, mains, conditions)?;
     let has_working_main = trials.iter().any(|trial| trial.has_answered);
     if !has_working_main {
-        if others.len() > MAX_PROGRAMS_TRIED {
+        if others.len() > MAX_CANDIDATE_PROGRAMS {
             let examples = join_program_labels(others.into_iter().take(3), ", ");
             return Ok(ambiguous_program_choice(
                 format!(
                     "the submission has too many programs to try, such as {examples}. The referee \
-                     tries at most {MAX_PROGRAMS_TRIED}"
+                     tries at most {MAX_CANDIDATE_PROGRAMS}"
                 ),
                 [],
             ));
@@ -298,7 +298,7 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
                 programs.min_by_key(|it| (it.clues.is_test, !it.clues.mentions_protocol));
             let meant = likeliest.unwrap_or(&all[0]);
             let others = passed_over(meant, ", and not from");
-            program_choice_with_note(
+            choose_program_and_add_note(
                 bot,
                 meant,
                 format!("no program answered a request. The error is from {}{others}", meant.label),
@@ -333,7 +333,7 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
                     ),
                     [chosen, broken.program],
                 ),
-                None => program_choice_with_note(
+                None => choose_program_and_add_note(
                     bot,
                     chosen,
                     format!(
@@ -362,12 +362,12 @@ impl ProgramStartAttempt<'_> {
         let ProgramSelectionHints { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
             self.program.clues;
         let only_uses_it =
-            self.program.imports_or_names_program(working) && !has_protocol_keys_itself;
+            self.program.references_main_file_of(working) && !has_protocol_keys_itself;
         !self.has_answered
             && mentions_protocol
             && !is_test
             && !only_uses_it
-            && !working.imports_or_names_program(self.program)
+            && !working.references_main_file_of(self.program)
     }
 }
 
@@ -384,13 +384,13 @@ fn distinct_programs_that_replied<'a>(
         !(it.clues.is_test
             && answering
                 .iter()
-                .any(|other| it.imports_or_names_program(other) && !other.clues.is_test))
+                .any(|other| it.references_main_file_of(other) && !other.clues.is_test))
     });
     let answering = working.clone();
     working.retain(|it| {
         !answering
             .iter()
-            .any(|other| other.imports_or_names_program(it) && !it.imports_or_names_program(other))
+            .any(|other| other.references_main_file_of(it) && !it.references_main_file_of(other))
     });
     let mut seen = HashSet::new();
     working.retain(|it| {
@@ -441,8 +441,10 @@ pub fn start_bot_and_explain_failure(
             | BoardFormatDetectionResult::NoFunctionNamed(_) => None,
         });
     }
-    let failure =
-        try_starting_unchanged_bot(&build_bot_for_startup_test(&mut bot, conditions)?, conditions)?;
+    let failure = try_starting_bot_rejecting_changes(
+        &build_bot_for_startup_test(&mut bot, conditions)?,
+        conditions,
+    )?;
     Ok(failure
         .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }
@@ -454,11 +456,11 @@ fn ambiguous_program_choice<'a>(
     let programs = BTreeSet::from_iter(programs.into_iter().map(|it| it.label.clone()));
     BotProgramChoice::InDoubt {
         doubt,
-        programs: programs.into_iter().take(MAX_PROGRAMS_TRIED).collect(),
+        programs: programs.into_iter().take(MAX_CANDIDATE_PROGRAMS).collect(),
     }
 }
 
-fn program_choice_with_note(
+fn choose_program_and_add_note(
     bot: &Bot,
     program: &CandidateProgram,
     note: String,

@@ -97,7 +97,7 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
             other => other,
         };
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
-            let read = || files_read_by_uncommitted_version(&found, builder);
+            let read = || files_read_by_uncommitted_bot(&found, builder);
             ensure_no_gitignored_file_needed(&copy, revision, builder, read)
                 .map_err(treat_changed_bot_as_bad_input)?;
         }
@@ -208,7 +208,7 @@ fn run_bots_and_record_used_files(
 ///
 /// Returns `None` if the work tree's version does not start. Such a failure is not an error,
 /// because the work tree may be half edited while the revision is sound.
-fn files_read_by_uncommitted_version(
+fn files_read_by_uncommitted_bot(
     found: &Bot,
     builder: &BotBuilder,
 ) -> Result<Option<Vec<PathBuf>>> {

@@ -21,7 +21,7 @@ pub fn try_starting_bot(
 
 /// Starts a bot and returns why it did not answer, as [`try_starting_bot`] does. If the bot's files
 /// turn out to differ from the version that was entered, the error is reported as bad input.
-pub fn try_starting_unchanged_bot(
+pub fn try_starting_bot_rejecting_changes(
     entrant: &Entrant,
     conditions: &GameConditions,
 ) -> Result<Option<Box<Forfeit>>> {

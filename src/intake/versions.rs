@@ -58,9 +58,9 @@ pub fn version_difference(
         return Ok((new.version != stored.version).then_some(VersionDifference::Setup));
     };
     let file = ours
-        .file_differing_from(&theirs, &|_| false)?
-        .or_else(|| ours.file_read_only_by_this_version(&theirs))
-        .or_else(|| ours.changed_file_like_one_read_in_games(&theirs));
+        .find_differing_file(&theirs, &|_| false)?
+        .or_else(|| ours.find_newly_used_file(&theirs))
+        .or_else(|| ours.changed_file_bot_might_read(&theirs));
     let is_set_up_alike = (ours.snapshot.identity == theirs.snapshot.identity
         || ours.has_same_commands_as(&theirs))
         && (new.protocol, new.time, new.send_clock, new.function_call_settings())
@@ -85,7 +85,7 @@ pub fn code_difference_between_checkpoints(
     let checkpoints =
         Vec::from_iter(earlier.iter().chain([new]).filter_map(|bot| bot.checkpoint.as_ref()));
     let is_checkpoint = |name: &str| checkpoints.iter().any(|it| it.includes_file(name));
-    Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(VersionDifference::File))
+    Ok(ours.find_differing_file(&theirs, &is_checkpoint)?.map(VersionDifference::File))
 }
 
 /// One version of a bot: how it is built and started, the stored copy of its files, and the list of
@@ -139,7 +139,7 @@ impl LoadedBotVersion<'_> {
 
     /// Returns the path, in the version `other`, of the file whose path in this version is `name`.
     fn file_path_in_other_version(&self, other: &LoadedBotVersion, name: &str) -> String {
-        let moves = infer_file_moves(
+        let moves = infer_renamed_paths(
             &self.recipe.dir,
             &self.snapshot.command,
             &other.recipe.dir,
@@ -147,7 +147,7 @@ impl LoadedBotVersion<'_> {
         );
         let has =
             |path: &Path| other.digest(&path_relative_to_folder(&other.recipe.dir, path)).is_some();
-        let moved = path_after_file_moves(&join_normalized(&self.recipe.dir, name), &moves, has);
+        let moved = relocated_path(&join_normalized(&self.recipe.dir, name), &moves, has);
         moved.map_or(name.to_owned(), |path| path_relative_to_folder(&other.recipe.dir, &path))
     }
 
@@ -155,7 +155,7 @@ impl LoadedBotVersion<'_> {
     /// skipping names that `is_left_out` accepts. A file differs if it is one of the files that
     /// define either version and has other contents in the other, or if a bot looked for the file
     /// and only one version has it.
-    fn file_differing_from(
+    fn find_differing_file(
         &self,
         stored: &LoadedBotVersion,
         is_left_out: &dyn Fn(&str) -> bool,
@@ -211,7 +211,7 @@ impl LoadedBotVersion<'_> {
     /// Returns a file that this version of the bot reads, and that the `stored` version also had
     /// but never read. Such a file shows that the versions differ even if no file's contents do, as
     /// when a bot loads the newest of several weight files.
-    fn file_read_only_by_this_version(&self, stored: &LoadedBotVersion) -> Option<String> {
+    fn find_newly_used_file(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_observed =
             stored.snapshot.counted != FilesInVersionHash::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
@@ -226,7 +226,7 @@ impl LoadedBotVersion<'_> {
     /// Returns a new or changed file with the same extension as a data file that the `stored`
     /// version read only during its games. Starting the bot does not show which such file it would
     /// read now, and it may search for the newest one.
-    fn changed_file_like_one_read_in_games(&self, stored: &LoadedBotVersion) -> Option<String> {
+    fn changed_file_bot_might_read(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_read_in_games = |name: &&String| {
             is_data_file(name.as_ref())
                 && !self.list.used.contains_key(&stored.file_path_in_other_version(self, name))
@@ -271,7 +271,7 @@ fn is_data_file(file: &Path) -> bool {
 
 /// Works out which files have moved, by comparing two commands word by word. Wherever the words
 /// differ, the result has the path in `command` paired with the path in `other_command`.
-fn infer_file_moves(
+fn infer_renamed_paths(
     dir: &Path,
     command: &[String],
     other_dir: &Path,
@@ -287,7 +287,7 @@ fn infer_file_moves(
 /// Returns the new location of `path`, given the old and new paths in `moves`. A file next to a
 /// moved file, such as a module that the program imports, is taken to have moved too if it exists
 /// at the new location. Returns `None` if `path` has not moved.
-fn path_after_file_moves(
+fn relocated_path(
     path: &Path,
     moves: &[(PathBuf, PathBuf)],
     exists: impl Fn(&Path) -> bool,
@@ -304,9 +304,9 @@ fn path_after_file_moves(
 /// folder and command, and `to` has the new ones. Only the paths of the user's original files are
 /// updated, because the referee's stored copy of the bot does not move.
 fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
-    let moves = infer_file_moves(&from.dir, &from.command, &to.dir, &to.command);
+    let moves = infer_renamed_paths(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
-        let moved = path_after_file_moves(&join_normalized(&from.dir, name), &moves, Path::is_file);
+        let moved = relocated_path(&join_normalized(&from.dir, name), &moves, Path::is_file);
         moved.map_or(name.clone(), |path| path_for_file_list(&to.dir, &to.project_folder(), &path))
     };
     FileList {

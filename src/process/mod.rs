@@ -32,7 +32,7 @@ pub use link::{LinkError, MAX_LINE_BYTES, ProcessLink, RequestTimer};
 pub use machine::CpuCoreShortage;
 pub use observer::{FileAccessKind, FileObserver};
 pub use os::{
-    CAN_MEASURE_MEMORY, FileWriteCounter, adopt_orphans, can_observe_file_use, init_process,
+    CAN_MEASURE_MEMORY, FileWriteCounter, adopt_orphans, init_process, is_file_tracing_supported,
     kill_fork_servers,
 };
 pub use traffic_recorder::{TrafficKind, TrafficRecorder};

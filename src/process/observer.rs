@@ -47,12 +47,12 @@ impl FileAccessKind {
 pub trait FileObserver: Debug + Send + Sync {
     /// Records that the program is about to use `path` in the way that `how` says. The program is
     /// blocked until this method returns. `path` is absolute, and need not exist.
-    fn record_use(&self, path: &Path, how: FileAccessKind);
+    fn record_file_access(&self, path: &Path, how: FileAccessKind);
 
     /// Returns whether the observer also wants to hear when the program only checks that a path
     /// exists ([`FileAccessKind::Test`]). Reporting those checks makes a program slower to start.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn wants_existence_checks(&self) -> bool;
+    fn observes_file_existence_checks(&self) -> bool;
 
     /// Records that the program's file use cannot be observed, because the program does not let the
     /// referee read the arguments of its system calls.
@@ -61,9 +61,9 @@ pub trait FileObserver: Debug + Send + Sync {
     /// Records that the program runs a privileged program, such as `sudo`, which cannot gain its
     /// privileges while its file use is being observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn record_privileged_program(&self);
+    fn record_privileged_program_launch(&self);
 
     /// Returns whether the file use of the next process that is started should be observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn should_observe_next_process(&self) -> bool;
+    fn should_trace_next_process(&self) -> bool;
 }

@@ -74,7 +74,7 @@ pub fn run_to_completion(
     launch: &LaunchSpec,
     limit: Duration,
 ) -> Result<Result<String, ProgramFailure>> {
-    let cancel_token = CancelToken::for_builds_on_this_thread();
+    let cancel_token = CancelToken::current_build_token();
     let excerpt = Arc::new(Mutex::new(OutputExcerpt::default()));
     let mut quota = launch.writable_folder.as_deref().map(BuildDiskQuota::new);
     let mut link =

@@ -43,7 +43,7 @@ impl CancelToken {
     }
 
     /// Returns the token that cancels the builds of the calling thread.
-    pub(super) fn for_builds_on_this_thread() -> CancelToken {
+    pub(super) fn current_build_token() -> CancelToken {
         BUILD_CANCEL_TOKEN.with_borrow(CancelToken::clone)
     }
 

@@ -38,7 +38,7 @@ pub trait RunResultsForReport: Send {
     /// Returns whether showing who played whom would reveal the order in which the bots were
     /// entered (their seeding). That order can identify the people behind pseudonyms, so the
     /// anonymous report then shows only the final ranks.
-    fn pairings_reveal_entry_order(&self) -> bool {
+    fn pairings_reveal_seeding(&self) -> bool {
         false
     }
 

@@ -74,7 +74,7 @@ pub fn build_run_document<'a>(
     }
     let figures = match live_times_and_evals {
         Some(figures) => figures,
-        None => &games::read_times_and_evals(overview)?,
+        None => &games::read_move_times_and_evals(overview)?,
     };
     if kind_report.prints_details && live_times_and_evals.is_none() {
         blocks.extend(searches::search_stats_table(overview)?.map(DocumentBlock::Table));

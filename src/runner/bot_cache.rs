@@ -52,7 +52,7 @@ impl CachedBot<'_> {
     /// a check.
     pub fn ensure_files_unchanged(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.last_file_check;
-        if !entrant.tracker.needs_file_check()
+        if !entrant.tracker.has_missing_files_or_problem()
             && starts == self.player.started_process_count()
             && time.elapsed() < FILE_AND_MEMORY_CHECK_INTERVAL
         {

@@ -19,5 +19,5 @@ pub use bot_versions::ChangedFilesPolicy;
 pub use event::{Event, GameInProgress, Listener};
 pub use run::{RunOutcome, RunPlan, RunStoppedError, execute_run_plan};
 pub use run_state::{RunResultsView, RunState};
-pub use scheduler::{NextGame, Scheduler, StoredGames};
+pub use scheduler::{NextGame, Scheduler, StoredGamesReader};
 pub use staged_scheduler::{GamePair, StagePairingPlanner, StagedScheduler};

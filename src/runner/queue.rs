@@ -139,7 +139,7 @@ impl<'a> GameQueue<'a> {
             let game = match state
                 .next_block_first_game
                 .take()
-                .map_or_else(|| scheduler.next(), NextGame::Play)
+                .map_or_else(|| scheduler.next_game(), NextGame::Play)
             {
                 NextGame::Play(game) => game,
                 NextGame::Wait => return block.is_empty(),
@@ -179,7 +179,7 @@ impl<'a> GameQueue<'a> {
         if pool.is_empty() {
             let mut scheduler = self.scheduler.lock();
             for _ in 0..MAX_POOLED_GAMES {
-                match scheduler.next() {
+                match scheduler.next_game() {
                     NextGame::Play(game) => pool.add(game),
                     other => {
                         must_wait = matches!(other, NextGame::Wait);

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Context, Result};
 
-use super::scheduler::{Scheduler, SchedulerFactory, StoredGames};
+use super::scheduler::{Scheduler, SchedulerFactory, StoredGamesReader};
 use crate::base::sync::lock_ignoring_poison;
 use crate::game::record::GameRecord;
 use crate::results::standings::RunTally;
@@ -38,7 +38,7 @@ impl RunState {
     ) -> Result<(RunState, T)> {
         let mut tally = RunTally::new(&run.manifest);
         let mut outcome = None;
-        let history = StoredGames::new(|tell| {
+        let history = StoredGamesReader::new(|tell| {
             outcome =
                 Some(read(&mut |record| tell(&record).and_then(|()| tally.add_game(record)))?);
             Ok(())

@@ -42,7 +42,7 @@ pub trait Scheduler: Any + Send {
     /// Gives the scheduler the result of a game that it handed out.
     fn record_result(&mut self, record: &GameRecord) -> Result<()>;
 
-    fn next(&mut self) -> NextGame;
+    fn next_game(&mut self) -> NextGame;
 
     /// Returns roughly how many games the scheduler could hand out without waiting for another
     /// result.
@@ -71,11 +71,11 @@ type GameRecordCallback<'a> = &'a mut dyn FnMut(&GameRecord) -> Result<()>;
 
 /// A one-time reader of the games that a run has already stored, in the order of `games.csv`. It is
 /// passed to each new scheduler, which must read it in order to continue where the run stopped.
-pub struct StoredGames<'a>(Box<dyn FnOnce(GameRecordCallback) -> Result<()> + 'a>);
+pub struct StoredGamesReader<'a>(Box<dyn FnOnce(GameRecordCallback) -> Result<()> + 'a>);
 
-impl<'a> StoredGames<'a> {
-    pub fn new(read: impl FnOnce(GameRecordCallback) -> Result<()> + 'a) -> StoredGames<'a> {
-        StoredGames(Box::new(read))
+impl<'a> StoredGamesReader<'a> {
+    pub fn new(read: impl FnOnce(GameRecordCallback) -> Result<()> + 'a) -> StoredGamesReader<'a> {
+        StoredGamesReader(Box::new(read))
     }
 
     pub fn read(self, mut on_record: impl FnMut(&GameRecord) -> Result<()>) -> Result<()> {
@@ -92,4 +92,5 @@ impl<'a> StoredGames<'a> {
 
 /// A function that creates the scheduler for a kind of run, from the run's manifest and stored
 /// games.
-pub type SchedulerFactory<'a> = &'a dyn Fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>;
+pub type SchedulerFactory<'a> =
+    &'a dyn Fn(&Manifest, StoredGamesReader) -> Result<Box<dyn Scheduler>>;

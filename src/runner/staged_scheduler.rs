@@ -147,7 +147,7 @@ impl<P: StagePairingPlanner> Scheduler for StagedScheduler<P> {
         self.add_result(record.result())
     }
 
-    fn next(&mut self) -> NextGame {
+    fn next_game(&mut self) -> NextGame {
         while let Some(game) = self.stage_games.get(self.games_handed_out) {
             self.games_handed_out += 1;
             if !self.pending_results.contains_key(&game.fixture.number) {

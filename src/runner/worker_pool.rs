@@ -97,7 +97,7 @@ impl WorkerPool<'_> {
             handle_start_failures(&run.manifest, &failures, listener)?;
             // `run.json` is saved only after checking that the bots start, so that a stored run
             // stays unchanged if it is refused because a bot does not start.
-            entrants.values().for_each(|entrant| entrant.tracker.record_bot_join_time());
+            entrants.values().for_each(|entrant| entrant.tracker.record_when_bot_joined_run());
             copy_run_with_updated_file_lists(run, entrants)
                 .save_manifest_if_changed(stored_manifest.unwrap_or(&run.manifest))?;
             listener.on_event(&Event::Started(RunResultsView { run, tally, scheduler }));
@@ -133,7 +133,7 @@ fn handle_start_failures(
         format!(
             "{}: {}",
             manifest.bots[bot].name,
-            evidence::printable_start_failure(&manifest.bots[bot], failure, size)
+            evidence::start_failure_text_for_terminal(&manifest.bots[bot], failure, size)
         )
     });
     let descriptions = indent_lines(&Vec::from_iter(descriptions).join("\n"));

@@ -22,7 +22,7 @@ use crate::store::rules::FixedGameSchedule;
 
 /// The name of the run's subfolder that holds the anonymous results, which are safe to show a
 /// class.
-pub const PUBLIC_FOLDER: &str = "public";
+pub const ANONYMOUS_RESULTS_FOLDER: &str = "public";
 
 /// Writes the folder `public` inside a run's `folder`, and returns its path. If `may_print` is true
 /// and `--json` was given, the anonymous results are also printed.
@@ -55,7 +55,7 @@ pub fn publish_anonymously(
     let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
     let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
     manifest.rules = kinds.run_kind_properties(&manifest)?;
-    let public = real.folder.join(PUBLIC_FOLDER);
+    let public = real.folder.join(ANONYMOUS_RESULTS_FOLDER);
     fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
     // A report reads `analysis.json` and `moves.csv` from its run's folder. Both files use the
     // original game numbers, so after renumbering they would describe the wrong games. In that case
@@ -94,7 +94,7 @@ pub fn publish_anonymously(
         // The CSV files are removed first, because an earlier anonymous report may have written
         // some that this report leaves out.
         document.csv_sheets_mut().for_each(|sheet| _ = fs::remove_file(sheet.csv_path_in(&public)));
-        document = match presentation.pairings_reveal_entry_order() {
+        document = match presentation.pairings_reveal_seeding() {
             true => document_with_ranks_only(document, ranks),
             false => strip_games_from_report(document),
         };

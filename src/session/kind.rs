@@ -17,7 +17,7 @@ use crate::bots::Bot;
 use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::report::{ResultsForReportConstructor, RunResultsForReport};
-use crate::runner::{RunResultsView, RunState, Scheduler, StoredGames};
+use crate::runner::{RunResultsView, RunState, Scheduler, StoredGamesReader};
 use crate::store::settings::{MAX_BOTS, RunKindSettings};
 use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunKindProperties, Settings};
 
@@ -53,7 +53,7 @@ pub trait RunKind: Serialize + DeserializeOwned {
     }
 
     /// Creates the run's scheduler, and gives it the stored games in `history`.
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler>;
+    fn scheduler(self, manifest: &Manifest, history: StoredGamesReader) -> Result<Self::Scheduler>;
 
     /// Returns a copy of the results that the run's scheduler holds so far, from which the report
     /// is built.
@@ -81,7 +81,7 @@ pub trait RunKindSubcommand: Parser {
 pub struct RegisteredRunKind {
     key: &'static str,
     rules: fn(&Manifest) -> Result<RunKindProperties>,
-    scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
+    scheduler: fn(&Manifest, StoredGamesReader) -> Result<Box<dyn Scheduler>>,
     pub presenter: ResultsForReportConstructor,
     /// Returns the kind's settings with pseudonyms in place of people's names.
     pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<RunKindSettings>,
@@ -193,7 +193,7 @@ impl RunKindRegistry {
     pub fn scheduler(
         self,
         manifest: &Manifest,
-        history: StoredGames,
+        history: StoredGamesReader,
     ) -> Result<Box<dyn Scheduler>> {
         (self.find_run_kind(manifest)?.scheduler)(manifest, history)
     }

@@ -25,4 +25,4 @@ const Z_SCORE_95_PERCENT: f64 = 1.959_963_984_540_054;
     "{0} could not be computed, because the calculation did not converge on an answer. This is a \
      bug in the referee, so please report it. The games that were played are still saved."
 )]
-pub struct NotConverged(&'static str);
+pub struct NotConvergedError(&'static str);

@@ -138,7 +138,7 @@ impl RepeatedOpeningStats {
     /// Returns how many pairs of games, in total, would carry as much information as `wanted`
     /// independent pairs, when the run has `listed` openings. Returns `None` if the run may have
     /// too few openings to give that much information.
-    pub fn game_pairs_for_effective_size(
+    pub fn pairs_for_effective_sample_size(
         &self,
         pairs: &GamePairCounts,
         wanted: f64,

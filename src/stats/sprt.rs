@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pairs::{
     GamePairCounts, MeanAndVariance, counts_to_nonzero_weights, evenly_spaced_scores,
 };
-use super::{NotConverged, elo};
+use super::{NotConvergedError, elo};
 
 /// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than
 /// has been seen to be needed.
@@ -15,7 +15,7 @@ const MAX_NEWTON_STEPS: usize = 1000;
 /// The iteration limit for `fit_distribution_for_normalized_elo`. It is far more than has been seen
 /// to be needed.
 const MAX_NORMALIZED_ELO_FIT_ITERATIONS: usize = 100_000;
-const NOT_CONVERGED_ERROR: NotConverged = NotConverged("the log-likelihood ratio");
+const NOT_CONVERGED_ERROR: NotConvergedError = NotConvergedError("the log-likelihood ratio");
 
 /// The Elo scale on which the sequential test's two hypotheses are stated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,13 +105,13 @@ impl Sprt {
     pub fn llr_adjusted_for_repeated_openings(
         &self,
         pairs: &GamePairCounts,
-    ) -> Result<f64, NotConverged> {
+    ) -> Result<f64, NotConvergedError> {
         Ok(self.llr(&pairs.counts)? / pairs.variance_inflation_factor())
     }
 
     /// Returns the log-likelihood ratio of H1 to H0. `counts` holds how often each outcome
     /// occurred, worst first: five outcomes for pairs of games, or three for single games.
-    pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
+    pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConvergedError> {
         let weights = counts_to_nonzero_weights(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);

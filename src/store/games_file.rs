@@ -15,7 +15,7 @@ use super::row::RowFormat;
 use super::run::Run;
 use crate::base::error::path_access_error;
 use crate::base::files::{
-    back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically,
+    back_up_csv, cannot_write_message, ignore_fsync_unsupported_error, write_atomically,
     write_atomically_with,
 };
 use crate::base::number_set::SparseBitSet;
@@ -43,7 +43,7 @@ pub struct GamesFile {
 
 impl GamesFile {
     pub(super) fn create(run: &Run) -> Result<GamesFile> {
-        let format = run.row_format();
+        let format = run.games_csv_row_format();
         write_atomically(&run.folder.join(GAMES_FILE), format.header())?;
         GamesFile::open(run, format, &SparseBitSet::default())
     }
@@ -56,7 +56,7 @@ impl GamesFile {
         mut visit: impl FnMut(GameRecord) -> Result<()>,
     ) -> Result<(GamesFile, GamesFileSummary)> {
         let path = run.folder.join(GAMES_FILE);
-        let format = run.row_format();
+        let format = run.games_csv_row_format();
         // To detect whether another program has edited the file, each row is compared with the
         // bytes that the referee would have written for the same game.
         let mut original = BufReader::with_capacity(1 << 16, reader::open_games_file(&path)?);
@@ -147,7 +147,7 @@ impl GamesFile {
 
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
-        ignore_unsupported_sync(self.file.sync_data())
+        ignore_fsync_unsupported_error(self.file.sync_data())
             .with_context(|| self.write_failure_message())?;
         self.ensure_unmodified()
     }

@@ -120,7 +120,7 @@ impl LockedRunFolder {
     }
 
     /// Removes the marker file which says that a merge into this folder is unfinished.
-    pub fn remove_merge_marker(&self) {
+    pub fn remove_unfinished_merge_marker(&self) {
         let _ = fs::remove_file(self.path.join(UNFINISHED_MERGE_MARKER_FILE));
     }
 
@@ -198,7 +198,7 @@ impl LockedRunFolder {
     /// Removes what a killed referee left half done: temporary files, and the files that explain
     /// forfeits in games that are not in `games`.
     pub fn remove_stale_files(&self, games: &SparseBitSet) {
-        self.remove_merge_marker();
+        self.remove_unfinished_merge_marker();
         let is_stale = |file: &PathBuf| {
             file_name_of(file).ends_with(".txt")
                 && stem_of(file).parse().is_ok_and(|game| !games.contains(game))
@@ -228,7 +228,7 @@ impl LockedRunFolder {
             );
         }
         self.remove_initial_files();
-        self.remove_merge_marker();
+        self.remove_unfinished_merge_marker();
         let _ = fs::remove_file(self.path.join(LOCK_FILE));
         // The lock file is closed first, because on Windows a removed file stays in its folder for
         // as long as it is open.

@@ -14,10 +14,10 @@ use super::saved_cell::{CsvCell, CsvCellProblem, RowError};
 use crate::base::csv_cells::escape_spreadsheet_formulas;
 use crate::base::error::bad_input;
 use crate::base::files::{
-    back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically_with,
+    back_up_csv, cannot_write_message, ignore_fsync_unsupported_error, write_atomically_with,
 };
 use crate::base::number_set::SparseBitSet;
-use crate::base::saved_table::{CellSplitter, read_csv_in_blocks};
+use crate::base::saved_table::{CsvLineSplitter, read_csv_in_blocks};
 use crate::game::record::{GameRecord, MoveStats};
 use crate::othello::Square;
 
@@ -124,7 +124,7 @@ impl MovesFile {
 
     /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
-        ignore_unsupported_sync(self.rows.get_ref().sync_data())
+        ignore_fsync_unsupported_error(self.rows.get_ref().sync_data())
             .with_context(|| self.write_failure_message())
     }
 
@@ -152,7 +152,7 @@ pub fn read_move_rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRo
     let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let (header, stretches) =
         read_csv_in_blocks(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
-    let mut splitter = CellSplitter::new(header.delimiter);
+    let mut splitter = CsvLineSplitter::new(header.delimiter);
     let mut row = header.row;
     let mut read_line = move |line: &[u8]| {
         row += 1;

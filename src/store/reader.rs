@@ -14,7 +14,7 @@ use super::saved_cell::RowError;
 use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::number_set::SparseBitSet;
 use crate::base::saved_table::{
-    CellSplitter, ColumnLayout, CsvLineBlock, read_csv_in_blocks, split_lines,
+    ColumnLayout, CsvLineBlock, CsvLineSplitter, read_csv_in_blocks, split_lines,
 };
 use crate::game::record::GameRecord;
 
@@ -123,7 +123,7 @@ fn for_each_row(
     // version 1 of the format that cell is the free text `detail`. In later versions it is a hash
     // that identifies the run, and a row with an incomplete hash is rejected.
     if last_line == UnterminatedLinePolicy::KeepIfComplete
-        && CellSplitter::new(header.delimiter).split_to_strings(&torn).len()
+        && CsvLineSplitter::new(header.delimiter).split_to_strings(&torn).len()
             == format.columns().len()
         && let Some(Ok(Some(record))) = read_rows(&header, split_lines(&torn), format).pop()
     {
@@ -139,7 +139,7 @@ fn read_rows<'a>(
     lines: impl Iterator<Item = &'a [u8]>,
     format: &RowFormat,
 ) -> Vec<Result<Option<GameRecord>, UnreadableRowError>> {
-    let mut splitter = CellSplitter::new(header.delimiter);
+    let mut splitter = CsvLineSplitter::new(header.delimiter);
     let mut previous = &b""[..];
     let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
     let read = |line| {

@@ -50,7 +50,7 @@ impl Run {
         &self,
         visit: impl FnMut(GameRecord) -> Result<()>,
     ) -> Result<GamesFileSummary> {
-        let format = self.row_format();
+        let format = self.games_csv_row_format();
         reader::read_games_file(
             &self.folder.join(GAMES_FILE),
             &format,
@@ -81,7 +81,7 @@ impl Run {
         )
     }
 
-    pub(super) fn row_format(&self) -> RowFormat {
+    pub(super) fn games_csv_row_format(&self) -> RowFormat {
         // For a run begun in format 1, the openings are used to detect rows that were copied from
         // another run. If the openings cannot be loaded, that check is skipped, so that the games
         // can still be read.

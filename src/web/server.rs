@@ -52,7 +52,7 @@ fn handle_connection(
     route: &impl Fn(&HttpRequest) -> Result<Response>,
 ) -> std::io::Result<()> {
     let response = match read_request(DeadlineReader(stream, Instant::now() + CLIENT_IO_TIMEOUT)) {
-        Ok(request) if is_from_our_page(&request) => route(&request)
+        Ok(request) if is_local_same_origin_request(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure(
             "403 Forbidden",
@@ -75,7 +75,7 @@ fn handle_connection(
 ///
 /// Another website can make a browser send requests here, but cannot choose those two headers. The
 /// Host may have any port, since an SSH tunnel changes it, but the Origin must have the same port.
-fn is_from_our_page(request: &HttpRequest) -> bool {
+fn is_local_same_origin_request(request: &HttpRequest) -> bool {
     let Some(host) = &request.host else { return false };
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,

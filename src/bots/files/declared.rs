@@ -77,7 +77,7 @@ pub fn find_declared_paths(
             continue;
         }
         let find = |recipe: &BotRecipe, word| {
-            recipe.file_named_by_argument(word).or_else(|| recipe.folder_named_by_argument(word))
+            recipe.file_named_by_argument(word).or_else(|| recipe.folder_in_command_argument(word))
         };
         let is_absolute = possible_paths_in_argument(word).any(|it| Path::new(it).has_root());
         let is_in_no_commit = |path: &PathBuf| {
@@ -167,7 +167,7 @@ pub fn files_to_check_for_changes(
 ) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for listed in recipe.files.iter().filter(|path| toolchain.may_read_path(recipe, path)) {
-        files.extend(files_under(listed, |inner| toolchain.may_follow_link(listed, inner)));
+        files.extend(files_under(listed, |inner| toolchain.may_follow_symlink(listed, inner)));
     }
     for file in recipe.files_named_in_command().filter(|file| toolchain.may_read_path(recipe, file))
     {
@@ -181,7 +181,8 @@ pub fn files_to_check_for_changes(
     if !toolchain.can_see_files_opened_by_bot(recipe) {
         let is_shown_its_folder = recipe.layout == BotFileScope::Folder
             || (recipe.layout == BotFileScope::Workspace && toolchain.sandbox.is_some());
-        let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by_argument(word));
+        let named =
+            recipe.command.iter().filter_map(|word| recipe.folder_in_command_argument(word));
         let named =
             named.filter(|folder| *folder != recipe.dir && toolchain.may_read_path(recipe, folder));
         for folder in named.chain(is_shown_its_folder.then(|| recipe.dir.clone())) {

@@ -88,7 +88,7 @@ pub fn is_general_purpose_folder(folder: &Path) -> bool {
 
 /// Returns whether the path is, or is inside, a hidden entry of the home folder, such as
 /// `~/.cache`. A hidden folder that contains `project` does not count.
-pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
+pub fn is_within_home_dotfiles(path: &Path, project: &Path) -> bool {
     let first = path.strip_prefix(&*HOME).ok().and_then(|inner| inner.iter().next());
     first.is_some_and(|name| {
         name.as_encoded_bytes().starts_with(b".") && !project.starts_with(HOME.join(name))
@@ -103,7 +103,7 @@ pub fn is_tool_settings_or_cache_file(path: &Path, project: &Path) -> bool {
         ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
     let folders = XDG_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
     let mut folders = folders.chain([HOME.join("Library"), HOME.join("AppData")]);
-    let is_tools = is_hidden_in_home(path, project)
+    let is_tools = is_within_home_dotfiles(path, project)
         || folders.any(|folder| {
             folder.has_root() && path.starts_with(&folder) && !project.starts_with(&folder)
         });

@@ -20,15 +20,15 @@ use crate::bots::file_stamp::FileSizeAndTimes;
 use crate::bots::language::is_program_file;
 use crate::bots::recipe::BotRecipe;
 use crate::process::files::{file_id, is_any_open_for_writing};
-use crate::process::{FileAccessKind, FileWriteCounter, can_observe_file_use};
+use crate::process::{FileAccessKind, FileWriteCounter, is_file_tracing_supported};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
-static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, FileWriterRecord>> = Mutex::new(BTreeMap::new());
+static WRITERS_BY_PATH_HASH: Mutex<BTreeMap<u64, FileWriteHistory>> = Mutex::new(BTreeMap::new());
 
 /// A record of which bots have written to one file.
 #[derive(Clone, Copy)]
-struct FileWriterRecord {
+struct FileWriteHistory {
     /// Whether a bot created the file, rather than writing to an existing one.
     is_created_by_bot: bool,
     /// The id of the only bot that has opened the file for writing, or `None` if several bots have.
@@ -145,16 +145,16 @@ impl OriginalFilesWatcher {
 
     fn record_write(&mut self, path: &Path, name: &str, how: FileAccessKind) {
         let first =
-            FileWriterRecord { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
+            FileWriteHistory { is_created_by_bot: !path.exists(), sole_writer_id: Some(self.id) };
         let mut written = lock_ignoring_poison(&WRITERS_BY_PATH_HASH);
         let writers = written.entry(hash_of_path(path)).or_insert(first);
         writers.sole_writer_id = writers.sole_writer_id.filter(|&only| only == self.id);
         let Some(watched) = self.watched_files.get_mut(name) else { return };
         let own = watched.bot_writes.get_or_insert_with(|| BotWriteCounts {
-            file_id: file_id_of(path),
+            file_id: file_id_at_path(path),
             replacements: 0,
             opens: 0,
-            closes: can_observe_file_use().then(|| FileWriteCounter::start(path)).flatten(),
+            closes: is_file_tracing_supported().then(|| FileWriteCounter::start(path)).flatten(),
         });
         own.replacements += u64::from(how == FileAccessKind::Remove);
         own.opens += 1;
@@ -243,7 +243,7 @@ impl BotWriteCounts {
     fn is_bot_the_only_writer(&mut self, path: &Path) -> bool {
         let closes = self.closes.as_mut().map_or(0, FileWriteCounter::count);
         let is_held = || is_any_open_for_writing(&[path.to_owned()]);
-        let now = file_id_of(path);
+        let now = file_id_at_path(path);
         if now != self.file_id && self.replacements == 0 {
             return false;
         } else if now != self.file_id && now.is_some() {
@@ -301,7 +301,7 @@ pub fn refresh_file_hashes(
 
 /// Records the final hash of each file that the bot both reads and writes. Call this function after
 /// the bot's processes have ended.
-pub fn record_final_hashes(list: &mut FileList, recipe: &BotRecipe) -> Result<()> {
+pub fn record_hashes_of_written_files(list: &mut FileList, recipe: &BotRecipe) -> Result<()> {
     for (name, left) in list
         .written
         .iter_mut()
@@ -312,7 +312,7 @@ pub fn record_final_hashes(list: &mut FileList, recipe: &BotRecipe) -> Result<()
     Ok(())
 }
 
-fn file_id_of(path: &Path) -> Option<u64> {
+fn file_id_at_path(path: &Path) -> Option<u64> {
     path.metadata().ok().map(|about| file_id(&about))
 }
 

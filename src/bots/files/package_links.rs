@@ -33,7 +33,7 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
         fs::create_dir_all(parent_folder(&copy))?;
         if !cfg!(unix) || file_name_of(&file) == "pyvenv.cfg" {
             let _ = fs::copy(&file, &copy);
-        } else if let Some(script) = script_for_new_virtualenv(&file, original, place) {
+        } else if let Some(script) = relocated_virtualenv_script(&file, original, place) {
             fs::write(&copy, script)?;
             set_permission_bits(&copy, permission_bits(&file.metadata()?))?;
         } else {
@@ -52,10 +52,10 @@ fn create_linked_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
 /// Returns the text of a script of the virtualenv `original`, such as `pip` or `activate`, changed
 /// to use the virtualenv at `place`. Returns `None` if `file` is not a script that names
 /// `original`.
-fn script_for_new_virtualenv(file: &Path, original: &Path, place: &Path) -> Option<String> {
+fn relocated_virtualenv_script(file: &Path, original: &Path, place: &Path) -> Option<String> {
     /// The start of a Python script that the Python beside it runs. Unlike a plain `#!` line, these
     /// lines work if the path is long or has spaces.
-    const RUN_WITH_NEARBY_PYTHON: &str =
+    const RELOCATABLE_PYTHON_SHEBANG: &str =
         "#!/bin/sh\n'''exec' \"$(dirname \"$0\")/python\" \"$0\" \"$@\"\n' '''\n";
     if file.is_symlink() || is_native_executable(file) {
         return None;
@@ -64,7 +64,7 @@ fn script_for_new_virtualenv(file: &Path, original: &Path, place: &Path) -> Opti
     let text = fs::read_to_string(file).ok().filter(|text| text.contains(&original))?;
     let (first_line, rest) = text.split_once('\n')?;
     let text = match first_line.starts_with(&format!("#!{original}/bin/python")) {
-        true => [RUN_WITH_NEARBY_PYTHON, rest].concat(),
+        true => [RELOCATABLE_PYTHON_SHEBANG, rest].concat(),
         false => text,
     };
     Some(text.replace(&original, &path_to_string(place)))

@@ -94,7 +94,7 @@ impl ProgramCopy {
     }
 
     /// Returns the path of the program's copy, as a word for the bot's command.
-    pub fn command_argument(&self) -> String {
+    pub fn path_as_command_argument(&self) -> String {
         path_to_string(&self.copy_path)
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
+use super::installed::{is_general_purpose_folder, is_package_folder, is_within_home_dotfiles};
 use super::listing::IncludedFolderContents;
 use super::scanner::{ProjectScanner, is_build_output};
 use crate::base::files::parent_folder;
@@ -50,7 +50,7 @@ pub fn add_project_files_to_scanner(
         scanner.add_required_path(&project)?;
         for path in revision.ignored_paths()? {
             if is_package_folder(&path) && !scanner.is_isolated {
-                scanner.record_installed_path(&path);
+                scanner.add_path_without_copying(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
                 // A folder in the bot's `files` setting may hold files that git ignores, such as
                 // weights. The commit lacks those files, so they are copied from the user's current
@@ -123,7 +123,7 @@ pub fn add_project_files_to_scanner(
         .iter()
         .filter(|it| (it.starts_with(&project) || is_found_by_search(it)) && !is_output(it))
     {
-        if !is_hidden_in_home(file, &project) {
+        if !is_within_home_dotfiles(file, &project) {
             scanner.add_required_path(file)?;
         }
     }

@@ -17,8 +17,8 @@ use crate::bots::cache;
 use crate::process::{FileAccessKind, FileObserver, LaunchSpec};
 
 const HOOK_SOURCE: &str = include_str!("python_hook.py");
-const MAX_REPORT_BYTES: u64 = 1 << 16;
-const REPORT_READ_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_FILE_USE_REPORT_BYTES: u64 = 1 << 16;
+const FILE_USE_REPORT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The object that records which files each Python bot opens, keyed by the random token that the
 /// bot's processes send with each report of an opened file.
@@ -40,7 +40,7 @@ pub fn install_audit_hook(launch: &mut LaunchSpec, copy: Option<&Path>) -> Resul
         "REFEREE_OPENS".into(),
         format!(
             "{} {token} {}",
-            report_listener_port()?,
+            port_for_file_use_reports()?,
             copy.map(path_to_string).unwrap_or_default()
         ),
     );
@@ -66,7 +66,7 @@ pub fn put_first_on_python_path(
 
 /// Returns the local TCP port to which Python bots report the files that they open. The first call
 /// starts listening on the port.
-fn report_listener_port() -> Result<u16> {
+fn port_for_file_use_reports() -> Result<u16> {
     static LISTENER_PORT: Mutex<Option<u16>> = Mutex::new(None);
     let mut port = lock_ignoring_poison(&LISTENER_PORT);
     if let Some(port) = *port {
@@ -90,12 +90,12 @@ fn report_listener_port() -> Result<u16> {
 /// Reads one message in which a Python bot reports using a file, passes it to that bot's
 /// `FileObserver` to be recorded, and replies so that the bot continues.
 fn handle_file_use_report(mut stream: TcpStream) -> Result<()> {
-    stream.set_read_timeout(Some(REPORT_READ_TIMEOUT))?;
+    stream.set_read_timeout(Some(FILE_USE_REPORT_TIMEOUT))?;
     let mut line = String::new();
-    BufReader::new(&stream).take(MAX_REPORT_BYTES).read_line(&mut line)?;
+    BufReader::new(&stream).take(MAX_FILE_USE_REPORT_BYTES).read_line(&mut line)?;
     let (token, path, how): (String, PathBuf, FileAccessKind) = serde_json::from_str(&line)?;
     let observer =
         lock_ignoring_poison(&FILE_OBSERVERS_BY_TOKEN).get(&token).and_then(Weak::upgrade);
-    observer.into_iter().for_each(|observer| observer.record_use(&path, how));
+    observer.into_iter().for_each(|observer| observer.record_file_access(&path, how));
     Ok(stream.write_all(b"\n")?)
 }

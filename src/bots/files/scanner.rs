@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::file_list::current_file_digest;
-use super::installed::{is_hidden_in_home, is_package_folder};
+use super::installed::{is_package_folder, is_within_home_dotfiles};
 use super::listing::{IncludedFolderContents, SnapshotItem, SnapshotListing};
 use super::names::path_relative_to_folder;
 use super::store::SnapshotStore;
@@ -142,7 +142,7 @@ impl ProjectScanner {
 
     /// Adds a folder of installed packages, or a hidden file of the home folder, without copying
     /// it.
-    pub fn record_installed_path(&mut self, path: &Path) {
+    pub fn add_path_without_copying(&mut self, path: &Path) {
         self.add_folder_without_contents(parent_folder(path), IncludedFolderContents::Bare);
         self.found_items.insert(path.to_owned(), (SnapshotItem::Installed, path.to_owned()));
     }
@@ -235,7 +235,7 @@ impl ProjectScanner {
         NAMES_NEVER_COPIED.contains(&name.as_str())
             || name.starts_with(TEMP_FILE_PREFIX)
             || self.excluded_paths.contains(path)
-            || is_hidden_in_home(path, &self.project)
+            || is_within_home_dotfiles(path, &self.project)
             || (is_folder && is_run_folder(source))
             || path.ends_with("results/.gitignore")
             || (is_folder && self.is_isolated && source.join("pyvenv.cfg").is_file())
@@ -247,7 +247,8 @@ impl ProjectScanner {
     /// weights.
     fn is_copied_on_demand(&self, source: &Path, path: &Path, is_folder: bool) -> bool {
         self.on_demand_paths.contains(path)
-            || (is_folder && (has_cache_tag(source) || self.is_old_build_output(source, is_folder)))
+            || (is_folder
+                && (is_tagged_cache_folder(source) || self.is_old_build_output(source, is_folder)))
     }
 
     fn is_old_build_output(&self, source: &Path, is_folder: bool) -> bool {
@@ -322,12 +323,12 @@ fn modified_time_for_committed_file(
 /// Returns whether the file or folder was made by a compiler or a build tool.
 pub fn is_build_output(path: &Path, is_folder: bool) -> bool {
     match is_folder {
-        true => has_cache_tag(path) || path.join("CMakeCache.txt").is_file(),
+        true => is_tagged_cache_folder(path) || path.join("CMakeCache.txt").is_file(),
         false => matches!(extension_of(path).as_str(), "o" | "obj" | "class"),
     }
 }
 
-fn has_cache_tag(folder: &Path) -> bool {
+fn is_tagged_cache_folder(folder: &Path) -> bool {
     folder.join("CACHEDIR.TAG").is_file() && !is_package_folder(folder)
 }
 

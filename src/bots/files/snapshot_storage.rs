@@ -39,7 +39,7 @@ impl Snapshot {
         store: &SnapshotStore,
     ) -> Result<WorkingCopyContents> {
         let listing = match &self.kept_as {
-            SnapshotStorage::SnapshotListing(digest) => store.listing(digest)?,
+            SnapshotStorage::SnapshotListing(digest) => store.read_file_listing(digest)?,
             SnapshotStorage::Folder { name, dir, is_whole } => {
                 Arc::new(listing_of_folder(name, dir, *is_whole, recipe, list, store)?)
             }

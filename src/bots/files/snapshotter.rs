@@ -29,7 +29,7 @@ use crate::bots::recipe::{BotFileScope, BotRecipe, FileOrigin};
 use crate::bots::revision::Revision;
 use crate::bots::setup_error::bot_setup_error;
 use crate::bots::toolchain::tools::Toolchain;
-use crate::process::can_observe_file_use;
+use crate::process::is_file_tracing_supported;
 
 /// Takes a snapshot (a saved copy of the files) of each bot that is being added to a run.
 pub struct Snapshotter<'a> {
@@ -75,7 +75,7 @@ impl<'a> Snapshotter<'a> {
             || (bot.submission.is_some() && !bot.is_anonymous());
         let counted = match toolchain.can_see_files_opened_by_bot(recipe) {
             _ if is_isolated || is_handed_in || recipe.build.is_some() => FilesInVersionHash::All,
-            true if can_observe_file_use() => FilesInVersionHash::Used,
+            true if is_file_tracing_supported() => FilesInVersionHash::Used,
             true => FilesInVersionHash::UsedAndData,
             false => FilesInVersionHash::All,
         };
@@ -147,7 +147,7 @@ impl<'a> Snapshotter<'a> {
             );
         }
         let (digest, checkout, since) = self.listing_cache[&key].clone();
-        let listing = self.store.listing(&digest)?;
+        let listing = self.store.read_file_listing(&digest)?;
         let mut added_items = checkpoint.store_and_list_files(&recipe.dir, &top, self.store)?;
         added_items.retain(|name, item| item.digest().is_some() || !listing.contains_key(name));
         let contents = WorkingCopyContents { dir: recipe.dir.clone(), listing, added_items };
@@ -317,7 +317,7 @@ fn git_revision_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Optio
 }
 
 fn can_rename_submission_file(recipe: &BotRecipe, name: &str) -> bool {
-    recipe.driver.as_ref().is_none_or(|driver| !driver.mentions_file(Path::new(name)))
+    recipe.driver.as_ref().is_none_or(|driver| !driver.source_mentions_file_name(Path::new(name)))
 }
 
 /// Returns the name under which a submission of one file is copied, such as `submission.py`. The

@@ -118,7 +118,7 @@ impl SnapshotStore {
     }
 
     /// Reads the list of a bot's saved files, folders and links that is stored under this hash.
-    pub fn listing(&self, digest: &str) -> Result<Arc<SnapshotListing>> {
+    pub fn read_file_listing(&self, digest: &str) -> Result<Arc<SnapshotListing>> {
         static LISTING_CACHE: Mutex<BTreeMap<String, Arc<SnapshotListing>>> =
             Mutex::new(BTreeMap::new());
         let mut read = lock_ignoring_poison(&LISTING_CACHE);

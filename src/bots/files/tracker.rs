@@ -17,7 +17,7 @@ use super::installed::{
 use super::listing::SnapshotItem;
 use super::mismatch::FileMismatch;
 use super::names::{join_normalized, path_for_file_list};
-use super::original_files_watcher::{OriginalFilesWatcher, record_final_hashes};
+use super::original_files_watcher::{OriginalFilesWatcher, record_hashes_of_written_files};
 use super::program_copy::ProgramCopy;
 use super::project::PathsUsedByBot;
 use super::scanner::MAX_SYMLINK_DEPTH;
@@ -34,7 +34,7 @@ use crate::process::{FileAccessKind, FileObserver};
 /// of a built-in bot has no files to track.
 #[derive(Debug, Default)]
 pub struct FileTracker {
-    files: Option<(Mutex<TrackerState>, BotFolders)>,
+    files: Option<(Mutex<TrackerState>, FileTrackerConfig)>,
     has_started: AtomicBool,
     is_hindered_by_watching: AtomicBool,
     has_list_changed: AtomicBool,
@@ -67,7 +67,7 @@ pub struct TrackerState {
 /// The folders that a file tracker needs to know about for its bot, and other facts that do not
 /// change while the bot runs.
 #[derive(Debug, Default)]
-pub struct BotFolders {
+pub struct FileTrackerConfig {
     pub project: PathBuf,
     /// The folder that holds the copy of the bot's project, if the bot runs in such a copy.
     pub working_copy: Option<PathBuf>,
@@ -85,7 +85,7 @@ pub struct BotFolders {
 }
 
 impl FileTracker {
-    pub fn new(state: TrackerState, bot_folders: BotFolders) -> FileTracker {
+    pub fn new(state: TrackerState, bot_folders: FileTrackerConfig) -> FileTracker {
         FileTracker { files: Some((Mutex::new(state), bot_folders)), ..FileTracker::default() }
     }
 
@@ -136,7 +136,7 @@ impl FileTracker {
         let Some((shared_state, bot_folders)) = &self.files else { return false };
         let list = &lock_ignoring_poison(shared_state).list;
         let writes_files = list.written.keys().any(|name| !is_log(name.as_ref()))
-            || (!bot_folders.can_see_writes(list) && bot_folders.working_copy.is_none());
+            || (!bot_folders.are_all_writes_observed(list) && bot_folders.working_copy.is_none());
         writes_files && !self.has_ignored_time_to_save.load(SeqCst)
     }
 
@@ -173,7 +173,7 @@ impl FileTracker {
     /// Records the current time as the time when the bot joined the run, unless one is already
     /// recorded. Files changed after that time cannot be added to the bot's list of files. Call
     /// this after the bot has been started once as a test.
-    pub fn record_bot_join_time(&self) {
+    pub fn record_when_bot_joined_run(&self) {
         self.update_state(|state| {
             state.list.since.get_or_insert_with(SystemTime::now);
             Ok(None)
@@ -190,7 +190,7 @@ impl FileTracker {
                 state.list.written.remove(name);
                 Ok(None)
             }
-            _ => record_final_hashes(&mut state.list, &state.recipe).map(|()| None),
+            _ => record_hashes_of_written_files(&mut state.list, &state.recipe).map(|()| None),
         });
     }
 
@@ -199,7 +199,7 @@ impl FileTracker {
         self.has_list_changed.load(SeqCst) && self.has_list_changed.swap(false, SeqCst)
     }
 
-    pub fn needs_file_check(&self) -> bool {
+    pub fn has_missing_files_or_problem(&self) -> bool {
         self.needs_check.load(SeqCst)
     }
 
@@ -228,7 +228,7 @@ impl FileTracker {
                 originals_watcher.check_files_for_changes(
                     recipe,
                     list,
-                    !bot_folders.can_see_writes(list),
+                    !bot_folders.are_all_writes_observed(list),
                 )
             },
         );
@@ -248,7 +248,7 @@ impl FileTracker {
     pub fn find_deleted_file(&self) -> Option<PathBuf> {
         let (shared_state, bot_folders) = self.files.as_ref()?;
         let state = lock_ignoring_poison(shared_state);
-        let is_observed = bot_folders.can_see_writes(&state.list);
+        let is_observed = bot_folders.are_all_writes_observed(&state.list);
         let of_build = bot_folders
             .verified_cache_folders
             .iter()
@@ -273,7 +273,7 @@ impl FileTracker {
 }
 
 impl FileObserver for FileTracker {
-    fn record_use(&self, path: &Path, how: FileAccessKind) {
+    fn record_file_access(&self, path: &Path, how: FileAccessKind) {
         let Some((_, bot_folders)) = &self.files else { return };
         let path = if how == FileAccessKind::Read {
             python_source_of_bytecode(path)
@@ -293,7 +293,7 @@ impl FileObserver for FileTracker {
         self.update_state(|state| state.record_file_use(&path, how, bot_folders));
     }
 
-    fn wants_existence_checks(&self) -> bool {
+    fn observes_file_existence_checks(&self) -> bool {
         self.files.as_ref().is_some_and(|(_, bot_folders)| bot_folders.working_copy.is_some())
     }
 
@@ -304,20 +304,20 @@ impl FileObserver for FileTracker {
         });
     }
 
-    fn record_privileged_program(&self) {
+    fn record_privileged_program_launch(&self) {
         self.is_hindered_by_watching.store(true, SeqCst);
     }
 
-    fn should_observe_next_process(&self) -> bool {
+    fn should_trace_next_process(&self) -> bool {
         self.files
             .as_ref()
             .is_some_and(|(shared_state, _)| !lock_ignoring_poison(shared_state).list.is_unobserved)
     }
 }
 
-impl BotFolders {
+impl FileTrackerConfig {
     /// Returns whether the referee sees every write by the bot whose files are in `list`.
-    fn can_see_writes(&self, list: &FileList) -> bool {
+    fn are_all_writes_observed(&self, list: &FileList) -> bool {
         !self.has_unobserved_writes && !list.is_unobserved
     }
 
@@ -338,7 +338,7 @@ impl TrackerState {
         &mut self,
         path: &Path,
         how: FileAccessKind,
-        bot_folders: &BotFolders,
+        bot_folders: &FileTrackerConfig,
     ) -> Result<Option<FileMismatch>> {
         let TrackerState { recipe, list, originals_watcher, copy_watcher, .. } = self;
         let in_real_folder = |path: &Path| {

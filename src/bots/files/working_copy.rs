@@ -185,7 +185,7 @@ impl WorkingCopy {
         );
         let new = Vec::from_iter(items.iter().filter(|(place, ..)| !placed.contains(place)));
         new.par_iter().try_for_each(|(place, original, item)| {
-            self.write_item(item, original, place, supply)
+            self.write_snapshot_item(item, original, place, supply)
         })?;
         placed.extend(new.iter().map(|(place, ..)| place.clone()));
         // Adding files has changed the folders' modification times, so the recorded times are
@@ -204,7 +204,7 @@ impl WorkingCopy {
         lock_ignoring_poison(&self.copied_paths).extend(listing.keys().map(place));
     }
 
-    fn write_item(
+    fn write_snapshot_item(
         &self,
         item: &SnapshotItem,
         original: &Path,

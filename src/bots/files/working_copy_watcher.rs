@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::file_list::{FileList, MAX_RECORDED_FILES};
-use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
+use super::installed::{is_general_purpose_folder, is_package_folder, is_within_home_dotfiles};
 use super::listing::{IncludedFolderContents, SnapshotItem, WorkingCopyContents};
 use super::mismatch::FileMismatch;
 use super::names::{format_path_for_files_setting, join_normalized, path_relative_to_folder};
@@ -193,10 +193,10 @@ impl WorkingCopyWatcher {
             let shown = format_path_for_files_setting(recipe, &original);
             let is_installed = |it: &&Path| {
                 !recipe.dir.starts_with(it)
-                    && (is_package_folder(it) || is_hidden_in_home(it, &project))
+                    && (is_package_folder(it) || is_within_home_dotfiles(it, &project))
             };
             if let Some(installed) = original.ancestors().filter(is_installed).last() {
-                scanner.record_installed_path(installed);
+                scanner.add_path_without_copying(installed);
             } else if original.is_dir() && !is_read {
                 scanner.add_folder_without_contents(&original, IncludedFolderContents::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {

@@ -27,7 +27,7 @@ const ENABLE_PREVIEW_FEATURES_FLAG: &str = "--enable-preview";
 
 /// The first bytes of a class file that uses preview features: the magic number, and a special
 /// minor version.
-const PREVIEW_CLASS_FILE_HEADER: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
+const PREVIEW_FEATURES_CLASS_FILE_HEADER: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
 
 impl Toolchain<'_> {
     pub fn jvm_command(&self, job: &mut CommandWithReadablePaths) -> Result<Vec<String>> {
@@ -131,7 +131,7 @@ impl Toolchain<'_> {
         };
         let mut command = self.jvm_command(job)?;
         if form == MainMethodSignature::Newer
-            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS_FILE_HEADER))
+            || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_FEATURES_CLASS_FILE_HEADER))
         {
             command.extend([
                 "-XX:+IgnoreUnrecognizedVMOptions".into(),
@@ -229,9 +229,9 @@ pub fn source_root(file: &Path) -> PathBuf {
 /// public class, or else the file's own name made into a valid identifier.
 fn required_class_name(file: &Path) -> String {
     const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
-    const MODIFIERS: [&str; 4] = ["final", "abstract", "sealed", "strictfp"];
+    const CLASS_MODIFIERS: [&str; 4] = ["final", "abstract", "sealed", "strictfp"];
     let mut words = read_words_outside_braces(file);
-    words.retain(|word| !MODIFIERS.contains(&word.as_str()));
+    words.retain(|word| !CLASS_MODIFIERS.contains(&word.as_str()));
     let public = words
         .windows(3)
         .find(|words| words[0] == "public" && TYPE_KEYWORDS.contains(&words[1].as_str()));

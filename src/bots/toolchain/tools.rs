@@ -13,7 +13,7 @@ use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::setup_error::bot_setup_error;
-use crate::process::{LaunchSpec, can_observe_file_use, run_to_completion};
+use crate::process::{LaunchSpec, is_file_tracing_supported, run_to_completion};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -62,7 +62,8 @@ impl Toolchain<'_> {
     /// Returns whether the referee will see which files the bot opens. A sandboxed bot is not
     /// watched, since it can open only the files that it is given.
     pub fn can_see_files_opened_by_bot(&self, recipe: &BotRecipe) -> bool {
-        self.sandbox.is_none() && (can_observe_file_use() || recipe.python_interpreter().is_some())
+        self.sandbox.is_none()
+            && (is_file_tracing_supported() || recipe.python_interpreter().is_some())
     }
 
     /// Runs a compiler or a build command until it exits, and returns its stdout.
@@ -117,7 +118,7 @@ impl Toolchain<'_> {
 
     /// Returns whether the referee may follow `path` while it lists `folder`. For a sandboxed bot,
     /// a link that leads out of `folder` is not followed.
-    pub fn may_follow_link(&self, folder: &Path, path: &Path) -> bool {
+    pub fn may_follow_symlink(&self, folder: &Path, path: &Path) -> bool {
         self.sandbox.is_none()
             || !path.is_symlink()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(folder))

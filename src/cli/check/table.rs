@@ -42,7 +42,7 @@ pub fn check_all_bots_and_print_table(
     console::print_result(format!("Checking {bots} on {}, {}", conditions.size, conditions.time))?;
     let done = AtomicUsize::new(0);
     let checked = entrants.par_iter().with_max_len(1).map(|entrant| {
-        let row = check_bot_for_table(entrant, conditions, from_start_only)?;
+        let row = check_bot_and_build_row(entrant, conditions, from_start_only)?;
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         console::print_note(format!("{done}/{} {}", entrants.len(), entrant.name));
         Ok(row)
@@ -75,7 +75,7 @@ pub fn check_all_bots_and_print_table(
 }
 
 /// Checks one bot, and returns its row of the table.
-fn check_bot_for_table(
+fn check_bot_and_build_row(
     entrant: &Entrant,
     conditions: &GameConditions,
     from_start_only: bool,
@@ -85,7 +85,7 @@ fn check_bot_for_table(
         match finding {
             BotCheckFinding::Started(took) => row.start_up_time = format_short_duration(took),
             BotCheckFinding::DidNotStart(failure) => {
-                let cause = evidence::likely_cause(failure, &Game::new(conditions.size), 0);
+                let cause = evidence::likely_forfeit_cause(failure, &Game::new(conditions.size), 0);
                 row.problem = format!("start-up: {cause}");
             }
             BotCheckFinding::Failed(title, played, _) => {

@@ -15,7 +15,7 @@ const CORNER_VALUE: i32 = 100;
 /// opponent that corner.
 const X_SQUARE_VALUE: i32 = -40;
 /// The value of each legal move that a side has.
-const LEGAL_MOVE_VALUE: i32 = 8;
+const VALUE_PER_LEGAL_MOVE: i32 = 8;
 
 /// Returns the value of the move that led to `next`, searched to `depth`. A result below `best` is
 /// only an upper bound.
@@ -56,7 +56,7 @@ fn heuristic_score_of_side_to_move(position: &Position) -> i32 {
     let x_squares = diagonal_neighbours(corners & !(own | other), position.size());
     CORNER_VALUE * count(own & corners)
         + X_SQUARE_VALUE * count(own & x_squares)
-        + LEGAL_MOVE_VALUE * position.legal_moves().len() as i32
+        + VALUE_PER_LEGAL_MOVE * position.legal_moves().len() as i32
 }
 
 fn diagonal_neighbours(corners: u64, size: Size) -> u64 {

@@ -178,7 +178,7 @@ impl EngineCache {
 
 /// Returns a good move on any size of board within about a tenth of a second, or `None` if there is
 /// no legal move.
-pub fn hint_move(position: &Position) -> Option<Square> {
+pub fn suggest_move(position: &Position) -> Option<Square> {
     (!position.legal_moves().is_empty())
         .then(|| Engine::new(MOVE_HINT_SEARCH_DEPTH).best_move(position).square)
 }

@@ -12,7 +12,7 @@ use crate::othello::Square;
 const ASPIRATION_HALF_WIDTH: i32 = 2 * EVALUATION_UNITS_PER_DISC;
 /// Iterative deepening jumps to the end of the game once it is this many moves short of the end,
 /// because both searches cost about the same.
-const DEEPENING_FINAL_JUMP_PLIES: u32 = 9;
+const PLIES_SKIPPED_BEFORE_EXACT_SEARCH: u32 = 9;
 
 /// How deep a search looks: a fixed number of moves, or to the end of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         let depth = match reach {
             SearchDepth::Plies(depth) => depth,
-            SearchDepth::Exact => node.empties().saturating_sub(DEEPENING_FINAL_JUMP_PLIES),
+            SearchDepth::Exact => node.empties().saturating_sub(PLIES_SKIPPED_BEFORE_EXACT_SEARCH),
         };
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for depth in (2..=depth).filter(|step| step % 2 == depth % 2) {
@@ -73,7 +73,7 @@ impl<'a, C: InstructionSet, G: BoardSizeConstants> Search<'a, C, G> {
     ) -> RootSearchResult {
         self.stop_callback = Some(stop);
         let empties = node.empties();
-        let short_of_end = 2..=empties.saturating_sub(DEEPENING_FINAL_JUMP_PLIES);
+        let short_of_end = 2..=empties.saturating_sub(PLIES_SKIPPED_BEFORE_EXACT_SEARCH);
         let mut choice = self.sort_by_one_ply_search(node, candidates);
         for reach in
             short_of_end.chain([empties]).map(SearchDepth::Plies).chain([SearchDepth::Exact])

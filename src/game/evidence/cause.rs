@@ -16,7 +16,7 @@ use crate::protocol::wire::read_reply;
 
 /// Returns the likely cause of a forfeit, as one line that is safe to print. `game` is the game as
 /// it stood when the bot was asked to move.
-pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> String {
+pub fn likely_forfeit_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> String {
     if let Some(spoken) = forfeit.likely_protocol {
         return describe_wrong_protocol(spoken, forfeit.protocol);
     }
@@ -199,7 +199,7 @@ mod tests {
         let forfeit =
             Forfeit::from_reason(ForfeitReason::Illegal(square, IllegalMove::FlipsNothing(square)));
         assert!(
-            likely_cause(&forfeit, &Game::new(Size::Eight), 0)
+            likely_forfeit_cause(&forfeit, &Game::new(Size::Eight), 0)
                 .contains("d3 is legal: the bot may count rows from 0")
         );
     }

@@ -15,7 +15,7 @@ use crate::base::text::{escape_bytes_for_display, indent_lines, truncate_with_el
 use crate::bots::{Bot, GameConditions};
 use crate::othello::{ByColor, Color, Game, Size};
 
-pub use cause::likely_cause;
+pub use cause::likely_forfeit_cause;
 
 pub const MAX_FORFEIT_CAUSE_LENGTH: usize = 300;
 const MAX_LINE_LENGTH: usize = 1000;
@@ -31,7 +31,8 @@ pub const RESET_STATE_BETWEEN_GAMES_ADVICE: &str = "If the bot keeps anything be
 pub fn game_record_with_forfeit_cause(played: &CompletedGame) -> GameRecord {
     let cause = |color| {
         played.forfeits[color].as_ref().map(|forfeit| {
-            let cause = likely_cause(forfeit, &played.record.game, played.record.opening_plies);
+            let cause =
+                likely_forfeit_cause(forfeit, &played.record.game, played.record.opening_plies);
             match &*forfeit.parameter_values {
                 "" => cause,
                 values => format!(
@@ -112,7 +113,7 @@ impl fmt::Display for ForfeitEvidence {
 
 /// Describes why a bot did not start, with whatever the bot or its build printed.
 pub fn describe_start_failure(forfeit: &Forfeit, game: &Game) -> String {
-    let cause = likely_cause(forfeit, game, 0);
+    let cause = likely_forfeit_cause(forfeit, game, 0);
     match &forfeit.reason {
         ForfeitReason::NotRunnable(reason) => format!(
             "{cause}\n{}",
@@ -141,7 +142,8 @@ fn format_forfeit_details(
     opening_plies: usize,
     color: Color,
 ) -> String {
-    let mut text = format_section("Likely cause", &likely_cause(forfeit, game, opening_plies));
+    let mut text =
+        format_section("Likely cause", &likely_forfeit_cause(forfeit, game, opening_plies));
     if !forfeit.parameter_values.is_empty() {
         text += &format_section("The bot's parameter values", &forfeit.parameter_values);
     }
@@ -220,7 +222,7 @@ pub fn sandbox_advice<'a>(
 
 /// Describes why a bot failed to start, for printing in the terminal. For an anonymous bot, the
 /// description leaves out everything that the bot printed.
-pub fn printable_start_failure(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
+pub fn start_failure_text_for_terminal(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
         true => "the cause is private; to see the cause, run `referee check` on the same \
                  submission"

@@ -15,7 +15,7 @@ pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
         }
         Protocol::Json => describe_malformed_reply(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| describe_debug_output(&forfeit.reply)),
-        Protocol::Batch => describe_invalid_batch(&forfeit.reply),
+        Protocol::Batch => describe_invalid_batch_reply(&forfeit.reply),
         Protocol::Gtp => {
             format!(
                 "the engine wrote {}, but a GTP response must start with = or ?",
@@ -28,7 +28,7 @@ pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
     }
 }
 
-fn describe_invalid_batch(line: &[u8]) -> String {
+fn describe_invalid_batch_reply(line: &[u8]) -> String {
     format!(
         "the bot wrote {}, which is not a JSON array with a reply for each request; answer like \
          [{EXAMPLE_REPLY}]",
@@ -90,7 +90,7 @@ pub fn describe_malformed_warm_up_reply(forfeit: &Forfeit) -> Option<String> {
     match forfeit.protocol {
         Protocol::Json if forfeit.is_start_failure => describe_malformed_reply(line, b""),
         Protocol::Batch if forfeit.is_start_failure && line.starts_with(b"[") => {
-            Some(describe_invalid_batch(line))
+            Some(describe_invalid_batch_reply(line))
         }
         _ => None,
     }

@@ -18,7 +18,7 @@ use crate::process::signals::CancelToken;
 use balanced::{BalancedOpeningFinder, to_transcript_lines};
 
 pub use file::{ImportedOpenings, MovesToKeep};
-pub use seeded::seeded_opening_count;
+pub use seeded::distinct_random_opening_count;
 
 pub fn default_opening_plies(size: Size) -> u8 {
     size.width()

@@ -14,7 +14,7 @@ const MAX_ENUMERATED_PLIES: u8 = 8;
 const MAX_SAMPLED_OPENINGS: u64 = 100_000;
 
 /// Returns how many different random openings of `plies` moves a run can use before they repeat.
-pub fn seeded_opening_count(size: Size, plies: u8) -> u64 {
+pub fn distinct_random_opening_count(size: Size, plies: u8) -> u64 {
     let listed: [u64; MAX_ENUMERATED_PLIES as usize + 1] = match size {
         Size::Four => [1, 1, 3, 11, 30, 92, 251, 587, 1272],
         Size::Six => [1, 1, 3, 14, 60, 314, 1632, 9069, 51949],
@@ -44,7 +44,7 @@ pub fn seeded_random_openings(
 fn enumerate_openings(size: Size, plies: u8) -> Vec<Game> {
     let mut level = vec![Game::new(size)];
     for ply in 1..=plies {
-        let room = seeded_opening_count(size, ply) as usize;
+        let room = distinct_random_opening_count(size, ply) as usize;
         let mut seen = HashSet::with_capacity(room);
         let mut next = Vec::with_capacity(room);
         let extended = level.iter().flat_map(|&game| {
@@ -121,7 +121,7 @@ mod tests {
             })
         };
         assert_eq!(
-            table(seeded_opening_count),
+            table(distinct_random_opening_count),
             table(|size, plies| enumerate_openings(size, plies).len() as u64)
         );
     }

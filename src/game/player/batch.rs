@@ -16,7 +16,7 @@ use crate::protocol::wire::{
 };
 
 /// The number of bytes that each reply in a batch adds to the length limit for a bot's line.
-const EXTRA_BYTES_PER_REPLY: usize = 1024;
+const LINE_LENGTH_ALLOWANCE_PER_REPLY: usize = 1024;
 
 /// The protocol implementation for a `batch:` bot, which gets a JSON array even when there is only
 /// one request.
@@ -66,7 +66,8 @@ pub fn ask_for_moves_in_batch(
     turns: &[Turn],
     timer: &mut RequestTimer,
 ) -> Result<Vec<TurnOutcome>, BotExchangeError> {
-    conversation.link.max_line_bytes = MAX_LINE_BYTES + EXTRA_BYTES_PER_REPLY * turns.len();
+    conversation.link.max_line_bytes =
+        MAX_LINE_BYTES + LINE_LENGTH_ALLOWANCE_PER_REPLY * turns.len();
     conversation.send_request_and_read_reply(timer, |out| write_request_batch(out, turns))?;
     conversation.link.max_line_bytes = MAX_LINE_BYTES;
     let time = conversation.link.measure_time_charged_to_bot(timer) / turns.len() as u32;

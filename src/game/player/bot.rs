@@ -164,7 +164,7 @@ impl<'a> BotPlayer<'a> {
             self.begin_game();
             let choice = self
                 .choose_move(&clock::build_move_request(number, game, &clocks, seed), &mut || ())?;
-            if self.entrant.tracker.needs_file_check() {
+            if self.entrant.tracker.has_missing_files_or_problem() {
                 self.entrant.ensure_files_unchanged()?;
             }
             if !self.shut_down_if_files_outdated() {
@@ -276,10 +276,10 @@ impl<'a> BotPlayer<'a> {
         let tracker = self.entrant.tracker.clone();
         tracker.prepare_files_for_bot_start()?;
         loop {
-            let was_observed = tracker.should_observe_next_process();
+            let was_observed = tracker.should_trace_next_process();
             self.file_additions_at_start = tracker.working_copy_update_count();
             let outcome = self.start_without_retry(is_trial, on_thinking);
-            if outcome.is_ok() && (is_trial || tracker.needs_file_check()) {
+            if outcome.is_ok() && (is_trial || tracker.has_missing_files_or_problem()) {
                 self.entrant.ensure_files_unchanged()?;
             }
             match outcome {

@@ -10,7 +10,7 @@ use crate::process::command_line::quote;
 
 /// Returns the path of the bot's file as the user would type it. For a bot from a folder of
 /// submissions, the placeholder `FILE.py` is returned so that the real path is not shown.
-pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
+pub fn bot_path_for_display(bot: &Bot) -> PathBuf {
     let recipe = bot.recipe().filter(|_| !bot.is_from_class_folder());
     let file = recipe.map_or("FILE.py".into(), |it| it.dir.join(&it.command[0]));
     let here = dunce::canonicalize(".").unwrap_or_default();
@@ -23,7 +23,7 @@ pub fn advice_to_use_course_interface(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name =
         [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
-    let typed = shell_quoted_path(&file_path_for_advice(bot));
+    let typed = shell_quoted_path(&bot_path_for_display(bot));
     Some(format!(
         "The bot's file is written for the {name} interface. Write the bot as {name}:{typed}"
     ))
@@ -32,7 +32,7 @@ pub fn advice_to_use_course_interface(bot: &Bot) -> Option<String> {
 /// Returns advice with the command that generates an adapter: a Python file that connects the
 /// referee to a function which takes objects of its own, such as an instance of its board class.
 pub fn advice_to_write_adapter(bot: &Bot) -> String {
-    let file = shell_quoted_path(&file_path_for_advice(bot));
+    let file = shell_quoted_path(&bot_path_for_display(bot));
     format!(
         "If the function needs an object of your own class, such as a board or a game, write an \
          adapter: referee new adapter.py --for {file}"
@@ -41,14 +41,14 @@ pub fn advice_to_write_adapter(bot: &Bot) -> String {
 
 /// Returns advice on how to give values to the `parameters` of `function`.
 pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String]) -> String {
-    let given = keyword_arguments(bot).iter().cloned();
+    let given = bot_function_keyword_arguments(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
     let fill = escape_control_characters(&format!(
         "{function} needs a value for `{}`. Write each value after the function's name, and put \
          the whole bot in quotes: \"{}:{function} {}\". A VALUE is a number, a string, or one of \
          the words player, opponent, legal_moves and action_mask.",
         parameters.join("`, `"),
-        path_to_string(&file_path_for_advice(bot)),
+        path_to_string(&bot_path_for_display(bot)),
         words.join(" ")
     ));
     format!(
@@ -63,7 +63,7 @@ pub fn advice_on_unknown_calling_convention(bot: &Bot, doubt: &UnknownCallingCon
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, advice_to_use_course_interface(bot)) {
         (UnknownCallingConventionReason::SeveralMethods(methods), _) => {
-            let file = shell_quoted_path(&file_path_for_advice(bot));
+            let file = shell_quoted_path(&bot_path_for_display(bot));
             let method = escape_control_characters(methods.first().map_or("", String::as_str));
             return format!(
                 "{lead} Put the name of the class that should play before the method's name, as \
@@ -93,8 +93,8 @@ pub fn advice_on_unknown_calling_convention(bot: &Bot, doubt: &UnknownCallingCon
         ),
         (UnknownCallingConventionReason::TwoFormsFit([form, other]), _) => {
             let name = bot.python_function().map_or("", |function| &function.name);
-            let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
-            let words = [&first].into_iter().chain(keyword_arguments(bot));
+            let first = format!("{}:{name}", path_to_string(&bot_path_for_display(bot)));
+            let words = [&first].into_iter().chain(bot_function_keyword_arguments(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
                 "Declare the form that the function was written for, as in --form \"{form}\". A \
@@ -110,6 +110,6 @@ pub fn advice_on_unknown_calling_convention(bot: &Bot, doubt: &UnknownCallingCon
     Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
 }
 
-fn keyword_arguments(bot: &Bot) -> &[String] {
+fn bot_function_keyword_arguments(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command[1..])
 }

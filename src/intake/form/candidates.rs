@@ -53,7 +53,7 @@ pub fn board_formats_to_try(
         for &container in containers {
             for cells in all_cells
                 .iter()
-                .filter(|it| container != STRING_BOARD_TYPE || !has_numeric_discs(it))
+                .filter(|it| container != STRING_BOARD_TYPE || !represents_discs_as_numbers(it))
             {
                 for (place, (spelling, _)) in SQUARE_NOTATIONS.into_iter().enumerate() {
                     let form = BoardAndMoveFormat::new(container, cells, spelling);
@@ -64,7 +64,7 @@ pub fn board_formats_to_try(
                     let wants_numpy = is_network
                         || (spelling == SCORE_PER_SQUARE_NOTATION && signature.uses_numpy);
                     let is_usual_container = match container {
-                        NUMPY_BOARD_TYPE => has_numeric_discs(cells),
+                        NUMPY_BOARD_TYPE => represents_discs_as_numbers(cells),
                         _ => !wants_numpy || !signature.takes_argument_for("board"),
                     };
                     let is_usual = is_usual_container
@@ -94,12 +94,12 @@ fn cell_value_variations(family: &[&str], signature: &FunctionSignature) -> Vec<
         plain.extend(family.iter().filter_map(|cells| cell_values_with_colours_swapped(cells)));
     }
     let bordered =
-        Vec::from_iter(plain.iter().flat_map(|cells| add_likely_border_values(cells, signature)));
+        Vec::from_iter(plain.iter().flat_map(|cells| cell_encodings_with_border(cells, signature)));
     [plain, bordered].concat()
 }
 
 /// Returns whether `cells` represents the discs as numbers rather than as characters.
-pub fn has_numeric_discs(cells: &str) -> bool {
+pub fn represents_discs_as_numbers(cells: &str) -> bool {
     cells.split(',').nth(1).is_some_and(|black| black.parse::<i64>().is_ok())
 }
 
@@ -112,8 +112,8 @@ fn cell_values_with_colours_swapped(cells: &str) -> Option<String> {
 /// value for the padding cells that some bots expect around the board. That value comes from the
 /// bot's constants, such as `BORDER`, if it has any. Otherwise the value of an empty square and an
 /// unused value are tried.
-fn add_likely_border_values(cells: &str, signature: &FunctionSignature) -> Vec<String> {
-    let unused = if has_numeric_discs(cells) { "3" } else { "?" };
+fn cell_encodings_with_border(cells: &str, signature: &FunctionSignature) -> Vec<String> {
+    let unused = if represents_discs_as_numbers(cells) { "3" } else { "?" };
     let mut borders = Vec::from_iter(signature.own_borders.iter().map(String::as_str));
     if borders.is_empty() {
         borders.extend(cells.split(',').take(1).chain([unused]));

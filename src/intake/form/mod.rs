@@ -71,7 +71,7 @@ pub fn detect_board_and_move_format(
     if let Some((form, takes_batches)) =
         fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
-        return Ok(successful_detection_result(function, form, takes_batches));
+        return Ok(board_format_found_result(function, form, takes_batches));
     }
     let mut driver_link =
         PythonFunctionCaller { entrant: &entrant, launch, conditions, link: None };
@@ -127,7 +127,7 @@ pub fn detect_board_and_move_format(
     Ok(detection)
 }
 
-fn successful_detection_result(
+fn board_format_found_result(
     function: &PythonFunction,
     form: BoardAndMoveFormat,
     takes_batches: bool,
@@ -171,7 +171,7 @@ fn detect_format_by_test_calls(
 ) -> Result<BoardFormatDetectionResult> {
     let declared = &function.declared;
     if declared.is_fully_specified() || signature.declares_protocol {
-        return Ok(successful_detection_result(
+        return Ok(board_format_found_result(
             function,
             declared.with_defaults_from(BoardAndMoveFormat::for_json_protocol()),
             signature.takes_batches,
@@ -209,7 +209,7 @@ fn detect_format_by_test_calls(
     };
     Ok(BoardFormatDetectionResult::InDoubt(match search_on(conditions.size)? {
         BoardFormatSearchResult::Fits(form) => {
-            return Ok(successful_detection_result(function, form, signature.takes_batches));
+            return Ok(board_format_found_result(function, form, signature.takes_batches));
         }
         BoardFormatSearchResult::FormsDisagree(answers, game) => {
             let [(one, _), (other, _)] = &answers;

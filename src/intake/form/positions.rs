@@ -8,7 +8,7 @@ use crate::othello::{Color, Game, Position, Size, Square};
 /// The number of diagnostic test positions: late positions in which a function that misreads the
 /// board seldom gives a legal move.
 pub const LATE_GAME_POSITION_COUNT: usize = 60;
-const MIXED_GAME_PHASE_POSITION_COUNT: usize = 150;
+const POSITION_COUNT_ACROSS_GAME_PHASES: usize = 150;
 
 /// Returns games that end in the test positions. The first [`LATE_GAME_POSITION_COUNT`]
 /// positions are late in the game, where a misread board seldom gives a legal answer. The rest come
@@ -27,7 +27,7 @@ pub fn games_reaching_test_positions(size: Size) -> Vec<Game> {
             .map(|place| reaching(place, &is_likely_to_expose_misread_board)),
     );
     let span = usize::from(Position::start(size).empties()) - 4;
-    games.extend((0..MIXED_GAME_PHASE_POSITION_COUNT).map(|place| {
+    games.extend((0..POSITION_COUNT_ACROSS_GAME_PHASES).map(|place| {
         let empties = 4 + (place * 7) % span;
         reaching(place, &|it| usize::from(it.empties()) <= empties && it.legal_moves().len() > 1)
     }));

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardFormat, has_numeric_discs};
+use super::candidates::{CHARACTER_CELL_VALUES, CandidateBoardFormat, represents_discs_as_numbers};
 use super::driver_link::{FunctionCallResult, FunctionSignature, TestBoardVariant};
 use super::positions::LATE_GAME_POSITION_COUNT;
 use crate::bots::form::{
@@ -34,7 +34,7 @@ const MIN_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 const RANDOMNESS_CHECK_CALL_COUNT: usize = 3;
 /// The number of positions after which a function that has not read the board's cells is assumed
 /// never to read them.
-const MAX_CALLS_TO_DETECT_BOARD_READ: usize = 40;
+const MAX_POSITIONS_WITHOUT_READING_BOARD: usize = 40;
 
 /// The result of a search for the board and move format that a Python function uses.
 pub enum BoardFormatSearchResult {
@@ -189,7 +189,7 @@ impl<'a> BoardFormatSearch<'a> {
                     _ => {}
                 }
             }
-            if let Some(difference) = self.find_disagreement(form, rival)? {
+            if let Some(difference) = self.find_position_distinguishing_formats(form, rival)? {
                 return Ok(difference);
             }
         }
@@ -224,8 +224,8 @@ impl<'a> BoardFormatSearch<'a> {
                     || (takes_cells && form.square_notation == other.square_notation)
             }
             false => {
-                has_numeric_discs(other_cells)
-                    || !has_numeric_discs(cells)
+                represents_discs_as_numbers(other_cells)
+                    || !represents_discs_as_numbers(cells)
                     || other_cells == CHARACTER_CELL_VALUES[0]
             }
         };
@@ -263,7 +263,7 @@ impl<'a> BoardFormatSearch<'a> {
                 let answer = show(TestBoardVariant::Unreadable)?;
                 reads_cells = answer.read_cells || answer.has_crashed;
             }
-            if asked >= MAX_CALLS_TO_DETECT_BOARD_READ && !reads_cells {
+            if asked >= MAX_POSITIONS_WITHOUT_READING_BOARD && !reads_cells {
                 break;
             }
         }
@@ -278,7 +278,7 @@ impl<'a> BoardFormatSearch<'a> {
     /// `form`, in test positions where a misread board seldom gives a legal move. The function is
     /// asked only until the result is clear.
     fn gives_legal_moves(&mut self, form: &BoardAndMoveFormat) -> Result<bool> {
-        let values = cell_values_without_border(form);
+        let values = empty_black_white_cell_values(form);
         let mut wrong = 0;
         for place in 0..LATE_GAME_POSITION_COUNT {
             if self.timed_out_cell_values.contains(&values) {
@@ -305,14 +305,14 @@ impl<'a> BoardFormatSearch<'a> {
     /// Looks for a test position in which the function chooses different moves with the board and
     /// move formats `form` and `rival`. Returns `None` if no such position is found in time, or if
     /// the formats have the same cell values and the function plays at random.
-    fn find_disagreement(
+    fn find_position_distinguishing_formats(
         &mut self,
         form: &BoardAndMoveFormat,
         rival: &BoardAndMoveFormat,
     ) -> Result<Option<BoardFormatSearchResult>> {
         let deadline = self.time_spent + MAX_FORMAT_COMPARISON_TIME;
         let [values, rival_values] =
-            [form, rival].map(|it| BTreeSet::from_iter(cell_values_without_border(it)));
+            [form, rival].map(|it| BTreeSet::from_iter(empty_black_white_cell_values(it)));
         let has_same_values =
             values == rival_values && form.square_notation == rival.square_notation;
         // If the two board formats only swap the values for black and white discs, a few positions
@@ -445,7 +445,7 @@ impl<'a> BoardFormatSearch<'a> {
 
 /// Returns the values that the board format `form` uses for an empty square, Black and White. A
 /// fourth value, for padding cells around the board, is left out.
-fn cell_values_without_border(form: &BoardAndMoveFormat) -> Vec<String> {
+fn empty_black_white_cell_values(form: &BoardAndMoveFormat) -> Vec<String> {
     form.cell_values.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
 

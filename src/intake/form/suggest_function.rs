@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::advice::{
-    advice_to_use_course_interface, advice_to_write_adapter, file_path_for_advice,
+    advice_to_use_course_interface, advice_to_write_adapter, bot_path_for_display,
 };
 use super::{
     BoardFormatDetectionResult, UnknownCallingConvention, UnknownCallingConventionReason,
@@ -47,7 +47,7 @@ pub fn advice_to_specify_move_function(
     if let Some(prefix) = advice_to_use_course_interface(bot) {
         return Ok(Some(format!("the file does not answer the referee's requests. {prefix}")));
     }
-    let file = shell_quoted_path(&file_path_for_advice(bot));
+    let file = shell_quoted_path(&bot_path_for_display(bot));
     let unnamed =
         PythonFunction { loading: conditions.loading.clone(), ..PythonFunction::default() };
     let mut names = match detect_board_and_move_format(bot, &unnamed, conditions)? {

@@ -75,7 +75,7 @@ impl NoRematchPlan {
         }
         let rest = mark_pairs_as_played(self.unplayed_opponents.clone(), &pairs);
         let Some(plan) = (0..MAX_ATTEMPTS_TO_AVOID_REMATCHES).find_map(|_| {
-            self.search_stage_pairings(rest.clone(), self.remaining_stages.len() - 1)
+            self.find_rematch_free_pairings(rest.clone(), self.remaining_stages.len() - 1)
         }) else {
             return false;
         };
@@ -111,7 +111,7 @@ impl NoRematchPlan {
 
     /// Searches at random for rematch-free pairings for `stages` stages. Returns `None` if the
     /// search fails.
-    fn search_stage_pairings(
+    fn find_rematch_free_pairings(
         &mut self,
         mut unplayed_opponents: Vec<u64>,
         stages: usize,

@@ -17,7 +17,7 @@ const MAX_MATCHES_ON_PAGE: usize = 5000;
 /// The number of a match's latest games for which the HTML page always gets the running score. The
 /// live view of a tournament shows games that have just ended, and needs the match score for them
 /// even if the report leaves those games out.
-const LATEST_RUNNING_SCORES_KEPT: usize = 4;
+const RECENT_GAMES_WITH_MATCH_SCORE: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
@@ -40,7 +40,7 @@ pub fn bracket_matches_to_display(
     let held = BTreeSet::from_iter(held);
     let totals = if is_swiss { swiss_points_after_each_stage(sheet) } else { HashMap::new() };
     let common = |stage: u32, bots: &[BotId]| BracketMatch {
-        stage: stage_name(sheet, stage),
+        stage: contest_stage_name(sheet, stage),
         stage_number: stage,
         names: bots.iter().map(|&bot| overview.bot_name(bot)).collect(),
         totals: bots.iter().filter_map(|&bot| totals.get(&(stage, bot)).copied()).collect(),
@@ -88,7 +88,7 @@ fn running_match_scores_to_display(
 ) -> Vec<CumulativeMatchScore> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
-        games + LATEST_RUNNING_SCORES_KEPT > played.games.len()
+        games + RECENT_GAMES_WITH_MATCH_SCORE > played.games.len()
             || this_and_next.any(|it| holds.contains(&it.number))
     };
     let score = |(games, game): (usize, &MatchGame)| CumulativeMatchScore {
@@ -133,7 +133,7 @@ fn with_match_result(
 }
 
 /// Returns the name of a stage, such as "Stage 3" or "Semi-finals".
-fn stage_name(sheet: &ContestResults, stage: u32) -> String {
+fn contest_stage_name(sheet: &ContestResults, stage: u32) -> String {
     match (sheet.format, sheet.stage_count - stage) {
         (ContestFormat::Swiss { .. }, _) => format!("Stage {stage}"),
         (ContestFormat::Knockout, 0) => "Final".into(),

@@ -15,7 +15,7 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::report::RunResultsForReport;
-use crate::runner::{StagedScheduler, StoredGames};
+use crate::runner::{StagedScheduler, StoredGamesReader};
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::ContestPlanner;
@@ -61,7 +61,7 @@ impl RunKind for ContestSettings {
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+    fn scheduler(self, manifest: &Manifest, history: StoredGamesReader) -> Result<Self::Scheduler> {
         history.feed_results_to_scheduler(StagedScheduler::new(
             ContestPlanner::new(&self, manifest)?,
             1,

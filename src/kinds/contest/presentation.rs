@@ -106,7 +106,7 @@ impl RunResultsForReport for ContestResults {
         Ok(report)
     }
 
-    fn pairings_reveal_entry_order(&self) -> bool {
+    fn pairings_reveal_seeding(&self) -> bool {
         true
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scores::{AllStudentBotResults, ForfeitSummary, ResultsAgainstOpponent};
+use super::scores::{ForfeitSummary, ResultsAgainstOpponent, ResultsByStudentBot};
 use super::settings::{Goal, GoalTarget, GradingSettings, StudentGradingRecord};
 use super::work_state::{
     QuestionForTeacher, SubmissionFailure, SubmissionFailureStage, SubmissionState,
@@ -76,7 +76,7 @@ pub struct StudentGoalResult {
 }
 
 impl ClassMarks {
-    pub fn new(grade: &GradingSettings, scores: &AllStudentBotResults) -> ClassMarks {
+    pub fn new(grade: &GradingSettings, scores: &ResultsByStudentBot) -> ClassMarks {
         let marks: Vec<StudentMark> =
             grade.entries.iter().map(|entry| StudentMark::new(entry, grade, scores)).collect();
         let played = || {
@@ -136,7 +136,7 @@ impl StudentMark {
     fn new(
         entry: &StudentGradingRecord,
         grade: &GradingSettings,
-        scores: &AllStudentBotResults,
+        scores: &ResultsByStudentBot,
     ) -> StudentMark {
         let earned = StudentMark::from_games(entry, grade, scores);
         let games: u64 = earned.results_by_opponent().map(|series| series.results.games()).sum();
@@ -162,7 +162,7 @@ impl StudentMark {
     fn from_games(
         entry: &StudentGradingRecord,
         grade: &GradingSettings,
-        scores: &AllStudentBotResults,
+        scores: &ResultsByStudentBot,
     ) -> StudentMark {
         let without_goals = |status| StudentMark {
             entry: entry.clone(),
@@ -209,7 +209,7 @@ impl StudentMark {
         let goals: Vec<StudentGoalResult> = grade.goals.iter().map(mark).collect();
         let is_complete = goals.iter().all(|goal| goal.score.is_some());
         let status = if is_complete { MarkStatus::Ok } else { MarkStatus::Incomplete };
-        StudentMark { status, goals, losses: scores.losses(bot), ..blank }
+        StudentMark { status, goals, losses: scores.sample_of_lost_games(bot), ..blank }
     }
 
     /// Returns the student's results against each opponent. An opponent that several goals name

@@ -42,7 +42,7 @@ use crate::bots::roster::Roster;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
 use crate::report::RunResultsForReport;
-use crate::runner::StoredGames;
+use crate::runner::StoredGamesReader;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, Run, RunKindProperties, Settings};
 use goals::GoalOptions;
@@ -79,7 +79,7 @@ impl RunKind for GradingSettings {
     }
 
     fn run_kind_properties(&self, manifest: &Manifest) -> Result<RunKindProperties> {
-        let named = self.students_bots().into_iter().chain(self.current_opponents());
+        let named = self.current_student_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
             refuse!("a student's bot or an opponent is missing from the run's list of bots");
         }
@@ -99,7 +99,11 @@ impl RunKind for GradingSettings {
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<GradingScheduler> {
+    fn scheduler(
+        self,
+        manifest: &Manifest,
+        history: StoredGamesReader,
+    ) -> Result<GradingScheduler> {
         GradingScheduler::from_manifest(self, manifest, history)
     }
 

@@ -81,7 +81,7 @@ impl RunResultsForReport for ClassMarks {
             ),
             DocumentBlock::Paragraph(describe_written_files(run, self)),
             DocumentBlock::Paragraph(describe_identical_submissions(self)),
-            DocumentBlock::Paragraph(describe_unplayed_submissions(self)),
+            DocumentBlock::Paragraph(describe_failed_submissions(self)),
             DocumentBlock::Paragraph(describe_open_questions(run, self)),
             DocumentBlock::CsvOnlySheet(marks_tables::marks_csv_table(run, self)),
             DocumentBlock::Json("marks", marks_tables::marks_csv_table(run, self).to_json()),
@@ -135,7 +135,7 @@ fn describe_identical_submissions(marks: &ClassMarks) -> String {
 
 /// Lists the students whose work never played, grouped by their error, with advice for the teacher
 /// on each group.
-fn describe_unplayed_submissions(marks: &ClassMarks) -> String {
+fn describe_failed_submissions(marks: &ClassMarks) -> String {
     let lines = group_failures_by_error(marks).into_iter().map(|group| {
         let students = count_with_noun(group.marks.len(), "student");
         let names =
@@ -165,12 +165,12 @@ fn describe_open_questions(run: &Run, marks: &ClassMarks) -> String {
             "Questions for you to answer in {}:",
             run.path_for_bot_output(DECISIONS_FILE).display()
         ),
-        lines.chain(suggest_program_option(marks)).collect(),
+        lines.chain(suggest_using_program_flag(marks)).collect(),
     )
 }
 
 /// Suggests `--program` if the questions about several students offer a file of the same name.
-fn suggest_program_option(marks: &ClassMarks) -> Option<String> {
+fn suggest_using_program_flag(marks: &ClassMarks) -> Option<String> {
     let mut students_by_file: BTreeMap<&str, usize> = BTreeMap::new();
     for mark in &marks.marks {
         if let MarkStatus::NeedsDecision(question) = &mark.status {

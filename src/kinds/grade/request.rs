@@ -29,7 +29,7 @@ use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::report::wording::{describe_play_conditions, describe_run_settings};
 use crate::runner::{ChangedFilesPolicy, RunPlan};
-use crate::session::anonymous_report::{PUBLIC_FOLDER, publish_anonymously};
+use crate::session::anonymous_report::{ANONYMOUS_RESULTS_FOLDER, publish_anonymously};
 use crate::session::config::resolve_single_bot;
 use crate::session::kind::{read_run_kind_settings, serialize_run_kind_settings};
 use crate::session::play::play_run_with_start_callback;
@@ -162,7 +162,7 @@ impl GradeRequest {
             play_run_with_start_callback(games, &request.execution, request.kinds, &|| {
                 decisions.save()
             })?;
-        if status == ExitStatus::Done && marks_folder.join(PUBLIC_FOLDER).is_dir() {
+        if status == ExitStatus::Done && marks_folder.join(ANONYMOUS_RESULTS_FOLDER).is_dir() {
             let public = publish_anonymously(marks_folder, request.kinds, false)?;
             console::print_note(format!("Rewrote {} with the new marks.", public.display()));
         }

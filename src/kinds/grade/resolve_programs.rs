@@ -35,7 +35,7 @@ use crate::intake::programs::{
 
 /// The most ambiguities that can follow each other in choosing one student's program: which upload,
 /// which file, which function, and which board and move format.
-const MAX_NESTED_PROGRAM_CHOICES: usize = 4;
+const MAX_AMBIGUITIES_PER_SUBMISSION: usize = 4;
 
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
@@ -196,7 +196,7 @@ impl StudentProgramFinder<'_> {
         answer: &ProgramSelection,
         earlier: &[StudentGradingRecord],
     ) -> Result<Result<Bot, SubmissionState>> {
-        let inputs_hash = self.question_cache_key(answer)?;
+        let inputs_hash = self.teacher_question_cache_key(answer)?;
         let still_holds = |work: &&SubmissionState| {
             inputs_hash.is_some()
                 && matches!(work, SubmissionState::InDoubt(question) if question.basis == inputs_hash)
@@ -206,7 +206,7 @@ impl StudentProgramFinder<'_> {
         } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {
             return Ok(Err(work.clone()));
         }
-        Ok(Err(match self.test_program_selection(answer)? {
+        Ok(Err(match self.choose_and_test_program(answer)? {
             ProgramTestOutcome::Plays(bot) => return Ok(Ok(*bot)),
             // The submission failed with the function that the teacher named in `decisions.csv`.
             // The name may be mistyped, so the teacher is asked again instead of the work being
@@ -226,7 +226,7 @@ impl StudentProgramFinder<'_> {
             }
             ProgramTestOutcome::Doubt { doubt, explanation, answers } => {
                 let mut found = ProgramTestResults::default();
-                self.test_program_selections(answers, MAX_NESTED_PROGRAM_CHOICES, &mut found)?;
+                self.test_program_selections(answers, MAX_AMBIGUITIES_PER_SUBMISSION, &mut found)?;
                 // A question for the teacher is normally reused until the hash of its inputs
                 // changes. If a candidate program failed, the hash is dropped so that the work is
                 // tried again next time, because the teacher may have installed a missing package
@@ -253,7 +253,7 @@ impl StudentProgramFinder<'_> {
     /// Returns a hash of all the inputs that a question about this student depends on. Returns
     /// `None` if an upload is a file that was named directly on the command line, because the hash
     /// of such an upload leaves out the files that it imports.
-    fn question_cache_key(&self, answer: &ProgramSelection) -> Result<Option<String>> {
+    fn teacher_question_cache_key(&self, answer: &ProgramSelection) -> Result<Option<String>> {
         let StudentProgramFinder { uploads, asked_file, conditions } = self;
         let work =
             Vec::from_iter(uploads.uploads.iter().map(|it| (&it.label, &it.submission.digest)));
@@ -280,7 +280,7 @@ impl StudentProgramFinder<'_> {
         found: &mut ProgramTestResults,
     ) -> Result<()> {
         for answer in answers {
-            match self.test_program_selection(&answer)? {
+            match self.choose_and_test_program(&answer)? {
                 ProgramTestOutcome::Plays(bot) => {
                     match start_bot_and_explain_failure(*bot, self.conditions)? {
                         Some(explanation) => found.add_failure(
@@ -308,7 +308,7 @@ impl StudentProgramFinder<'_> {
 
     /// Chooses the student's upload, program and function. The choice follows `answer` where the
     /// answer says anything, and is otherwise made by trying the work.
-    fn test_program_selection(&self, answer: &ProgramSelection) -> Result<ProgramTestOutcome> {
+    fn choose_and_test_program(&self, answer: &ProgramSelection) -> Result<ProgramTestOutcome> {
         let StudentUpload { program, submission, .. } =
             match self.uploads.choose_upload_for_grading(&answer.upload) {
                 Ok(upload) => upload,
@@ -350,7 +350,9 @@ impl StudentProgramFinder<'_> {
                     answers: answers.collect(),
                 }
             }
-            BotProgramChoice::FormInDoubt(doubt) => unclear_function_call_outcome(doubt, answer),
+            BotProgramChoice::FormInDoubt(doubt) => {
+                handle_unknown_calling_convention(doubt, answer)
+            }
             BotProgramChoice::CannotCall { bot, reason } => {
                 let failure = SubmissionFailure::new(SubmissionFailureStage::Starting, &reason);
                 match functions_giving_legal_moves(&bot, self.conditions)? {
@@ -420,7 +422,7 @@ impl StudentProgramFinder<'_> {
 
 /// Decides what to do when it is unclear how to call a student's Python function: test several
 /// candidates, ask the teacher, or report a failure.
-fn unclear_function_call_outcome(
+fn handle_unknown_calling_convention(
     UnknownCallingConvention { kind, summary, evidence }: UnknownCallingConvention,
     answer: &ProgramSelection,
 ) -> ProgramTestOutcome {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use anyhow::Result;
 
 use super::marks::ClassMarks;
-use super::scores::{AllStudentBotResults, RequiredGame};
+use super::scores::{RequiredGame, ResultsByStudentBot};
 use super::settings::GradingSettings;
 use crate::base::number_set::SparseBitSet;
 use crate::game::record::GameRecord;
 use crate::game::{BotId, ScheduledGame};
 use crate::othello::ByColor;
 use crate::results::standings::OpeningCoverage;
-use crate::runner::{NextGame, Scheduler, StoredGames};
+use crate::runner::{NextGame, Scheduler, StoredGamesReader};
 use crate::store::{Manifest, Run};
 
 /// The most times that one `referee grade` command plays a game that cannot be scored because of a
@@ -24,7 +24,7 @@ const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 pub struct GradingScheduler {
     is_anonymous: bool,
     grade: GradingSettings,
-    scores: AllStudentBotResults,
+    scores: ResultsByStudentBot,
     /// The numbers of the games that are stored or planned.
     used_game_numbers: SparseBitSet,
     next_game_number: u64,
@@ -41,7 +41,7 @@ pub struct GradingScheduler {
 
 /// Reads the marks of a stored grading, including the text that an anonymous run keeps private.
 pub fn read_marks(run: &Run) -> Result<ClassMarks> {
-    let history = StoredGames::new(|tell| run.read_games(|record| tell(&record)).map(drop));
+    let history = StoredGamesReader::new(|tell| run.read_games(|record| tell(&record)).map(drop));
     let grading = GradingScheduler::from_manifest(
         run.manifest.settings.kind.read()?,
         &run.manifest,
@@ -54,7 +54,7 @@ impl GradingScheduler {
     pub fn from_manifest(
         grade: GradingSettings,
         manifest: &Manifest,
-        history: StoredGames,
+        history: StoredGamesReader,
     ) -> Result<GradingScheduler> {
         let rounds = manifest.rules.last_round;
         let openings = OpeningCoverage::from_settings(&manifest.settings, rounds);
@@ -69,9 +69,9 @@ impl GradingScheduler {
         grade: GradingSettings,
         rounds: u64,
         opening_supply: OpeningCoverage,
-        history: StoredGames,
+        history: StoredGamesReader,
     ) -> Result<GradingScheduler> {
-        let mut scores = AllStudentBotResults::new(&grade, rounds, opening_supply);
+        let mut scores = ResultsByStudentBot::new(&grade, rounds, opening_supply);
         let mut used_game_numbers = SparseBitSet::default();
         history.read(|record| {
             used_game_numbers.insert(record.fixture.number);
@@ -146,7 +146,7 @@ impl Scheduler for GradingScheduler {
         Ok(())
     }
 
-    fn next(&mut self) -> NextGame {
+    fn next_game(&mut self) -> NextGame {
         let Some(fixture) = self.queued_games.pop_front() else {
             return if self.is_done() { NextGame::Done } else { NextGame::Wait };
         };
@@ -207,7 +207,7 @@ mod tests {
             entries: vec![entry],
             ..GradingSettings::default()
         };
-        let history = StoredGames::new(|tell| stored.iter().try_for_each(tell));
+        let history = StoredGamesReader::new(|tell| stored.iter().try_for_each(tell));
         GradingScheduler::new(grade, 3, OpeningCoverage::Sample, history).unwrap()
     }
 
@@ -218,7 +218,7 @@ mod tests {
         result_of: impl Fn(ScheduledGame) -> (BotId, GameEnding, bool),
     ) -> Vec<GameRecord> {
         let mut records = Vec::new();
-        while let NextGame::Play(planned) = grading.next() {
+        while let NextGame::Play(planned) = grading.next_game() {
             let fixture = planned.fixture;
             let (winner, ending, was_cpu_starved) = result_of(fixture);
             let first = fixture.color_of_lower_id_bot();

@@ -76,25 +76,25 @@ struct StudentBotResults {
 
 /// The results of all the students' bots against the goals' opponents. The scores do not depend on
 /// the order in which the games are added.
-pub struct AllStudentBotResults {
+pub struct ResultsByStudentBot {
     games_by_bot: BTreeMap<BotId, StudentBotResults>,
     opponents: BTreeSet<BotId>,
     rounds: u64,
     opening_supply: OpeningCoverage,
 }
 
-impl AllStudentBotResults {
+impl ResultsByStudentBot {
     pub fn new(
         grade: &GradingSettings,
         rounds: u64,
         opening_supply: OpeningCoverage,
-    ) -> AllStudentBotResults {
+    ) -> ResultsByStudentBot {
         let games_by_bot = grade
-            .students_bots()
+            .current_student_bots()
             .into_iter()
             .map(|bot| (bot, StudentBotResults::default()))
             .collect();
-        AllStudentBotResults {
+        ResultsByStudentBot {
             games_by_bot,
             opponents: grade.current_opponents(),
             rounds,
@@ -231,7 +231,7 @@ impl AllStudentBotResults {
         bot_games.first_forfeits.iter().filter_map(forfeited).collect()
     }
 
-    pub(super) fn losses(&self, bot: BotId) -> Vec<GameRecord> {
+    pub(super) fn sample_of_lost_games(&self, bot: BotId) -> Vec<GameRecord> {
         self.games_by_bot[&bot].losses.values().flat_map(BTreeMap::values).cloned().collect()
     }
 }

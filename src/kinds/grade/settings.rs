@@ -164,7 +164,7 @@ impl GradingSettings {
     }
 
     /// Returns the students' bots that are being marked, without versions that have been replaced.
-    pub fn students_bots(&self) -> BTreeSet<BotId> {
+    pub fn current_student_bots(&self) -> BTreeSet<BotId> {
         self.entries.iter().filter_map(StudentGradingRecord::bot).collect()
     }
 

@@ -15,7 +15,7 @@ use crate::game::player::{BotPlayer, ForfeitReason, Player};
 use crate::game::record::GameEnding;
 use crate::game::{self, GameSetup, ScheduledGame, evidence};
 use crate::intake::snapshot_and_build;
-use crate::intake::trial::try_starting_unchanged_bot;
+use crate::intake::trial::try_starting_bot_rejecting_changes;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
@@ -83,7 +83,7 @@ pub fn build_and_start_bot(
     let conditions = &manifest.settings.conditions;
     let entrant =
         snapshot_and_build(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
-    let Some(forfeit) = try_starting_unchanged_bot(&entrant, conditions)? else {
+    let Some(forfeit) = try_starting_bot_rejecting_changes(&entrant, conditions)? else {
         return Ok(Ok(entrant));
     };
     let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::text::truncate_with_ellipsis;
 use crate::game::BotId;
 
-const MAX_SUMMARY_LENGTH: usize = 200;
+const MAX_PROBLEM_SUMMARY_LENGTH: usize = 200;
 
 /// The state of one student's work, as stored in `run.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +76,10 @@ impl SubmissionFailure {
 
 /// Returns the first line of `description`, shortened if the line is long.
 pub fn shortened_first_line(description: &str) -> String {
-    truncate_with_ellipsis(description.lines().next().unwrap_or_default(), MAX_SUMMARY_LENGTH)
+    truncate_with_ellipsis(
+        description.lines().next().unwrap_or_default(),
+        MAX_PROBLEM_SUMMARY_LENGTH,
+    )
 }
 
 impl QuestionForTeacher {

@@ -22,7 +22,7 @@ pub const LOST_GAME_ANALYSIS_SETTINGS: AnalysisSettings =
     AnalysisSettings { exact_empties: 12, depth: Some(8) };
 /// The file in the marks folder that caches each lost game's mistakes. Without the cache, finding
 /// the mistakes would take longer than grading new work.
-const CACHE_FILE: &str = ".worst-moves.json";
+const MISTAKES_CACHE_FILE: &str = ".worst-moves.json";
 /// The number of games that are analysed between two checks for an interrupt.
 const GAMES_PER_BATCH: usize = 32;
 
@@ -33,7 +33,7 @@ impl WorstMoves {
     /// Loads the cached mistakes, analyses the lost games in `marks` that the cache lacks, and
     /// saves the cache.
     pub fn load_or_analyse(run: &Run, marks: &ClassMarks) -> Result<WorstMoves> {
-        let path = run.folder.join(CACHE_FILE);
+        let path = run.folder.join(MISTAKES_CACHE_FILE);
         // If the cache cannot be read, all the games are analysed again.
         let kept = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut known: BTreeMap<String, Vec<Mistake>> = kept.unwrap_or_default();

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::editor::LeagueEditor;
-use super::entries::{expand_checkpoint_placeholders, inherit_wrappers_from_earlier_versions};
+use super::entries::{expand_checkpoint_placeholders, inherit_drivers_from_earlier_versions};
 use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_quoted_path;
@@ -94,7 +94,7 @@ impl RunKindSubcommand for Arguments {
             if is_unasked { Vec::new() } else { request.bot_specs_for_arguments(&bots) };
         let old_bots =
             stored_manifest.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
-        inherit_wrappers_from_earlier_versions(
+        inherit_drivers_from_earlier_versions(
             &mut entries,
             &before,
             &old_bots,

@@ -18,7 +18,7 @@ use crate::bots::{Bot, GameConditions};
 use crate::game::{BotId, evidence};
 use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
-use crate::intake::trial::try_starting_unchanged_bot;
+use crate::intake::trial::try_starting_bot_rejecting_changes;
 use crate::intake::versions::{
     VersionDifference, code_difference_between_checkpoints, version_difference,
 };
@@ -109,8 +109,9 @@ impl LeagueEditor {
             );
         }
         let entrants = snapshot_and_build(&mut bots, conditions, Some(folder), &announce_build)?;
-        let failures =
-            entrants.par_iter().map(|entrant| try_starting_unchanged_bot(entrant, conditions));
+        let failures = entrants
+            .par_iter()
+            .map(|entrant| try_starting_bot_rejecting_changes(entrant, conditions));
         let failures: Vec<_> = failures.collect::<Result<_>>()?;
         let starting = bots.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
         let working = HashSet::<String>::from_iter(
@@ -128,7 +129,7 @@ impl LeagueEditor {
                 .map_or(bot.name.clone(), |it| format!("{} with {}", bot.name, it.label));
             if let Some(failure) = failure {
                 let explanation =
-                    evidence::printable_start_failure(&bot, &failure, conditions.size)
+                    evidence::start_failure_text_for_terminal(&bot, &failure, conditions.size)
                         + evidence::sandbox_advice([&bot], conditions);
                 // A bot that cannot start is merely skipped if it comes from a folder of
                 // submissions, or is one bad training checkpoint of a bot that otherwise works. Any

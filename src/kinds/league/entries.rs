@@ -83,7 +83,7 @@ pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
 /// Lets the user name a league's bot again without repeating how its code is called. Each entry
 /// that names a file or folder already in the league gets the driver (the wrapper program or Python
 /// function) that was used last time, unless the entry's own settings override it.
-pub fn inherit_wrappers_from_earlier_versions(
+pub fn inherit_drivers_from_earlier_versions(
     entries: &mut [BotSpec],
     league: &LeagueSettings,
     bots: &[Bot],

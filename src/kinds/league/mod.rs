@@ -18,7 +18,7 @@ use crate::bots::Bot;
 use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
 use crate::report::RunResultsForReport;
-use crate::runner::{StagedScheduler, StoredGames};
+use crate::runner::{StagedScheduler, StoredGamesReader};
 use crate::session::options::check_elo_margin;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunKindProperties, Settings};
@@ -54,7 +54,7 @@ impl RunKind for LeagueSettings {
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+    fn scheduler(self, manifest: &Manifest, history: StoredGamesReader) -> Result<Self::Scheduler> {
         schedule::build_scheduler(self, manifest, history)
     }
 

@@ -13,7 +13,7 @@ use crate::game::record::GameResult;
 use crate::results::failure_counts::{self, FailureCounts};
 use crate::results::standings::scale::fixed_rating_of_each_bot;
 use crate::results::standings::{OpeningCoverage, PairingTallies};
-use crate::runner::{GamePair, StagePairingPlanner, StagedScheduler, StoredGames};
+use crate::runner::{GamePair, StagePairingPlanner, StagedScheduler, StoredGamesReader};
 use crate::session::kind::serialize_run_kind_settings;
 use crate::stats::league::{self, LeagueBotStatus, RatingPrecisionStatus};
 use crate::stats::rating::{PairingTotals, Rating};
@@ -86,7 +86,7 @@ impl VersionStatus {
 pub fn build_scheduler(
     league: LeagueSettings,
     manifest: &Manifest,
-    history: StoredGames,
+    history: StoredGamesReader,
 ) -> Result<StagedScheduler<LeaguePlanner>> {
     league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;

@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments, kinds: RunKindRegistry) -> Result<ExitStatus> 
         }
         Ok(status)
     })?;
-    folder.remove_merge_marker();
+    folder.remove_unfinished_merge_marker();
     Ok(status)
 }
 

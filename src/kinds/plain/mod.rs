@@ -16,7 +16,7 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::report::RunResultsForReport;
-use crate::runner::StoredGames;
+use crate::runner::StoredGamesReader;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_ROUNDS;
 use crate::store::{Manifest, RunKindProperties, Settings};
@@ -79,7 +79,11 @@ impl RunKind for RoundRobinSettings {
         self.first_differing_option(other).or((self.shard != other.shard).then_some("--shard"))
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {
+    fn scheduler(
+        self,
+        manifest: &Manifest,
+        history: StoredGamesReader,
+    ) -> Result<RoundRobinScheduler> {
         history.feed_results_to_scheduler(RoundRobinScheduler::new(self, manifest))
     }
 

@@ -40,7 +40,7 @@ impl Scheduler for RoundRobinScheduler {
         Ok(())
     }
 
-    fn next(&mut self) -> NextGame {
+    fn next_game(&mut self) -> NextGame {
         while self.next_play_index < self.numbering.game_count() {
             let fixture = self.numbering.nth_game_in_play_order(self.next_play_index);
             self.next_play_index += 1;

@@ -13,7 +13,7 @@ use crate::base::error::refuse;
 use crate::report::RunResultsForReport;
 use crate::report::wording::describe_game_pair_limit;
 use crate::results::standings::scale;
-use crate::runner::{StagedScheduler, StoredGames};
+use crate::runner::{StagedScheduler, StoredGamesReader};
 use crate::session::options::check_elo_margin;
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::settings::MAX_BOTS;
@@ -64,7 +64,7 @@ impl RunKind for RatingSettings {
         (self.within != other.within).then_some("--within")
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+    fn scheduler(self, manifest: &Manifest, history: StoredGamesReader) -> Result<Self::Scheduler> {
         history
             .feed_results_to_scheduler(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
     }

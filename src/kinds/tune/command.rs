@@ -11,7 +11,7 @@ use super::settings::TuningSettings;
 use crate::base::error::refuse;
 use crate::base::text::closest_spelling;
 use crate::bots::Bot;
-use crate::game::opening::{OpeningBook, seeded_opening_count};
+use crate::game::opening::{OpeningBook, distinct_random_opening_count};
 use crate::session::kind::serialize_run_kind_settings;
 use crate::session::{ExitStatus, RunArguments, RunKindRegistry, RunKindSubcommand};
 use crate::store::Manifest;
@@ -57,7 +57,7 @@ impl RunKindSubcommand for Arguments {
 
         tuning.openings = match settings.openings {
             OpeningSource::Seeded { plies } => {
-                seeded_opening_count(settings.conditions.size, plies)
+                distinct_random_opening_count(settings.conditions.size, plies)
             }
             OpeningSource::Balanced { .. } => refuse!(
                 "--balanced cannot be used for tuning. A tuning saves some openings for its final \

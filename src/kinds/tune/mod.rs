@@ -15,7 +15,7 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::report::RunResultsForReport;
-use crate::runner::{StagedScheduler, StoredGames};
+use crate::runner::{StagedScheduler, StoredGamesReader};
 use crate::session::{RegisteredRunKind, RunKind};
 use crate::store::{Manifest, RunKindProperties, Settings};
 use schedule::{TuningPlanner, starting_values};
@@ -85,7 +85,7 @@ impl RunKind for TuningSettings {
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+    fn scheduler(self, manifest: &Manifest, history: StoredGamesReader) -> Result<Self::Scheduler> {
         history.feed_results_to_scheduler(StagedScheduler::new(
             TuningPlanner::new(&self, &manifest.settings),
             1,

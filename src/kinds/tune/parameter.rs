@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{non_comment_lines, read_text};
 use crate::base::saved_table::{
-    AmbiguousCommaError, CellSplitter, MAX_ROWS_SEARCHED_FOR_HEADER, guess_delimiter,
+    AmbiguousCommaError, CsvLineSplitter, MAX_ROWS_SEARCHED_FOR_HEADER, guess_delimiter,
     normalize_decimal_comma,
 };
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
@@ -182,7 +182,7 @@ fn split_parameter_line(line: &str) -> Result<Vec<String>, ParameterError> {
         _ => b',',
     };
     let line = line.replacen('=', &char::from(delimiter).to_string(), 1);
-    let mut cells = CellSplitter::new(delimiter).split_to_strings(line.as_bytes());
+    let mut cells = CsvLineSplitter::new(delimiter).split_to_strings(line.as_bytes());
     while cells.pop_if(|last| last.is_empty()).is_some() {}
     let plain = |cell: &String| {
         let cell = cell.trim_matches('"').trim();
@@ -237,7 +237,7 @@ impl HeaderRow {
     }
 
     /// Parses one line of the file, with its cells in the order that this header gives.
-    fn parse_row(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
+    fn parse_parameter_row(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
         let mut fields = fields.to_vec();
         // The tuning tool OpenBench writes `int` or `float` after a parameter's name. Such a cell
         // is accepted even if the header has no column for the type. It is taken out here, so that
@@ -286,7 +286,7 @@ pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let parse = |(number, cells): &(usize, Vec<String>)| {
         let parameter = heading
             .as_ref()
-            .map_or_else(|| Parameter::from_fields(cells), |it| it.parse_row(cells));
+            .map_or_else(|| Parameter::from_fields(cells), |it| it.parse_parameter_row(cells));
         parameter.map_err(|problem| mistake(*number, problem))
     };
     let start = if heading.is_some() { titles + 1 } else { 0 };

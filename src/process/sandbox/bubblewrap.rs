@@ -25,7 +25,7 @@ const DISABLE_SANDBOX_ADVICE: &str =
 /// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
 /// user namespace.
 const APPARMOR_ERRORS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
-const APPARMOR_FIX: &str = "\
+const APPARMOR_FIX_ADVICE: &str = "\
 On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces. To allow it:
     sudo apt install apparmor-profiles
     sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
@@ -47,7 +47,7 @@ impl Bubblewrap {
         let trial = wrap_in_sandbox(&bubblewrap, &nothing, &SandboxFileAccess::default());
         if let Err(failure) = run_to_completion::run_to_completion(&trial, SELF_TEST_TIMEOUT)? {
             let is_apparmor = APPARMOR_ERRORS.iter().any(|sign| failure.to_string().contains(sign));
-            let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL_ADVICE };
+            let fix = if is_apparmor { APPARMOR_FIX_ADVICE } else { INSTALL_ADVICE };
             refuse!(
                 "the sandbox needs a working bubblewrap, and bwrap {failure}\n{fix}\n{DISABLE_SANDBOX_ADVICE}"
             );
@@ -92,7 +92,7 @@ pub fn unenforced_limit_warnings() -> Vec<String> {
                 .into(),
         );
     }
-    if !bubblewrap.can_forbid_namespaces && !os::is_host_root() {
+    if !bubblewrap.can_forbid_namespaces && !os::is_running_as_host_root() {
         gaps.push(
             "this bubblewrap (the sandbox program) cannot keep bots from making user namespaces, \
              a Linux feature that makes the sandbox easier to attack. Install bubblewrap 0.8 or \

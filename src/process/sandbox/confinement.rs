@@ -87,7 +87,7 @@ pub fn wrap_in_sandbox(
     // referee pauses. Instead, the process gives up its controlling terminal as it starts.
     add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
     add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
-    if os::is_host_root() {
+    if os::is_running_as_host_root() {
         // When the referee runs as root, the sandbox runs as the user `nobody`, who could not use
         // files that root owns. These capabilities restore that access. They apply only inside the
         // sandbox's user namespace, so they give no access to other users' files.

@@ -44,7 +44,7 @@ impl Child {
         let observer = launch
             .observer
             .clone()
-            .filter(|it| it.should_observe_next_process() && system::can_observe_file_use());
+            .filter(|it| it.should_trace_next_process() && system::is_file_tracing_supported());
         let seccomp_listener = observer.map(SeccompListener::start).transpose()?;
         let pid = match system::fork(launch, &ends, seccomp_listener.as_ref(), cancel_token) {
             Some(pid) => pid,
@@ -66,7 +66,7 @@ impl Child {
             is_all_stopped: false,
             seccomp_listener,
         };
-        sandbox_setup.map(SandboxSetup::limit_process_count_and_start).transpose()?;
+        sandbox_setup.map(SandboxSetup::limit_processes_and_start_program).transpose()?;
         Ok((child, pipes))
     }
 
@@ -143,9 +143,9 @@ impl Child {
     /// Samples the CPU counters of the program and its descendants.
     pub fn sample_cpu(&self) -> CpuSample {
         let mut activity = system::sample_cpu(process_tree(self.pid));
-        self.seccomp_listener
-            .iter()
-            .for_each(|seccomp_listener| seccomp_listener.add_to_cpu_sample(&mut activity));
+        self.seccomp_listener.iter().for_each(|seccomp_listener| {
+            seccomp_listener.add_overhead_to_cpu_sample(&mut activity)
+        });
         activity
     }
 
@@ -162,7 +162,7 @@ fn process_tree(root: Pid) -> impl Iterator<Item = Pid> {
     let mut unvisited = Vec::new();
     let mut last = root;
     std::iter::once(root).chain(std::iter::from_fn(move || {
-        unvisited.extend(system::children(last));
+        unvisited.extend(system::child_pids(last));
         last = unvisited.pop()?;
         Some(last)
     }))

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
-use crate::base::files::ignore_unsupported_sync;
+use crate::base::files::ignore_fsync_unsupported_error;
 
 /// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
@@ -26,7 +26,7 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
 /// Flushes the folder's list of entries to the disk, so that new and renamed files survive a power
 /// cut.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    ignore_unsupported_sync(File::open(folder)?.sync_all())
+    ignore_fsync_unsupported_error(File::open(folder)?.sync_all())
 }
 
 /// Makes `link` a symbolic link to the folder `target`, or removes the link if `target` is `None`.

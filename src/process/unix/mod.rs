@@ -25,14 +25,14 @@ pub(super) use rustix::thread::sched_yield as yield_core;
 pub(super) use std::thread::yield_now as yield_core;
 pub use system::{
     CAN_MEASURE_MEMORY, FileWriteCounter, allowed_cores, can_limit_process_count,
-    can_observe_file_use, is_host_root, kill_fork_servers, machine_memory_limit_bytes,
-    pin_to_cores,
+    is_file_tracing_supported, is_running_as_host_root, kill_fork_servers,
+    machine_memory_limit_bytes, pin_to_cores,
 };
 
 /// Prepares the referee's own process, and must be called first in `main`. If this copy of the
 /// program was started as the cleanup process, the function does that job and never returns.
 pub fn init_process() {
-    system::run_if_cleanup_process();
+    system::act_as_cleanup_process_if_requested();
     // The result is ignored, because the call fails only for a signal that cannot be caught.
     let _ = signals::catch_file_size_signal();
 }

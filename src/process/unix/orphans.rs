@@ -30,7 +30,7 @@ pub fn adopt_orphans() -> io::Result<()> {
         system::start_cleanup_process();
         // The referee may already have children that a shell started, as in `referee > >(tee log)`.
         // Those children are not orphans.
-        *known = Some(system::children(getpid()));
+        *known = Some(system::child_pids(getpid()));
     }
     system::become_subreaper()
 }
@@ -64,7 +64,7 @@ pub fn kill_child_and_its_orphans(child: Pid) {
     let Some(known) = known.as_mut() else { return };
     known.retain(|&pid| pid != child);
     loop {
-        let mut orphans = system::children(getpid());
+        let mut orphans = system::child_pids(getpid());
         orphans.retain(|orphan| {
             !known.contains(orphan) && kill_process(*orphan, Signal::KILL).is_ok()
         });

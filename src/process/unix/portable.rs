@@ -19,7 +19,7 @@ pub const CAN_MEASURE_MEMORY: bool = false;
 /// Whether the writing end of a pipe can report how many bytes are still unread.
 pub const CAN_COUNT_UNREAD_PIPE_BYTES: bool = false;
 
-pub fn can_observe_file_use() -> bool {
+pub fn is_file_tracing_supported() -> bool {
     false
 }
 
@@ -40,7 +40,7 @@ impl SeccompListener {
         match *self {}
     }
 
-    pub fn add_to_cpu_sample(&self, _: &mut CpuSample) {
+    pub fn add_overhead_to_cpu_sample(&self, _: &mut CpuSample) {
         match *self {}
     }
 }
@@ -57,12 +57,12 @@ impl SandboxSetup {
         match *self {}
     }
 
-    pub fn limit_process_count_and_start(self) -> io::Result<()> {
+    pub fn limit_processes_and_start_program(self) -> io::Result<()> {
         match self {}
     }
 }
 
-pub fn is_host_root() -> bool {
+pub fn is_running_as_host_root() -> bool {
     false
 }
 
@@ -91,7 +91,7 @@ pub fn machine_memory_limit_bytes() -> Option<u64> {
 
 pub fn start_cleanup_process() {}
 
-pub fn run_if_cleanup_process() {}
+pub fn act_as_cleanup_process_if_requested() {}
 
 pub fn become_subreaper() -> io::Result<()> {
     Ok(())
@@ -101,7 +101,7 @@ pub fn die_with_parent() -> io::Result<()> {
     Ok(())
 }
 
-pub fn children(_: Pid) -> Vec<Pid> {
+pub fn child_pids(_: Pid) -> Vec<Pid> {
     Vec::new()
 }
 

@@ -17,7 +17,7 @@ pub(super) fn check_win32_result(succeeded: BOOL) -> io::Result<()> {
 /// # Safety
 ///
 /// `handle` must be what a call that creates or opens an object has just returned.
-pub(super) unsafe fn take_handle(handle: HANDLE) -> io::Result<OwnedHandle> {
+pub(super) unsafe fn take_ownership_of_handle(handle: HANDLE) -> io::Result<OwnedHandle> {
     if handle.is_null() || handle == INVALID_HANDLE_VALUE {
         return Err(io::Error::last_os_error());
     }

@@ -40,7 +40,7 @@ impl Child {
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let pipes = Pipes::attach_to_command(&mut command)?;
         let mut process = command.spawn()?;
-        job.assign_and_resume(&process).inspect_err(|_| _ = process.kill())?;
+        job.assign_and_resume_process(&process).inspect_err(|_| _ = process.kill())?;
         Ok((Child { process, job, suspended: HashMap::new(), is_all_suspended: false }, pipes))
     }
 

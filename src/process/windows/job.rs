@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::calls::{check_win32_result, take_handle};
+use super::calls::{check_win32_result, take_ownership_of_handle};
 
 // These undocumented calls suspend and resume a whole process. The documented calls act on single
 // threads, and would miss a thread that starts meanwhile.
@@ -55,7 +55,7 @@ pub(super) struct JobProcess(OwnedHandle);
 impl Job {
     pub fn new() -> io::Result<Job> {
         // SAFETY: both pointers may be null, and the handle is new.
-        let job = Job(unsafe { take_handle(CreateJobObjectW(null(), null())) }?);
+        let job = Job(unsafe { take_ownership_of_handle(CreateJobObjectW(null(), null())) }?);
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         // Without `DIE_ON_UNHANDLED_EXCEPTION`, a crashed bot would wait for someone to close an
         // error dialog.
@@ -74,7 +74,7 @@ impl Job {
     }
 
     /// Adds a process that was created suspended to the Job Object, and then lets the process run.
-    pub fn assign_and_resume(&self, process: &std::process::Child) -> io::Result<()> {
+    pub fn assign_and_resume_process(&self, process: &std::process::Child) -> io::Result<()> {
         // SAFETY: both handles are open.
         unsafe {
             check_win32_result(AssignProcessToJobObject(
@@ -139,7 +139,7 @@ impl JobProcess {
     pub fn open(id: u32) -> Option<JobProcess> {
         let rights = PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_SYNCHRONIZE;
         // SAFETY: the handle is new.
-        unsafe { take_handle(OpenProcess(rights, FALSE, id)) }.ok().map(JobProcess)
+        unsafe { take_ownership_of_handle(OpenProcess(rights, FALSE, id)) }.ok().map(JobProcess)
     }
 
     /// Suspends all threads of the process. Windows counts suspensions, so each call needs one call

@@ -65,11 +65,11 @@ pub fn pin_to_cores(_cores: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
-pub fn is_host_root() -> bool {
+pub fn is_running_as_host_root() -> bool {
     false
 }
 
-pub fn can_observe_file_use() -> bool {
+pub fn is_file_tracing_supported() -> bool {
     false
 }
 

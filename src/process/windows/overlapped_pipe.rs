@@ -18,7 +18,7 @@ use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLI
 use windows_sys::Win32::System::Threading::CreateEventW;
 use windows_sys::core::BOOL;
 
-use super::calls::{check_win32_result, take_handle};
+use super::calls::{check_win32_result, take_ownership_of_handle};
 
 const PIPE_BUFFER_BYTES: u32 = 64 * 1024;
 
@@ -30,7 +30,7 @@ pub(super) struct OverlappedPipe {
     /// to this record and uses `buffer`, so the referee must touch neither.
     overlapped: *mut OVERLAPPED,
     buffer: Vec<u8>,
-    is_pending: bool,
+    is_io_pending: bool,
 }
 
 impl OverlappedPipe {
@@ -62,15 +62,24 @@ impl OverlappedPipe {
         let kind = PIPE_REJECT_REMOTE_CLIENTS;
         // SAFETY: the name ends in a zero, the attributes may be null, and the handle is new.
         let pipe = unsafe {
-            take_handle(CreateNamedPipeW(wide_name.as_ptr(), mode, kind, 1, room, room, 0, null()))
+            take_ownership_of_handle(CreateNamedPipeW(
+                wide_name.as_ptr(),
+                mode,
+                kind,
+                1,
+                room,
+                room,
+                0,
+                null(),
+            ))
         }?;
         // SAFETY: both pointers may be null, and the handle is new.
-        let event = unsafe { take_handle(CreateEventW(null(), TRUE, FALSE, null())) }?;
+        let event = unsafe { take_ownership_of_handle(CreateEventW(null(), TRUE, FALSE, null())) }?;
         let theirs = theirs.open(name)?;
         let overlapped = OVERLAPPED { hEvent: event.as_raw_handle(), ..OVERLAPPED::default() };
         let overlapped = Box::into_raw(Box::new(overlapped));
         Ok((
-            OverlappedPipe { pipe, event, overlapped, buffer: Vec::new(), is_pending: false },
+            OverlappedPipe { pipe, event, overlapped, buffer: Vec::new(), is_io_pending: false },
             theirs,
         ))
     }
@@ -80,13 +89,13 @@ impl OverlappedPipe {
         self.event.as_raw_handle()
     }
 
-    pub fn is_pending(&self) -> bool {
-        self.is_pending
+    pub fn is_io_pending(&self) -> bool {
+        self.is_io_pending
     }
 
     /// Starts a read in the background, unless a read is already pending.
     pub fn start_reading(&mut self) -> io::Result<()> {
-        if self.is_pending {
+        if self.is_io_pending {
             return Ok(());
         }
         let pipe = self.pipe.as_raw_handle();
@@ -119,7 +128,7 @@ impl OverlappedPipe {
         match check_win32_result(succeeded) {
             Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => Err(error),
             _ => {
-                self.is_pending = true;
+                self.is_io_pending = true;
                 Ok(())
             }
         }
@@ -128,7 +137,7 @@ impl OverlappedPipe {
     /// Completes the pending read or write, and returns the bytes that it transferred. Returns no
     /// bytes if nothing is pending, and fails with `WouldBlock` if the operation has not ended.
     pub fn finish_pending_io(&mut self) -> io::Result<&[u8]> {
-        if !self.is_pending {
+        if !self.is_io_pending {
             return Ok(&[]);
         }
         let length = self.overlapped_result(FALSE);
@@ -138,13 +147,13 @@ impl OverlappedPipe {
         {
             return Err(io::ErrorKind::WouldBlock.into());
         }
-        self.is_pending = false;
+        self.is_io_pending = false;
         Ok(&self.buffer[..length?])
     }
 
     /// Returns whether no read or write is pending, or the pending operation has already succeeded.
-    pub fn is_complete(&self) -> bool {
-        !self.is_pending || self.overlapped_result(FALSE).is_ok()
+    pub fn is_io_complete(&self) -> bool {
+        !self.is_io_pending || self.overlapped_result(FALSE).is_ok()
     }
 
     fn overlapped_result(&self, should_wait: BOOL) -> io::Result<usize> {
@@ -164,7 +173,7 @@ impl OverlappedPipe {
 
 impl Drop for OverlappedPipe {
     fn drop(&mut self) {
-        if self.is_pending {
+        if self.is_io_pending {
             // SAFETY: `overlapped` belongs to the pending read or write.
             unsafe { CancelIoEx(self.pipe.as_raw_handle(), self.overlapped) };
             let _ = self.overlapped_result(TRUE);

@@ -44,7 +44,7 @@ impl Pipes {
     }
 
     pub fn has_consumed_stdin(&self) -> bool {
-        self.stdin.as_ref().is_some_and(OverlappedPipe::is_complete)
+        self.stdin.as_ref().is_some_and(OverlappedPipe::is_io_complete)
     }
 
     pub fn is_stdout_open(&self) -> bool {
@@ -70,7 +70,7 @@ impl Pipes {
             pipe.as_mut().is_some_and(|pipe| pipe.start_reading().is_err())
         };
         let is_wanted_ready = match pipe {
-            Pipe::Stdin => self.stdin.as_ref().is_some_and(|stdin| !stdin.is_pending()),
+            Pipe::Stdin => self.stdin.as_ref().is_some_and(|stdin| !stdin.is_io_pending()),
             Pipe::Stdout => is_at_end(&mut self.stdout),
         };
         let mut ready = [is_wanted_ready, is_at_end(&mut self.stderr)];
@@ -97,7 +97,7 @@ impl Pipes {
         }
         // `WaitForMultipleObjects` reports only the first pipe that is ready, so stderr is checked
         // separately.
-        ready[1] |= self.stderr.as_ref().is_some_and(OverlappedPipe::is_complete);
+        ready[1] |= self.stderr.as_ref().is_some_and(OverlappedPipe::is_io_complete);
         Ok(ready)
     }
 }

@@ -127,7 +127,7 @@ pub fn build_game_replays(
 }
 
 /// Reads each move's time and evaluation from `moves.csv`, for the games that the page includes.
-pub fn read_times_and_evals(overview: &RunOverview) -> Result<TimesAndEvalsByGame> {
+pub fn read_move_times_and_evals(overview: &RunOverview) -> Result<TimesAndEvalsByGame> {
     let games = overview.rankings.tally.samples.games();
     let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
     let wanted: BTreeMap<u64, usize> = with_moves

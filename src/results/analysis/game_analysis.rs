@@ -24,10 +24,10 @@ use crate::othello::{ByColor, Color, PlayedMove, Position, Size, Square, Squares
 const SHALLOW_SEARCH_DEPTH_REDUCTION: u8 = 4;
 /// If a shallow search finds that every other move is at least this many discs worse than the
 /// played move, the analysis saves time by not searching deeper.
-const SKIP_DEEPER_SEARCH_DISC_LEAD: f64 = 2.0;
+const OBVIOUS_BEST_MOVE_DISC_LEAD: f64 = 2.0;
 /// If another move seems at least this many discs better than the played move, the played move
 /// counts as a mistake without being confirmed by the engine's deepest search.
-const SKIP_DEEPEST_SEARCH_DISC_LOSS: f64 = 8.0;
+const OBVIOUS_MISTAKE_DISC_LOSS: f64 = 8.0;
 
 /// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
 /// the other moves.
@@ -124,7 +124,7 @@ pub fn last_mistake_giving_up_a_win(mistakes: &[Mistake]) -> Option<&Mistake> {
 /// only estimates that it lost a few discs, the move that lost the most discs is returned instead.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     let is_sure =
-        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= SKIP_DEEPEST_SEARCH_DISC_LOSS;
+        |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= OBVIOUS_MISTAKE_DISC_LOSS;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
     last_mistake_giving_up_a_win(mistakes).filter(is_sure).or_else(costliest)
 }
@@ -263,10 +263,10 @@ impl GameAnalyzer {
             || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bitboard_mask());
         let gain = |advice: EngineMove| advice.margin - f64::from(played_margin);
         let mut best = shallow.best_move_among(&step.before, others());
-        if gain(best) > -SKIP_DEEPER_SEARCH_DISC_LEAD && !best.is_exact {
+        if gain(best) > -OBVIOUS_BEST_MOVE_DISC_LEAD && !best.is_exact {
             best = middle.best_move_among(&step.before, others());
         }
-        if (0.5..SKIP_DEEPEST_SEARCH_DISC_LOSS).contains(&gain(best)) && !best.is_exact {
+        if (0.5..OBVIOUS_MISTAKE_DISC_LOSS).contains(&gain(best)) && !best.is_exact {
             best = deepest
                 .best_move_among(&step.before, Squares::from_bits(best.square.bitboard_mask()));
         }

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::performance::BotPerformance;
 use crate::game::Pairing;
-use crate::game::opening::{default_opening_plies, seeded_opening_count};
+use crate::game::opening::{default_opening_plies, distinct_random_opening_count};
 use crate::game::record::{EarlyGameHashes, GameRecord, GameResult};
 use crate::stats::pairs::GamePairCounts;
 use crate::stats::rating::PairingTotals;
@@ -106,7 +106,9 @@ impl OpeningCoverage {
     pub fn from_settings(settings: &Settings, last_round: u64) -> OpeningCoverage {
         let size = settings.conditions.size;
         match settings.openings {
-            OpeningSource::Seeded { plies } if last_round <= seeded_opening_count(size, plies) => {
+            OpeningSource::Seeded { plies }
+                if last_round <= distinct_random_opening_count(size, plies) =>
+            {
                 OpeningCoverage::NeverReplayed
             }
             OpeningSource::Seeded { plies } if plies >= default_opening_plies(size) => {
@@ -170,7 +172,7 @@ impl PairingTallies {
     /// Converts `record` to the `GameResult` that `add` takes. This is a faster version of
     /// `GameRecord::result`, most of whose time goes into the hashes that detect repeated games and
     /// openings. Only the hashes that this run needs are computed.
-    pub fn record_to_game_result(&self, record: &GameRecord) -> GameResult {
+    pub fn game_result_from_record(&self, record: &GameRecord) -> GameResult {
         let (fingerprint, opening) = match self.opening_supply {
             OpeningCoverage::Sample => return record.result(),
             OpeningCoverage::NeverReplayed
@@ -208,13 +210,13 @@ impl PairingTallies {
         let half_points = halves[0].half_points + halves[1].half_points;
         let repeats = (self.opening_supply == OpeningCoverage::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
-            if self.seen_hashes.insert(key) { 0 } else { self.count_hash_repeat(key) }
+            if self.seen_hashes.insert(key) { 0 } else { self.record_repeated_game_hash(key) }
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
         pairing.performance.pairs.add_pair(half_points);
         pairing.has_differing_pair |=
             halves[0].moves_hash.is_none() || halves[0].moves_hash != halves[1].moves_hash;
-        let opening = hash_with_bot_ids(game.early_game_hashes.opening, fixture.pairing());
+        let opening = mix_bot_ids_into_hash(game.early_game_hashes.opening, fixture.pairing());
         if self.opening_supply != OpeningCoverage::NeverReplayed
             && let Some(earlier) =
                 self.totals_by_opening.entry(opening).or_default().record_game_pair(half_points)
@@ -232,7 +234,7 @@ impl PairingTallies {
     fn update_pairing_tally(&mut self, game: &GameResult, half_points: u8) -> UnpairedGame {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
         let first_half =
-            hash_with_bot_ids(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
+            mix_bot_ids_into_hash(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
         let fingerprint = first_half | game.fingerprint & WHOLE_GAME_HASH_MASK;
         let began_alike = self.opening_supply == OpeningCoverage::Sample
             && self
@@ -240,7 +242,7 @@ impl PairingTallies {
                 .range(first_half..=first_half | WHOLE_GAME_HASH_MASK)
                 .next()
                 .is_some();
-        let agreements = began_alike.then(|| self.count_hash_repeat(first_half));
+        let agreements = began_alike.then(|| self.record_repeated_game_hash(first_half));
         let is_new = self.opening_supply == OpeningCoverage::NeverReplayed
             || self.seen_hashes.insert(fingerprint);
 
@@ -259,7 +261,7 @@ impl PairingTallies {
 
     /// Counts another occurrence of a hash that has been seen before, and returns the number of its
     /// earlier occurrences.
-    fn count_hash_repeat(&mut self, key: u64) -> u32 {
+    fn record_repeated_game_hash(&mut self, key: u64) -> u32 {
         let times = self.repeated_hash_counts.entry(key).or_insert(1);
         *times += 1;
         *times - 1
@@ -268,6 +270,6 @@ impl PairingTallies {
 
 /// Mixes two bots' numbers into a game's hash, so that the same moves hash differently for other
 /// bots or with the colours swapped.
-fn hash_with_bot_ids(fingerprint: u64, [one, other]: Pairing) -> u64 {
+fn mix_bot_ids_into_hash(fingerprint: u64, [one, other]: Pairing) -> u64 {
     fingerprint.wrapping_mul((one.0 as u64) << 32 | (other.0 as u64) << 1 | 1)
 }

@@ -9,7 +9,7 @@ use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fi
 use crate::stats::repeated_openings::RepeatedOpeningStats;
 use crate::stats::scale::{FixedRatingScale, FixedScaleRating};
 use crate::stats::score_interval::ScoreInterval;
-use crate::stats::{NotConverged, elo};
+use crate::stats::{NotConvergedError, elo};
 
 /// A bot's wins, draws and losses in a set of games, with its score and Elo estimate. A value that
 /// is undefined or infinite is `None`.
@@ -263,7 +263,7 @@ impl<'a> Rankings<'a> {
 fn fixed_scale_ratings(
     tally: &RunTally,
     pairing_totals: &[PairingTotals],
-) -> Result<Vec<Option<FixedScaleRating>>, NotConverged> {
+) -> Result<Vec<Option<FixedScaleRating>>, NotConvergedError> {
     // A built-in `level:N` bot that forfeits more than one game in 20, for example on time, is
     // weaker than its fixed rating says, so that rating is not used.
     let known: Vec<Option<f64>> = (tally.fixed_ratings.iter().zip(&tally.bots))

@@ -40,7 +40,7 @@ impl SamplingPriority {
     /// Returns the sample size above which this game is dropped from the games that the report can
     /// replay. The first game with a given pair of bots, ending and winner gets the higher limit,
     /// so that the report has an example of every kind of result.
-    fn sample_size_eviction_threshold(self) -> usize {
+    fn sample_size_limit(self) -> usize {
         if self.index_in_group == 0 { HARD_MAX_SAMPLED_GAMES } else { SOFT_MAX_SAMPLED_GAMES }
     }
 }
@@ -63,18 +63,18 @@ pub struct SampledGames {
 impl SampledGames {
     /// Adds `record` to the sample if its priority is good enough, and drops other games if the
     /// sample is then too large.
-    pub fn consider_game(&mut self, record: GameRecord) {
+    pub fn offer_game_to_sample(&mut self, record: GameRecord) {
         let group = sample_group_key_of(&record);
         let (Ok(place) | Err(place)) = self.find_game_index_in_group(&record);
         let priority = SamplingPriority::new(place, &record);
         let is_weakest =
             self.eviction_order.last_key_value().is_some_and(|(last, _)| priority > *last);
-        if is_weakest && self.count >= priority.sample_size_eviction_threshold() {
+        if is_weakest && self.count >= priority.sample_size_limit() {
             return self.record_dropped_game(group, priority);
         }
         self.modify_game_group(group, |games| games.insert(place, record));
         while let Some((&priority, &group)) = self.eviction_order.last_key_value()
-            && self.count > priority.sample_size_eviction_threshold()
+            && self.count > priority.sample_size_limit()
         {
             self.modify_game_group(group, |games| drop(games.pop()));
             self.record_dropped_game(group, priority);
@@ -190,7 +190,7 @@ mod tests {
         let kept = claims
             .iter()
             .enumerate()
-            .take_while(|(ahead, priority)| *ahead < priority.sample_size_eviction_threshold());
+            .take_while(|(ahead, priority)| *ahead < priority.sample_size_limit());
         kept.map(|(_, priority)| priority.game_number).collect()
     }
 
@@ -205,7 +205,7 @@ mod tests {
             for stride in [1, games.len() - 1, 1009] {
                 let mut samples = SampledGames::default();
                 for step in 0..games.len() {
-                    samples.consider_game(games[step * stride % games.len()].clone());
+                    samples.offer_game_to_sample(games[step * stride % games.len()].clone());
                 }
                 let numbers: Vec<u64> = samples.games().map(|game| game.fixture.number).collect();
                 let met: BTreeSet<_> = samples.games().map(|game| game.fixture.pairing()).collect();

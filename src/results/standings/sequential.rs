@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::pairings::{OpeningCoverage, PairingTallies, PairingTally};
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::stats::NotConverged;
+use crate::stats::NotConvergedError;
 use crate::stats::sprt::{Hypothesis, Sprt};
 
 /// The most points that are kept for the chart of the log-likelihood ratio.
@@ -93,7 +93,7 @@ impl SequentialTest {
         self.counted_games.get(&[BOT_UNDER_TEST, BASELINE_BOT]).cloned().unwrap_or_default()
     }
 
-    pub(super) fn add_game(&mut self, game: GameResult) -> Result<(), NotConverged> {
+    pub(super) fn add_game(&mut self, game: GameResult) -> Result<(), NotConvergedError> {
         if self.verdict.is_none() {
             self.pending_games.entry(game.fixture.round).or_default().push(game);
         }
@@ -110,7 +110,7 @@ impl SequentialTest {
 
     /// Adds the next round's pair of games to the test, and updates the log-likelihood ratio and
     /// the verdict. The pair is not counted if a bot is over `--max-forfeits`.
-    fn add_game_pair(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+    fn add_game_pair(&mut self, pair: &[GameResult]) -> Result<(), NotConvergedError> {
         for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;
         }

@@ -128,7 +128,7 @@ impl RunTally {
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.black_results.0[usize::from(half_points)] += 1;
         }
-        let result = self.pairings.record_to_game_result(&record);
+        let result = self.pairings.game_result_from_record(&record);
         if let Some(half_points) = self.pairings.add_game(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
@@ -143,7 +143,7 @@ impl RunTally {
             // verdict, so the record of a bot being over the limit is cleared.
             self.bot_over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
-        self.samples.consider_game(record);
+        self.samples.offer_game_to_sample(record);
         Ok(())
     }
 }

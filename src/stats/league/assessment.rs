@@ -3,7 +3,7 @@
 
 use super::input::{LeagueBotStatus, LeagueSchedulingInput};
 use super::ladder::RankedBotsAndPairings;
-use crate::stats::NotConverged;
+use crate::stats::NotConvergedError;
 use crate::stats::elo::ELO_PER_LOG_ODDS;
 use crate::stats::rating::fit::{MeanStrength, RatingFit, VarianceMethod};
 use crate::stats::rating::groups::connected_component_labels;
@@ -12,7 +12,7 @@ use crate::stats::rating::{PairingTotals, Rating, RatingPool, elo_margin_of_erro
 /// The limit on how uncertain the rating gap between two groups of bots may be, as a share of the
 /// league's target margin of error. More games within the groups cannot reduce that uncertainty, so
 /// above this limit the target counts as unreachable across the gap.
-const MAX_GAP_UNCERTAINTY_FRACTION: f64 = 0.7;
+const MAX_RELATIVE_RATING_GAP_UNCERTAINTY: f64 = 0.7;
 
 /// The state of a league bot's rating: whether it needs more games, and if not, why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub struct LeagueAssessment<'a> {
 
 impl LeagueSchedulingInput<'_> {
     /// Fits the league's ratings, and decides for each current bot whether it needs more games.
-    pub fn assess_ratings(&self) -> Result<LeagueAssessment<'_>, NotConverged> {
+    pub fn assess_ratings(&self) -> Result<LeagueAssessment<'_>, NotConvergedError> {
         let field = self.most_active_connected_group();
         let fit =
             (!field.members.is_empty()).then(|| field.fit(VarianceMethod::Unbiased)).transpose()?;
@@ -99,7 +99,7 @@ impl LeagueSchedulingInput<'_> {
     fn fit_on_fixed_scale(
         &self,
         field: &RatingPool,
-    ) -> Result<Option<(RatingFit, usize)>, NotConverged> {
+    ) -> Result<Option<(RatingFit, usize)>, NotConvergedError> {
         let strength = |&bot: &usize| Some((*self.fixed_ratings.get(bot)?)? / ELO_PER_LOG_ODDS);
         let known = Vec::from_iter(field.members.iter().map(strength));
         let Some(level) = known.iter().position(Option::is_some) else { return Ok(None) };
@@ -149,7 +149,7 @@ impl LeagueAssessment<'_> {
     /// target precision cannot be reached across it.
     fn is_strength_gap_too_uncertain(&self, one: &MeanStrength, other: &MeanStrength) -> bool {
         elo_margin_of_error(one.variance_of_difference(other))
-            > MAX_GAP_UNCERTAINTY_FRACTION * self.league.target_elo_margin
+            > MAX_RELATIVE_RATING_GAP_UNCERTAINTY * self.league.target_elo_margin
     }
 
     /// Decides for each bot that is neither retired nor replaced by a newer version whether its
@@ -173,9 +173,9 @@ impl LeagueAssessment<'_> {
                 neighbours.iter().filter(|&&bot| self.league.roles[bot] == LeagueBotStatus::Current)
             {
                 let (response, variance) =
-                    fit.strength_lead_gradient_and_variance(field.member_index(bot), centre);
+                    fit.relative_strength_gradient_and_variance(field.member_index(bot), centre);
                 let place = if elo_margin_of_error(
-                    fit.strength_lead_gradient_and_variance(field.member_index(bot), middle).1,
+                    fit.relative_strength_gradient_and_variance(field.member_index(bot), middle).1,
                 ) <= within
                 {
                     RatingPrecisionStatus::PreciseEnough
@@ -205,7 +205,7 @@ impl LeagueAssessment<'_> {
         for (bot, rating) in self.ratings.iter_mut().enumerate() {
             let Some(rating) = rating else { continue };
             let margin = elo_margin_of_error(
-                fit.strength_lead_gradient_and_variance(field.member_index(bot), centre).1,
+                fit.relative_strength_gradient_and_variance(field.member_index(bot), centre).1,
             );
             rating.elo -= centre.strength * ELO_PER_LOG_ODDS;
             rating.low = rating.low.map(|_| rating.elo - margin);

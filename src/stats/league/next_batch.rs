@@ -40,7 +40,7 @@ impl LeagueAssessment<'_> {
         let newcomers: Vec<usize> = (0..self.statuses.len()).filter(is_new).collect();
         let mut batch = self.initial_pairings_for_new_bots(&newcomers);
         if batch.is_empty() {
-            batch = BatchPlanner::new(self).plan(most);
+            batch = BatchPlanner::new(self).plan_game_pairs(most);
         }
         batch.truncate(most);
         batch.sort_unstable();
@@ -119,7 +119,7 @@ impl<'a> BatchPlanner<'a> {
     /// Plans pairs of games until each bot has its quota or there are at least `most`. The bots
     /// take turns, the least precisely rated first. A pair of games counts towards the quota of
     /// both of its bots.
-    fn plan(mut self, most: usize) -> PairingBatch {
+    fn plan_game_pairs(mut self, most: usize) -> PairingBatch {
         let mut needs: Vec<&ImpreciseRating> = self.assessment.imprecise_ratings.iter().collect();
         needs.sort_by(|a, b| b.elo_margin.total_cmp(&a.elo_margin));
         let shortlists: Vec<Vec<usize>> =

@@ -3,14 +3,14 @@
 
 use super::matrix::{Matrix, dot, subtract_vectors};
 use super::pairing_totals::PairingTotals;
-use crate::stats::NotConverged;
+use crate::stats::NotConvergedError;
 use crate::stats::elo::{ELO_PER_LOG_ODDS, expected_score};
 
 /// The number of virtual draws that are added to each bot's results, shared among its opponents.
 /// They keep the rating of a bot that won or lost every game finite.
 pub const PRIOR_DRAWS_PER_BOT: f64 = 2.0;
 const MAX_NEWTON_STEPS: usize = 500;
-const NOT_CONVERGED_ERROR: NotConverged = NotConverged("the ratings");
+const NOT_CONVERGED_ERROR: NotConvergedError = NotConvergedError("the ratings");
 
 /// The method for estimating the variance of the points in the games between two bots.
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ impl RatingFit {
         totals: &[PairingTotals],
         known: &[Option<f64>],
         spread: VarianceMethod,
-    ) -> Result<RatingFit, NotConverged> {
+    ) -> Result<RatingFit, NotConvergedError> {
         let model = BradleyTerryModel::new(totals, known);
         let strengths = model.solve().ok_or(NOT_CONVERGED_ERROR)?;
         let mut inverse_information =
@@ -102,7 +102,7 @@ impl RatingFit {
 
     /// Returns two facts about the lead of `bot` over the mean strength `centre`: how much the lead
     /// changes with each bot's points, and the lead's variance.
-    pub fn strength_lead_gradient_and_variance(
+    pub fn relative_strength_gradient_and_variance(
         &self,
         bot: usize,
         centre: &MeanStrength,

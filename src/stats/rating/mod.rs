@@ -7,7 +7,7 @@ mod matrix;
 mod pairing_totals;
 
 use super::elo::ELO_PER_LOG_ODDS;
-use super::{NotConverged, Z_SCORE_95_PERCENT};
+use super::{NotConvergedError, Z_SCORE_95_PERCENT};
 use fit::{RatingFit, VarianceMethod};
 
 pub use pairing_totals::PairingTotals;
@@ -37,7 +37,7 @@ impl Rating {
 pub fn fit_ratings(
     bots: usize,
     pairing_totals: &[PairingTotals],
-) -> Result<Vec<Option<Rating>>, NotConverged> {
+) -> Result<Vec<Option<Rating>>, NotConvergedError> {
     let field = RatingPool::new(bots, pairing_totals.iter().copied());
     let labels = groups::connected_component_labels(
         field.members.len(),
@@ -54,7 +54,7 @@ pub fn fit_ratings(
 pub fn fit_ratings_on_fixed_scale(
     known: &[Option<f64>],
     encounters: &[PairingTotals],
-) -> Result<Vec<Option<Rating>>, NotConverged> {
+) -> Result<Vec<Option<Rating>>, NotConvergedError> {
     let played = || encounters.iter().copied().filter(|totals| totals.games > 0.0);
     let labels =
         groups::connected_component_labels(known.len(), played().map(|totals| totals.bots));
@@ -106,7 +106,7 @@ impl RatingPool {
     }
 
     /// Fits the members' ratings. Chains of games must connect all members.
-    pub fn fit(&self, spread: VarianceMethod) -> Result<RatingFit, NotConverged> {
+    pub fn fit(&self, spread: VarianceMethod) -> Result<RatingFit, NotConvergedError> {
         RatingFit::new(&self.pairing_totals, &vec![None; self.members.len()], spread)
     }
 
@@ -127,7 +127,7 @@ impl RatingPool {
             let elo = elo + (fit.strengths[member] - centre.strength) * ELO_PER_LOG_ODDS;
             ratings[bot] = Some(Rating::new(
                 elo,
-                fit.strength_lead_gradient_and_variance(member, &centre).1,
+                fit.relative_strength_gradient_and_variance(member, &centre).1,
                 bounded[member],
             ));
         }

@@ -154,7 +154,7 @@ fn no_rounds_are_advised_that_the_list_cannot_use() {
     let mut needed = |listed: usize, fixedness, rounds| {
         let mut games = SimulatedMatch::new(&mut rng, 0.0, listed, fixedness, true);
         let pairs = games.play(&mut rng, rounds);
-        games.replays.game_pairs_for_effective_size(&pairs, 80.0, listed as u64)
+        games.replays.pairs_for_effective_sample_size(&pairs, 80.0, listed as u64)
     };
     assert_eq!([needed(100, 1.0, 3), needed(1, 0.0, 10)], [Some(80.0); 2]);
     assert_eq!([needed(3, 1.0, 3), needed(3, 1.0, 9), needed(50, 0.95, 200)], [None; 3]);

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::base::seed;
 use crate::base::sync::lock_ignoring_poison;
-use crate::engine::builtin::hint_move;
+use crate::engine::builtin::suggest_move;
 use crate::game::player::{Player, TurnOutcome};
 use crate::game::record::GameRecord;
 use crate::othello::{Color, IllegalMove, PlayedMove, Position, Size, Square};
@@ -204,7 +204,7 @@ impl SharedGame {
 
     pub fn give_hint(&self) -> Result<(), RequestError> {
         let position = self.lock().view.play.asked.ok_or(RequestError::NotYourTurn)?;
-        let square = hint_move(&position);
+        let square = suggest_move(&position);
         self.update_state(|GameState { view, .. }| {
             // The hint is shown only if the position is still the same, because the person may have
             // moved while the engine was computing the hint.

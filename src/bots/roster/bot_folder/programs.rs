@@ -17,11 +17,11 @@ use crate::bots::recipe::{BotFileScope, BotRecipe};
 use crate::bots::toolchain::java::source_root;
 
 const MAX_SCANNED_FILES: usize = 10_000;
-const MAX_PROGRAM_FILES_READ: usize = 200;
+const MAX_PROGRAM_FILES_TO_READ: usize = 200;
 
-const QUOTED_PROTOCOL_KEYS: [&str; 6] =
+const QUOTED_JSON_KEY_PATTERNS: [&str; 6] =
     ["legal_moves\"", "legal_moves'", "legal_moves\\\"", "\"move\"", "'move'", "\"move\\\""];
-const UNQUOTED_PROTOCOL_KEYS: [&str; 3] = ["legal_moves", "{move", "{ move"];
+const UNQUOTED_JSON_KEY_PATTERNS: [&str; 3] = ["legal_moves", "{move", "{ move"];
 const STDIN_READ_PATTERNS: [&str; 9] =
     ["stdin", "STDIN", "input(", "System.in", "cin", "scanf", "getchar", "read -", "readln"];
 
@@ -40,7 +40,8 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
     let sources = read_program_files(folder, driver);
     let imported = imported_files(&sources);
     let listed = programs_declared_in_toml(folder);
-    let is_listed = |source: &ProgramFile| listed.iter().any(|entry| source.is_run_by(entry));
+    let is_listed =
+        |source: &ProgramFile| listed.iter().any(|entry| source.is_same_program_as(entry));
     let likeliest = |with_tests: bool| {
         let mut worth_trying = Vec::from_iter(
             sources.iter().filter(|it| with_tests || !is_test_path(&it.relative_path)),
@@ -50,7 +51,9 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
             retain_if_any_match(&mut worth_trying, |source| {
                 driver.could_run_submission(&source.file)
             });
-            retain_if_any_match(&mut worth_trying, |source| driver.mentions_file(&source.file));
+            retain_if_any_match(&mut worth_trying, |source| {
+                driver.source_mentions_file_name(&source.file)
+            });
         } else {
             let is_named =
                 |source: &ProgramFile| source.is_conventional_main_file() || is_listed(source);
@@ -93,7 +96,10 @@ pub fn find_candidate_programs(folder: &Path, driver: Option<&Driver>) -> Vec<Ca
         found.extend((home != folder).then(|| source.to_candidate_program(folder, traits)));
     }
     found.extend(
-        listed.iter().filter(|entry| !sources.iter().any(|it| it.is_run_by(entry))).cloned(),
+        listed
+            .iter()
+            .filter(|entry| !sources.iter().any(|it| it.is_same_program_as(entry)))
+            .cloned(),
     );
     found.sort_by_key(|CandidateProgram { clues, .. }| {
         (!clues.is_worth_trying, clues.is_test, !clues.has_main_name)
@@ -118,7 +124,7 @@ pub fn contains_json_protocol_program(path: &Path) -> bool {
 /// except in code that uses `JSON.parse` or serde, where they are field names.
 pub fn mentions_protocol_keys(text: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has(&QUOTED_PROTOCOL_KEYS) || (has(&["legal_moves"]) && has(&["JSON.parse", "serde_json"]))
+    has(&QUOTED_JSON_KEY_PATTERNS) || (has(&["legal_moves"]) && has(&["JSON.parse", "serde_json"]))
 }
 
 /// Returns whether exactly one program at the top of the folder imports all the other programs,
@@ -156,7 +162,7 @@ fn read_program_files(folder: &Path, driver: Option<&Driver>) -> Vec<ProgramFile
         file_and_imports: list_file_and_likely_imports(&file),
         file,
     };
-    files.into_iter().take(MAX_PROGRAM_FILES_READ).map(read).collect()
+    files.into_iter().take(MAX_PROGRAM_FILES_TO_READ).map(read).collect()
 }
 
 /// Returns the programs that the author declared in the folder's `referee.toml`, or in a
@@ -213,7 +219,7 @@ impl ProgramFile {
             && (file_name_of(&self.file) == "a.out" || all.iter().any(is_its_source))
     }
 
-    fn mentions_any(&self, words: &[&str]) -> bool {
+    fn contains_any_text(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text.contains(word))
     }
 
@@ -226,12 +232,12 @@ impl ProgramFile {
     fn has_entry_point(&self, is_imported: bool) -> bool {
         match Language::from_extension(&self.file) {
             Some(Language::C | Language::Cpp | Language::Rust | Language::Java) => {
-                self.mentions_any(&["main(", "main ("])
+                self.contains_any_text(&["main(", "main ("])
             }
             _ => {
                 !is_imported
-                    || self.mentions_any(&STDIN_READ_PATTERNS)
-                    || self.mentions_any(&["__main__"])
+                    || self.contains_any_text(&STDIN_READ_PATTERNS)
+                    || self.contains_any_text(&["__main__"])
             }
         }
     }
@@ -249,12 +255,12 @@ impl ProgramFile {
         is_opaque
             || may_hide_parts
             || (parts().any(|part| {
-                part.mentions_any(&QUOTED_PROTOCOL_KEYS)
-                    || part.mentions_any(&UNQUOTED_PROTOCOL_KEYS)
-            }) && parts().any(|part| part.mentions_any(&STDIN_READ_PATTERNS)))
+                part.contains_any_text(&QUOTED_JSON_KEY_PATTERNS)
+                    || part.contains_any_text(&UNQUOTED_JSON_KEY_PATTERNS)
+            }) && parts().any(|part| part.contains_any_text(&STDIN_READ_PATTERNS)))
     }
 
-    fn is_run_by(&self, entry: &CandidateProgram) -> bool {
+    fn is_same_program_as(&self, entry: &CandidateProgram) -> bool {
         let BotRecipe { command, dir, build, env, .. } = &entry.recipe;
         let is_plain = build.is_none() && env.is_empty() && entry.protocol.is_none();
         is_plain && matches!(&command[..], [only] if dir.join(only) == self.file)

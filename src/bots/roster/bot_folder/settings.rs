@@ -72,7 +72,7 @@ pub fn programs_from_bot_toml(
         );
     }
     let mut alternatives = match &file.command {
-        Some(command) => vec![candidate_from_command(command, folder)?],
+        Some(command) => vec![candidate_program_from_command(command, folder)?],
         None => find_programs(folder),
     };
     if alternatives.is_empty() {
@@ -95,7 +95,7 @@ pub fn programs_from_bot_toml(
 pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
     let read = |table: SubmittedBotSettings| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
-        let mut found = candidate_from_command(&table.command, &dir)
+        let mut found = candidate_program_from_command(&table.command, &dir)
             .ok()
             .filter(|_| dir.starts_with(folder))?;
         found.recipe.build = table.build.as_ref().map(CommandLine::words).transpose().ok()?;
@@ -117,7 +117,10 @@ fn stays_inside_folder(path: &str) -> bool {
         .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-fn candidate_from_command(command: &CommandLine, folder: &Path) -> Result<CandidateProgram> {
+fn candidate_program_from_command(
+    command: &CommandLine,
+    folder: &Path,
+) -> Result<CandidateProgram> {
     let words = match command {
         CommandLine::Text(whole) if folder.join(whole).is_file() => vec![whole.clone()],
         command => command.words()?,

@@ -2,7 +2,7 @@
 //! needed to tell.
 
 use crate::base::text::count_with_noun;
-use crate::game::opening::seeded_opening_count;
+use crate::game::opening::distinct_random_opening_count;
 use crate::report::wording::REPEATED_GAMES_ADVICE;
 use crate::results::standings::HeadToHeadResult;
 use crate::store::openings::OpeningSource;
@@ -83,7 +83,7 @@ fn describe_games_needed_to_decide(
     };
     let listed =
         distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
-    match repeated_openings.game_pairs_for_effective_size(pairs, wanted, listed) {
+    match repeated_openings.pairs_for_effective_sample_size(pairs, wanted, listed) {
         Some(needed) => {
             let more = count_with_noun(
                 ceil_to_two_significant_digits(needed - pairs.total() as f64),
@@ -116,7 +116,7 @@ pub fn distinct_opening_count(run: &Run) -> Option<u64> {
     let settings = &run.manifest.settings;
     match settings.openings {
         OpeningSource::Seeded { plies } => {
-            Some(seeded_opening_count(settings.conditions.size, plies))
+            Some(distinct_random_opening_count(settings.conditions.size, plies))
         }
         // An imported openings file is normally stored without duplicates, so its openings only
         // need counting. A run begun in version 1 of the run folder's format kept the duplicates,

@@ -25,7 +25,7 @@ const PROCESS_NAME: &str = "bot-guardian";
 
 /// The range of the random `RLIMIT_LOCKS` values that mark a referee's descendants. The values are
 /// far above any limit that a person would set.
-const CLEANUP_MARKER_VALUE_RANGE: std::ops::Range<u64> = 1 << 32..1 << 62;
+const DESCENDANT_MARKER_RLIMIT_RANGE: std::ops::Range<u64> = 1 << 32..1 << 62;
 
 /// The referee's handle on the cleanup process, which kills leftover bot processes when the referee
 /// ends.
@@ -41,7 +41,7 @@ static CLEANUP_PROCESS: OnceLock<CleanupProcess> = OnceLock::new();
 
 /// Starts the cleanup process, unless it has been started already.
 pub fn start_cleanup_process() {
-    let marker = rand::random_range(CLEANUP_MARKER_VALUE_RANGE);
+    let marker = rand::random_range(DESCENDANT_MARKER_RLIMIT_RANGE);
     // A failure to start is ignored, because the cleanup process matters only after a `kill -9`.
     CLEANUP_PROCESS
         .get_or_init(|| CleanupProcess { marker, _stdin_pipe: spawn(marker).ok().flatten() });
@@ -80,13 +80,13 @@ pub(super) fn mark_this_process_for_cleanup() {
 
 /// Acts as the cleanup process if the program was started under that process's name: waits for the
 /// referee to end, kills the marked processes, and exits. Otherwise returns at once.
-pub fn run_if_cleanup_process() {
+pub fn act_as_cleanup_process_if_requested() {
     let mut arguments = std::env::args_os();
     if arguments.next().is_none_or(|name| name != PROCESS_NAME) {
         return;
     }
     let mark = arguments.next().and_then(|word| word.to_str()?.parse().ok());
-    if let Some(mark) = mark.filter(|mark| CLEANUP_MARKER_VALUE_RANGE.contains(mark)) {
+    if let Some(mark) = mark.filter(|mark| DESCENDANT_MARKER_RLIMIT_RANGE.contains(mark)) {
         let _ = std::fs::write("/proc/self/comm", PROCESS_NAME);
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         kill_marked_processes(mark);

@@ -32,13 +32,13 @@ const MAX_SERVERS: usize = 4;
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
 /// The fork servers that are running, from the least to the most recently used.
-static SERVERS: Mutex<Vec<Server>> = Mutex::new(Vec::new());
+static SERVERS: Mutex<Vec<ForkServer>> = Mutex::new(Vec::new());
 /// The commands whose fork server failed to answer. No server is started for these commands again.
 static FAILED_FORK_SERVER_COMMANDS: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
 
 /// A running fork server: a Python process that has imported a bot's libraries, and forks on
 /// request. Dropping the value kills the server.
-struct Server {
+struct ForkServer {
     command: ForkServerCommand,
     /// The number of CPU cores that the server may use. A library sizes its thread pool by this
     /// number when it is imported, so a server is reused only for bots with the same number.
@@ -80,11 +80,11 @@ pub fn fork(
     let bot = json!({ "words": launch.argv[command.argv.len()..], "dir": launch.dir });
     let mut untried = servers.len();
     let (server, is_ready) = loop {
-        let is_fitting = |it: &Server| it.command == *command && it.cores == cores.len();
+        let is_fitting = |it: &ForkServer| it.command == *command && it.cores == cores.len();
         let place = servers[..untried].iter().rposition(is_fitting);
         let server = match place {
             Some(place) => servers.remove(place),
-            None => Server::start(command, launch, cores.len()).ok()?,
+            None => ForkServer::start(command, launch, cores.len()).ok()?,
         };
         match (server.send_and_await_reply(&bot, &[], cancel_token), place) {
             (Some(ForkServerReply::Ready), _) => break (server, true),
@@ -121,8 +121,12 @@ pub fn kill_fork_servers() {
     lock_ignoring_poison(&SERVERS).clear();
 }
 
-impl Server {
-    fn start(command: &ForkServerCommand, launch: &LaunchSpec, cores: usize) -> io::Result<Server> {
+impl ForkServer {
+    fn start(
+        command: &ForkServerCommand,
+        launch: &LaunchSpec,
+        cores: usize,
+    ) -> io::Result<ForkServer> {
         let (socket, theirs) =
             socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
         let mut python = Command::new(&command.argv[0]);
@@ -141,7 +145,7 @@ impl Server {
         // SAFETY: `mark` only makes system calls; it neither allocates nor locks.
         let pid =
             Pid::from_child(&orphans::spawn_and_register_child(unsafe { python.pre_exec(mark) })?);
-        Ok(Server { command: command.clone(), cores, pid, socket })
+        Ok(ForkServer { command: command.clone(), cores, pid, socket })
     }
 
     /// Tells the server to fork a process for the bot that it was last asked about, and returns the
@@ -198,7 +202,7 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+impl Drop for ForkServer {
     fn drop(&mut self) {
         orphans::kill_child_and_its_orphans(self.pid);
     }

@@ -16,13 +16,13 @@ use std::io;
 use rustix::process::{Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-pub use cleanup_process::{run_if_cleanup_process, start_cleanup_process};
+pub use cleanup_process::{act_as_cleanup_process_if_requested, start_cleanup_process};
 pub use fork_server::{fork, kill_fork_servers};
 pub use procfs::machine_memory_limit_bytes;
-pub(super) use procfs::{children, proportional_set_size_bytes, resident_bytes, sample_cpu};
+pub(super) use procfs::{child_pids, proportional_set_size_bytes, resident_bytes, sample_cpu};
 pub use sandbox_setup::{SandboxSetup, can_limit_process_count};
-pub use seccomp_listener::{SeccompListener, can_observe_file_use};
-pub use user_namespace::is_host_root;
+pub use seccomp_listener::{SeccompListener, is_file_tracing_supported};
+pub use user_namespace::is_running_as_host_root;
 pub use write_counter::FileWriteCounter;
 
 /// Whether the memory that a bot uses can be measured on this system.

@@ -20,7 +20,7 @@ pub fn all_processes() -> impl Iterator<Item = Pid> {
     numbered_folder_entries(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
 }
 
-pub fn children(pid: Pid) -> Vec<Pid> {
+pub fn child_pids(pid: Pid) -> Vec<Pid> {
     let lists =
         thread_ids_and_folders(pid).map(|(_, thread)| read_file_or_empty(&thread.join("children")));
     lists

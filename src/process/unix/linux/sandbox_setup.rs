@@ -49,8 +49,9 @@ struct BubblewrapInfo {
 
 impl SandboxSetup {
     pub fn new(launch: &LaunchSpec) -> io::Result<SandboxSetup> {
-        let namespace =
-            user_namespace::is_host_root().then(user_namespace::new_namespace).transpose();
+        let namespace = user_namespace::is_running_as_host_root()
+            .then(user_namespace::new_namespace)
+            .transpose();
         // When no more namespaces are allowed, the kernel's error is "No space left on device". The
         // error is replaced so that it is not mistaken for a full disk.
         let namespace = namespace.map_err(|error| match error.kind() {
@@ -87,7 +88,7 @@ impl SandboxSetup {
 
     /// Adds bubblewrap's first arguments to `command`, and makes the new process set its limits
     /// before `exec`. Spawn the command before calling
-    /// [`SandboxSetup::limit_process_count_and_start`].
+    /// [`SandboxSetup::limit_processes_and_start_program`].
     pub fn configure_command(&self, command: &mut Command) {
         let handed = [
             ("--seccomp", self.for_bubblewrap.filter.as_raw_fd(), None),
@@ -129,7 +130,7 @@ impl SandboxSetup {
     /// Limits the number of processes in the new sandbox, and then lets the sandboxed program
     /// start. If the limit were set any earlier, it would count the user's processes outside the
     /// sandbox too.
-    pub fn limit_process_count_and_start(mut self) -> io::Result<()> {
+    pub fn limit_processes_and_start_program(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.info_pipe));
         // If bubblewrap failed before it reported the sandbox's process id, there is nothing to

@@ -45,7 +45,7 @@ pub(super) const SECCOMP_FLAGS_TO_TRY: [libc::c_ulong; 2] =
 
 /// Returns whether seccomp can report the files that a program in any language opens. Some
 /// containers and WSL set-ups forbid seccomp listeners.
-pub fn can_observe_file_use() -> bool {
+pub fn is_file_tracing_supported() -> bool {
     static IS_LISTENER_SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
         let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
         let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
@@ -86,7 +86,8 @@ impl SeccompListener {
     /// Starts the listener's thread, which waits until a child process has installed the seccomp
     /// filter, and then reports the child's file use to `observer`.
     pub fn start(observer: Arc<dyn FileObserver>) -> io::Result<SeccompListener> {
-        let filter = file_calls::build_path_syscall_filter(observer.wants_existence_checks());
+        let filter =
+            file_calls::build_path_syscall_filter(observer.observes_file_existence_checks());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ListenerThreadState::default());
         let shared = state.clone();
@@ -119,7 +120,7 @@ impl SeccompListener {
     /// Adds the time that the referee has spent examining the bot's system calls to the bot's CPU
     /// sample, so that the bot is not charged for it. To do so, the listener's thread is recorded
     /// as if it were a thread of the bot that spent all of its time waiting for a CPU core.
-    pub fn add_to_cpu_sample(&self, activity: &mut CpuSample) {
+    pub fn add_overhead_to_cpu_sample(&self, activity: &mut CpuSample) {
         let id = self.state.id.load(Relaxed);
         let own = procfs::referee_thread_cpu_counters(id).unwrap_or_default();
         let waiting = ThreadCpuCounters {
@@ -208,7 +209,7 @@ fn handle_notifications(
             continue;
         }
         state.is_blocking_a_syscall.store(true, Relaxed);
-        report_syscall(&call, observer);
+        report_syscall_paths(&call, observer);
         state.is_blocking_a_syscall.store(false, Relaxed);
         let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
         let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
@@ -218,14 +219,14 @@ fn handle_notifications(
 }
 
 /// Tells `observer` which paths an intercepted system call uses.
-fn report_syscall(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
+fn report_syscall_paths(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
     match file_calls::read_syscall_paths(call) {
         Ok(paths) => {
             for (path, how) in paths {
                 if how == FileAccessKind::Run && is_privileged_program(&path) {
-                    observer.record_privileged_program();
+                    observer.record_privileged_program_launch();
                 }
-                observer.record_use(&path, how);
+                observer.record_file_access(&path, how);
             }
         }
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {

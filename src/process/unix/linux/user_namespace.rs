@@ -27,13 +27,13 @@ const IDENTITY_UID_GID_MAP: &str = "0 0 4294967295";
 
 /// Returns whether the referee runs as the machine's real root. The root of a rootless container
 /// does not count, because the kernel treats it as an ordinary user.
-pub fn is_host_root() -> bool {
-    static IS_HOST_ROOT: LazyLock<bool> = LazyLock::new(|| {
+pub fn is_running_as_host_root() -> bool {
+    static IS_RUNNING_AS_HOST_ROOT: LazyLock<bool> = LazyLock::new(|| {
         let users = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
         rustix::process::getuid().is_root()
             && users.split_whitespace().eq(IDENTITY_UID_GID_MAP.split(' '))
     });
-    *IS_HOST_ROOT
+    *IS_RUNNING_AS_HOST_ROOT
 }
 
 /// Creates a user namespace for one sandbox, and returns a file that refers to it. Only a process
