@@ -128,9 +128,12 @@ def hash_model_files(path: tuple[Any, ...]) -> list[str]:
     objects along `path` that come from the value's own library, such as an ONNX Runtime session.
     """
     objects = [look_up_value_by_key_path(path[:length]) for length in range(2, len(path) + 1)]
-    hashes = []
+    library, hashes = library_name(objects[-1]), []
+    if library == "ctypes":
+        # A function from a compiled library keeps that library among its `_objects`.
+        objects += (getattr(objects[-1], "_objects", None) or {}).values()
     for holder in objects:
-        if library_name(holder) == library_name(objects[-1]) != "builtins":
+        if library_name(holder) == library != "builtins":
             for _, part in child_keys_and_values(holder):
                 if isinstance(part, (str, Path)) and os.path.isfile(part):
                     part = Path(part).read_bytes()
@@ -141,6 +144,11 @@ def hash_model_files(path: tuple[Any, ...]) -> list[str]:
 
 def get_unpicklable_replacement(number: int) -> object:
     return IMPORTED[number]
+
+
+def set_attributes(target: object, attributes: dict[str, object]) -> None:
+    for name, value in attributes.items():
+        object.__setattr__(target, name, value)
 
 
 def attribute_names(kind: type) -> list[str]:
@@ -208,10 +216,10 @@ def load_saved_callable() -> object:
     sys.meta_path.insert(0, SavedModuleImporter(sources))
     for name in sources:
         importlib.import_module(name)
-    for path, hashes, is_standard in unpicklable:
-        # The notebook may have loaded another model since it imported the module. An object that is
-        # not from Python's standard library could be a model, so its files must prove it the same.
-        is_same = hash_model_files(path) == hashes and (hashes or is_standard)
+    for path, hashes, holds_no_model in unpicklable:
+        # The notebook may have loaded another model since it imported the module. So the files of
+        # an object that could be a model must prove that the import has created the same one.
+        is_same = hash_model_files(path) == hashes and (hashes or holds_no_model)
         IMPORTED.append(
             look_up_value_by_key_path(path) if is_same else UnpicklablePlaceholder(path)
         )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import ctypes
 import functools
 import importlib
 import io
@@ -30,7 +31,18 @@ from . import _loader
 IMPORTS_ANY = {"import_module", "__import__"}
 # The objects of these libraries work only in the process that created them, even if parts of the
 # objects can be pickled.
-LIVE_LIBRARIES = {"asyncio", "concurrent", "multiprocessing", "queue", "subprocess", "threading"}
+LIVE_LIBRARIES = {
+    "asyncio",
+    "concurrent",
+    "multiprocessing",
+    "queue",
+    "subprocess",
+    "threading",
+    "tqdm",
+}
+# These libraries and classes have objects that cannot be pickled, but that hold no model: progress
+# bars, and ONNX Runtime's descriptions and options.
+HOLD_NO_MODEL = {"tqdm", "NodeArg", "SessionOptions"}
 # These are the global random generators of `random` and `numpy.random`. The generators are pickled
 # by reference, because the bot's process seeds its own global generators.
 GENERATORS = (("random", "_inst"), ("numpy.random.mtrand", "_rand"))
@@ -102,16 +114,11 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             # runs.
             value = value.replace(co_filename="<cell>")
         torch = sys.modules.get("torch")
-        if torch and isinstance(value, (torch.jit.ScriptModule, torch.jit.ScriptFunction)):
-            # A TorchScript model cannot be pickled, but has a file format of its own.
-            torch.jit.save(value, saved := io.BytesIO())
-            return torch.jit.load, (DeferredCall(io.BytesIO, saved.getvalue()),)
-        if (
-            _loader.library_name(value) in LIVE_LIBRARIES
-            and id(value) in self.modules.access_paths_by_object_id
-        ):
+        if is_tied_to_its_process(value) and id(value) in self.modules.access_paths_by_object_id:
             return self.reduce_to_module_reference(value)
         try:
+            if torch and isinstance(value, (torch.jit.ScriptModule, torch.jit.ScriptFunction)):
+                return reduce_torchscript_model(value)
             reduce = self.dispatch_table.get(type(value))
             reduced = reduce(value) if reduce else value.__reduce_ex__(PROTOCOL)
         except Exception:
@@ -160,6 +167,27 @@ class CallablePickler(cloudpickle.Pickler):  # type: ignore[misc]
             names = _loader.attribute_names(value)
             return _loader.reuse_or_create_class, ((home, name), names, create, arguments), *rest
         return create, arguments, *rest
+
+
+def is_tied_to_its_process(value: object) -> bool:
+    """Returns whether `value` works only in this process, even though pickling it may succeed."""
+    return _loader.library_name(value) in LIVE_LIBRARIES or isinstance(value, ctypes.CDLL)
+
+
+def reduce_torchscript_model(model: object) -> tuple[Any, ...]:
+    """Tells pickle to save a TorchScript model in the model's own file format.
+
+    Attributes that exist only in Python are pickled beside that file. This function raises an error
+    if the model cannot be saved, or cannot be loaded again.
+    """
+    jit = sys.modules["torch"].jit
+    jit.save(model, saved := io.BytesIO())
+    loaded = jit.load(io.BytesIO(saved.getvalue()))
+    # A traced model keeps its attributes in an inner object.
+    attributes = getattr(getattr(model, "_actual_script_module", model), "__dict__", {})
+    in_python = {name: it for name, it in attributes.items() if not hasattr(loaded, name)}
+    file = DeferredCall(io.BytesIO, saved.getvalue())
+    return jit.load, (file,), in_python, None, None, _loader.set_attributes
 
 
 def strip_cloudpickle_tracking_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -237,11 +265,16 @@ def is_in_installed_package(file: object) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
 
 
-def is_standard_library_object(path: tuple[object, ...]) -> bool:
-    """Returns whether the value that `path` leads to has a class from Python's standard library."""
-    library = sys.modules.get(_loader.library_name(_loader.look_up_value_by_key_path(path)))
-    if getattr(library, "__name__", None) in sys.builtin_module_names:
+def is_known_not_to_be_model(path: tuple[object, ...]) -> bool:
+    """Returns whether the value that `path` leads to cannot be a model.
+
+    That holds for objects from Python's standard library, and for those in `HOLD_NO_MODEL`.
+    """
+    value = _loader.look_up_value_by_key_path(path)
+    name = _loader.library_name(value)
+    if name in sys.builtin_module_names or {name, type(value).__name__} & HOLD_NO_MODEL:
         return True
+    library = sys.modules.get(name)
     file = os.path.realpath(getattr(library, "__file__", None) or os.getcwd())
     is_in_python = file.startswith(os.path.join(os.path.realpath(sys.base_prefix), ""))
     return is_in_python and not is_in_installed_package(file)
@@ -306,7 +339,7 @@ def pickle_callable_and_modules(function: object) -> tuple[list[str], bytes]:
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
     unpicklable = [
-        (path, _loader.hash_model_files(path), is_standard_library_object(path))
+        (path, _loader.hash_model_files(path), is_known_not_to_be_model(path))
         for path in pickler.imported
     ]
     pickles = pickle.dumps((folders, sources, unpicklable), PROTOCOL) + stream.getvalue()

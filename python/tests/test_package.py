@@ -238,6 +238,28 @@ def load(): return agent.Compiled(-1)
 def mine(legal_moves: list[str]): return legal_moves[load()()]
 load()""")
 
+    def test_an_open_file_and_a_compiled_library_come_from_the_import_unless_replaced(self):
+        for name, place in (("first", 0), ("last", -1)):
+            Path(f"{name}.c").write_text(f"int place(void) {{ return {place}; }}")
+            subprocess.run(["cc", "-shared", "-o", f"{name}.so", f"{name}.c"], check=True)
+        Path("agent.py").write_text("""
+import ctypes
+notes, library = open("notes.txt", "a"), ctypes.CDLL("./last.so")
+place = ctypes.CDLL("./last.so").place
+def choose(legal_moves: list[str]):
+    notes.write("asked")
+    return legal_moves[library.place() * -place()]
+""")
+        self.expect_last_moves("import agent\nmine = agent.choose")
+        printed = self.run_script("""
+import agent, ctypes
+agent.place = ctypes.CDLL("./first.so").place
+try:
+    referee.play(agent.choose, "greedy", rounds=1)
+except referee.RefereeError as error:
+    print(error)""")
+        self.assertIn("agent.place cannot be pickled", printed)
+
     def test_a_cache_and_a_pool_work_on_the_scripts_own_functions(self):
         for method in ("fork",):
             self.expect_last_moves(f"""

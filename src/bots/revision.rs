@@ -147,12 +147,13 @@ pub fn unignored_files(repository: &Path) -> Result<Vec<PathBuf>> {
     run_git_ls_files(repository, &["--cached", "--others"])
 }
 
-/// Returns whether git tracks neither `path` nor any file inside it, because the path is ignored or
-/// was never added. Git is run in the path's own folder, which may belong to a submodule.
+/// Returns whether git tracks neither `path` nor any file inside it, because the path is ignored,
+/// was never added or is in no repository. Git is run in the path's own folder, which may belong to
+/// a submodule.
 pub fn is_untracked(path: &Path) -> bool {
     let list = ["--literal-pathspecs", "ls-files", "--"];
     let tracked = run_git(git_command(parent_folder(path)).args(list).arg(path));
-    matches!(tracked, Ok(Ok(names)) if names.is_empty())
+    !matches!(tracked, Ok(Ok(names)) if !names.is_empty())
 }
 
 fn run_git_ls_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {

@@ -1,14 +1,13 @@
 //! Compares a bot with a version that a run has stored, and names a file that differs between them.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::base::files::{extension_of, file_name_of, parent_folder, rebase_path};
+use crate::base::files::{file_name_of, parent_folder, rebase_path};
 use crate::base::text::escape_control_characters;
-use crate::bots::file_kinds::{is_document, is_log};
+use crate::bots::file_kinds::{is_document, is_hidden_or_system_junk, is_log};
 use crate::bots::files::file_list::{FileList, current_file_digest};
 use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
 use crate::bots::files::names::{join_normalized, path_for_file_list, path_relative_to_folder};
@@ -129,10 +128,9 @@ impl LoadedBotVersion<'_> {
                 FilesInVersionHash::All if self.snapshot.is_isolated => true,
                 FilesInVersionHash::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
-        // A file that the bot writes in its original place counts only if it is the project's data.
-        let in_place = self.list.in_place.iter().filter(|(name, _)| {
-            !self.list.written.contains_key(*name)
-                || (self.contents.item_at_path(name).is_some() && !is_log(name.as_ref()))
+        // A file in its original place does not count if the bot itself has changed it.
+        let in_place = self.list.in_place.iter().filter(|(name, digest)| {
+            self.list.written.get(*name).is_none_or(|as_left| as_left.as_ref() == Some(*digest))
         });
         in_copy.filter(|(name, _)| !self.recipe.is_file_of_builtin_driver(name)).chain(in_place)
     }
@@ -223,22 +221,21 @@ impl LoadedBotVersion<'_> {
         self.list.used.keys().filter(|_| is_observed).find(is_passed_over).cloned()
     }
 
-    /// Returns a new or changed file with the same extension as a data file that the `stored`
-    /// version read only during its games. Starting the bot does not show which such file it would
-    /// read now, and it may search for the newest one.
+    /// Returns a new or changed file that resembles a data file which the `stored` version read
+    /// only during its games. Starting the bot does not show which such file it would read now, and
+    /// it may search for the newest one.
     fn changed_file_bot_might_read(&self, stored: &LoadedBotVersion) -> Option<String> {
         let is_read_in_games = |name: &&String| {
             is_data_file(name.as_ref())
                 && !self.list.used.contains_key(&stored.file_path_in_other_version(self, name))
         };
-        let read_in_games = stored.list.used.keys().filter(is_read_in_games);
-        let extensions = BTreeSet::from_iter(read_in_games.map(|it| extension_of(it.as_ref())));
+        let read_in_games = Vec::from_iter(stored.list.used.keys().filter(is_read_in_games));
         let is_changed = |(name, digest): &(&String, &String)| {
             let name = self.file_path_in_other_version(stored, name);
             stored.contents.knows_if_path_existed(&name) && stored.digest(&name) != Some(digest)
         };
         let mut alike = self.contents.digests().filter(|(name, _)| {
-            extensions.contains(&extension_of(name.as_ref())) && is_data_file(name.as_ref())
+            read_in_games.iter().any(|read| could_same_search_find(read.as_ref(), name.as_ref()))
         });
         alike.find(is_changed).map(|(name, _)| name.clone())
     }
@@ -267,6 +264,14 @@ fn is_data_file(file: &Path) -> bool {
         && !is_c_header_file(file)
         && !is_document(file)
         && !is_log(file)
+}
+
+/// Returns whether a search that found the file `found` could also find `other`. That is so if both
+/// have the same folder and extension, as with `nets/*.pt`, or the same name, as with `*/net.pt`.
+fn could_same_search_find(found: &Path, other: &Path) -> bool {
+    let is_alike = (found.parent(), found.extension()) == (other.parent(), other.extension());
+    found.file_name() == other.file_name()
+        || (is_alike && is_data_file(other) && !is_hidden_or_system_junk(&file_name_of(other)))
 }
 
 /// Works out which files have moved, by comparing two commands word by word. Wherever the words
@@ -383,4 +388,23 @@ pub fn have_same_name_command_and_settings(one: &Bot, other: &Bot) -> bool {
         && (&one.name, one.protocol, one.time) == (&other.name, other.protocol, other.time)
         && (one.send_clock, one.function_call_settings())
             == (other.send_clock, other.function_call_settings())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_finds_files_of_the_same_kind_or_name() {
+        for (found, other, is_found) in [
+            ("nets/1.pt", "nets/2.pt", true),
+            ("runs/1/net.pt", "runs/2/net.pt", true),
+            ("nets/1.pt", "nets/notes.txt", false),
+            ("books/end.json", "results.json", false),
+            ("book", ".gitignore", false),
+            ("book", "README", false),
+        ] {
+            assert_eq!(could_same_search_find(found.as_ref(), other.as_ref()), is_found, "{other}");
+        }
+    }
 }

@@ -70,7 +70,7 @@ fn a_return_to_an_earlier_version_is_pointed_out() {
     let enter = |bot: &str| lab.ok(&format!("league ladder mine={bot} random {TERMS} --rounds 1"));
     enter("greedy");
     enter("minimax:1").prints("Entered mine#2, since the setup has changed\n");
-    enter("greedy").prints("Entered mine#3, which is the same as mine\n");
+    enter("greedy").prints("Entered mine#3, which is the same as mine in its files and settings\n");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use super::installed::{is_general_purpose_folder, is_package_folder, is_within_h
 use super::listing::IncludedFolderContents;
 use super::scanner::{ProjectScanner, is_build_output};
 use crate::base::files::parent_folder;
+use crate::bots::file_kinds::is_run_folder;
 use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, PROJECT_SIZE_LIMIT};
 use crate::bots::language::is_native_executable;
 use crate::bots::recipe::{BotFileScope, BotRecipe};
@@ -95,8 +96,9 @@ pub fn add_project_files_to_scanner(
         let mut size_budget = PROJECT_SIZE_LIMIT;
         for file in unignored_files(&project).unwrap_or_default().into_iter().filter(is_source) {
             let is_output = scanner.has_build_command && is_build_output(&file, false);
+            let is_left_out = |it: &Path| scanner.excluded_paths.contains(it) || is_run_folder(it);
             if !is_output
-                && !scanner.excluded_paths.contains(&file)
+                && !file.ancestors().take_while(|it| *it != project).any(is_left_out)
                 && !scanner.on_demand_paths.contains(&file)
             {
                 let _ = scanner.add_path_within_size_limit(&file, &mut size_budget);

@@ -288,6 +288,15 @@ impl ProjectScanner {
                         modified_time_for_committed_file(revision, path, digest, newest_added)?;
                 }
             }
+            if let SnapshotItem::Folder { modified, .. } = &mut item
+                && let Some((revision, _)) = commit_of(source)
+            {
+                // Git stores no dates, so a committed folder takes its date from the work tree.
+                *modified = match path.metadata() {
+                    Ok(about) => modified_time(&about),
+                    Err(_) => revision.last_change_time(path).unwrap_or(SystemTime::UNIX_EPOCH),
+                };
+            }
             Ok(Some((path_relative_to_folder(dir, path), item)))
         };
         let inside = self.found_items.par_iter().filter(|(path, _)| path.starts_with(top));

@@ -63,7 +63,15 @@ impl<'a> Snapshotter<'a> {
     ) -> Result<(Snapshot, FileList)> {
         let since = SystemTime::now();
         let mut scanner = project_scanner_for_bot(bot, recipe, toolchain)?;
-        if recipe.command.is_empty() || !scanner.source_path_of(&recipe.dir).is_dir() {
+        let has_folder = scanner.source_path_of(&recipe.dir).is_dir();
+        if let Some(revision) = recipe.revision().filter(|_| !has_folder) {
+            return Err(bot_setup_error!(
+                "the bot's folder {} is not in commit {}. Name a program that is in the commit, \
+                 or a later commit",
+                recipe.dir.display(),
+                revision.short_commit()
+            ));
+        } else if recipe.command.is_empty() || !has_folder {
             return Err(bot_setup_error!(
                 "the bot's folder {} no longer exists. Put the folder back, or enter the bot \
                  from its new place",

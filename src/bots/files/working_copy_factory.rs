@@ -20,6 +20,7 @@ use crate::base::digest::sha256_of_json;
 use crate::base::files::path_to_string;
 use crate::bots::language::{is_native_executable, is_shared_library};
 use crate::bots::recipe::{BotFileScope, BotRecipe};
+use crate::bots::revision::is_untracked;
 
 /// Creates the working copies of bots, which are the copies of their projects that they run in.
 pub struct WorkingCopyFactory {
@@ -130,10 +131,13 @@ impl WorkingCopyFactory {
         let build = snapshot.build.clone().filter(|_| needs_filling);
         if build.is_some() {
             // The copied programs are given a very old date to force `make` to rebuild them,
-            // because `make` rebuilds a program only if it is older than its sources.
+            // because `make` rebuilds a program only if it is older than its sources. A library
+            // that git tracks, or that `files` lists, was supplied ready-made and keeps its date.
             let is_program = |name: &&String| {
                 let original = join_normalized(&recipe.dir, name);
-                **name == program || is_native_executable(&original) || is_shared_library(&original)
+                let is_compiled = is_native_executable(&original) || is_shared_library(&original);
+                let is_listed = recipe.files.iter().any(|listed| original.starts_with(listed));
+                **name == program || (is_compiled && !is_listed && is_untracked(&original))
             };
             for name in contents.digests().map(|(name, _)| name).filter(is_program) {
                 let _ = filetime::set_file_mtime(dir.join(name), SystemTime::UNIX_EPOCH.into());

@@ -94,6 +94,14 @@ impl WorkingCopyWatcher {
         let is_new_test = how == FileAccessKind::Test
             || (is_wanted && self.contents.item_at_path(&name).is_none());
         let was_tested = list.tested.contains_key(&name);
+        // A bot's own output is not something that it needs, even if it tests for the file before
+        // appending to it, or renames a full log.
+        if how == FileAccessKind::Append && self.missing_paths.get(original) == Some(&false) {
+            self.missing_paths.remove(original);
+        }
+        if how.is_write_access() && is_log(original) {
+            list.used.remove(&name);
+        }
         match self.contents.item_at_path(&name) {
             Some(_) if how == FileAccessKind::Remove => {
                 _ = self.removed_paths.insert(place.to_owned())

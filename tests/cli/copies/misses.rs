@@ -438,3 +438,48 @@ fn the_scripts_of_a_virtualenv_use_the_copy() {
         lab.shell("! ls .venv/lib/*/site-packages/new.py").exits(0);
     }
 }
+
+#[test]
+#[ignore = "needs git"]
+fn the_copy_of_a_large_work_tree_leaves_out_run_folders() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, ""));
+    lab.write(".gitignore", "games.bin");
+    add_large_file(&lab, "games.bin");
+    lab.shell(COMMIT).exits(0);
+    lab.ok(&format!("random greedy {QUICK} --out earlier"));
+    lab.write("earlier/note.txt", "a note in a run folder");
+    enter(&lab, "mine.sh random");
+    assert!(!stored_text(&lab, "ladder").contains("a note in a run folder"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn what_a_bot_writes_neither_stops_a_revision_nor_makes_a_version() {
+    let lab = Lab::new();
+    let database = lab.path("stats.db").display().to_string();
+    let writes = format!(
+        "cat <> {database} >&2; echo $$ >> {database}
+        mv bot.log bot.log.1; echo $$ >> bot.log"
+    );
+    lab.write("mine.sh", shell_bot(&lab, "[ -e stats.csv ] || echo title >> stats.csv"));
+    lab.shell(COMMIT).exits(0);
+    ["stats.csv", "stats.db", "bot.log"].iter().for_each(|name| lab.write(name, "first"));
+    lab.ok(&format!("mine.sh@HEAD random {QUICK}"));
+
+    lab.write("mine.sh", shell_bot(&lab, &writes));
+    enter(&lab, "mine.sh random -j 1");
+    lab.write("bot.log", "second");
+    assert_eq!(enter(&lab, "mine.sh -j 1"), ["mine", "random"]);
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_library_that_git_tracks_is_not_built_again() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, ""));
+    lab.write("Makefile", "net.so: net.cu\n\tno_such_compiler\n");
+    lab.write("referee.toml", "[[bot]]\nname = 'm'\nbuild = 'make'\ncommand = 'mine.sh'");
+    lab.shell(&format!("touch -d 2020-01-01 net.cu; touch net.so; {COMMIT}")).exits(0);
+    assert_eq!(enter(&lab, "m random"), ["m", "random"]);
+}

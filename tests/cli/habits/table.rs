@@ -49,7 +49,8 @@ pub const HABITS: &[Habit] = &[
         language: Python,
         setup: "mkdir -p runs/a runs/b runs/c; echo 1 > runs/a/w; echo 7 > runs/b/w; echo 2 > runs/c/w; \
             touch -d 2020-01-01 runs/a runs/c; touch -d 2020-06-01 runs/b",
-        code: "return open(max(glob.glob('runs/*'), key=os.path.getmtime) + '/w').read()",
+        code: "assert os.path.getmtime('runs/a') < os.path.getmtime('runs/b') - 1000\n\
+            return open(max(glob.glob('runs/*'), key=os.path.getmtime) + '/w').read()",
     },
     Habit {
         name: "updates a database",

@@ -101,7 +101,7 @@ def model(place):
     return torch.jit.trace(layer, torch.zeros(1))
 net = model(0)
 def choose(legal_moves: list[str]):
-    return legal_moves[int(net(torch.zeros(1)))]
+    return legal_moves[int(net(torch.zeros(1))) + net.shift[1]]
 ",
     );
     lab.write(
@@ -109,7 +109,8 @@ def choose(legal_moves: list[str]):
         "import agent, othello_referee as referee
 def last(legal_moves: list[str]):
     return legal_moves[-1]
-agent.net = agent.model(-1)
+agent.net = agent.model(-2)
+agent.net.shift = [None, 1]
 for bot, out in [(agent.choose, 'sent'), (last, 'expected')]:
     referee.play(bot, 'greedy', rounds=2, size=4, seed=1, move_time='1min', out=out)
 ",
