@@ -21,7 +21,7 @@ submit_wave() {
         "$2/slurm.sh" --play-shard "$@")
     merge=$(sbatch --parsable --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes \
         --cpus-per-task=1 --output="$2/logs/merge.txt" "$2/slurm.sh" --merge "$@")
-    echo "Job $array plays the shards, and job $merge merges them into $2/merged."
+    echo "Submitted two Slurm jobs. Job $array plays the shards (the parts into which the tournament's games are split). When all have finished, job $merge merges their results into $2/merged."
 }
 
 # Slurm runs this same script for both jobs. Of two flags the later wins, so the user's -j does.

@@ -93,7 +93,7 @@ pub enum TimeLimitError {
          be set. Keep one of them."
     )]
     BothOptionsSet,
-    #[error("move-time must be at least 1ms.")]
+    #[error("move-time must be at least 1ms. Give a longer time, as in --move-time 100ms.")]
     MoveTimeTooShort,
 }
 

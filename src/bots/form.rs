@@ -95,11 +95,14 @@ impl BoardAndMoveFormat {
         };
         let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.square_notation == Some(word));
         let (_, answer) = spelling.unwrap_or(&SQUARE_NOTATIONS[0]);
-        let border = if self.has_border() { " with a border" } else { "" };
+        let (border, meanings) = match self.has_border() {
+            true => (" with a border", "empty, Black, White and the border"),
+            false => ("", "empty, Black and White"),
+        };
         let cells =
             self.cell_values.as_deref().unwrap_or(JSON_PROTOCOL_CELL_VALUES).replace(',', " ");
         format!(
-            "takes the board as {container} of `{cells}`{border} (for empty, Black and White), and \
+            "takes the board as {container} of `{cells}`{border} (for {meanings}), and \
              answers with {answer}"
         )
     }

@@ -288,7 +288,9 @@ pub(super) fn classify_unpack_error(what: &str, error: impl Into<ZipError>) -> a
                  free space",
             );
         }
-        ZipError::Io(error) => format!("{what} cannot be unpacked ({error})"),
+        ZipError::Io(error) => {
+            format!("{what} cannot be unpacked ({error}); the zip may be damaged, so make it again")
+        }
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
             format!("{what} needs a password")
         }

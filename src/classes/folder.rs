@@ -21,7 +21,7 @@ use crate::bots::roster::bot_folder::{
     self, could_be_single_bot_folder, is_project_with_src_folder, is_single_bot_folder,
     is_single_project_folder, list_non_junk_paths_in_folder, sole_subfolder,
 };
-use crate::bots::roster::candidate::CandidateBot;
+use crate::bots::roster::candidate::BotAwaitingUniqueName;
 use crate::bots::roster::{BotSpec, Roster};
 use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
 use crate::bots::{BotProgram, Driver, GameConditions};
@@ -92,7 +92,7 @@ pub fn find_roster_including_past_runs(
         let graded = read_run(path)?;
         skipped.extend(graded.skipped);
         let candidate =
-            |bot| CandidateBot { bot, is_named_by_user: false, is_league_version: false };
+            |bot| BotAwaitingUniqueName { bot, is_named_by_user: false, is_league_version: false };
         Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
     // For `referee grade`, all of a student's uploads are kept, because that command chooses among
@@ -136,7 +136,7 @@ pub fn find_roster_including_past_runs(
 impl BotFolderSearch<'_> {
     /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
     /// skipped.
-    fn find_bots_in_path(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
+    fn find_bots_in_path(&mut self, path: &Path) -> Result<Vec<BotAwaitingUniqueName>> {
         let path = &dunce::canonicalize(path)?;
 
         let name = if path.is_dir() { file_name_of(path) } else { stem_of(path) };
@@ -232,7 +232,7 @@ impl BotFolderSearch<'_> {
         source: &Path,
         submissions: Vec<FoundSubmission>,
         unpacked: Option<&UnpackedZip>,
-    ) -> Result<Vec<CandidateBot>> {
+    ) -> Result<Vec<BotAwaitingUniqueName>> {
         let mut namesakes: HashMap<String, usize> = HashMap::new();
         let authors: BTreeSet<_> = submissions
             .iter()

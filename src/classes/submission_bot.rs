@@ -12,7 +12,7 @@ use crate::bots::recipe::BotRecipe;
 use crate::bots::recipe::FileOrigin;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{self, list_non_junk_paths_in_folder};
-use crate::bots::roster::candidate::CandidateBot;
+use crate::bots::roster::candidate::BotAwaitingUniqueName;
 use crate::bots::{BotFileScope, BotProgram, Driver};
 
 const MAX_FILES_EXAMINED: usize = 20;
@@ -24,7 +24,7 @@ pub fn bot_from_submission(
     work: &SubmittedFiles,
     is_download: bool,
     driver: Option<&Driver>,
-) -> Result<(CandidateBot, Vec<String>)> {
+) -> Result<(BotAwaitingUniqueName, Vec<String>)> {
     let (folder, is_gathered) = match work {
         SubmittedFiles::Folder(folder) => match list_files_needing_unzip(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => {
@@ -63,7 +63,8 @@ pub fn bot_from_submission(
     }
     let note = |file: &PathBuf| match extension_of(file).as_str() {
         "zip" => Some(format!(
-            "{} is not opened, since the submission also has a program outside the zip",
+            "{} is not opened, since the submission also has a program outside the zip; to use \
+             the zip, remove that program",
             file_name_of(file)
         )),
         "ipynb" if !Driver::could_be_bot_file(driver, file) => Some(format!(
@@ -82,11 +83,15 @@ fn is_only_file_in_tree(file: &Path, top: &Path) -> bool {
     folders.all(|folder| list_non_junk_paths_in_folder(folder).is_ok_and(|paths| paths.len() == 1))
 }
 
-fn single_file_bot(name: String, file: &Path, driver: Option<&Driver>) -> Result<CandidateBot> {
+fn single_file_bot(
+    name: String,
+    file: &Path,
+    driver: Option<&Driver>,
+) -> Result<BotAwaitingUniqueName> {
     if Driver::could_be_bot_file(driver, file) {
         let recipe =
             BotRecipe::new(vec![file_name_of(file)], parent_folder(file), BotFileScope::Loose);
-        Ok(CandidateBot::new(name, BotProgram::Files(recipe)))
+        Ok(BotAwaitingUniqueName::new(name, BotProgram::Files(recipe)))
     } else if is_non_zip_archive(file) {
         Err(RejectedSubmission(
             "the file is an archive, but the referee can open only zips; if the archive holds a \
@@ -112,7 +117,7 @@ fn no_program_message(files: &[PathBuf]) -> String {
     }
 }
 
-pub fn mark_as_unpacked_from_archive(candidate: &mut CandidateBot) {
+pub fn mark_as_unpacked_from_archive(candidate: &mut BotAwaitingUniqueName) {
     if let BotProgram::Files(recipe) = &mut candidate.bot.program {
         recipe.origin = FileOrigin::Archive;
     }

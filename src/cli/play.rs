@@ -142,7 +142,8 @@ fn play_in_terminal(
     console::print_result("Type a square such as d3, hint for a good move, or quit.")?;
     if !is_practice {
         console::print_result(
-            "A square that is not a legal move loses, unless you play with --practice.",
+            "If you type a square that is not a legal move, you lose the game, unless you play \
+             with --practice.",
         )?;
     }
     let [mut person, mut second_person] = [(); 2].map(|()| HumanPlayer { keyboard, is_practice });

@@ -202,7 +202,7 @@ fn describe_rerun_difference(
         None => format!("the end of the game (`{}`)", record.ending),
     });
     let difference = format!(
-        "This differs from the game in the run at move {}: {now} here, {then} in the run.",
+        "This differs from the game in the run at move {}: {now} here in the replay, but {then} in the original run.",
         shared + 1
     );
     if has_changed {

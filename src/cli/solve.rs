@@ -116,12 +116,14 @@ fn wait_for_next_csv_row(
                 let percent = (100.0 * solver_progress.fraction_done()) as u64;
                 let stage = match solver_progress.current_step() {
                     SolvingStep::TestingMargin { target } => {
-                        format!("testing whether the final lead in discs is at least {target:+},")
+                        format!(
+                            "can the side to move end at least {target:+} discs ahead? This check is"
+                        )
                     }
                     SolvingStep::FindingBestLine => "finding the best moves,".to_owned(),
                 };
                 let progress = progress.get_or_insert_with(|| Progress::new(0, Some(100)));
-                progress.show_steps_done(percent, || format!("{which}: {stage} {percent}%"));
+                progress.show_steps_done(percent, || format!("{which}: {stage} {percent}% done"));
             }
             row => return Ok(row?),
         }

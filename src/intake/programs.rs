@@ -301,7 +301,11 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
             choose_program_and_add_note(
                 bot,
                 meant,
-                format!("no program answered a request. The error is from {}{others}", meant.label),
+                format!(
+                    "no program answered a request for a move, so the referee picked the one most \
+                     likely to be the bot. The error is from {}{others}",
+                    meant.label
+                ),
             )
         }
         ([one, other, more @ ..], _) if has_working_main || !is_settled => {
@@ -337,7 +341,7 @@ fn choose_program_by_test_runs(bot: &Bot, conditions: &GameConditions) -> Result
                     bot,
                     chosen,
                     format!(
-                        "{} answered a request for a move, so it plays{}",
+                        "{} answered a request for a move, so it is used as the bot{}",
                         chosen.label,
                         passed_over(chosen, " rather than")
                     ),

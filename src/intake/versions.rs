@@ -39,7 +39,9 @@ impl fmt::Display for VersionDifference {
             VersionDifference::File(name) => f.write_str(&escape_control_characters(name)),
             VersionDifference::Snapshot => f.write_str("the files"),
             VersionDifference::Commit => f.write_str("the commit"),
-            VersionDifference::Setup => f.write_str("the setup"),
+            VersionDifference::Setup => {
+                f.write_str("the setup (the bot's command or settings, such as its time limit)")
+            }
         }
     }
 }
@@ -335,6 +337,21 @@ pub fn copy_version_hash_and_file_list(bot: &mut Bot, stored: &Bot) {
         }
         _ => stored.files.clone(),
     };
+}
+
+/// Updates the hashes of the files that `stored` writes in their original place, after `tried`,
+/// which is the same version, has been started and may have written to them. A file that another
+/// program had changed before that start keeps its old hash, so the change is still reported.
+pub fn accept_writes_of_same_version(stored: &mut Bot, tried: &Bot) -> Result<()> {
+    let Some(recipe) = tried.recipe() else { return Ok(()) };
+    let FileList { in_place, written, .. } = &tried.files;
+    for (name, as_left) in &mut stored.files.written {
+        let was_as_left = as_left.is_some() && in_place.get(name) == as_left.as_ref();
+        if was_as_left && written.contains_key(name) {
+            *as_left = current_file_digest(&join_normalized(&recipe.dir, name))?;
+        }
+    }
+    Ok(())
 }
 
 /// Adds the file list of `other`, which is the same bot in another shard of the run, to the file

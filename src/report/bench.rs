@@ -114,7 +114,7 @@ pub fn describe_move_versus_best(name: &str, answer: &ScoredReply) -> String {
         ),
     };
     format!(
-        "{choice}{claim} {basis}, {square} gives a final lead in discs of {lead:+}. {comparison}",
+        "{choice}{claim} {basis}, {square} gives a final lead in discs of {lead:+} for {name}. {comparison}",
         claim = claim.unwrap_or_default(),
         lead = worth.margin
     )

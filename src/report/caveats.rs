@@ -99,7 +99,10 @@ impl Caveat {
                 }
             ),
             Caveat::BotChangedDuringRun(bot) => {
-                format!("{bot} was changed during the run, so its results mix two versions.")
+                format!(
+                    "{bot} was changed during the run, so its results mix two versions. To \
+                     measure one version alone, start a new run."
+                )
             }
         }
     }
@@ -129,7 +132,8 @@ pub fn replayed_openings_note(rankings: &Rankings) -> String {
     let openings = format!("{at_most}{}", count_with_noun(openings, "opening"));
     let basis = match replayed().count() {
         some if some < pairings().count() => format!(
-            "For the {pairs} of bots that replayed openings, the result is based on {openings}.",
+            "For the {pairs} of bots that replayed openings (played the same starting moves more \
+             than once), the result is based on {openings}.",
             pairs = count_with_noun(some, "pair")
         ),
         _ => format!("The result is based on {openings}."),

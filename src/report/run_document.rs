@@ -131,7 +131,8 @@ fn common_terminal_paragraphs(overview: &RunOverview) -> [String; 6] {
             "Sequential test: {}. LLR (the log-likelihood ratio) measures the evidence so far. The \
              first bot fails the test if the LLR falls to the first number in brackets, and passes \
              if it rises to the second.\nNumber of pairs of games in which the first bot scored 0, \
-             0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals (margins of error) are only \
+             0.5, 1, 1.5 and 2 points: {:?} (a pair is one opening played with both colours; a win \
+             is 1 point and a draw 0.5).\nThe 95% intervals (margins of error) are only \
              approximate, because the results decide when the test stops.",
             format_llr(test),
             test.tally_of_counted_games().game_pair_counts().counts

@@ -117,7 +117,12 @@ fn reuse_stored_bot_snapshot(
         }
         bot.program.clone_from(&stored.program);
     }
+    // A league's bot comes from the stored run itself, and may have newer hashes of the files that
+    // it writes.
+    let is_from_stored_run = bot.files.since.is_some() && bot.files.since == stored.files.since;
+    let written = is_from_stored_run.then(|| bot.files.written.clone());
     copy_version_hash_and_file_list(bot, stored);
+    bot.files.written.extend(written.into_iter().flatten());
     Ok(None)
 }
 

@@ -64,8 +64,11 @@ impl<'a> CsvCell<'a> {
     }
 
     pub fn text(self) -> Result<&'a str, RowError> {
-        str::from_utf8(self.bytes)
-            .map_err(|_| self.to_row_error(CsvCellProblem::NotA("plain text")))
+        str::from_utf8(self.bytes).map_err(|_| {
+            self.to_row_error(CsvCellProblem::NotA(
+                "plain text (UTF-8), with no damaged characters",
+            ))
+        })
     }
 
     /// Parses the cell as a whole number. A spreadsheet's `12.0` or `12,00` is accepted as 12.

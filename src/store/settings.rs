@@ -151,7 +151,8 @@ impl ResourceLimits {
         }
         if !(1..=MAX_BATCH_SIZE).contains(&self.batch_size_limit()) {
             refuse!(
-                "--batch must be from 1 to {MAX_BATCH_SIZE}. Leave it out for {DEFAULT_BATCH_SIZE}."
+                "--batch must be from 1 to {MAX_BATCH_SIZE}. Leave it out for the default, \
+                 {DEFAULT_BATCH_SIZE}."
             );
         }
         let needed = 2 * self.worker_count().max(1);

@@ -176,7 +176,7 @@ fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
         ("hal/b.sh", BOT),
     ];
     let notes = [
-        "di: agent.sh answered a request for a move, so it plays rather than main.sh",
+        "di: agent.sh answered a request for a move, so it is used as the bot rather than main.sh",
         "ed: bot (1).sh answers requests and bot.sh does not",
         "flo: either a.sh or z.sh",
         "gus: either a.sh or b.sh",

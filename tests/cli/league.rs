@@ -69,7 +69,10 @@ fn a_return_to_an_earlier_version_is_pointed_out() {
     let lab = Lab::new();
     let enter = |bot: &str| lab.ok(&format!("league ladder mine={bot} random {TERMS} --rounds 1"));
     enter("greedy");
-    enter("minimax:1").prints("Entered mine#2, since the setup has changed\n");
+    enter("minimax:1").prints(
+        "Entered mine#2, since the setup (the bot's command or settings, such as its time limit) \
+         has changed.",
+    );
     enter("greedy").prints("Entered mine#3, which is the same as mine in its files and settings\n");
 }
 

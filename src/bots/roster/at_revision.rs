@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::candidate::{CandidateBot, FindBotsInFolderFn};
+use super::candidate::{BotAwaitingUniqueName, FindBotsInFolderFn};
 use super::command_line::{CommandLine, excerpt_for_message};
 use super::entry::{BotSpec, UnknownBotError};
 use crate::base::error::{bad_input, refuse};
@@ -126,7 +126,7 @@ impl BotSpec {
         &self,
         rev: &str,
         read_folder: &mut FindBotsInFolderFn,
-    ) -> Result<Vec<CandidateBot>> {
+    ) -> Result<Vec<BotAwaitingUniqueName>> {
         let dir = absolute_path_resolving_links(&self.working_folder());
         let is_path =
             |whole: &&str| self.path_exists(whole) || !whole.contains(char::is_whitespace);
@@ -201,7 +201,7 @@ impl BotSpec {
             )
         };
         let mut candidates = there.find_bots(read_folder).map_err(explain)?;
-        for CandidateBot { bot, .. } in &mut candidates {
+        for BotAwaitingUniqueName { bot, .. } in &mut candidates {
             if bot.name == file_name_of(&tree) {
                 bot.name = file_name_of(&revision.repository);
             }

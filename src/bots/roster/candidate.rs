@@ -1,4 +1,4 @@
-//! Defines `CandidateBot`, a bot that has been found but may not have its final name yet.
+//! Defines `BotAwaitingUniqueName`, a bot that has been found but may not have its final name yet.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::bots::driver::Driver;
 use crate::bots::recipe::BotProgram;
 
 /// A bot that has been found on disk, and that may still be renamed to make its name unique.
-pub struct CandidateBot {
+pub struct BotAwaitingUniqueName {
     pub bot: Bot,
     /// Whether the user chose the bot's name, which must then not be changed.
     pub is_named_by_user: bool,
@@ -17,9 +17,9 @@ pub struct CandidateBot {
     pub is_league_version: bool,
 }
 
-impl CandidateBot {
-    pub fn new(name: String, program: BotProgram) -> CandidateBot {
-        CandidateBot {
+impl BotAwaitingUniqueName {
+    pub fn new(name: String, program: BotProgram) -> BotAwaitingUniqueName {
+        BotAwaitingUniqueName {
             bot: Bot::new(name, program),
             is_named_by_user: false,
             is_league_version: false,
@@ -30,4 +30,4 @@ impl CandidateBot {
 /// A callback that returns the bots in a folder or a zip. It also receives the wrapper program
 /// (`Driver`) that will call those bots' code, if there is one.
 pub type FindBotsInFolderFn<'a> =
-    dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;
+    dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<BotAwaitingUniqueName>> + 'a;

@@ -12,7 +12,10 @@ const SHELL_OPERATORS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
 
 /// A command as the user wrote it: one string that has yet to be split, or an array of words.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a string, or an array of strings")]
+#[serde(
+    untagged,
+    expecting = "expected a string, or an array of strings: put the command in quotes"
+)]
 pub enum CommandLine {
     Text(String),
     Words(Vec<String>),
@@ -45,7 +48,7 @@ impl CommandLine {
         }
         if words.first().is_none_or(String::is_empty) {
             refuse!(
-                "a bot's command is empty. Name a file, a folder, a command line or a built-in."
+                "a bot's command is empty. Name a file, a folder, a command line or a built-in bot, such as greedy."
             );
         }
         Ok(words.iter().map(|word| expand_home(word).to_string_lossy().into_owned()).collect())

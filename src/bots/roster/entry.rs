@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::candidate::{CandidateBot, FindBotsInFolderFn};
+use super::candidate::{BotAwaitingUniqueName, FindBotsInFolderFn};
 use super::command_line::excerpt_for_message;
 use crate::base::error::{bad_input, path_access_error, refuse};
 use crate::base::files::{
@@ -191,7 +191,7 @@ impl BotSpec {
     pub(super) fn resolve_to_bots(
         &self,
         read_folder: &mut FindBotsInFolderFn,
-    ) -> Result<Vec<CandidateBot>> {
+    ) -> Result<Vec<BotAwaitingUniqueName>> {
         let time = TimeControl::from_options(self.move_time, self.tc).map_err(|problem| {
             let command = match &self.command {
                 CommandLine::Text(text) => excerpt_for_message(text),
@@ -215,7 +215,7 @@ impl BotSpec {
             );
         }
         let files = self.resolve_files_setting()?;
-        for CandidateBot { bot, is_named_by_user, is_league_version } in &mut candidates {
+        for BotAwaitingUniqueName { bot, is_named_by_user, is_league_version } in &mut candidates {
             *is_named_by_user = self.name.is_some();
             *is_league_version = self.is_version;
             bot.checkpoint.clone_from(&self.checkpoint);
@@ -274,7 +274,7 @@ impl BotSpec {
     pub(super) fn find_bots(
         &self,
         read_folder: &mut FindBotsInFolderFn,
-    ) -> Result<Vec<CandidateBot>> {
+    ) -> Result<Vec<BotAwaitingUniqueName>> {
         let dir = self.working_folder();
         let dir = dunce::canonicalize(&dir).map_err(|error| {
             path_access_error("use the folder", &dir, error, "Check the bot's `dir`.")
@@ -285,7 +285,10 @@ impl BotSpec {
         if let Some(whole) = whole {
             if Builtin::is_builtin_name(whole) {
                 let builtin = whole.parse().map_err(|problem| bad_input!("{problem}."))?;
-                return Ok(vec![CandidateBot::new(whole.to_owned(), BotProgram::Builtin(builtin))]);
+                return Ok(vec![BotAwaitingUniqueName::new(
+                    whole.to_owned(),
+                    BotProgram::Builtin(builtin),
+                )]);
             }
             let path = dir.join(expand_home(whole));
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
@@ -298,7 +301,7 @@ impl BotSpec {
                     &folder,
                     BotFileScope::Named,
                 );
-                return Ok(vec![CandidateBot::new(
+                return Ok(vec![BotAwaitingUniqueName::new(
                     self.default_bot_name(&path),
                     BotProgram::Files(recipe),
                 )]);
@@ -330,7 +333,7 @@ impl BotSpec {
         }
         let script =
             recipe.command.iter().find(|word| Language::from_extension(Path::new(word)).is_some());
-        Ok(vec![CandidateBot::new(
+        Ok(vec![BotAwaitingUniqueName::new(
             self.default_bot_name(Path::new(script.unwrap_or(program))),
             BotProgram::Files(recipe),
         )])

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::candidate::CandidateBot;
+use super::candidate::BotAwaitingUniqueName;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
 use crate::base::text::{escape_control_characters, truncate_with_ellipsis};
@@ -17,10 +17,10 @@ const MAX_NAME_LENGTH: usize = 100;
 /// Returns the bots with their final names. A name that the user chose is kept, and is an error if
 /// it is repeated, except among a league's versions. Other bots that share a name get a suffix from
 /// their commands, and then a number if necessary.
-pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
+pub(super) fn assign_unique_names(candidates: Vec<BotAwaitingUniqueName>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
     let mut namesakes: HashMap<&str, SameNameGroup> = HashMap::new();
-    for CandidateBot { bot, is_named_by_user, is_league_version } in &candidates {
+    for BotAwaitingUniqueName { bot, is_named_by_user, is_league_version } in &candidates {
         let name = escape_control_characters(&bot.name);
         if !is_named_by_user {
             namesakes.entry(&bot.name).or_default().add_bot(bot);
@@ -35,7 +35,7 @@ pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<B
         }
     }
     let mut last_numbers: HashMap<String, u64> = HashMap::new();
-    let name = |CandidateBot { bot, is_named_by_user, .. }: &CandidateBot| {
+    let name = |BotAwaitingUniqueName { bot, is_named_by_user, .. }: &BotAwaitingUniqueName| {
         if *is_named_by_user {
             return escape_control_characters(&bot.name);
         }
@@ -142,7 +142,7 @@ mod tests {
                 Path::new("/"),
                 BotFileScope::Named,
             );
-            CandidateBot::new("agent".into(), BotProgram::Files(recipe))
+            BotAwaitingUniqueName::new("agent".into(), BotProgram::Files(recipe))
         };
         assign_unique_names(commands.map(candidate).into())
             .unwrap()

@@ -17,7 +17,7 @@ pub struct PatternShape {
 
 /// The length of the array of pattern contents: enough for any board size, rounded up to whole SIMD
 /// vectors.
-const PATTERN_ARRAY_LENGTH: usize = 48;
+const PADDED_PATTERN_COUNT: usize = 48;
 
 /// The number of unused weights at each end of the weight table. With this padding, any `i16`
 /// offset from a pattern's base index lies inside the table, so the compiler drops the bounds
@@ -52,7 +52,7 @@ pub struct PatternLayout {
     /// the order of the shapes, and padding at both ends.
     pub table_length: usize,
     /// For each pattern, the index of the weight that applies when all its squares are empty.
-    base_indices: [usize; PATTERN_ARRAY_LENGTH],
+    base_indices: [usize; PADDED_PATTERN_COUNT],
     /// For each square, the amount that a disc of the side to move on that square adds to each
     /// base-3 number that encodes the contents of a group of squares.
     increments_by_square: [PatternConfigurations; 64],
@@ -60,11 +60,11 @@ pub struct PatternLayout {
 
 impl PatternLayout {
     pub const fn from_shapes(shapes: &[PatternShape], width: u8) -> PatternLayout {
-        let increments_by_square = [PatternConfigurations([0; PATTERN_ARRAY_LENGTH]); 64];
+        let increments_by_square = [PatternConfigurations([0; PADDED_PATTERN_COUNT]); 64];
         let mut layout = PatternLayout {
             pattern_count: 0,
             table_length: WEIGHT_TABLE_PADDING,
-            base_indices: [0; PATTERN_ARRAY_LENGTH],
+            base_indices: [0; PADDED_PATTERN_COUNT],
             increments_by_square,
         };
         let mut shape = 0;
@@ -95,12 +95,12 @@ impl PatternLayout {
 /// The contents of all evaluation patterns of one position, each as a number in balanced ternary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(32))]
-pub struct PatternConfigurations([i16; PATTERN_ARRAY_LENGTH]);
+pub struct PatternConfigurations([i16; PADDED_PATTERN_COUNT]);
 
 impl PatternConfigurations {
     #[inline(always)]
     pub fn from_board(board: Board, layout: &PatternLayout) -> PatternConfigurations {
-        let mut patterns = PatternConfigurations([0; PATTERN_ARRAY_LENGTH]);
+        let mut patterns = PatternConfigurations([0; PADDED_PATTERN_COUNT]);
         patterns.add_discs(board.own, 1, layout);
         patterns.add_discs(board.other, -1, layout);
         patterns

@@ -159,6 +159,10 @@ fn describe_disconnect(forfeit: &Forfeit) -> String {
             truncate_with_ellipsis(error, 150)
         ),
         (.., Some(error)) => format!("the program {exit}: {}", truncate_with_ellipsis(error, 150)),
+        (ProcessExit::Signal(9), _, None) => format!(
+            "the program {exit}, which means that it was stopped from outside, often for using \
+             too much memory; check how much memory the bot uses"
+        ),
         (.., None) => format!("the program {exit}"),
     }
 }

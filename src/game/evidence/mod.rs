@@ -55,7 +55,9 @@ pub fn game_record_with_forfeit_cause(played: &CompletedGame) -> GameRecord {
 /// Returns the game's record with the cause of any forfeit replaced by a fixed phrase, because the
 /// cause may quote a bot's output.
 pub fn redact_forfeit_cause(record: GameRecord) -> GameRecord {
-    let detail = if record.detail.is_empty() { "" } else { "the cause is private" };
+    let hidden = "the cause is private because it could reveal who wrote the bot; the bot's \
+                  author can run `referee check` on the bot to look for the cause";
+    let detail = if record.detail.is_empty() { "" } else { hidden };
     GameRecord { detail: detail.to_owned(), ..record }
 }
 

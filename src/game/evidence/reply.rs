@@ -11,7 +11,11 @@ pub const EXAMPLE_REPLY: &str = r#"{"move":"d3"}"#;
 pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
     match forfeit.protocol {
         _ if str::from_utf8(&forfeit.reply).is_err() => {
-            format!("the bot's reply is not UTF-8: {}", quote_output_excerpt(&forfeit.reply))
+            format!(
+                "the bot's reply is not UTF-8: {}; make the bot print plain text in the UTF-8 \
+                 encoding, not raw bytes or UTF-16",
+                quote_output_excerpt(&forfeit.reply)
+            )
         }
         Protocol::Json => describe_malformed_reply(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| describe_debug_output(&forfeit.reply)),

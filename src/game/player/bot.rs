@@ -257,7 +257,11 @@ impl<'a> BotPlayer<'a> {
             // If a program that started before cannot be started now, the machine has failed and
             // the bot is not to blame.
             if is_resource_exhausted(&error) || self.entrant.tracker.has_bot_started() {
-                let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
+                let failed = format!(
+                    "cannot start {} ({}). Check that this program is still there and that the \
+                     computer has free memory, then try again. The system says",
+                    self.entrant.name, launch.argv[0]
+                );
                 BotRequestError::Referee(anyhow::Error::new(error).context(failed))
             } else {
                 not_runnable(format!("{} could not be started: {error}", launch.argv[0]))

@@ -25,7 +25,8 @@ pub fn advice_to_use_course_interface(bot: &Bot) -> Option<String> {
         [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run_submission(&file))?.name();
     let typed = shell_quoted_path(&bot_path_for_display(bot));
     Some(format!(
-        "The bot's file is written for the {name} interface. Write the bot as {name}:{typed}"
+        "The bot's file is written for the {name} interface (one course's way of calling a bot). \
+         In your command, write the bot as {name}:{typed}"
     ))
 }
 

@@ -33,7 +33,7 @@ pub const RUN_KIND_REGISTRATION: RegisteredRunKind =
 
 impl RunKind for ContestSettings {
     const SETTINGS_KEY: &str = "contest";
-    const NAME: &str = "a Swiss or a knockout";
+    const NAME: &str = "a Swiss or a knockout tournament";
     type Scheduler = StagedScheduler<ContestPlanner>;
 
     fn check_settings(&self, settings: &Settings) -> Result<()> {
@@ -43,7 +43,8 @@ impl RunKind for ContestSettings {
         }
         if settings.rounds.is_none_or(|rounds| rounds > MAX_GAME_PAIRS_PER_MATCH) {
             refuse!(
-                "a match can be at most {MAX_GAME_PAIRS_PER_MATCH} pairs of games. Lower --rounds."
+                "a match can be at most {MAX_GAME_PAIRS_PER_MATCH} pairs of games. Lower --rounds \
+                 to {MAX_GAME_PAIRS_PER_MATCH} or less."
             );
         }
         Ok(())

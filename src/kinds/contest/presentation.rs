@@ -219,7 +219,10 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
         [first.bot, second_bot].map(|bot| &overview.run.manifest.bots[bot].name);
     if !overview.is_complete {
         let stage = sheet.matches.last().map_or(1, |played| played.stage);
-        return format!("Stage {stage} of {} is not over yet.", sheet.stage_count);
+        return format!(
+            "Stage {stage} of {} is not over yet, so the tournament has no winner so far.",
+            sheet.stage_count
+        );
     }
     let victory = match sheet.format {
         ContestFormat::Swiss { .. } if first.points == second.points => {
@@ -239,7 +242,7 @@ fn describe_tournament_winner(overview: &RunOverview, sheet: &ContestResults) ->
         }
         ContestFormat::Knockout if first.rank == second.rank => {
             return "The knockout tournament has no winner, because none of its bots \
-                started."
+                started. To see why a bot does not start, run `referee check` on it."
                 .to_owned();
         }
         ContestFormat::Knockout => {

@@ -34,7 +34,8 @@ pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u
         let opponent = &manifest.bots[goal.opponent].name;
         goal.target.map_or(opponent.clone(), |target| {
             let points = count_with_noun(format_points(target.points), "point");
-            format!("{opponent} ({points} for {})", format_percent(Some(target.score)))
+            let score = format_percent(Some(target.score));
+            format!("{opponent} ({points} for scoring {score} in those games)")
         })
     };
     format!(
@@ -222,9 +223,9 @@ fn describe_written_files(run: &Run, marks: &ClassMarks) -> String {
              grading worksheet."
         }
         (marks, Some(_)) => &format!(
-            "\nThe worksheet has no row for {}. Check that the worksheet belongs to this \
-             assignment.",
-            count_with_noun(marks, "mark")
+            "\nThe worksheet has no row for {}, whose marks are therefore missing from \
+             moodle.csv. Check that the --worksheet file belongs to this assignment.",
+            count_with_noun(marks, "student")
         ),
     };
     format!("Files in {}: {}{moodle}", run.folder.display(), files.join(", "))
@@ -250,6 +251,9 @@ fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     let absent = unplayed + count(|mark| matches!(mark.status, MarkStatus::UnplayedGivenZero(_)));
     if absent > 0 {
         text += &format!(" {absent} did not play.");
+        if unplayed == 0 {
+            text += " The `status` column of marks.csv says why.";
+        }
     }
     if unplayed > 0 {
         text += &format!(
@@ -260,7 +264,8 @@ fn summarize_grading(run: &Run, marks: &ClassMarks) -> String {
     }
     let silent = absent + count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_)));
     if silent > 2 && 2 * silent > marks.marks.len() && marks.grade.function.is_none() {
-        text += " If the class wrote functions, add --function NAME.";
+        text += " If the class wrote functions instead of whole programs, add --function NAME, \
+                 where NAME is the function that chooses a move.";
     }
     if let close @ 1.. = count(has_score_too_close_to_call) {
         text += &format!(

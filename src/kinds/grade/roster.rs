@@ -62,7 +62,9 @@ pub fn roster_from_graded_submissions(run: &Run) -> Result<Roster> {
             None => {
                 let reason = match matches!(mark.status, MarkStatus::NeedsDecision(_)) {
                     true => format!("the submission needs a decision in {DECISIONS_FILE}"),
-                    false => "the submission could not play when it was graded".to_owned(),
+                    false => "the submission could not play when it was graded; see the `status` \
+                              column of marks.csv"
+                        .to_owned(),
                 };
                 roster.skipped.push(SkippedSubmission { submission, reason });
             }

@@ -73,7 +73,8 @@ impl RunKindSubcommand for Arguments {
             None => LeagueSettings::default(),
             Some(stored) => read_run_kind_settings(stored)?.ok_or_else(|| {
                 bad_input!(
-                    "{folder} holds {kind_of_run}, not a league. Name another folder.",
+                    "{folder} holds {kind_of_run}, not a league. Name the folder of a league, or a \
+                     new folder to start a league in.",
                     folder = path.display(),
                     kind_of_run = stored.rules.kind_name
                 )

@@ -20,7 +20,8 @@ use crate::intake::snapshot_and_build;
 use crate::intake::take_snapshots;
 use crate::intake::trial::try_starting_bot_rejecting_changes;
 use crate::intake::versions::{
-    VersionDifference, code_difference_between_checkpoints, version_difference,
+    VersionDifference, accept_writes_of_same_version, code_difference_between_checkpoints,
+    version_difference,
 };
 use crate::report::terminal::console;
 use crate::report::terminal::console::announce_build;
@@ -67,7 +68,7 @@ impl LeagueEditor {
             if let Some(checkpoint) = &bot.checkpoint {
                 if checkpoint.has_changed() {
                     report_skipped_checkpoint(checkpoint, bot.is_anonymous())
-                } else if self.is_new_checkpoint(&bot, folder)? {
+                } else if self.is_new_training_checkpoint(&bot, folder)? {
                     new.push(bot)
                 }
                 continue;
@@ -98,6 +99,10 @@ impl LeagueEditor {
             if change != Some(None) {
                 self.changes.extend(change.flatten().map(|change| (bot.name.clone(), change)));
                 new.push(bot);
+            } else if let Some(&latest) =
+                self.versions_of(&bot.name).and_then(|line| line.versions.last())
+            {
+                accept_writes_of_same_version(&mut self.bots[latest], &bot)?;
             }
         }
         let mut bots = new;
@@ -163,7 +168,7 @@ impl LeagueEditor {
 
     /// Returns whether the bot's checkpoint, or the code that loads it, differs from that of the
     /// bot's latest version. Warns once for each bot whose code has changed.
-    fn is_new_checkpoint(&mut self, bot: &Bot, folder: &Path) -> Result<bool> {
+    fn is_new_training_checkpoint(&mut self, bot: &Bot, folder: &Path) -> Result<bool> {
         let Some(latest) = self.latest_version(&bot.name) else { return Ok(true) };
         let is_same = bot
             .checkpoint
@@ -236,7 +241,10 @@ impl LeagueEditor {
                 "Entered {name}, which is the same as {} in its files and settings",
                 twin.name
             ),
-            (None, Some(change)) => format!("Entered {name}, since {change} has changed"),
+            (None, Some(change)) => format!(
+                "Entered {name}, since {change} has changed. The league rates it as a new version \
+                 of the bot."
+            ),
             (None, None) => format!("Entered {name}"),
         })
     }

@@ -295,7 +295,8 @@ fn summarize_league_ratings(overview: &RunOverview, state: &LeagueState) -> Stri
     };
     if top != first.bot {
         lead = format!(
-            "{top_version} has the highest rating, but is not a current version. Of the current \
+            "{top_version} has the highest rating, but is not a current version (it was replaced \
+             or retired, or it does not work). Of the current \
              versions, {lead}",
             top_version = best_version::name_with_version_label(overview, top)
         );

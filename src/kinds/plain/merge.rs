@@ -126,7 +126,9 @@ fn merge_shard_manifests(
         {
             let [one, other] = [first, part].map(|run| run.folder.display());
             refuse!(
-                "{one} and {other} differ in their {difference}. Only parts of one run can be merged."
+                "{one} and {other} differ in their {difference}. Only parts of one run can \
+                 be merged. Play every part with the same referee, bots and options, changing \
+                 only --shard and --out."
             );
         }
         whole.settings.rounds = whole.settings.rounds.max(part.manifest.settings.rounds);

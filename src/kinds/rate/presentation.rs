@@ -167,7 +167,10 @@ fn describe_rating_bound(end: f64, is_least: bool, size: Size) -> String {
         if is_least { ("above", scale::fixed_scale_reference_bots().len()) } else { ("below", 0) };
     match count_reference_bots_at_or_below(end, size) == end_of_scale {
         true => format!("{}, off the end of the scale", describe_place_on_rating_scale(end, size)),
-        false => format!("{}, or anywhere {side} that", describe_place_on_rating_scale(end, size)),
+        false => format!(
+            "still uncertain: it may be {}, or anywhere {side} that rating",
+            describe_place_on_rating_scale(end, size)
+        ),
     }
 }
 

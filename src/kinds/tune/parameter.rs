@@ -169,7 +169,7 @@ impl Parameter {
 }
 
 /// The description of a parameter's syntax, for error messages.
-const PARAMETER_SYNTAX_HELP: &str = "write a name, then its start, minimum and maximum, and optionally c_end and r_end, as in corner=10,0,200";
+const PARAMETER_SYNTAX_HELP: &str = "write a name, then its start, minimum and maximum, as in corner=10,0,200. Two more numbers are optional: c_end (how far the parameter is varied) and r_end (how fast it is adjusted)";
 
 /// Splits a line into its cells, turns decimal commas into points, and drops any empty cells at the
 /// end.

@@ -16,8 +16,9 @@ use crate::process::{os, run_to_completion};
 /// How long a test run of bubblewrap may take.
 const SELF_TEST_TIMEOUT: Duration = Duration::from_secs(60);
 
-const INSTALL_ADVICE: &str =
-    "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
+const INSTALL_ADVICE: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces. Bubblewrap is the \
+     program that keeps bots away from your files, and user namespaces are the Linux feature that \
+     it needs.";
 
 const DISABLE_SANDBOX_ADVICE: &str =
     "Bots that you trust can run without the sandbox: give --no-sandbox.";
@@ -30,7 +31,7 @@ On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces.
     sudo apt install apparmor-profiles
     sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
     sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
-Or allow them to every program, until the next restart:
+Or allow every program to use user namespaces (the Linux feature that the sandbox needs), until the next restart:
     sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
 
 impl Bubblewrap {

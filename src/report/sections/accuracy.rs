@@ -89,7 +89,8 @@ fn disc_loss_exactness_note(analysis: &Analysis) -> &'static str {
     if analysis.has_estimated_disc_losses() {
         ESTIMATED_LOSSES_NOTE
     } else {
-        "Every figure is exact."
+        "Every figure is exact: each move is compared with perfect play, and the discs that the \
+         moves gave away are added up."
     }
 }
 

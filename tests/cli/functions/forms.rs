@@ -139,7 +139,7 @@ class Position:
         ("minus.py:move", "lists of `-1 0 1`"),
         (
             "f.py:framed",
-            "with a border (for empty, Black and White), and answers with (row, column), counted from 1",
+            "with a border (for empty, Black, White and the border), and answers with (row, column), counted from 1",
         ),
         ("f.py:from_one", "(column, row), counted from 1"),
         ("f.py:score_first", "with (row, column)."),

@@ -304,7 +304,7 @@ fn moodles_own_worksheet_is_filled_in_for_people_and_for_groups() {
     let command = format!("grade class --goal random,0,9 {QUICK}");
     let filled = |worksheet: &str| {
         lab.write("sheet.csv", worksheet);
-        lab.ok(&format!("{command} --worksheet sheet.csv")).prints("no row for 1 mark");
+        lab.ok(&format!("{command} --worksheet sheet.csv")).prints("no row for 1 student");
         lab.lines("marks/moodle.csv").split_off(1)
     };
     let people = "\u{feff}Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n\

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::candidate::CandidateBot;
+use super::candidate::BotAwaitingUniqueName;
 use crate::base::error::{BadInput, path_access_error};
 use crate::base::files::{file_name_of, stem_of};
 use crate::bots::driver::Driver;
@@ -155,7 +155,7 @@ pub fn find_bot_in_folder(
     name: String,
     folder: &Path,
     driver: Option<&Driver>,
-) -> Result<Option<CandidateBot>> {
+) -> Result<Option<BotAwaitingUniqueName>> {
     let folder = skip_wrapper_folders(&dunce::canonicalize(folder)?);
     let alternatives =
         match settings::programs_from_bot_toml(&folder, programs::find_standalone_programs) {
@@ -176,7 +176,7 @@ pub fn find_bot_in_folder(
                 let place = format!("{}{MAIN_SEPARATOR}", folder.display());
                 let program =
                     BotProgram::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
-                return Ok(Some(CandidateBot::new(name, program)));
+                return Ok(Some(BotAwaitingUniqueName::new(name, program)));
             }
         };
     let Some(first) = alternatives.first() else { return Ok(None) };
@@ -186,7 +186,7 @@ pub fn find_bot_in_folder(
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));
-    let mut candidate = CandidateBot::new(name, BotProgram::Files(recipe));
+    let mut candidate = BotAwaitingUniqueName::new(name, BotProgram::Files(recipe));
     candidate.bot.protocol = protocol.unwrap_or_default();
     if alternatives.len() > 1 {
         candidate.bot.alternatives = alternatives;

@@ -78,7 +78,7 @@ impl OpeningCollector {
             (Some(_), _) | (None, MovesToKeep::WholeGame) => self.openings.push(opening),
             (None, MovesToKeep::FirstMoves(_)) => self.games_ended_early += 1,
             (None, MovesToKeep::Opening) => refuse!(
-                "{}, {place}: the game is already over. To use the first moves of whole games, add --opening-plies {}.",
+                "{}, {place}: the game is already over, so it cannot be an opening (the moves that a game starts from). To use the first moves of whole games, add --opening-plies {}.",
                 self.file,
                 default_opening_plies(self.size)
             ),

@@ -84,7 +84,10 @@ pub fn describe_sprt_verdict(
                 advice_for_undecided_sprt(overview, &head_to_head)
             )
         }
-        None => format!("Undecided so far, after {rounds}."),
+        None => format!(
+            "Undecided so far, after {rounds}. The test needs more games to tell whether {new} is \
+             stronger than {old}."
+        ),
     };
     Some(verdict + &describe_forfeits(manifest, &head_to_head))
 }
