@@ -17,9 +17,9 @@ pub enum FileAccessKind {
     Run,
     /// The program opens the file for both reading and writing.
     Update,
-    /// The program changes the file's contents without reading them.
+    /// The program adds to the end of the file, without reading it.
     Append,
-    /// The program creates a file or a folder, or empties a file.
+    /// The program creates a file or a folder, or writes over a file without reading it.
     Overwrite,
     /// The program removes the path, or replaces it by renaming another file.
     Remove,

@@ -40,7 +40,9 @@ def use_from_open_flags(flags: int) -> str:
         return "read"
     if flags & os.O_TRUNC:
         return "overwrite"
-    return "update" if flags & os.O_RDWR else "append"
+    if flags & os.O_RDWR:
+        return "update"
+    return "append" if flags & os.O_APPEND else "overwrite"
 
 
 def on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:

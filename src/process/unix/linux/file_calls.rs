@@ -280,7 +280,8 @@ fn file_access_from_open_flags(flags: i32) -> FileAccessKind {
         _ if flags & libc::O_PATH != 0 => FileAccessKind::Test,
         libc::O_RDONLY => FileAccessKind::Read,
         _ if flags & libc::O_TRUNC != 0 => FileAccessKind::Overwrite,
-        libc::O_WRONLY => FileAccessKind::Append,
+        libc::O_WRONLY if flags & libc::O_APPEND != 0 => FileAccessKind::Append,
+        libc::O_WRONLY => FileAccessKind::Overwrite,
         _ => FileAccessKind::Update,
     }
 }
