@@ -92,6 +92,11 @@ impl BotFileScope {
 }
 
 impl BotRecipe {
+    /// Returns whether the bot's `files` setting lists `path`, or a folder that contains it.
+    pub fn is_in_files_setting(&self, path: &Path) -> bool {
+        self.files.iter().any(|listed| path.starts_with(listed))
+    }
+
     /// Returns whether `name` is a file of the referee's own wrapper program (driver). Such files
     /// do not count towards a version, so that a new release of the referee does not look like a
     /// change to the submission.

@@ -47,7 +47,7 @@ pub fn ensure_no_gitignored_file_needed(
             || is_log(path)
             || is_package_folder(path)
             || is_run_folder(path)
-            || recipe.files.iter().any(|listed| path.starts_with(listed))
+            || recipe.is_in_files_setting(path)
             || (recipe.build.is_some() && is_output()))
     };
     let mut ignored = revision.ignored_paths()?;

@@ -205,7 +205,7 @@ impl OriginalFilesWatcher {
         let is_unknown = list.written.get(name) == Some(&None)
             && watched.bot_writes.is_none()
             && watched.stamp.is_none();
-        let is_declared = recipe.files.iter().any(|listed| path.starts_with(listed));
+        let is_declared = recipe.is_in_files_setting(&path);
         if digest.as_ref() == expected {
             watched.stamp = stamp.filter(|stamp| stamp.is_old_enough_to_trust());
         } else if has_unobserved_writes

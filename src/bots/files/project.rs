@@ -52,7 +52,7 @@ pub fn add_project_files_to_scanner(
         for path in revision.ignored_paths()? {
             if is_package_folder(&path) && !scanner.is_isolated {
                 scanner.add_path_without_copying(&path);
-            } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
+            } else if recipe.is_in_files_setting(&path) {
                 // A folder in the bot's `files` setting may hold files that git ignores, such as
                 // weights. The commit lacks those files, so they are copied from the user's current
                 // folder.

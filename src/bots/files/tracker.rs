@@ -379,7 +379,7 @@ impl TrackerState {
         {
             let is_rebuilt = recipe.build.is_some()
                 || (recipe.revision().is_some() && file.starts_with(&bot_folders.project));
-            let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
+            let is_declared = recipe.is_in_files_setting(file);
             let name = path_for_file_list(&recipe.dir, &bot_folders.project, file);
             if let Some(digest) = watch.contents.item_at_path(&name).and_then(SnapshotItem::digest)
             {

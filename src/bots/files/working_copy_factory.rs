@@ -136,7 +136,7 @@ impl WorkingCopyFactory {
             let is_program = |name: &&String| {
                 let original = join_normalized(&recipe.dir, name);
                 let is_compiled = is_native_executable(&original) || is_shared_library(&original);
-                let is_listed = recipe.files.iter().any(|listed| original.starts_with(listed));
+                let is_listed = recipe.is_in_files_setting(&original);
                 **name == program || (is_compiled && !is_listed && is_untracked(&original))
             };
             for name in contents.digests().map(|(name, _)| name).filter(is_program) {
